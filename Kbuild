@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+
+include $(src)/kmod/needs.mk
+include $(src)/kmod/compat.mk
+
+# Cleaning reads no configuration.
+ifdef CONFIG_CC_VERSION_TEXT
+ifndef CONFIG_X86_64
+$(error coz.ko supports only x86-64 (CONFIG_X86_64), and this kernel is for $(UTS_MACHINE))
+endif
+coz-lacks := $(strip $(foreach option,$(COZ_NEEDS),$(if $($(option)),,$(option))))
+coz-clashes := $(strip $(foreach option,$(COZ_REFUSES),$(if $($(option)),$(option))))
+$(if $(coz-lacks),$(error coz.ko needs a kernel with $(coz-lacks). Use one that has it))
+$(if $(coz-clashes),$(error coz.ko can't run on a kernel with $(coz-clashes). Use one without it))
+endif
+
+obj-m := coz.o
+coz-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
+# Compilers that we never met must still build it for users, so only our own builds set COZ_WERROR.
+ccflags-y := -I$(src)/include $(COZ_FEATURES) $(if $(COZ_WERROR),-Werror)

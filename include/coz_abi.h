@@ -1,0 +1,494 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * The interface of coz.ko, and its specification.
+ *
+ * /dev/coz is the data path. One open file is one session: a set of member threads, the files
+ * that they run, progress points, and at most one experiment at a time. Closing and unmapping the
+ * file ends the session, removes its probes and lets every thread run free.
+ *
+ * The generic netlink family "coz" is the control path: it lists, starts and stops sessions, and
+ * announces events.
+ *
+ * Every open, ioctl, mmap, netlink request and subscription needs CAP_SYS_ADMIN in the initial
+ * user namespace (else EPERM, or EACCES from the device node's mode); without it, poll() gives only
+ * POLLERR. Bad pointers and descriptors give EFAULT and EBADF. Unknown flags, non-zero reserved
+ * fields and values past a COZ_MAX_* are refused with EINVAL; a full table gives ENOSPC; an unknown
+ * ioctl gives ENOTTY. Times are nanoseconds of CLOCK_MONOTONIC. Pids on the device are those of the
+ * opener's pid namespace, and pids on netlink those of the initial one.
+ */
+#ifndef COZ_ABI_H
+#define COZ_ABI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define COZ_ABI_VERSION		1
+#define COZ_DEVICE_PATH		"/dev/coz"
+
+#define COZ_MAX_SESSIONS	64		/* on the machine; open() gives ENOSPC */
+#define COZ_MAX_ENDED		64		/* ended sessions that are remembered */
+#define COZ_MAX_FILTERS		64		/* in a domain */
+#define COZ_MAX_MEMBERS		262144		/* threads in a session */
+#define COZ_MAX_OBJECTS		16384		/* files in a session */
+#define COZ_MAX_VERSIONS	16		/* objects for one file that keeps changing */
+#define COZ_MAX_POINTS		32		/* progress points in a session */
+#define COZ_MAX_PROBES		4096		/* probed instructions in a session */
+#define COZ_MAX_TAPS		64		/* probed system calls, or counters, likewise */
+#define COZ_MAX_LATENCIES	8		/* points that have ever had begins or ends */
+#define COZ_MAX_SYSCALL		1023
+#define COZ_MAX_OBJECT_ROWS	(1 << 22)	/* unwind rows for one object */
+#define COZ_MAX_SESSION_ROWS	(1 << 24)
+#define COZ_MAX_RANGES		65536		/* selected ranges in an experiment */
+#define COZ_MAX_FRAMES		128		/* frames in a sample */
+#define COZ_MAX_DEADLINE_NS	60000000000ULL	/* from now to an experiment's deadline */
+
+#define COZ_SPEEDUP_SCALE	10000		/* a speedup of 100% */
+
+/* COZ_IOC_INFO: constants of the module and of this session. Its layout never changes. */
+struct coz_info {
+	__u32 abi_version;
+	__u32 session;		/* this session's number, never 0 */
+	__u32 nr_rings;		/* one for each possible CPU */
+	__u32 ring_words;	/* 64-bit words of data in a ring; a power of two */
+	__u32 ring_stride;	/* bytes from one ring to the next */
+	__u32 sample_period_ns;	/* the mean; each period is jittered */
+};
+
+/*
+ * COZ_IOC_ADD_TARGET: every thread and descendant of a process, present and future, becomes a
+ * member. The process that opened the session never does. Adding a target twice is harmless.
+ *
+ * ESRCH: no such process, or it has exited. EINVAL: a kernel thread, or the opener itself.
+ * EBUSY: one of the threads is in the session that @rival then names; those added so far stay.
+ * EEXIST: the session has a domain.
+ */
+struct coz_target {
+	__s32 pid;
+	__u32 flags;
+	__u32 rival;		/* out */
+	__u32 reserved;
+};
+
+enum coz_filter_kind {
+	COZ_FILTER_NAME,	/* if there are any of these, a process must match one */
+	COZ_FILTER_NOT_NAME,
+	COZ_FILTER_NOT_PID,	/* that process, but not its children; ESRCH if there is none */
+};
+
+/* A process's name is the comm of its first thread: at most 15 bytes. */
+struct coz_filter {
+	__u32 kind;		/* enum coz_filter_kind */
+	__s32 pid;		/* 0 for the other kinds */
+	char pattern[32];	/* ends with a 0; * and % match any text; empty with a pid */
+};
+
+#define COZ_WHOLE_MACHINE	(-1)
+
+/*
+ * COZ_IOC_SET_DOMAIN: instead of targets, a rule. A thread is a member for as long as it is in
+ * @cgroup or below it, and its process passes the filters: it joins and leaves as it is born, is
+ * moved or is renamed. Kernel threads, the opener, and processes that the opener's pid namespace
+ * can't see never join. A process that joins in mid-life gets its probes a moment later.
+ *
+ * EEXIST: the session has had members, or has a domain. EBADF: not a directory of cgroup v2.
+ * EOPNOTSUPP: the kernel has no cgroups. EBUSY: a thread is in the session that @rival then names,
+ * or that session's cgroup and this one nest and one of the two has no filters. After EBUSY, ENOMEM
+ * or ENOSPC, close the session. A thread that comes later from another session stays there, and is
+ * counted as missed.
+ */
+struct coz_domain {
+	__u64 filters;		/* pointer to struct coz_filter[] */
+	__u32 nr_filters;
+	__s32 cgroup;		/* a descriptor, or COZ_WHOLE_MACHINE */
+	__u32 flags;
+	__u32 rival;		/* out */
+};
+
+/* COZ_IOC_PROCESSES: the live processes whose first thread is a member, oldest member first. */
+struct coz_processes {
+	__u64 pids;		/* pointer to __s32[room] */
+	__u32 room;		/* at most COZ_MAX_MEMBERS */
+	__u32 count;		/* out: how many there are, which may be more than were stored */
+};
+
+/*
+ * Code is named by object and file offset, so one name serves every process that maps the file.
+ * Objects are numbered 1, 2, 3... as the session meets them, in a sample or in COZ_IOC_ADD_OBJECT,
+ * and it keeps each file open until it ends. A file whose size or modification time has changed is
+ * a new object, and the probes on the old one are put into no more processes. An overwrite that
+ * keeps both goes unnoticed. A file first met in a sample is held as the member opened it, with
+ * any flock().
+ *
+ * COZ_IOC_ADD_OBJECT: @fd, a regular file open for reading, in; its number out.
+ * COZ_IOC_OPEN_OBJECT: @id in (else ENOENT); a new read-only, close-on-exec @fd out. This works
+ * for a file that is deleted or in another mount namespace, and after its process has exited.
+ */
+struct coz_object {
+	__u32 id;
+	__s32 fd;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* A place in the code. Object 0 is memory with no file behind it, and its offset means nothing. */
+#define COZ_OBJECT_VDSO			0xfffff	/* the 64-bit one, the same in every process */
+#define COZ_OFFSET_BITS			44
+#define COZ_MAX_OFFSET			((1ULL << COZ_OFFSET_BITS) - 1)
+#define COZ_PLACE(object, offset)	((__u64)(object) << COZ_OFFSET_BITS | (offset))
+#define COZ_PLACE_OBJECT(place)		((__u32)((place) >> COZ_OFFSET_BITS))
+#define COZ_PLACE_OFFSET(place)		((place) & COZ_MAX_OFFSET)
+
+/*
+ * A row tells how to find a frame's base, which is the caller's stack pointer: the return address
+ * is the word below it. REG is the value of the register that DWARF numbers @reg. Past the
+ * innermost frame only the stack and frame pointers are known, and any other ends the walk.
+ */
+enum coz_frame_rule {
+	COZ_FRAME_UNKNOWN,	/* try the frame pointer, as for code with no row */
+	COZ_FRAME_REGISTER,	/* REG + base_offset */
+	COZ_FRAME_PLT,		/* REG + 8, and 8 more if address % 16 >= base_offset */
+	COZ_FRAME_SAVED_SP,	/* the word at REG + base_offset, plus 8 */
+	COZ_FRAME_REALIGNED,	/* the word at REG + base_offset; fp_offset counts from REG */
+	COZ_FRAME_OUTERMOST,	/* nobody called it: a thread's start, or a signal's return */
+};
+
+#define COZ_UNWIND_REGISTERS	16
+#define COZ_FP_NOT_SAVED	0x7fff
+
+struct coz_unwind_row {
+	__u32 offset;		/* in the file; the row holds up to the next one's */
+	__s32 base_offset;
+	__s16 fp_offset;	/* base to the saved frame pointer, or COZ_FP_NOT_SAVED */
+	__u8 rule;		/* enum coz_frame_rule */
+	__u8 reg;		/* below COZ_UNWIND_REGISTERS */
+};
+
+/*
+ * COZ_IOC_SET_UNWIND: give an object, or COZ_OBJECT_VDSO, its rows. A wrong row gives wrong frames
+ * and nothing worse. ENOENT: no such object. EEXIST: it has rows already.
+ */
+struct coz_unwind {
+	__u64 rows;		/* pointer to struct coz_unwind_row[], strictly ascending */
+	__u32 nr_rows;
+	__u32 object;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* At most one of these two. A begin is no visit; an end is one. See COZ_IOC_LATENCY. */
+#define COZ_PROBE_BEGIN		(1U << 0)
+#define COZ_PROBE_END		(1U << 1)
+
+/* And at most one of these, which make @place a plain number. */
+#define COZ_PROBE_SYSCALL	(1U << 2)	/* a 64-bit system call, counted as it is entered */
+#define COZ_PROBE_COUNTER	(1U << 3)	/* a word of the page of counters */
+
+/*
+ * COZ_IOC_ADD_PROBE: each time that a member executes the instruction at @place, @point is visited.
+ * A point may have many probes. @place must be the first byte of an instruction: the kernel can't
+ * check that. Only processes that map @place as code get the breakpoint.
+ *
+ * ENOENT: no such object, or no page of counters. ESTALE: the file has changed, or another session
+ * still probes its old contents there. EEXIST: the point has this probe already, or any point has
+ * this counter. EOPNOTSUPP: the kernel can't trace system calls, or the instruction can't be
+ * probed. The latter is found out only when a member maps the file, so COZ_IOC_ADD_TARGET may give
+ * it too, and after a later exec the point is just never hit.
+ *
+ * COZ_IOC_CLEAR_POINT, given a pointer to a __u32, removes that point's probes and zeroes its
+ * latency figures; its count of visits stays. EBUSY: an experiment has not been collected.
+ */
+struct coz_probe {
+	__u64 place;
+	__u32 point;		/* below COZ_MAX_POINTS */
+	__u32 flags;
+	__u64 semaphore;	/* file offset of a 16-bit USDT semaphore to raise, or 0 */
+};
+
+/*
+ * COZ_IOC_SHARE_COUNTERS, given a pointer to a __u64 address, pins that page of the caller's
+ * writable memory, for members to count visits in. The module reads the words that have probes
+ * when it samples a member and when one leaves a CPU, and in the order that they were added: so add
+ * a latency's begins before its ends. EEXIST: the session has a page already.
+ */
+#define COZ_COUNTER_WORDS	512
+
+/* Places from @start up to, but not including, @end. */
+struct coz_range {
+	__u64 start;
+	__u64 end;
+};
+
+#define COZ_NO_PACER		0xffffffffU
+
+/*
+ * Instead of a virtual speedup, a real slowdown: every member pauses for @speedup of the CPU time
+ * that it uses, in any code, and the window's virtual time is its real time. If the rate of visits
+ * doesn't fall, something other than the program sets it.
+ */
+#define COZ_EXPERIMENT_DRAG	(1U << 0)
+
+/*
+ * COZ_IOC_BEGIN: virtually speed up the code in @ranges, and all that it calls. EBUSY: the last
+ * experiment has not been collected with COZ_IOC_END. EAGAIN: the session is deferred.
+ *
+ * The measured window runs from one visit of the point @pacer to another. It opens at the first
+ * visit after @warmup_ns, and closes at the first visit that is both @length_ns and @min_visits
+ * later. With COZ_NO_PACER it opens at once, and closes when the last member exits or at
+ * COZ_IOC_END.
+ *
+ * Pauses stop, and all debts are dropped, when the window closes or @deadline_ns has passed,
+ * whatever the caller does. COZ_IOC_EXTEND, given a pointer to a __u64, moves the deadline to that
+ * long from now; ETIME if the experiment is over, ENOENT if there is none.
+ *
+ * poll() gives POLLIN once the window has closed, and POLLHUP once a session with no domain has had
+ * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.
+ */
+struct coz_experiment {
+	__u64 ranges;		/* pointer to struct coz_range[]: ascending, disjoint, not empty */
+	__u32 nr_ranges;	/* may be 0 */
+	__u32 speedup;		/* 0 to COZ_SPEEDUP_SCALE */
+	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next two */
+	__u64 length_ns;
+	__u64 deadline_ns;
+	__u32 pacer;
+	__u32 min_visits;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* What the members did, over a window or over the whole session. */
+struct coz_tally {
+	__u64 samples;
+	__u64 sampled_ns;	/* the CPU time that those stand for */
+	__u64 selected_samples;
+	__u64 selected_ns;
+	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
+	__u64 pauses;
+	__u64 paused_ns;	/* summed over threads */
+	__u64 visits[COZ_MAX_POINTS];
+};
+
+enum coz_window {
+	COZ_WINDOW_UNOPENED,	/* the pacer was never visited: the rest of the result is 0 */
+	COZ_WINDOW_CUT,		/* ended by the deadline or COZ_IOC_END, between two visits */
+	COZ_WINDOW_CLOSED,
+};
+
+/* COZ_IOC_END: end the experiment if it still runs, and collect it. ENOENT: there is none. */
+struct coz_result {
+	__u32 window;		/* enum coz_window */
+	__u32 reserved;
+	__u64 opened_at;
+	__u64 real_ns;
+	__s64 virtual_ns;	/* near 100% speedup, sampling error can take this below 0 */
+	struct coz_tally tally;	/* counts the closing visit, and not the opening one */
+};
+
+/* Bucket n starts here, and ends where the next starts. The first and the last are open-ended. */
+#define COZ_LATENCY_BUCKETS	512
+#define COZ_BUCKET_BITS		4
+#define COZ_BUCKET_FIRST_OCTAVE	8
+#define COZ_BUCKET_FLOOR_NS(n) \
+	(((1ULL << COZ_BUCKET_BITS) + (n) % (1 << COZ_BUCKET_BITS)) << \
+	 ((n) / (1 << COZ_BUCKET_BITS) + COZ_BUCKET_FIRST_OCTAVE - COZ_BUCKET_BITS))
+
+/*
+ * COZ_IOC_LATENCY: the requests of @point, which is the only input. ENOENT: it has never had a
+ * begin or an end. EBUSY: an experiment has not been collected. The figures start afresh whenever
+ * the point gets a probe, other than a counter, or its probes go into a new target.
+ */
+struct coz_latency {
+	__u32 point;
+	__u32 reserved;
+	struct {
+		__u64 arrivals;
+		__u64 departures;
+		__u64 in_flight;
+		__u64 orphans;		/* ends with nothing known to be in flight */
+	} session;
+	struct {			/* that of the last experiment */
+		__u64 arrivals;
+		__u64 departures;
+		__u64 outstanding;	/* in flight at its end */
+		__s64 flight_ns;	/* requests in flight, integrated over virtual time */
+		__u64 unpaired;		/* edges that did not alternate on their thread */
+		__u64 timed;		/* requests in the histogram */
+		__s64 timed_ns;		/* the sum of their latencies */
+		__u32 histogram[COZ_LATENCY_BUCKETS];	/* of a thread's begin to end, virtual */
+	} window;
+};
+
+/*
+ * A session goes through these in order, and may skip any but the first and the last. poll() gives
+ * POLLOUT in every state but COZ_STATE_DEFERRED, and POLLPRI in COZ_STATE_STOPPING.
+ */
+enum coz_state {
+	COZ_STATE_PREPARING,
+	COZ_STATE_DEFERRED,	/* no sample is taken, and no experiment can begin */
+	COZ_STATE_RECORDING,
+	COZ_STATE_STOPPING,	/* nothing is paused: experiments are over as they begin */
+	COZ_STATE_ENDED,	/* closed */
+};
+
+/*
+ * COZ_IOC_READY, given a pointer to __u32 flags, leaves COZ_STATE_PREPARING, and does nothing in
+ * any other state. A session is not deferred if COZ_CMD_START has come already.
+ */
+#define COZ_READY_DEFERRED	(1U << 0)
+
+/* COZ_IOC_SET_OUTCOME: what netlink is to say of the session once it has ended. The last counts. */
+struct coz_outcome {
+	__u64 experiments;	/* that the opener kept */
+	__u32 error;		/* 0 for success, and else a positive errno below 4096 */
+	__u32 reserved;
+	char message[496];	/* ends with a 0 */
+};
+
+/* COZ_IOC_STATUS: the session so far. */
+struct coz_status {
+	__u32 state;		/* enum coz_state */
+	__u32 members;		/* live threads */
+	__u32 held_members;	/* those, and the ones that have exited but are not yet freed */
+	__u32 objects;
+	__u64 joined_members;
+	__u64 missed_members;	/* for lack of memory, past the limit, or in another session */
+	__u64 lost_samples;	/* taken, but the ring was full */
+	__u64 lost_events;	/* not announced on netlink, because its queue was full */
+	__u64 lost_trace_events;	/* their ring was full */
+	__u64 throttles;	/* times that perf stopped a CPU's sampling, and started it again */
+	__u64 unthrottles;
+	struct coz_tally tally;
+};
+
+/*
+ * Samples come in one ring for each CPU. mmap() all nr_rings * ring_stride bytes, shared and
+ * writable, from offset 0. @head and @tail count words and never wrap; word n is at
+ * data[n % ring_words], so a sample may straddle the end. Load @head with acquire order, read the
+ * samples before it, and store @tail with release order. The kernel trusts nothing in the mapping.
+ */
+struct coz_ring {
+	__u64 head;		/* written by the kernel */
+	__u64 reserved1[7];
+	__u64 tail;		/* written by the reader */
+	__u64 reserved2[7];
+	__u64 data[];
+};
+
+#define COZ_SAMPLE_SELECTED	(1U << 0)	/* in the running experiment's ranges */
+#define COZ_SAMPLE_KERNEL	(1U << 1)	/* in the kernel, on behalf of the first frame */
+#define COZ_SAMPLE_PROBE	(1U << 2)	/* in a probe's trap: its one frame is 0 */
+
+struct coz_sample {
+	__u64 time;
+	__s32 pid;
+	__s32 tid;
+	__u32 weight_ns;	/* the CPU time that it stands for */
+	__u16 flags;
+	__u16 nr_frames;	/* at least 1 */
+	__u64 frames[];		/* places in user code, innermost first; callers at their calls */
+};
+
+enum coz_event_kind {
+	COZ_EVENT_PAUSE,	/* written as it ends, which may be 4 ms after its experiment */
+	COZ_EVENT_WAKE,		/* by a member that had served another amount of delay */
+};
+
+/*
+ * COZ_IOC_TRACE, given a pointer to __u32 flags, of which there are none, starts a second set of
+ * rings that carries these. It is mapped like the first, from the offset at which that ends. Wakes
+ * use only half of a ring. EEXIST: the session has them already.
+ */
+struct coz_event {
+	__u64 began;		/* of a wake: when it was sent */
+	__u64 ended;		/* and when the thread got a CPU */
+	__s32 pid;		/* like any of the four: 0 if the opener can't see it */
+	__s32 tid;
+	char name[16];		/* the thread's; ends with a 0 */
+	__u32 kind;		/* enum coz_event_kind; pass over others */
+	__u32 reserved;
+	__s32 waker_pid;
+	__s32 waker_tid;
+	__s64 delay_ns;		/* how much more the waker had served than the thread */
+};
+
+#define COZ_IOC_MAGIC		0xC2
+#define COZ_IOC_INFO		_IOR(COZ_IOC_MAGIC, 0, struct coz_info)
+#define COZ_IOC_STATUS		_IOR(COZ_IOC_MAGIC, 1, struct coz_status)
+#define COZ_IOC_ADD_TARGET	_IOWR(COZ_IOC_MAGIC, 2, struct coz_target)
+#define COZ_IOC_ADD_OBJECT	_IOWR(COZ_IOC_MAGIC, 3, struct coz_object)
+#define COZ_IOC_OPEN_OBJECT	_IOWR(COZ_IOC_MAGIC, 4, struct coz_object)
+#define COZ_IOC_ADD_PROBE	_IOW(COZ_IOC_MAGIC, 5, struct coz_probe)
+#define COZ_IOC_BEGIN		_IOW(COZ_IOC_MAGIC, 6, struct coz_experiment)
+#define COZ_IOC_EXTEND		_IOW(COZ_IOC_MAGIC, 7, __u64)
+#define COZ_IOC_END		_IOR(COZ_IOC_MAGIC, 8, struct coz_result)
+#define COZ_IOC_SET_UNWIND	_IOW(COZ_IOC_MAGIC, 9, struct coz_unwind)
+#define COZ_IOC_CLEAR_POINT	_IOW(COZ_IOC_MAGIC, 10, __u32)
+#define COZ_IOC_SHARE_COUNTERS	_IOW(COZ_IOC_MAGIC, 11, __u64)
+#define COZ_IOC_LATENCY		_IOWR(COZ_IOC_MAGIC, 12, struct coz_latency)
+#define COZ_IOC_SET_DOMAIN	_IOWR(COZ_IOC_MAGIC, 13, struct coz_domain)
+#define COZ_IOC_PROCESSES	_IOWR(COZ_IOC_MAGIC, 14, struct coz_processes)
+#define COZ_IOC_READY		_IOW(COZ_IOC_MAGIC, 15, __u32)
+#define COZ_IOC_SET_OUTCOME	_IOW(COZ_IOC_MAGIC, 16, struct coz_outcome)
+#define COZ_IOC_TRACE		_IOW(COZ_IOC_MAGIC, 17, __u32)
+
+/*
+ * Generic netlink, in the initial network namespace only. GET_SESSION, START and STOP take SESSION,
+ * and the other requests no attribute. ENOENT: no session has had that number since the module was
+ * loaded. ESTALE, from GET_SESSION: it ended, and is no longer remembered.
+ *
+ * A session's description is SESSION, STATE, the PID of its opener, and MEMBERS to LOST_EVENTS. One
+ * that has ended has ERROR, MESSAGE and KEPT_EXPERIMENTS too, unless its opener set no outcome.
+ *
+ * START and STOP don't wait, have no reply, and are harmless twice or after the end. STOP ends all
+ * pauses at once; it is then for the opener to close the session. To wait for that, subscribe to
+ * COZ_GENL_STATES, and ask GET_SESSION at first, after each event and after ENOBUFS.
+ */
+#define COZ_GENL_NAME		"coz"
+#define COZ_GENL_VERSION	1
+#define COZ_GENL_EVENTS		"events"	/* the multicast group for FORK, EXEC and EXIT */
+#define COZ_GENL_STATES		"states"	/* and that for STATE */
+
+#define COZ_CAN_PROBE		(1U << 0)	/* instructions */
+#define COZ_CAN_PROBE_SYSCALLS	(1U << 1)
+#define COZ_CAN_WALK_STACKS	(1U << 2)
+#define COZ_CAN_FOLLOW_CGROUPS	(1U << 3)
+
+enum coz_command {
+	COZ_CMD_UNSPEC,
+	COZ_CMD_GET_MODULE,	/* do: ABI_VERSION, MODULE_VERSION, ABILITIES */
+	COZ_CMD_GET_SESSIONS,	/* dump: the description of each open one */
+	COZ_CMD_FORK,		/* event, for threads too: SESSION, PID, TID, PARENT_PID */
+	COZ_CMD_EXEC,		/* event: SESSION, PID, TID */
+	COZ_CMD_EXIT,		/* event, for threads too: SESSION, PID, TID */
+	COZ_CMD_GET_SESSION,	/* do: its description */
+	COZ_CMD_START,		/* do */
+	COZ_CMD_STOP,		/* do */
+	COZ_CMD_STATE,		/* event, when it has changed: SESSION, STATE */
+};
+
+enum coz_attribute {
+	COZ_ATTR_UNSPEC,
+	COZ_ATTR_PAD,
+	COZ_ATTR_ABI_VERSION,		/* u32 */
+	COZ_ATTR_MODULE_VERSION,	/* string */
+	COZ_ATTR_SESSION,		/* u32 */
+	COZ_ATTR_PID,			/* u32 */
+	COZ_ATTR_TID,			/* u32 */
+	COZ_ATTR_PARENT_PID,		/* u32: the process that forked */
+	COZ_ATTR_MEMBERS,		/* u32: live threads */
+	COZ_ATTR_EXPERIMENTS,		/* u64: begun so far */
+	COZ_ATTR_SAMPLES,		/* u64 */
+	COZ_ATTR_LOST_SAMPLES,		/* u64 */
+	COZ_ATTR_MISSED_MEMBERS,	/* u64 */
+	COZ_ATTR_LOST_EVENTS,		/* u64 */
+	COZ_ATTR_STATE,			/* u32: enum coz_state */
+	COZ_ATTR_ABILITIES,		/* u32: COZ_CAN_* */
+	COZ_ATTR_ERROR,			/* u32, and the next two: from struct coz_outcome */
+	COZ_ATTR_MESSAGE,		/* string */
+	COZ_ATTR_KEPT_EXPERIMENTS,	/* u64 */
+	__COZ_ATTR_COUNT
+};
+
+#define COZ_ATTR_MAX		(__COZ_ATTR_COUNT - 1)
+
+#endif

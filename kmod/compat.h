@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs between the kernels that we support. compat.mk sets COZ_HAS_*. */
+#ifndef COZ_COMPAT_H
+#define COZ_COMPAT_H
+
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/task_work.h>
+#include <linux/uprobes.h>
+#include <net/genetlink.h>
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER PF_IO_WORKER
+#endif
+
+#ifndef COZ_HAS_FILE_USER_PATH
+static inline const struct path *file_user_path(struct file *file)
+{
+	return &file->f_path;
+}
+#endif
+
+static inline s64 coz_modified_ns(const struct inode *inode)
+{
+#ifndef COZ_HAS_INODE_GET_MTIME
+	struct timespec64 time = inode->i_mtime;
+#else
+	struct timespec64 time = inode_get_mtime(inode);
+#endif
+
+	return timespec64_to_ns(&time);
+}
+
+#ifndef COZ_HAS_VM_FLAGS_SET
+static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags |= flags;
+}
+#endif
+
+/* A thread that uses @mm, or NULL if the kernel doesn't know. Needs an RCU read section. */
+static inline const struct task_struct *coz_mm_owner(const struct mm_struct *mm)
+{
+#ifdef CONFIG_MEMCG
+	return rcu_dereference(mm->owner);
+#else
+	return NULL;
+#endif
+}
+
+#ifndef GENL_MCAST_CAP_SYS_ADMIN
+#define COZ_GENL_GROUP_NEEDS_SYS_ADMIN .cap_sys_admin = 1
+#else
+#define COZ_GENL_GROUP_NEEDS_SYS_ADMIN .flags = GENL_MCAST_CAP_SYS_ADMIN
+#endif
+
+/* KASAN records who queued the work, and must not allocate for that under a run queue's lock. */
+#ifdef COZ_HAS_TWAF_NO_ALLOC
+#define COZ_TWA_RESUME (TWA_RESUME | TWAF_NO_ALLOC)
+#else
+#define COZ_TWA_RESUME TWA_RESUME
+#endif
+
+/* With lazy preemption the scheduler only hints, and need_resched() doesn't tell of that. */
+static inline bool coz_cpu_is_wanted(void)
+{
+#ifdef TIF_NEED_RESCHED_LAZY
+	if (test_thread_flag(TIF_NEED_RESCHED_LAZY))
+		return true;
+#endif
+	return need_resched();
+}
+
+#ifdef COZ_HAS_EXIT_GROUP_DEAD
+#define COZ_EXIT_ARGS struct task_struct *task, bool group_dead
+#else
+#define COZ_EXIT_ARGS struct task_struct *task
+#endif
+
+#ifdef COZ_HAS_WIDE_CLONE_FLAGS
+#define COZ_FORK_ARGS struct task_struct *child, u64 clone_flags
+#else
+#define COZ_FORK_ARGS struct task_struct *child, unsigned long clone_flags
+#endif
+
+#ifdef COZ_HAS_CONST_TCP_PROBE
+#define COZ_RECEIVE_ARGS struct sock *socket, const struct sk_buff *packet
+#else
+#define COZ_RECEIVE_ARGS struct sock *socket, struct sk_buff *packet
+#endif
+
+#ifndef COZ_HAS_SYSTEM_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
+/*
+ * Such a kernel turns a probed long nop into a call. Until 7.2 the call overwrites the target's red
+ * zone, and a kernel worker that removes it oopses. Later ones still leave the code changed.
+ */
+#ifdef COZ_HAS_OPTIMISED_UPROBES
+#define COZ_LONG_NOP_IS_UNSAFE true
+#else
+#define COZ_LONG_NOP_IS_UNSAFE false
+#endif
+
+struct coz_uprobe {
+	struct uprobe_consumer consumer;
+	struct inode *inode;
+	loff_t offset;
+	loff_t semaphore;
+	struct uprobe *handle;
+};
+
+#ifndef COZ_HAS_UPROBE_HANDLER_DATA
+#define COZ_UPROBE_HANDLER_ARGS struct uprobe_consumer *consumer, struct pt_regs *regs
+#else
+#define COZ_UPROBE_HANDLER_ARGS struct uprobe_consumer *consumer, struct pt_regs *regs, __u64 *data
+#endif
+
+#ifdef COZ_HAS_UPROBE_FILTER_CONTEXT
+#define COZ_UPROBE_FILTER_ARGS \
+	struct uprobe_consumer *consumer, enum uprobe_filter_ctx context, struct mm_struct *mm
+#else
+#define COZ_UPROBE_FILTER_ARGS struct uprobe_consumer *consumer, struct mm_struct *mm
+#endif
+
+#ifndef COZ_HAS_UPROBE_HANDLE
+static inline int coz_uprobe_register(struct coz_uprobe *uprobe)
+{
+	return uprobe_register_refctr(uprobe->inode, uprobe->offset, uprobe->semaphore,
+				      &uprobe->consumer);
+}
+
+static inline void coz_uprobe_unregister(struct coz_uprobe *uprobe)
+{
+	uprobe_unregister(uprobe->inode, uprobe->offset, &uprobe->consumer);
+}
+
+/* Unregistering has waited for the handlers already. */
+static inline void uprobe_unregister_sync(void)
+{
+}
+#else
+static inline int coz_uprobe_register(struct coz_uprobe *uprobe)
+{
+	uprobe->handle = uprobe_register(uprobe->inode, uprobe->offset, uprobe->semaphore,
+					 &uprobe->consumer);
+	return PTR_ERR_OR_ZERO(uprobe->handle);
+}
+
+static inline void coz_uprobe_unregister(struct coz_uprobe *uprobe)
+{
+	uprobe_unregister_nosync(uprobe->handle, &uprobe->consumer);
+}
+#endif
+
+#endif

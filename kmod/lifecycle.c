@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/poll.h>
+
+#include "domain.h"
+#include "lifecycle.h"
+#include "member.h"
+#include "netlink.h"
+#include "schedule.h"
+#include "trial.h"
+
+/* Brings the current thread's clock up to date at a point where another thread depends on it. */
+static struct coz_trial *synchronise(struct coz_member *member)
+{
+	u64 now;
+	struct coz_trial *trial = coz_trial_running(member->session, &now);
+
+	lockdep_assert_irqs_disabled();
+	if (trial) {
+		coz_clock_update(&member->clock, &trial->epoch, now);
+		coz_clock_synchronise(&member->clock, &trial->epoch, coz_current_site());
+	}
+	return trial;
+}
+
+/* In the parent, after the fork can no longer fail and before the child first runs. */
+void coz_on_fork(void *unused, COZ_FORK_ARGS)
+{
+	struct coz_member *parent, *member;
+	unsigned long flags;
+
+	rcu_read_lock();
+	parent = coz_member_find(current);
+	if (parent) {
+		local_irq_save(flags);
+		synchronise(parent);
+		local_irq_restore(flags);
+		if (!READ_ONCE(parent->session->domain) &&
+		    coz_member_add(parent->session, child, parent) < 0)
+			atomic64_inc(&parent->session->missed_members);
+	}
+	coz_domains_meet_child(child, parent);
+	member = coz_member_find(child);
+	if (member)
+		coz_netlink_announce(member->session, COZ_CMD_FORK, child);
+	rcu_read_unlock();
+}
+
+void coz_on_exec(void *unused, struct task_struct *task, pid_t old_tid,
+		 struct linux_binprm *program)
+{
+	struct coz_member *member;
+
+	rcu_read_lock();
+	member = coz_member_find(task);
+	if (member)
+		coz_netlink_announce(member->session, COZ_CMD_EXEC, task);
+	rcu_read_unlock();
+}
+
+static void last_member_exits(struct coz_member *member)
+{
+	struct coz_trial *trial;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	trial = synchronise(member);
+	if (trial)
+		coz_trial_last_exit(trial, member->session, &member->clock);
+	local_irq_restore(flags);
+	wake_up_interruptible_all(&member->session->poll);
+}
+
+/* The member stays until coz_on_free(): it has yet to wake whoever waits for it. */
+void coz_on_exit(void *unused, COZ_EXIT_ARGS)
+{
+	struct coz_member *member;
+
+	/* Orders PF_EXITING before the search; pairs with the barrier in coz_member_add(). */
+	smp_mb();
+	rcu_read_lock();
+	member = coz_member_find(task);
+	if (member) {
+		coz_netlink_announce(member->session, COZ_CMD_EXIT, task);
+		if (coz_member_mark_exited(member))
+			last_member_exits(member);
+	}
+	rcu_read_unlock();
+}
+
+/* A grace period after the task has left the task list and its CPU, so nothing can add it again. */
+void coz_on_free(void *unused, struct task_struct *task)
+{
+	struct coz_member *member;
+
+	rcu_read_lock();
+	member = coz_member_find(task);
+	if (member)
+		coz_member_remove(member);
+	rcu_read_unlock();
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kfifo.h>
+#include <linux/module.h>
+#include <linux/workqueue.h>
+#include <net/genetlink.h>
+#include <coz_version.h>
+
+#include "compat.h"
+#include "hooks.h"
+#include "netlink.h"
+#include "registry.h"
+#include "state.h"
+
+#define REGISTER_TRIES	8
+#define QUEUED_EVENTS	4096
+#define EVENT_SIZE	(4 * nla_total_size(sizeof(u32)))
+
+enum group { GROUP_EVENTS, GROUP_STATES };
+
+struct event {
+	enum coz_command command;
+	u32 session;
+	u32 pid;
+	u32 tid;
+	u32 parent_pid;
+	enum coz_state state;
+};
+
+/* Hooks only queue events, so that a member's fork doesn't pay for every listener. */
+static DECLARE_KFIFO(events, struct event, QUEUED_EVENTS);
+static DEFINE_SPINLOCK(events_lock);	/* for writers; the one reader is the work */
+
+static struct genl_family family;
+
+static bool put_details(struct sk_buff *message, const struct event *event)
+{
+	if (event->command == COZ_CMD_STATE)
+		return !nla_put_u32(message, COZ_ATTR_STATE, event->state);
+	return !nla_put_u32(message, COZ_ATTR_PID, event->pid) &&
+	       !nla_put_u32(message, COZ_ATTR_TID, event->tid) &&
+	       (event->command != COZ_CMD_FORK ||
+		!nla_put_u32(message, COZ_ATTR_PARENT_PID, event->parent_pid));
+}
+
+static void send_event(enum group group, const struct event *event)
+{
+	struct sk_buff *message = genlmsg_new(EVENT_SIZE, GFP_KERNEL);
+	void *header = message ? genlmsg_put(message, 0, 0, &family, 0, event->command) : NULL;
+
+	if (header && !nla_put_u32(message, COZ_ATTR_SESSION, event->session) &&
+	    put_details(message, event)) {
+		genlmsg_end(message, header);
+		genlmsg_multicast(&family, message, 0, group, GFP_KERNEL);
+	} else {
+		nlmsg_free(message);
+		genl_set_err(&family, &init_net, 0, group, -ENOBUFS);
+	}
+}
+
+static void send_events(struct work_struct *work)
+{
+	struct event event;
+
+	while (kfifo_get(&events, &event)) {
+		send_event(GROUP_EVENTS, &event);
+		cond_resched();
+	}
+}
+
+static DECLARE_WORK(events_work, send_events);
+
+void coz_netlink_announce(struct coz_session *session, enum coz_command command,
+			  const struct task_struct *task)
+{
+	struct event event = {
+		.command = command,
+		.session = session->id,
+		.pid = task->tgid,
+		.tid = task->pid,
+		.parent_pid = current->tgid,
+	};
+
+	if (!genl_has_listeners(&family, &init_net, GROUP_EVENTS))
+		return;
+	if (!kfifo_in_spinlocked(&events, &event, 1, &events_lock))
+		atomic64_inc(&session->lost_events);
+	schedule_work(&events_work);
+}
+
+void coz_netlink_announce_state(u32 session, enum coz_state state)
+{
+	send_event(GROUP_STATES,
+		   &(struct event){ .command = COZ_CMD_STATE, .session = session, .state = state });
+}
+
+static u32 abilities(void)
+{
+	return COZ_CAN_PROBE | COZ_CAN_WALK_STACKS |
+	       (coz_hooks_have_syscalls() ? COZ_CAN_PROBE_SYSCALLS : 0) |
+	       (IS_ENABLED(CONFIG_CGROUPS) ? COZ_CAN_FOLLOW_CGROUPS : 0);
+}
+
+static bool put_module(struct sk_buff *message)
+{
+	return !nla_put_u32(message, COZ_ATTR_ABI_VERSION, COZ_ABI_VERSION) &&
+	       !nla_put_string(message, COZ_ATTR_MODULE_VERSION, COZ_RELEASE) &&
+	       !nla_put_u32(message, COZ_ATTR_ABILITIES, abilities());
+}
+
+static int put_count(struct sk_buff *message, enum coz_attribute attribute, u64 count)
+{
+	return nla_put_u64_64bit(message, attribute, count, COZ_ATTR_PAD);
+}
+
+static bool put_outcome(struct sk_buff *message, const struct coz_outcome *outcome)
+{
+	return !nla_put_u32(message, COZ_ATTR_ERROR, outcome->error) &&
+	       !nla_put_string(message, COZ_ATTR_MESSAGE, outcome->message) &&
+	       !put_count(message, COZ_ATTR_KEPT_EXPERIMENTS, outcome->experiments);
+}
+
+static bool put_session(struct sk_buff *message, const struct coz_summary *summary)
+{
+	const struct coz_status *status = &summary->status;
+
+	return !nla_put_u32(message, COZ_ATTR_SESSION, summary->id) &&
+	       !nla_put_u32(message, COZ_ATTR_STATE, status->state) &&
+	       !nla_put_u32(message, COZ_ATTR_PID, summary->opener) &&
+	       !nla_put_u32(message, COZ_ATTR_MEMBERS, status->members) &&
+	       !put_count(message, COZ_ATTR_EXPERIMENTS, summary->experiments) &&
+	       !put_count(message, COZ_ATTR_SAMPLES, status->tally.samples) &&
+	       !put_count(message, COZ_ATTR_LOST_SAMPLES, status->lost_samples) &&
+	       !put_count(message, COZ_ATTR_MISSED_MEMBERS, status->missed_members) &&
+	       !put_count(message, COZ_ATTR_LOST_EVENTS, status->lost_events) &&
+	       (!summary->has_outcome || put_outcome(message, &summary->outcome));
+}
+
+/* Describes a session, or else the module. */
+static int reply_with(struct genl_info *info, const struct coz_summary *summary)
+{
+	struct sk_buff *reply = genlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	void *header;
+
+	if (!reply)
+		return -ENOMEM;
+	header = genlmsg_put_reply(reply, info, &family, 0, info->genlhdr->cmd);
+	if (!header || !(summary ? put_session(reply, summary) : put_module(reply))) {
+		nlmsg_free(reply);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(reply, header);
+	return genlmsg_reply(reply, info);
+}
+
+/* args[0] is the last session that fitted. */
+static int dump_sessions(struct sk_buff *reply, struct netlink_callback *callback)
+{
+	struct coz_summary summary;
+
+	while (coz_registry_describe_next(callback->args[0], &summary)) {
+		void *header = genlmsg_put(reply, NETLINK_CB(callback->skb).portid,
+					   callback->nlh->nlmsg_seq, &family, NLM_F_MULTI,
+					   COZ_CMD_GET_SESSIONS);
+
+		if (!header || !put_session(reply, &summary)) {
+			genlmsg_cancel(reply, header);
+			return reply->len ?: -EMSGSIZE;
+		}
+		genlmsg_end(reply, header);
+		callback->args[0] = summary.id;
+	}
+	return reply->len;
+}
+
+/* Asks about both the sender and the socket's opener, so a passed socket gains nobody anything. */
+static bool is_permitted(struct sk_buff *request)
+{
+	return netlink_capable(request, CAP_SYS_ADMIN) && capable(CAP_SYS_ADMIN);
+}
+
+static int check_bare_request(struct sk_buff *request, const struct nlmsghdr *header)
+{
+	if (!is_permitted(request))
+		return -EPERM;
+	return nlmsg_attrlen(header, GENL_HDRLEN) ? -EINVAL : 0;
+}
+
+static int on_get_module(struct sk_buff *request, struct genl_info *info)
+{
+	return check_bare_request(request, info->nlhdr) ?: reply_with(info, NULL);
+}
+
+static int on_dump_start(struct netlink_callback *callback)
+{
+	return check_bare_request(callback->skb, callback->nlh);
+}
+
+static int on_session_request(struct sk_buff *request, struct genl_info *info)
+{
+	struct coz_summary summary;
+	u32 id;
+
+	if (!is_permitted(request))
+		return -EPERM;
+	if (!info->attrs[COZ_ATTR_SESSION])
+		return -EINVAL;
+	id = nla_get_u32(info->attrs[COZ_ATTR_SESSION]);
+	if (info->genlhdr->cmd == COZ_CMD_START)
+		return coz_registry_act(id, coz_state_start);
+	if (info->genlhdr->cmd == COZ_CMD_STOP)
+		return coz_registry_act(id, coz_state_stop);
+	return coz_registry_describe(id, &summary) ?: reply_with(info, &summary);
+}
+
+static const struct nla_policy session_policy[COZ_ATTR_SESSION + 1] = {
+	[COZ_ATTR_SESSION] = { .type = NLA_U32 },
+};
+
+#define SESSION_REQUEST(command) \
+	{ .cmd = (command), .doit = on_session_request, .policy = session_policy, \
+	  .maxattr = COZ_ATTR_SESSION }
+
+static const struct genl_ops operations[] = {
+	{ .cmd = COZ_CMD_GET_MODULE, .doit = on_get_module },
+	{ .cmd = COZ_CMD_GET_SESSIONS, .start = on_dump_start, .dumpit = dump_sessions },
+	SESSION_REQUEST(COZ_CMD_GET_SESSION),
+	SESSION_REQUEST(COZ_CMD_START),
+	SESSION_REQUEST(COZ_CMD_STOP),
+};
+
+static const struct genl_multicast_group groups[] = {
+	[GROUP_EVENTS] = { .name = COZ_GENL_EVENTS, COZ_GENL_GROUP_NEEDS_SYS_ADMIN },
+	[GROUP_STATES] = { .name = COZ_GENL_STATES, COZ_GENL_GROUP_NEEDS_SYS_ADMIN },
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = COZ_GENL_NAME,
+	.version = COZ_GENL_VERSION,
+	.module = THIS_MODULE,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
+};
+
+/*
+ * Some kernels, 6.1 among them, let anyone subscribe to a group's number before it is given out.
+ * Unregistering the family drops whoever did.
+ */
+int coz_netlink_init(void)
+{
+	INIT_KFIFO(events);
+	for (int tries = 0; tries < REGISTER_TRIES; tries++) {
+		int err = genl_register_family(&family);
+
+		if (err || (!genl_has_listeners(&family, &init_net, GROUP_EVENTS) &&
+			    !genl_has_listeners(&family, &init_net, GROUP_STATES)))
+			return err;
+		genl_unregister_family(&family);
+	}
+	pr_err("coz: some process keeps subscribing to netlink groups before they exist\n");
+	return -EBUSY;
+}
+
+void coz_netlink_exit(void)
+{
+	/* The hooks went with the last session, so nothing can queue this again. */
+	cancel_work_sync(&events_work);
+	genl_unregister_family(&family);
+}

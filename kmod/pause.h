@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes a thread serve its debt, on its way back to user mode. */
+#ifndef COZ_PAUSE_H
+#define COZ_PAUSE_H
+
+#include <linux/sched/stat.h>
+
+#include "member.h"
+
+/* These two: from a hook on the member's own CPU, with interrupts off and its clock up to date. */
+void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch);
+
+static inline void coz_pause_if_owing(struct coz_member *member, const struct coz_epoch *epoch)
+{
+	if (coz_clock_must_pause(&member->clock, epoch, !single_task_running()))
+		coz_pause_queue(member, epoch);
+}
+
+/* Takes back a pause that has not begun. One that has will end by itself. */
+void coz_pause_cancel(struct coz_member *member);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+#include <linux/sched.h>
+
+#include <coz_abi.h>
+
+#include "arch.h"
+#include "object.h"
+#include "place.h"
+
+/* One library can replace another of its size between two samples, so nothing is kept for long. */
+#define MAX_AGE_NS (20 * NSEC_PER_MSEC)
+
+void coz_mappings_refresh(struct coz_mappings *mappings, u64 now)
+{
+	struct mm_struct *mm = current->mm;
+	unsigned long exec_pages = READ_ONCE(mm->exec_vm);
+
+	if (mappings->exec_id == current->self_exec_id && mappings->exec_pages == exec_pages &&
+	    (now - mappings->emptied < MAX_AGE_NS || rwsem_is_locked(&mm->mmap_lock)))
+		return;
+	*mappings = (struct coz_mappings){
+		.exec_pages = exec_pages,
+		.exec_id = current->self_exec_id,
+		.emptied = now,
+	};
+}
+
+static u64 place_of_vma(struct vm_area_struct *vma, struct coz_objects *objects)
+{
+	struct file *file = vma->vm_file;
+	u32 id;
+
+	if (coz_is_vdso(vma))
+		return COZ_PLACE(COZ_OBJECT_VDSO, 0);
+	/* To keep a file open for writing would stop anyone from running it. */
+	if (!file || (file->f_mode & FMODE_WRITE) || !S_ISREG(file_inode(file)->i_mode))
+		return 0;
+	if (vma->vm_pgoff + vma_pages(vma) > COZ_MAX_OFFSET >> PAGE_SHIFT)
+		return 0;
+	id = coz_objects_intern(objects, file, file_inode(file));
+	return id ? COZ_PLACE(id, (u64)vma->vm_pgoff << PAGE_SHIFT) : 0;
+}
+
+/*
+ * Both ends of the lock are safe in a timer interrupt: a trylock never waits, the wait queue's
+ * lock keeps interrupts out, and no scheduler lock is held when the unlock wakes a writer.
+ */
+static const struct coz_mapping *look_up(struct coz_mappings *mappings,
+					 struct coz_objects *objects, unsigned long address)
+{
+	struct mm_struct *mm = current->mm;
+	struct coz_mapping *mapping = NULL;
+	struct vm_area_struct *vma;
+
+	if (!mmap_read_trylock(mm))
+		return NULL;
+	vma = vma_lookup(mm, address);
+	if (vma && (vma->vm_flags & VM_EXEC)) {
+		mapping = &mappings->recent[mappings->next++ % COZ_CACHED_MAPPINGS];
+		mapping->start = vma->vm_start;
+		mapping->end = vma->vm_end;
+		mapping->place = place_of_vma(vma, objects);
+	}
+	mmap_read_unlock(mm);
+	return mapping;
+}
+
+bool coz_place_of(struct coz_mappings *mappings, struct coz_objects *objects,
+		  unsigned long address, u64 *place)
+{
+	const struct coz_mapping *mapping = NULL;
+
+	for (int i = 0; i < COZ_CACHED_MAPPINGS && !mapping; i++) {
+		if (address >= mappings->recent[i].start && address < mappings->recent[i].end)
+			mapping = &mappings->recent[i];
+	}
+	if (!mapping)
+		mapping = look_up(mappings, objects, address);
+	if (mapping)
+		*place = mapping->place ? mapping->place + (address - mapping->start) : 0;
+	return mapping;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From an address in the current thread to an object and offset, in an interrupt. */
+#ifndef COZ_PLACE_H
+#define COZ_PLACE_H
+
+#include <linux/types.h>
+
+#define COZ_CACHED_MAPPINGS 8
+
+struct coz_objects;
+
+struct coz_mapping {
+	unsigned long start;
+	unsigned long end;
+	u64 place;		/* of start; 0 if no object is behind it */
+};
+
+/*
+ * A thread's recent executable mappings. They spare it the process's shared mmap_lock, and answer
+ * while a writer holds that.
+ */
+struct coz_mappings {
+	struct coz_mapping recent[COZ_CACHED_MAPPINGS];
+	unsigned long exec_pages;	/* the process's, when recent[] was last emptied */
+	u64 exec_id;
+	u64 emptied;
+	unsigned int next;
+};
+
+/* Forgets what may have changed. Call it once for each sample; current must have an mm. */
+void coz_mappings_refresh(struct coz_mappings *mappings, u64 now);
+
+/* False if @address isn't code, or can't be looked up just now. */
+bool coz_place_of(struct coz_mappings *mappings, struct coz_objects *objects,
+		  unsigned long address, u64 *place);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on instructions, which are uprobes. All of these need the session's lock. */
+#ifndef COZ_PROBE_H
+#define COZ_PROBE_H
+
+#include "point.h"
+
+int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
+		  struct coz_role role);
+
+/* Puts the breakpoints into processes that have joined in mid-life. */
+int coz_probes_spread(struct coz_session *session);
+
+/* Starts afresh the figures of each latency that has such probes. */
+void coz_probes_reset_flights(struct coz_session *session);
+
+/* Those of the mask @points. */
+void coz_probes_remove(struct coz_session *session, u32 points);
+
+#endif

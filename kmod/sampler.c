@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpuhotplug.h>
+#include <linux/hash.h>
+#include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
+
+#include "arch.h"
+#include "member.h"
+#include "pause.h"
+#include "sampler.h"
+#include "stack.h"
+#include "state.h"
+#include "trial.h"
+
+/* A longer gap is a machine that stood still, and says nothing of the code. */
+#define MAX_WEIGHT_NS	(20 * COZ_SAMPLE_PERIOD_NS)
+
+/* After this many samples with no member on the CPU, the next is put off for as good as ever. */
+#define PATIENCE	8
+#define DORMANT_NS	(3600 * NSEC_PER_SEC)
+
+/* perf's private MAX_INTERRUPTS. */
+#define THROTTLED	(~0ULL)
+
+struct sampler_cpu {
+	struct perf_event *event;
+	struct coz_throttles throttles;
+	bool throttled;
+	u32 vacant_samples;	/* since a member was last here; PATIENCE while dormant */
+	u32 held_period_ns;	/* 0 unless held */
+	u32 held_rest_ns;
+	/* Too large for an interrupt's stack. */
+	u64 sample[sizeof(struct coz_sample) / sizeof(u64) + COZ_MAX_FRAMES];
+};
+
+static DEFINE_PER_CPU(struct sampler_cpu, samplers);
+static enum cpuhp_state hotplug_state;	/* 0 until every online CPU has its event */
+
+static void count_throttle(struct sampler_cpu *sampler, const struct perf_event *event)
+{
+	if (sampler->throttled)
+		WRITE_ONCE(sampler->throttles.ended, sampler->throttles.ended + 1);
+	sampler->throttled = event->hw.interrupts == THROTTLED;
+	if (sampler->throttled)
+		WRITE_ONCE(sampler->throttles.began, sampler->throttles.began + 1);
+}
+
+/*
+ * Sets the next period, and returns the time that this sample stands for: the period that has
+ * ended, and any that the timer will skip because it is late. The weights of a busy CPU thus add up
+ * to its time exactly, and the first sample after idleness weighs no more than any other.
+ */
+static u32 next_period(struct perf_event *event, u64 now)
+{
+	u64 late = max_t(s64, now - hrtimer_get_expires(&event->hw.hrtimer), 0);
+	u32 next = COZ_SAMPLE_PERIOD_NS - COZ_SAMPLE_JITTER_NS / 2 +
+		   hash_64(now, ilog2(COZ_SAMPLE_JITTER_NS));
+	u64 weight = event->hw.sample_period + div_u64(late, next) * next;
+
+	event->hw.sample_period = next;
+	return min_t(u64, weight, MAX_WEIGHT_NS);
+}
+
+/* What a probe costs is our doing, and no line of the program should be blamed for it. */
+static bool is_in_probe(const struct coz_member *member, const struct coz_sample *sample,
+			struct pt_regs *regs)
+{
+	unsigned long address = instruction_pointer(regs);
+
+	/* An exiting thread may have freed its utask already. */
+	if (current->flags & PF_EXITING)
+		return false;
+	if (current->utask && current->utask->active_uprobe)
+		return true;
+	if (!member->probed_at || !(sample->flags & COZ_SAMPLE_KERNEL) || coz_in_syscall(regs))
+		return false;
+	return address - member->probed_at <= COZ_MAX_INSTRUCTION_BYTES ||
+	       coz_at_breakpoint(address);
+}
+
+static void capture_frames(struct coz_member *member, struct coz_sample *sample)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	sample->nr_frames = 1;
+	sample->frames[0] = 0;
+	/* During exec the registers and the mappings belong to different programs. */
+	if (!current->mm || current->in_execve)
+		return;
+	if (is_in_probe(member, sample, regs)) {
+		sample->flags |= COZ_SAMPLE_PROBE;
+		return;
+	}
+
+	coz_mappings_refresh(&member->mappings, sample->time);
+	sample->nr_frames = coz_stack_walk(&member->mappings, &member->session->objects, regs,
+					   sample->frames);
+}
+
+static bool credit_sample(struct coz_member *member, const struct coz_sample *sample)
+{
+	bool selected = false;
+	u64 now;
+	struct coz_trial *trial = coz_trial_running(member->session, &now);
+
+	if (!trial)
+		return false;
+	for (int i = 0; i < sample->nr_frames && !selected; i++)
+		selected = coz_trial_selects(trial, sample->frames[i]);
+
+	coz_clock_update(&member->clock, &trial->epoch, now);
+	coz_clock_sample(&member->clock, &trial->epoch, sample->weight_ns, selected);
+	coz_pause_if_owing(member, &trial->epoch);
+	return selected;
+}
+
+static void record_sample(struct coz_member *member, struct coz_sample *sample)
+{
+	struct coz_session *session = member->session;
+	struct coz_session_cpu *cpu = this_cpu_ptr(session->cpus);
+
+	sample->pid = task_tgid_nr_ns(current, session->pid_ns);
+	sample->tid = task_pid_nr_ns(current, session->pid_ns);
+	capture_frames(member, sample);
+
+	cpu->tally.samples++;
+	cpu->tally.sampled_ns += sample->weight_ns;
+	if (sample->flags & COZ_SAMPLE_PROBE)
+		cpu->tally.probe_ns += sample->weight_ns;
+	if (credit_sample(member, sample)) {
+		sample->flags |= COZ_SAMPLE_SELECTED;
+		cpu->tally.selected_samples++;
+		cpu->tally.selected_ns += sample->weight_ns;
+	}
+	coz_ring_write(session->rings, &cpu->ring, sample,
+		       struct_size(sample, frames, sample->nr_frames), COZ_RING_WORDS);
+	coz_counters_poll(&session->counters, member, true);
+}
+
+static void note_vacancy(struct sampler_cpu *sampler, struct perf_event *event, u64 now)
+{
+	/* A throttled timer is out of our hands, so it could not be roused. */
+	if (sampler->throttled)
+		return;
+	sampler->vacant_samples = min_t(u32, sampler->vacant_samples + 1, PATIENCE);
+	if (sampler->vacant_samples < PATIENCE)
+		return;
+	/* Whoever comes next must find the sampler at a random phase, as if it had run on. */
+	if (!sampler->held_period_ns) {
+		sampler->held_period_ns = COZ_SAMPLE_PERIOD_NS;
+		sampler->held_rest_ns = reciprocal_scale(hash_64(now, 32), COZ_SAMPLE_PERIOD_NS);
+	}
+	event->hw.sample_period = DORMANT_NS;
+}
+
+/* In the timer's hard interrupt. */
+static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
+	struct coz_sample *sample = (struct coz_sample *)sampler->sample;
+	struct coz_member *member = coz_member_find(current);
+
+	count_throttle(sampler, event);
+	sample->time = ktime_get_mono_fast_ns();
+	sample->weight_ns = next_period(event, sample->time);
+	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
+	if (!member || coz_state_of(member->session) == COZ_STATE_DEFERRED) {
+		note_vacancy(sampler, event, sample->time);
+		return;
+	}
+	sampler->vacant_samples = 0;
+	if (!member->clock.pausing) {
+		sampler->held_period_ns = 0;
+		record_sample(member, sample);
+	}
+}
+
+/* perf starts and stops the timer only on this CPU, so with interrupts off the answer holds. */
+static struct perf_event *running_event(const struct sampler_cpu *sampler)
+{
+	struct perf_event *event = READ_ONCE(sampler->event);
+
+	lockdep_assert_irqs_disabled();
+	return event && hrtimer_is_queued(&event->hw.hrtimer) ? event : NULL;
+}
+
+void coz_sampler_hold(u64 now)
+{
+	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
+	struct perf_event *event = running_event(sampler);
+
+	if (!event || sampler->held_period_ns)
+		return;
+	sampler->held_period_ns = event->hw.sample_period;
+	sampler->held_rest_ns = max_t(s64, hrtimer_get_expires(&event->hw.hrtimer) - now, 0);
+}
+
+void coz_sampler_resume(void)
+{
+	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
+	struct perf_event *event;
+
+	if (!sampler->held_period_ns)
+		return;
+	event = running_event(sampler);
+	if (event) {
+		event->hw.sample_period = sampler->held_period_ns;
+		hrtimer_start(&event->hw.hrtimer, sampler->held_rest_ns,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	sampler->held_period_ns = 0;
+}
+
+void coz_sampler_rouse(void)
+{
+	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
+
+	if (sampler->vacant_samples == PATIENCE)
+		coz_sampler_resume();
+	sampler->vacant_samples = 0;
+}
+
+void coz_sampler_rouse_here(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	coz_sampler_rouse();
+	local_irq_restore(flags);
+}
+
+static void rouse_this_cpu(void *unused)
+{
+	coz_sampler_rouse();
+}
+
+void coz_sampler_rouse_all(void)
+{
+	on_each_cpu(rouse_this_cpu, NULL, true);
+}
+
+static int start_cpu(unsigned int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = COZ_SAMPLE_PERIOD_NS,
+	};
+	struct perf_event *event;
+
+	per_cpu(samplers, cpu).throttled = false;
+	per_cpu(samplers, cpu).held_period_ns = 0;
+	per_cpu(samplers, cpu).vacant_samples = 0;
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, NULL);
+	if (!IS_ERR(event)) {
+		WRITE_ONCE(per_cpu(samplers, cpu).event, event);
+		return 0;
+	}
+	if (!READ_ONCE(hotplug_state))
+		return PTR_ERR(event);
+	/* An error would keep the CPU from coming online. */
+	pr_warn("coz: CPU %u won't be sampled (error %pe)\n", cpu, event);
+	return 0;
+}
+
+/* Runs on @cpu itself, so nothing there is in the middle of using the event. */
+static int stop_cpu(unsigned int cpu)
+{
+	struct perf_event *event = xchg(&per_cpu(samplers, cpu).event, NULL);
+
+	if (event)
+		perf_event_release_kernel(event);
+	return 0;
+}
+
+int coz_sampler_start(void)
+{
+	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "coz:online", start_cpu, stop_cpu);
+
+	if (state < 0)
+		return state;
+	WRITE_ONCE(hotplug_state, state);
+	return 0;
+}
+
+void coz_sampler_stop(void)
+{
+	cpuhp_remove_state(hotplug_state);
+	hotplug_state = 0;
+}
+
+struct coz_throttles coz_sampler_throttles(void)
+{
+	struct coz_throttles sum = {};
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		sum.began += READ_ONCE(per_cpu(samplers, cpu).throttles.began);
+		sum.ended += READ_ONCE(per_cpu(samplers, cpu).throttles.ended);
+	}
+	return sum;
+}

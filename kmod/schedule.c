@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/interrupt.h>
+#include <linux/netdevice.h>
+#include <linux/sched/task_stack.h>
+
+#include "member.h"
+#include "pause.h"
+#include "schedule.h"
+#include "trace.h"
+#include "trial.h"
+
+/* In a softirq current is a bystander, unless the softirq delivers what it has just sent. */
+struct softirq_cause {
+	const struct task_struct *sender;	/* these two are only ever compared */
+	const struct sock *socket;
+	enum coz_waker waker;
+};
+
+static DEFINE_PER_CPU(struct softirq_cause, softirq_causes);
+
+/* Every wait goes through the same few instructions in libc, but from its own depth of stack. */
+u32 coz_current_site(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return hash_64(instruction_pointer(regs) ^ rol64(user_stack_pointer(regs), 24), 32);
+}
+
+static void leave_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now, bool blocks)
+{
+	coz_clock_update(&member->clock, epoch, now);
+	if (blocks)
+		coz_clock_block(&member->clock, epoch, coz_current_site());
+	coz_clock_leave_cpu(&member->clock, epoch, &this_cpu_ptr(member->session->cpus)->clock);
+}
+
+static void take_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now)
+{
+	struct coz_cpu_clock *cpu = &this_cpu_ptr(member->session->cpus)->clock;
+	struct coz_trace *trace = coz_trace_of(member->session);
+
+	if (trace)
+		coz_trace_wake(trace, member, epoch, now);
+	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, !single_task_running()))
+		coz_pause_queue(member, epoch);
+	if (!member->pause_queued)
+		coz_sampler_resume();
+}
+
+/* Under the run queue's lock, with interrupts off. */
+void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
+		   struct task_struct *next, unsigned int prev_state)
+{
+	struct coz_member *leaver = coz_member_find(prev);
+	struct coz_member *taker = coz_member_find(next);
+	struct coz_trial *trial = NULL;
+	u64 now;
+
+	if (leaver) {
+		coz_counters_poll(&leaver->session->counters, leaver, false);
+		trial = coz_trial_running(leaver->session, &now);
+		if (trial)
+			leave_cpu(leaver, &trial->epoch, now, !preempted && prev_state);
+	}
+	if (taker) {
+		coz_sampler_rouse();
+		if (!leaver || leaver->session != taker->session)
+			trial = coz_trial_running(taker->session, &now);
+		if (trial)
+			take_cpu(taker, &trial->epoch, now);
+	}
+}
+
+/* COZ_WAKER_MEMBER here means the current thread, whoever that is. */
+static enum coz_waker cause_of_this_context(void)
+{
+	if (in_task())
+		return current->flags & PF_KTHREAD ? COZ_WAKER_DEVICE : COZ_WAKER_MEMBER;
+	if (in_hardirq() || in_nmi())
+		return COZ_WAKER_DEVICE;
+	return __this_cpu_read(softirq_causes.waker);
+}
+
+/* The current thread, @sender, wakes @wakee, or sends to an outside @peer if that is NULL. */
+static void send(struct coz_member *sender, struct coz_member *wakee, const void *peer)
+{
+	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER };
+	struct coz_trial *trial = coz_trial_running(sender->session, &wake.time);
+
+	if (!trial)
+		return;
+	coz_clock_update(&sender->clock, &trial->epoch, wake.time);
+	coz_clock_synchronise(&sender->clock, &trial->epoch, coz_current_site());
+	coz_pause_if_owing(sender, &trial->epoch);
+	if (!wakee) {
+		coz_clock_send_outside(&sender->clock, &trial->epoch, (uintptr_t)peer);
+		return;
+	}
+	wake.epoch = trial->epoch.id;
+	wake.paid = sender->clock.paid;
+	if (coz_trace_of(sender->session))
+		wake.ids = coz_trace_name_waker(sender);
+	coz_clock_post_wake(&wakee->clock, &wake);
+}
+
+static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
+{
+	struct coz_wake wake = { .waker = waker };
+	struct coz_trial *trial = coz_trial_running(wakee->session, &wake.time);
+
+	if (!trial)
+		return;
+	wake.epoch = trial->epoch.id;
+	wake.peer = in_task() ? (uintptr_t)current :
+				(uintptr_t)this_cpu_ptr(&softirq_causes)->socket;
+	coz_clock_post_wake(&wakee->clock, &wake);
+}
+
+/* Under @task's pi_lock, with interrupts off. */
+void coz_on_waking(void *unused, struct task_struct *task)
+{
+	struct coz_member *sender = NULL;
+	struct coz_member *wakee;
+	enum coz_waker waker;
+
+	if (task == current || (task->flags & PF_KTHREAD))
+		return;
+	wakee = coz_member_find(task);
+	waker = cause_of_this_context();
+	if (waker == COZ_WAKER_MEMBER) {
+		sender = coz_member_find(current);
+		if (sender && wakee && sender->session == wakee->session) {
+			send(sender, wakee, NULL);
+			return;
+		}
+		waker = COZ_WAKER_OUTSIDE;
+	}
+	/* A transmission has told the outside already. */
+	if (sender && in_task())
+		send(sender, NULL, task);
+	if (wakee)
+		wake_from_elsewhere(wakee, waker);
+}
+
+void coz_on_softirq(void *unused, unsigned int vector)
+{
+	struct softirq_cause *cause = this_cpu_ptr(&softirq_causes);
+
+	cause->socket = NULL;
+	if (vector != NET_RX_SOFTIRQ) {
+		cause->waker = COZ_WAKER_DEVICE;
+		return;
+	}
+	cause->waker = cause->sender == current ? COZ_WAKER_MEMBER : COZ_WAKER_OUTSIDE;
+	cause->sender = NULL;
+}
+
+/* A client on another machine, or a busy one on this, is sent to without being woken. */
+void coz_on_transmit(void *unused, struct sk_buff *packet)
+{
+	struct coz_member *sender;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	sender = cause_of_this_context() == COZ_WAKER_MEMBER ? coz_member_find(current) : NULL;
+	/* Only a device with no queue, like loopback or veth, delivers within the transmission. */
+	this_cpu_ptr(&softirq_causes)->sender =
+		sender && (packet->dev->priv_flags & IFF_NO_QUEUE) ? current : NULL;
+	if (sender && in_task())
+		send(sender, NULL, packet->sk);
+	local_irq_restore(flags);
+}
+
+/* Names the connection that the wakes which follow in this softirq come from. */
+void coz_on_receive(void *unused, COZ_RECEIVE_ARGS)
+{
+	if (in_serving_softirq())
+		this_cpu_ptr(&softirq_causes)->socket = socket;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hooks that turn the scheduler's events into calls to the clock rules. */
+#ifndef COZ_SCHEDULE_H
+#define COZ_SCHEDULE_H
+
+#include "compat.h"
+
+struct sock;
+
+void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
+		   struct task_struct *next, unsigned int prev_state);
+void coz_on_waking(void *unused, struct task_struct *task);
+void coz_on_softirq(void *unused, unsigned int vector);
+void coz_on_transmit(void *unused, struct sk_buff *packet);
+void coz_on_receive(void *unused, COZ_RECEIVE_ARGS);
+
+/* Stands for the place in its program from which the current thread entered the kernel. */
+u32 coz_current_site(void);
+
+#endif

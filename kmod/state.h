@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An open session's state, which follows from what it has been told and so needs no lock. */
+#ifndef COZ_STATE_H
+#define COZ_STATE_H
+
+#include "session.h"
+
+#define COZ_TOLD_READY	BIT(0)
+#define COZ_TOLD_DEFER	BIT(1)
+#define COZ_TOLD_START	BIT(2)
+#define COZ_TOLD_STOP	BIT(3)
+
+static inline enum coz_state coz_state_after(unsigned int told)
+{
+	if (told & COZ_TOLD_STOP)
+		return COZ_STATE_STOPPING;
+	if (!(told & COZ_TOLD_READY))
+		return COZ_STATE_PREPARING;
+	return (told & COZ_TOLD_DEFER) && !(told & COZ_TOLD_START) ? COZ_STATE_DEFERRED :
+								     COZ_STATE_RECORDING;
+}
+
+static inline enum coz_state coz_state_of(const struct coz_session *session)
+{
+	return coz_state_after(atomic_read(&session->told));
+}
+
+/* These two need the session's lock. */
+int coz_state_ready(struct coz_session *session, u32 flags);
+int coz_state_set_outcome(struct coz_session *session, const struct coz_outcome *outcome);
+
+/* And these must not, since its opener may be stopped in the middle of an ioctl. */
+void coz_state_start(struct coz_session *session);
+void coz_state_stop(struct coz_session *session);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* System calls as progress points. Their hook slows the whole machine, so it is optional. */
+#ifndef COZ_SYSCALLS_H
+#define COZ_SYSCALLS_H
+
+#include "tap.h"
+
+struct pt_regs;
+
+struct coz_syscalls {
+	struct coz_taps __rcu *taps;
+	bool hooked;
+};
+
+/* Under the session's lock. */
+int coz_syscalls_add(struct coz_syscalls *syscalls, u64 number, struct coz_role role);
+void coz_syscalls_remove(struct coz_syscalls *syscalls, u32 points);
+
+void coz_on_syscall(void *unused, struct pt_regs *regs, long number);
+
+#endif

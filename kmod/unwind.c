@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "object.h"
+#include "unwind.h"
+
+struct coz_unwind_table {
+	u32 nr_rows;
+	struct coz_unwind_row rows[];
+};
+
+static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row __user *rows)
+{
+	if (copy_from_user(table->rows, rows, table->nr_rows * sizeof(*rows)))
+		return -EFAULT;
+	for (u32 i = 0; i < table->nr_rows; i++) {
+		const struct coz_unwind_row *row = &table->rows[i];
+
+		if (row->rule > COZ_FRAME_OUTERMOST || row->reg >= COZ_UNWIND_REGISTERS ||
+		    (i && row->offset <= row[-1].offset))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request)
+{
+	struct coz_unwind_table **slot = coz_objects_unwind_slot(objects, request->object);
+	struct coz_unwind_table *table;
+	int err;
+
+	if (request->flags || request->reserved || request->nr_rows > COZ_MAX_OBJECT_ROWS)
+		return -EINVAL;
+	if (!slot)
+		return -ENOENT;
+	if (*slot)
+		return -EEXIST;
+	if (request->nr_rows > COZ_MAX_SESSION_ROWS - objects->nr_unwind_rows)
+		return -ENOSPC;
+
+	table = kvmalloc(struct_size(table, rows, request->nr_rows), GFP_KERNEL | __GFP_NOWARN);
+	if (!table)
+		return -ENOMEM;
+	table->nr_rows = request->nr_rows;
+	err = copy_rows(table, u64_to_user_ptr(request->rows));
+	if (err) {
+		kvfree(table);
+		return err;
+	}
+	objects->nr_unwind_rows += table->nr_rows;
+	/* Pairs with the acquire in coz_unwind_find(): the rows are checked before any is used. */
+	smp_store_release(slot, table);
+	return 0;
+}
+
+const struct coz_unwind_row *coz_unwind_find(const struct coz_objects *objects, u64 place)
+{
+	struct coz_unwind_table **slot = coz_objects_unwind_slot(objects, COZ_PLACE_OBJECT(place));
+	/* Pairs with the release in coz_unwind_set(). */
+	const struct coz_unwind_table *table = slot ? smp_load_acquire(slot) : NULL;
+	u32 low = 0, high = table ? table->nr_rows : 0;
+
+	while (low < high) {
+		u32 middle = low + (high - low) / 2;
+
+		if (table->rows[middle].offset <= COZ_PLACE_OFFSET(place))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &table->rows[low - 1] : NULL;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The agent's tables of how to get from a frame to its caller. No row is ever trusted. */
+#ifndef COZ_UNWIND_H
+#define COZ_UNWIND_H
+
+#include <coz_abi.h>
+
+struct coz_objects;
+
+/* Under the session's lock. */
+int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request);
+
+/* NULL if no row covers @place. */
+const struct coz_unwind_row *coz_unwind_find(const struct coz_objects *objects, u64 place);
+
+#endif
