@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A value and its 95% interval. */
+#ifndef ANALYSIS_ESTIMATE_H
+#define ANALYSIS_ESTIMATE_H
+
+struct estimate {
+	double value;
+	double low;
+	double high;
+};
+
+static inline struct estimate estimate_scale(struct estimate estimate, double factor)
+{
+	return (struct estimate){
+		estimate.value * factor, estimate.low * factor, estimate.high * factor,
+	};
+}
+
+/* Student's t at 97.5%, by its series in 1 / @freedom: within 1% from 2 degrees of freedom up. */
+static inline double student_t(double freedom)
+{
+	double x = 1 / freedom;
+
+	return 1.959964 + x * (2.372272 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
+}
+
+#endif

@@ -1,0 +1,370 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/trials.h"
+
+#include "analysis/strata.h"
+
+/* Baselines taken from each side of an experiment: few, so that drift cancels. */
+#define NEIGHBOURS	4
+/* With fewer visits than this among them a period is too rough, and more are taken. */
+#define ENOUGH_VISITS	32
+
+/* Sums over a line's experiments in the run at hand. */
+struct exposure {
+	double unpaused;
+	double real;
+	double samples;
+};
+
+/* What an experiment shows of the measure at hand. */
+struct reading {
+	double time;
+	double visits;
+	const struct latency *window;
+};
+
+struct collector {
+	struct trials *trials;
+	const struct profile *profile;
+	uint32_t point;
+	struct index_span baselines;	/* of the cohort at hand */
+	uint32_t passed;	/* the first of those that lies ahead */
+	struct exposure *exposures;	/* by line */
+	struct strata strata;
+};
+
+struct baseline_sums trials_sum_baselines(const struct trials *trials, struct index_span span)
+{
+	const struct baseline_sums *sums = &g_array_index(trials->sums, struct baseline_sums, 0);
+
+	return (struct baseline_sums){
+		.time = sums[span.end].time - sums[span.first].time,
+		.visits = sums[span.end].visits - sums[span.first].visits,
+		.elapsed = sums[span.end].elapsed - sums[span.first].elapsed,
+	};
+}
+
+bool trials_next_line(const struct trials *trials, struct index_span *span)
+{
+	span->first = span->end;
+	while (span->end < trials->trials->len &&
+	       trials_at(trials, span->end)->line == trials_at(trials, span->first)->line)
+		span->end++;
+	return span->end > span->first;
+}
+
+bool trials_next_speedup(const struct trials *trials, struct index_span line, struct index_span *span)
+{
+	span->first = span->end;
+	while (span->end < line.end &&
+	       trials_at(trials, span->end)->speedup == trials_at(trials, span->first)->speedup)
+		span->end++;
+	return span->end > span->first;
+}
+
+/* Those of the cohort's baselines that are in @core or close to it. */
+static struct index_span neighbourhood(const struct collector *collector, struct index_span core)
+{
+	struct index_span all = collector->baselines;
+
+	for (size_t reach = NEIGHBOURS;; reach *= 2) {
+		struct index_span near = {
+			.first = core.first - MIN(reach, core.first - all.first),
+			.end = core.end + MIN(reach, all.end - core.end),
+		};
+
+		if (trials_sum_baselines(collector->trials, near).visits >= ENOUGH_VISITS ||
+		    (near.first == all.first && near.end == all.end))
+			return near;
+	}
+}
+
+static bool is_baseline(const struct experiment *experiment)
+{
+	return !experiment->speedup && experiment->duration_ns > 0;
+}
+
+/* False if @experiment shows nothing of it. */
+static bool take_reading(const struct collector *collector, const struct experiment *experiment,
+			 struct reading *reading)
+{
+	enum measure measure = collector->trials->measure;
+	const struct profile *profile = collector->profile;
+	const struct latency *window;
+
+	if (measure == MEASURE_THROUGHPUT) {
+		*reading = (struct reading){
+			.time = (double)experiment->duration_ns,
+			.visits = (double)profile_visits(profile, experiment, collector->point),
+		};
+		return true;
+	}
+	window = profile_latency(profile, experiment, collector->point);
+	if (!window || (measure_is_percentile(measure) && window->timed <= 0))
+		return false;
+	*reading = (struct reading){
+		.time = (double)window->flight_ns,
+		.visits = measure == MEASURE_LATENCY ? (double)window->departures : window->timed,
+		.window = window,
+	};
+	return true;
+}
+
+static void add_if_baseline(struct collector *collector, size_t index)
+{
+	const struct experiment *experiment = profile_experiment(collector->profile, index);
+	GArray *sums = collector->trials->sums;
+	struct baseline_sums next = g_array_index(sums, struct baseline_sums, sums->len - 1);
+	struct reading reading;
+
+	if (!is_baseline(experiment) || !take_reading(collector, experiment, &reading))
+		return;
+	next.time += reading.time;
+	next.visits += reading.visits;
+	next.elapsed += (double)experiment->duration_ns;
+	g_ptr_array_add(collector->trials->baseline_windows, (void *)reading.window);
+	g_array_append_val(sums, next);
+	collector->baselines.end++;
+}
+
+/* How far each baseline is from what its neighbours predict. */
+static void measure_baseline_noise(const struct collector *collector)
+{
+	struct trials *trials = collector->trials;
+
+	for (uint32_t i = collector->baselines.first; i < collector->baselines.end; i++) {
+		struct index_span self = { i, i + 1 };
+		struct index_span around = neighbourhood(collector, self);
+		struct baseline_sums own = trials_sum_baselines(trials, self);
+		struct baseline_sums near = trials_sum_baselines(trials, around);
+		double residual;
+
+		if (around.end - around.first < 2 || near.visits <= 0 || own.time <= 0)
+			continue;
+		residual = own.time - own.visits * near.time / near.visits;
+		trials->baseline_noise.squares += residual * residual / own.time;
+		trials->baseline_noise.freedom += 1 - own.time / near.time;
+	}
+}
+
+static void note_bounds(struct trial *trial, const struct experiment *experiment)
+{
+	trial->real = (double)experiment->real_duration_ns;
+	trial->paused = (double)experiment->paused_ns;
+	trial->selected = (double)experiment->selected_ns;
+	trial->samples = (double)experiment->selected_samples;
+}
+
+/* Returns false if it has no baseline; else the time that its work takes with no pauses. */
+static bool add_experiment(struct collector *collector, const struct experiment *experiment,
+			   double *unpaused)
+{
+	struct trials *trials = collector->trials;
+	struct trial trial = { .line = experiment->line, .speedup = experiment->speedup };
+	double real = (double)experiment->real_duration_ns;
+	struct baseline_sums near;
+	struct reading reading;
+
+	if (!take_reading(collector, experiment, &reading))
+		return false;
+	if (is_baseline(experiment)) {
+		collector->passed++;
+		trials->lines[trial.line].baselines++;
+		*unpaused = (double)experiment->duration_ns;
+		return true;
+	}
+	if (!trial.speedup)
+		return false;
+	trial.baselines = neighbourhood(collector,
+					(struct index_span){ collector->passed, collector->passed });
+	near = trials_sum_baselines(trials, trial.baselines);
+	if (near.visits <= 0 || near.time <= 0) {
+		trials->unmatched++;
+		return false;
+	}
+	trial.window = reading.window;
+	trial.measured = reading.time;
+	trial.expected = reading.visits * near.time / near.visits;
+	*unpaused = reading.visits * near.elapsed / near.visits;
+	if (experiment->has_pauses && real > 0) {
+		*unpaused = CLAMP(*unpaused, real - (double)experiment->paused_ns, real);
+		/* Time saved may shorten any number of requests, or none. */
+		if (trials->measure == MEASURE_THROUGHPUT)
+			note_bounds(&trial, experiment);
+	}
+	g_array_append_val(trials->trials, trial);
+	return true;
+}
+
+/* Sets each line's samples during its experiments against its rate over @run_time. */
+static void add_sample_rates(struct collector *collector, const struct run *run, double run_time)
+{
+	for (size_t i = run->samples.first; i < run->samples.end; i++) {
+		struct count samples = g_array_index(collector->profile->samples, struct count, i);
+		struct line_record *line = &collector->trials->lines[samples.id];
+		const struct exposure *exposure = &collector->exposures[samples.id];
+		double taken = (double)samples.value / run->kept_share;
+
+		/* A line whose samples were charged to its callees has no rate to compare. */
+		if (taken < exposure->samples / 2)
+			continue;
+		line->samples_seen += exposure->samples;
+		line->samples_due += taken * exposure->unpaused / run_time;
+		line->samples_possible += taken * exposure->real / run_time;
+	}
+}
+
+static void add_run(struct collector *collector, const struct run *run)
+{
+	double all_unpaused = 0, all_real = 0;
+	bool has_real_times = true;
+
+	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
+		const struct experiment *experiment = profile_experiment(collector->profile, i);
+		struct exposure *exposure = &collector->exposures[experiment->line];
+		double unpaused, real = (double)experiment->real_duration_ns;
+
+		if ((experiment->speedup && strata_hold(&collector->strata, i)) ||
+		    !add_experiment(collector, experiment, &unpaused))
+			continue;
+		has_real_times = has_real_times && real > 0;
+		exposure->unpaused += unpaused;
+		exposure->real += real;
+		exposure->samples += (double)experiment->selected_samples;
+		all_unpaused += unpaused;
+		all_real += real;
+	}
+	/* Pauses stretch the run, and would make every line look rarer than it is. */
+	if (has_real_times && !run->end_to_end && run->duration_ns && run->kept_share > 0 &&
+	    all_unpaused > 0)
+		add_sample_rates(collector, run,
+				 (double)run->duration_ns * all_unpaused / all_real);
+	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
+		uint32_t line = profile_experiment(collector->profile, i)->line;
+
+		collector->exposures[line] = (struct exposure){ 0 };
+	}
+}
+
+static void add_cohort(struct collector *collector, const GPtrArray *runs, struct index_span cohort)
+{
+	collector->baselines.first = collector->baselines.end;
+	collector->passed = collector->baselines.first;
+	for (size_t i = cohort.first; i < cohort.end; i++) {
+		const struct run *run = runs->pdata[i];
+
+		for (size_t index = run->experiments.first; index < run->experiments.end; index++)
+			add_if_baseline(collector, index);
+	}
+	measure_baseline_noise(collector);
+	for (size_t i = cohort.first; i < cohort.end; i++)
+		add_run(collector, runs->pdata[i]);
+}
+
+/* Its baselines were counted with their run, and are now added again, side by side. */
+static void add_stratum(struct collector *collector, const GArray *indexes)
+{
+	collector->baselines.first = collector->baselines.end;
+	collector->passed = collector->baselines.first;
+	for (unsigned int i = 0; i < indexes->len; i++)
+		add_if_baseline(collector, g_array_index(indexes, uint32_t, i));
+	for (unsigned int i = 0; i < indexes->len; i++) {
+		const struct experiment *experiment =
+			profile_experiment(collector->profile, g_array_index(indexes, uint32_t, i));
+		struct reading reading;
+		double unpaused;
+
+		if (experiment->speedup)
+			add_experiment(collector, experiment, &unpaused);
+		else if (is_baseline(experiment) && take_reading(collector, experiment, &reading))
+			collector->passed++;
+	}
+}
+
+static uint32_t cohort_at(const GPtrArray *runs, size_t index)
+{
+	return ((const struct run *)runs->pdata[index])->cohort;
+}
+
+static int compare_cohorts(const void *left, const void *right)
+{
+	const struct run *a = *(const struct run *const *)left;
+	const struct run *b = *(const struct run *const *)right;
+
+	return (a->cohort > b->cohort) - (a->cohort < b->cohort);
+}
+
+/* The runs that ever visited the point, by cohort. The sort is stable, and so keeps their order. */
+static GPtrArray *runs_with_point(const struct collector *collector)
+{
+	const struct profile *profile = collector->profile;
+	GPtrArray *runs = g_ptr_array_new();
+
+	for (size_t r = 0; r < profile->runs->len; r++) {
+		struct run *run = profile_run(profile, r);
+
+		for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
+			struct reading reading;
+
+			if (take_reading(collector, profile_experiment(profile, i), &reading) &&
+			    reading.visits > 0) {
+				g_ptr_array_add(runs, run);
+				break;
+			}
+		}
+	}
+	g_ptr_array_sort(runs, compare_cohorts);
+	return runs;
+}
+
+static int compare_trials(const void *left, const void *right)
+{
+	const struct trial *a = left, *b = right;
+
+	if (a->line != b->line)
+		return a->line < b->line ? -1 : 1;
+	return (a->speedup > b->speedup) - (a->speedup < b->speedup);
+}
+
+void trials_collect(struct trials *trials, const struct profile *profile, uint32_t point,
+		    enum measure measure)
+{
+	struct collector collector = {
+		.trials = trials,
+		.profile = profile,
+		.point = point,
+		.exposures = g_new0(struct exposure, profile->lines->len),
+	};
+	g_autoptr(GPtrArray) runs = NULL;
+
+	*trials = (struct trials){
+		.profile = profile,
+		.measure = measure,
+		.baseline_windows = g_ptr_array_new(),
+		.trials = g_array_new(FALSE, FALSE, sizeof(struct trial)),
+		.sums = g_array_new(FALSE, TRUE, sizeof(struct baseline_sums)),
+		.lines = g_new0(struct line_record, profile->lines->len),
+	};
+	g_array_set_size(trials->sums, 1);
+	runs = runs_with_point(&collector);
+	strata_init(&collector.strata, profile, runs);
+	for (struct index_span cohort = { 0, 0 }; cohort.first < runs->len; cohort.first = cohort.end) {
+		while (cohort.end < runs->len &&
+		       cohort_at(runs, cohort.end) == cohort_at(runs, cohort.first))
+			cohort.end++;
+		add_cohort(&collector, runs, cohort);
+	}
+	trials->nr_baselines = collector.baselines.end;
+	for (unsigned int i = 0; i < collector.strata.groups->len; i++)
+		add_stratum(&collector, collector.strata.groups->pdata[i]);
+	g_array_sort(trials->trials, compare_trials);
+	strata_clear(&collector.strata);
+	g_free(collector.exposures);
+}
+
+void trials_clear(struct trials *trials)
+{
+	g_array_unref(trials->trials);
+	g_array_unref(trials->sums);
+	g_ptr_array_unref(trials->baseline_windows);
+	g_free(trials->lines);
+}

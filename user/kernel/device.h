@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session on /dev/coz: the ioctls of coz_abi.h, with their errors put into words. */
+#ifndef KERNEL_DEVICE_H
+#define KERNEL_DEVICE_H
+
+#include <coz_abi.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct device;
+
+struct device *device_open(GError **err);
+
+/* Ends the session: every member runs free. Takes NULL. */
+void device_close(struct device *device);
+
+/* For poll(). */
+int device_fd(const struct device *device);
+const struct coz_info *device_info(const struct device *device);
+
+bool device_add_target(struct device *device, pid_t pid, GError **err);
+
+/* @cgroup is a descriptor or COZ_WHOLE_MACHINE, and @filters an array of struct coz_filter. */
+bool device_set_domain(struct device *device, int cgroup, const GArray *filters, GError **err);
+
+/* A new array of pid_t, the oldest member first, or NULL. */
+GArray *device_processes(struct device *device, GError **err);
+
+bool device_ready(struct device *device, bool deferred, GError **err);
+bool device_set_outcome(struct device *device, const struct coz_outcome *outcome, GError **err);
+
+bool device_add_object(struct device *device, int fd, uint32_t *id, GError **err);
+
+/* A new descriptor, or -1. */
+int device_open_object(struct device *device, uint32_t id, GError **err);
+
+/* Adding a probe twice, or to a file that has since been written over, is harmless. */
+bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err);
+bool device_clear_point(struct device *device, uint32_t point, GError **err);
+bool device_share_counters(struct device *device, const void *page, GError **err);
+bool device_latency(struct device *device, uint32_t point, struct coz_latency *latency,
+		    GError **err);
+
+/* @rows is an array of struct coz_unwind_row. */
+bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err);
+
+bool device_begin(struct device *device, const struct coz_experiment *experiment, GError **err);
+
+/* Extending an experiment that is already over is harmless. */
+bool device_extend(struct device *device, uint64_t deadline_ns, GError **err);
+bool device_end(struct device *device, struct coz_result *result, GError **err);
+bool device_status(struct device *device, struct coz_status *status, GError **err);
+
+/* Fails once `cozctl stop` has named this session. For a caller that doesn't poll. */
+bool device_check_not_stopped(const struct device *device, GError **err);
+
+/* Empties every ring into @consume. */
+bool device_drain(struct device *device,
+		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
+		  GError **err);
+
+/* Asks for the events of a timeline, which are then drained like samples. */
+bool device_trace(struct device *device, GError **err);
+void device_drain_events(struct device *device,
+			 void (*consume)(const struct coz_event *event, void *data), void *data);
+
+#endif

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/pace.h"
+
+#include <glib.h>
+
+#define MEMORY_NS	(2.0 * NS_PER_SECOND)	/* the age at which visits have mostly faded */
+#define QUIET_NS	(250.0 * NS_PER_MS)	/* a shorter gap is never taken for silence */
+#define QUIET_PERIODS	8
+#define WINDOW_VISITS	20
+#define MIN_LENGTH_NS	(50.0 * NS_PER_MS)
+#define MAX_LENGTH_NS	(2.0 * NS_PER_SECOND)
+#define MATURE_VISITS	100
+#define MIN_MATURE_NS	(200.0 * NS_PER_MS)
+#define MAX_MATURE_NS	(250.0 * NS_PER_MS)	/* unless even a short window is longer */
+#define MATURE_WARMUP	(1.0 / 3)		/* of the window */
+#define WARMUP_PERIODS	2
+#define MIN_WARMUP_NS	(5.0 * NS_PER_MS)
+#define MAX_WARMUP_NS	(500.0 * NS_PER_MS)
+#define DEADLINE_FACTOR	5			/* pauses slow the real rate down */
+#define MAX_STRETCH	15.0
+#define STRETCH_DECAY	0.7
+
+void pace_observe(struct pace *pace, uint32_t point, uint64_t visits, uint64_t elapsed_ns)
+{
+	struct point_rate *rate = &pace->points[point];
+	double kept = MEMORY_NS / (MEMORY_NS + (double)elapsed_ns);
+
+	/* The time that a program takes to reach a point says nothing of its rate there. */
+	if (!visits && rate->visits == 0)
+		return;
+	rate->visits = rate->visits * kept + (double)visits;
+	rate->ns = rate->ns * kept + (double)elapsed_ns;
+	rate->quiet_ns = visits ? 0 : rate->quiet_ns + elapsed_ns;
+}
+
+static double period_ns(const struct point_rate *rate)
+{
+	return rate->ns / rate->visits;
+}
+
+static bool is_steady(const struct point_rate *rate)
+{
+	return rate->visits >= PACE_MIN_VISITS &&
+	       (double)rate->quiet_ns < MAX(QUIET_NS, QUIET_PERIODS * period_ns(rate));
+}
+
+/* A window that suits the slowest point has enough visits of all the faster ones. */
+static const struct point_rate *slowest_steady(const struct pace *pace)
+{
+	const struct point_rate *best = NULL;
+
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++) {
+		const struct point_rate *rate = &pace->points[i];
+
+		if (is_steady(rate) && (!best || period_ns(rate) > period_ns(best)))
+			best = rate;
+	}
+	return best;
+}
+
+static const struct point_rate *fastest_just_visited(const struct pace *pace)
+{
+	const struct point_rate *best = NULL;
+
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++) {
+		const struct point_rate *rate = &pace->points[i];
+
+		if (rate->visits > 0 && (double)rate->quiet_ns < QUIET_NS &&
+		    (!best || period_ns(rate) < period_ns(best)))
+			best = rate;
+	}
+	return best;
+}
+
+static const struct point_rate *choose_pacer(const struct pace *pace)
+{
+	const struct point_rate *pacer = slowest_steady(pace);
+
+	return pacer ? pacer : fastest_just_visited(pace);
+}
+
+bool pace_ready(const struct pace *pace)
+{
+	return choose_pacer(pace);
+}
+
+static double grow(double young, double mature, double maturity)
+{
+	return young + MAX(mature - young, 0) * maturity;
+}
+
+bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment *experiment)
+{
+	const struct point_rate *pacer = choose_pacer(pace);
+	double period, mature, length, warmup, expected;
+
+	if (!pacer)
+		return false;
+
+	period = period_ns(pacer);
+	mature = CLAMP(MATURE_VISITS * period, MIN_MATURE_NS, MAX_MATURE_NS);
+	length = grow(MAX(WINDOW_VISITS * period, MIN_LENGTH_NS), mature, maturity);
+	warmup = MAX(WARMUP_PERIODS * period, MIN_WARMUP_NS);
+	warmup = MIN(grow(warmup, MATURE_WARMUP * length, maturity), MAX_WARMUP_NS);
+	length = MIN(length * (1 + pace->stretch), MAX_LENGTH_NS);
+	expected = warmup + MAX(length, (PACE_MIN_VISITS + 1) * period * (1 + pace->stretch));
+
+	experiment->pacer = (uint32_t)(pacer - pace->points);
+	experiment->min_visits = PACE_MIN_VISITS;
+	experiment->warmup_ns = (uint64_t)warmup;
+	experiment->length_ns = (uint64_t)length;
+	experiment->deadline_ns = (uint64_t)MIN(DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
+	return true;
+}
+
+double pace_window_share(double maturity)
+{
+	return 1 / (1 + grow(MIN_WARMUP_NS / MIN_LENGTH_NS, MATURE_WARMUP, maturity));
+}
+
+bool pace_stalled(const struct pace *pace, uint32_t pacer)
+{
+	const struct point_rate *rate = &pace->points[pacer];
+
+	return !is_steady(rate) && (double)rate->quiet_ns >= QUIET_NS && slowest_steady(pace);
+}
+
+void pace_note_window(struct pace *pace, bool closed)
+{
+	if (closed)
+		pace->stretch *= STRETCH_DECAY;
+	else
+		pace->stretch = MIN(2 * pace->stretch + 1, MAX_STRETCH);
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/planner.h"
+
+#include <glib.h>
+
+#include "plan/pace.h"
+#include "plan/standings.h"
+
+#define SPEEDUP_STEP		5
+#define FIXED_LINE_STEPS	2	/* in a block, beside the baseline */
+
+/* Large speedups show most against the noise, but near 100% pauses can run away. */
+#define PROBES_PER_BLOCK	3
+#define MIN_PROBE		60
+#define MAX_PROBE		90
+
+/* The chance that a probe goes to a line drawn from the samples, and else to the leader. */
+#define EXPLORE_CHANCE		0.08
+#define SETTLED_EXPLORE_CHANCE	0.5
+#define LEADER_CHANCE		0.2
+/* The chance that a small speedup fills in the leader's curve, not the runner-up's. */
+#define LEADER_CURVE_CHANCE	0.7
+
+/* A line's windows are the shortest up to the first count of trials, and mature from the second. */
+#define SCREENING_TRIALS	3
+#define MATURE_TRIALS		12
+#define SETTLING_TRIALS		16
+
+/* With pauses under this share of the time, the bounds leave baselines nothing to add. */
+#define SLIGHT_PAUSES		0.01
+/* The weight of the latest trial in a moving average. */
+#define LATEST_WEIGHT		0.25
+
+/* Speedups that are dealt in random order, each once. */
+struct deck {
+	unsigned int cards[PLANNER_MAX_SPEEDUP + 1];
+	unsigned int count;
+};
+
+struct planner {
+	GRand *line_random;	/* apart, so that the speedups depend on the seed alone */
+	GRand *speedup_random;
+	struct deck listed;	/* a whole block, or empty */
+	struct deck steps;	/* the default speedups not yet dealt in this round */
+	struct deck block;	/* what is left of this block */
+	uint64_t nr_blocks;
+	void *last_line;
+	void *fixed_line;
+	void *recent[STANDINGS_RECENT];
+	uint64_t nr_samples;
+	struct standings *standings;
+	double usual_maturity;	/* moving averages over trials above 0% */
+	double usual_pauses;
+	bool has_latency;	/* which has no bounds, and so always needs its baselines */
+};
+
+static void deck_add(struct deck *deck, unsigned int speedup)
+{
+	for (unsigned int i = 0; i < deck->count; i++)
+		if (deck->cards[i] == speedup)
+			return;
+	deck->cards[deck->count++] = speedup;
+}
+
+static void deck_add_steps(struct deck *deck)
+{
+	for (unsigned int step = SPEEDUP_STEP; step <= PLANNER_MAX_SPEEDUP; step += SPEEDUP_STEP)
+		deck_add(deck, step);
+}
+
+static unsigned int deck_deal(struct deck *deck, GRand *random)
+{
+	int index = g_rand_int_range(random, 0, (int)deck->count);
+	unsigned int speedup = deck->cards[index];
+
+	deck->cards[index] = deck->cards[--deck->count];
+	return speedup;
+}
+
+struct planner *planner_new(uint32_t seed, const unsigned int *speedups, size_t nr_speedups)
+{
+	struct planner *planner = g_new0(struct planner, 1);
+
+	planner->standings = standings_new();
+	planner->speedup_random = g_rand_new_with_seed(seed);
+	planner->line_random = g_rand_new_with_seed(g_rand_int(planner->speedup_random));
+	for (size_t i = 0; i < nr_speedups; i++)
+		deck_add(&planner->listed, MIN(speedups[i], PLANNER_MAX_SPEEDUP));
+	return planner;
+}
+
+void planner_free(struct planner *planner)
+{
+	g_rand_free(planner->line_random);
+	g_rand_free(planner->speedup_random);
+	standings_free(planner->standings);
+	g_free(planner);
+}
+
+void planner_note_sample(struct planner *planner, void *line)
+{
+	planner->recent[planner->nr_samples++ % STANDINGS_RECENT] = line;
+	standings_note_sample(planner->standings, line);
+}
+
+void planner_fix_line(struct planner *planner, void *line)
+{
+	planner->fixed_line = line;
+}
+
+void planner_drop_line(struct planner *planner, void *line)
+{
+	if (line != planner->fixed_line)
+		standings_drop(planner->standings, line);
+}
+
+static void add_step(struct planner *planner)
+{
+	if (!planner->steps.count)
+		deck_add_steps(&planner->steps);
+	deck_add(&planner->block, deck_deal(&planner->steps, planner->speedup_random));
+}
+
+static void add_probes(struct planner *planner)
+{
+	unsigned int full = planner->block.count + PROBES_PER_BLOCK;
+
+	while (planner->block.count < full) {
+		int step = g_rand_int_range(planner->speedup_random, MIN_PROBE / SPEEDUP_STEP,
+					    MAX_PROBE / SPEEDUP_STEP + 1);
+
+		deck_add(&planner->block, step * SPEEDUP_STEP);
+	}
+}
+
+static void start_block(struct planner *planner)
+{
+	planner->nr_blocks++;
+	if (planner->listed.count) {
+		planner->block = planner->listed;
+		planner->last_line = NULL;
+	} else if (planner->fixed_line) {
+		for (int i = 0; i < FIXED_LINE_STEPS; i++)
+			add_step(planner);
+	} else {
+		add_step(planner);
+		add_probes(planner);
+	}
+	deck_add(&planner->block, 0);
+}
+
+static bool by_chance(struct planner *planner, double chance)
+{
+	return g_rand_double(planner->line_random) < chance;
+}
+
+static void *sampled_line(struct planner *planner)
+{
+	int count = (int)MIN(planner->nr_samples, STANDINGS_RECENT);
+
+	return planner->recent[g_rand_int_range(planner->line_random, 0, count)];
+}
+
+/* NULL leaves the choice to the samples. */
+static void *line_to_probe(struct planner *planner)
+{
+	void *leader = standings_leader(planner->standings);
+	void *challenger = standings_challenger(planner->standings);
+
+	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
+		return NULL;
+	if (leader && by_chance(planner, LEADER_CHANCE))
+		return leader;
+	/* Two lines are told apart soonest by trying the one that is less known. */
+	if (leader && standings_trials(planner->standings, challenger) >
+		      standings_trials(planner->standings, leader))
+		return leader;
+	return challenger;
+}
+
+static void *line_to_refine(struct planner *planner)
+{
+	void *leader = standings_leader(planner->standings);
+
+	if (leader && by_chance(planner, LEADER_CURVE_CHANCE))
+		return leader;
+	return standings_runner_up(planner->standings);
+}
+
+static void *choose_line(struct planner *planner, unsigned int speedup)
+{
+	bool listed = planner->listed.count;
+	void *line;
+
+	if (planner->fixed_line)
+		return planner->fixed_line;
+	if ((listed || !speedup) && standings_is_recent(planner->standings, planner->last_line))
+		return planner->last_line;
+	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
+		line = line_to_probe(planner);
+	else
+		line = line_to_refine(planner);
+	return line ? line : sampled_line(planner);
+}
+
+static double choose_maturity(const struct planner *planner, const struct trial *trial)
+{
+	double trials = standings_trials(planner->standings, trial->line);
+
+	if (planner->fixed_line)
+		return planner->nr_blocks > 1 ? PACE_MATURE : 0;
+	if (!trial->speedup && planner->has_latency)
+		return planner->usual_maturity;
+	if (!trial->speedup)
+		return planner->usual_pauses < SLIGHT_PAUSES ? 0 : planner->usual_maturity;
+	return PACE_MATURE *
+	       CLAMP((trials - SCREENING_TRIALS) / (MATURE_TRIALS - SCREENING_TRIALS), 0, 1);
+}
+
+bool planner_next(struct planner *planner, struct trial *trial)
+{
+	if (!planner->fixed_line && !planner->nr_samples)
+		return false;
+	if (!planner->block.count)
+		start_block(planner);
+	trial->speedup = deck_deal(&planner->block, planner->speedup_random);
+	trial->line = choose_line(planner, trial->speedup);
+	trial->maturity = choose_maturity(planner, trial);
+	planner->last_line = trial->line;
+	standings_note_start(planner->standings, trial);
+	return true;
+}
+
+void planner_note_result(struct planner *planner, const struct trial *trial,
+			 const struct outcome *outcome)
+{
+	double pauses = (double)outcome->paused_ns / (double)MAX(outcome->real_ns, 1);
+
+	standings_note_result(planner->standings, trial, outcome);
+	planner->has_latency = planner->has_latency || outcome->latency;
+	if (!trial->speedup)
+		return;
+	planner->usual_maturity += LATEST_WEIGHT * (trial->maturity - planner->usual_maturity);
+	planner->usual_pauses += LATEST_WEIGHT * (pauses - planner->usual_pauses);
+}
+
+bool planner_settled(const struct planner *planner)
+{
+	if (planner->fixed_line)
+		return standings_precise(planner->standings, SETTLING_TRIALS);
+	return standings_decided(planner->standings, SETTLING_TRIALS);
+}

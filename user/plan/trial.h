@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An experiment as the planner sees it: what to try, and what came of it. */
+#ifndef PLAN_TRIAL_H
+#define PLAN_TRIAL_H
+
+#include <coz_abi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* To the planner a line is only an identity: any pointer but NULL. */
+struct trial {
+	void *line;
+	unsigned int speedup;	/* percent */
+	double maturity;	/* how long it should be, for pace_choose() */
+};
+
+/* What a trial's window measured. */
+struct outcome {
+	int64_t virtual_ns;
+	uint64_t real_ns;
+	uint64_t paused_ns;	/* summed over threads */
+	uint64_t selected_ns;
+	uint32_t pacer;
+	const __u64 *visits;	/* COZ_MAX_POINTS of them */
+	const struct coz_latency *latency;	/* the pacer's, or NULL */
+};
+
+#endif

@@ -1,0 +1,437 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/events.h"
+
+#include <coz_abi.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+
+/* The report tells of stacks with no frame in scope once they are over this share. */
+#define NOTED_UNREACHED 0.05
+
+bool damaged(struct reader *reader, const char *format, ...)
+{
+	g_autofree char *cause = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	cause = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return error_set(reader->err, ERROR_DAMAGED, "%s:%zu: %s\n%s", reader->name,
+			 reader->line_number, cause, reader->stage == BEFORE_RUN ?
+			 "Give a profile from cozctl or from Coz, in UTF-8." :
+			 "Mend or delete that line, or record the profile again.");
+}
+
+static bool get_count(struct reader *reader, const json_t *record, const char *key, uint64_t *count)
+{
+	const json_t *value = json_object_get(record, key);
+
+	*count = json_integer_value(value);
+	if (!json_is_integer(value) || json_integer_value(value) < 0)
+		return damaged(reader, "\"%s\" must be a whole number, 0 or more", key);
+	return true;
+}
+
+/* An absent or null key counts 0. */
+static bool get_optional_count(struct reader *reader, const json_t *record, const char *key,
+			       uint64_t *count)
+{
+	const json_t *value = json_object_get(record, key);
+
+	*count = 0;
+	return !value || json_is_null(value) || get_count(reader, record, key, count);
+}
+
+static const char *get_text(struct reader *reader, const json_t *record, const char *key)
+{
+	const char *text = json_string_value(json_object_get(record, key));
+
+	if (!text)
+		damaged(reader, "\"%s\" must be a string", key);
+	return text;
+}
+
+/* An absent or null key gives NULL. */
+static bool get_optional_text(struct reader *reader, const json_t *record, const char *key,
+			      const char **text)
+{
+	const json_t *value = json_object_get(record, key);
+
+	*text = json_string_value(value);
+	return !value || json_is_null(value) || get_text(reader, record, key);
+}
+
+static bool to_line(struct reader *reader, const json_t *object, const char *key, uint32_t *number)
+{
+	struct profile_location location;
+	uint64_t line;
+
+	if (!json_is_object(object))
+		return damaged(reader, "\"%s\" must be an object with a file and a line", key);
+	location.file = get_text(reader, object, "file");
+	if (!location.file || !get_count(reader, object, "line", &line) ||
+	    !get_optional_text(reader, object, "object", &location.object) ||
+	    !get_optional_text(reader, object, "build_id", &location.build_id) ||
+	    !get_optional_text(reader, object, "checksum", &location.checksum))
+		return false;
+	if (line > UINT_MAX)
+		return damaged(reader, "\"line\" must be at most %u", UINT_MAX);
+	location.line = line;
+	*number = profile_line_number(reader->profile, &location);
+	return true;
+}
+
+static bool get_line(struct reader *reader, const json_t *record, const char *key, uint32_t *number)
+{
+	return to_line(reader, json_object_get(record, key), key, number);
+}
+
+static bool to_point(struct reader *reader, const char *name, uint32_t *number)
+{
+	*number = profile_point_number(reader->profile, name);
+	return *number < PROFILE_MAX_POINTS ||
+	       error_set(reader->err, ERROR_FAILED,
+			 "%s:%zu: over the limit of %d progress points\n%s", reader->name,
+			 reader->line_number, PROFILE_MAX_POINTS,
+			 "Report on fewer runs at a time.");
+}
+
+static bool read_verdicts(struct reader *reader, const json_t *record)
+{
+	const json_t *points = json_object_get(record, "rate_limited");
+	const json_t *lines = json_object_get(record, "spin_waits");
+	uint32_t number = 0;
+
+	if ((points && !json_is_array(points)) || (lines && !json_is_array(lines)))
+		return damaged(reader, "\"rate_limited\" and \"spin_waits\" must be arrays");
+	for (size_t i = 0; i < json_array_size(points); i++) {
+		const char *name = json_string_value(json_array_get(points, i));
+
+		if (!name)
+			return damaged(reader, "\"rate_limited\" must hold strings");
+		if (!to_point(reader, name, &number))
+			return false;
+		reader->rate_limited[number] = true;
+	}
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		if (!to_line(reader, json_array_get(lines, i), "spin_waits", &number))
+			return false;
+		profile_mark_spin_wait(reader->profile, number);
+	}
+	return true;
+}
+
+static bool is_counted(const struct reader *reader, uint32_t point)
+{
+	for (size_t i = 0; i < reader->nr_visits; i++) {
+		if (reader->visits[i].id == point)
+			return true;
+	}
+	return false;
+}
+
+static void finish_experiment(struct reader *reader)
+{
+	/* Other profilers write no throughput line for a latency point's ends. */
+	for (size_t i = 0; i < reader->nr_latencies; i++) {
+		struct count ends = { reader->latencies[i].point, reader->latencies[i].departures };
+
+		if (ends.value && !is_counted(reader, ends.id))
+			reader->visits[reader->nr_visits++] = ends;
+	}
+	profile_add_experiment(reader->profile, &reader->experiment, reader->visits,
+			       reader->nr_visits);
+	for (size_t i = 0; reader->nr_visits && i < reader->nr_latencies; i++)
+		profile_add_latency(reader->profile, &reader->latencies[i]);
+	reader->nr_visits = 0;
+	reader->nr_latencies = 0;
+}
+
+static void finish_run(struct reader *reader)
+{
+	finish_experiment(reader);
+	for (uint32_t point = 0; point < PROFILE_MAX_POINTS; point++) {
+		if (reader->rate_limited[point])
+			profile_mark_rate_limited(reader->profile, point);
+		reader->rate_limited[point] = false;
+	}
+	if (reader->stage == BEFORE_RUN || profile_last_run(reader->profile)->duration_ns)
+		return;
+	reader->profile->left_out.killed_runs++;
+	profile_note(reader->profile, "%s:%zu: this run was killed or is still going. %s",
+		     reader->name, reader->run_line_number,
+		     "Its whole experiments are used, but it lacks its final sample counts.");
+}
+
+static bool read_startup(struct reader *reader, const json_t *record)
+{
+	const json_t *settings = json_object_get(record, "settings");
+	char *command = json_dumps(json_object_get(record, "command"), JSON_COMPACT);
+	bool end_to_end = json_is_true(json_object_get(settings, "end_to_end"));
+	struct run *run;
+
+	finish_run(reader);
+	reader->run_line_number = reader->line_number;
+	profile_add_run(reader->profile, end_to_end ? command ?: "" : NULL);
+	run = profile_last_run(reader->profile);
+	run->baselines_by_line = json_is_true(json_object_get(settings, "baselines_by_line"));
+	run->source = profile_intern(reader->profile, reader->name);
+	run->command = profile_intern(reader->profile, command);
+	run->timestamp_ns = json_integer_value(json_object_get(record, "timestamp_ns"));
+	free(command);
+	return true;
+}
+
+static bool read_experiment(struct reader *reader, const json_t *record)
+{
+	const json_t *value = json_object_get(record, "virtual_speedup");
+	struct experiment *next = &reader->experiment;
+	double speedup = json_number_value(value);
+	uint64_t duration, overdrawn;
+
+	finish_experiment(reader);
+	/* Other profilers write a time below zero as an unsigned number, too large to be an integer. */
+	reader->wrapped = json_real_value(json_object_get(record, "duration_ns")) >= 0x1p63;
+	reader->nr_wrapped += reader->wrapped;
+	if (reader->wrapped)
+		return true;
+	if (!json_is_number(value) || speedup < 0 || speedup > 1)
+		return damaged(reader, "\"virtual_speedup\" must be a number from 0 to 1");
+	if (!get_line(reader, record, "selected", &next->line) ||
+	    !get_count(reader, record, "duration_ns", &duration) ||
+	    !get_count(reader, record, "selected_samples", &next->selected_samples) ||
+	    !get_optional_count(reader, record, "real_duration_ns", &next->real_duration_ns) ||
+	    !get_optional_count(reader, record, "start_ns", &next->start_ns) ||
+	    !get_optional_count(reader, record, "paused_ns", &next->paused_ns) ||
+	    !get_optional_count(reader, record, "selected_ns", &next->selected_ns) ||
+	    !get_optional_count(reader, record, "sampled_ns", &next->sampled_ns) ||
+	    !get_optional_count(reader, record, "overdrawn_ns", &overdrawn))
+		return false;
+	next->has_pauses = json_is_integer(json_object_get(record, "paused_ns"));
+	next->speedup = lround(speedup * PROFILE_SPEEDUP_SCALE);
+	next->duration_ns = (int64_t)duration - (int64_t)overdrawn;
+	return read_verdicts(reader, record);
+}
+
+static bool read_throughput(struct reader *reader, const json_t *record)
+{
+	const char *name = get_text(reader, record, "name");
+	struct count visits;
+
+	if (!name || !get_count(reader, record, "delta", &visits.value))
+		return false;
+	if (!visits.value)
+		return true;
+	if (!to_point(reader, name, &visits.id))
+		return false;
+	if (is_counted(reader, visits.id))
+		return damaged(reader, "a point is counted twice in one experiment");
+	reader->visits[reader->nr_visits++] = visits;
+	return true;
+}
+
+static bool read_histogram(struct reader *reader, const json_t *pairs, struct latency *latency)
+{
+	GArray *buckets = reader->profile->buckets;
+	struct count bucket = { 0 };
+
+	if (pairs && !json_is_array(pairs) && !json_is_null(pairs))
+		return damaged(reader, "\"histogram\" must be an array");
+	latency->buckets.first = buckets->len;
+	for (size_t i = 0; i < json_array_size(pairs); i++, bucket.id++) {
+		json_int_t floor_ns, count;
+
+		if (json_unpack(json_array_get(pairs, i), "[II!]", &floor_ns, &count) || count < 0)
+			return damaged(reader,
+				       "\"histogram\" must hold pairs of a time and a count");
+		while (bucket.id < COZ_LATENCY_BUCKETS &&
+		       COZ_BUCKET_FLOOR_NS(bucket.id) != (uint64_t)floor_ns)
+			bucket.id++;
+		if (bucket.id == COZ_LATENCY_BUCKETS)
+			return damaged(reader, "\"histogram\" must name buckets by their %s",
+				       "starts, in ascending order");
+		bucket.value = count;
+		latency->timed += (double)count;
+		g_array_append_val(buckets, bucket);
+	}
+	latency->buckets.end = buckets->len;
+	return true;
+}
+
+static bool read_flight(struct reader *reader, const json_t *record, int64_t *flight_ns)
+{
+	const json_t *value = json_object_get(record, "flight_ns");
+	uint64_t outstanding;
+
+	if (!get_count(reader, record, "outstanding", &outstanding))
+		return false;
+	*flight_ns = json_integer_value(value);
+	if (value)
+		return json_is_integer(value) ||
+		       damaged(reader, "\"flight_ns\" must be a whole number");
+	profile_note(reader->profile, "%s: %s", reader->name,
+		     "latency is rough: requests in flight were counted only as experiments ended.");
+	return !__builtin_mul_overflow(outstanding, reader->experiment.duration_ns, flight_ns) ||
+	       damaged(reader, "\"outstanding\" is too large to be true");
+}
+
+static bool read_latency(struct reader *reader, const json_t *record)
+{
+	const char *name = get_text(reader, record, "name");
+	struct latency latency = { 0 };
+
+	if (!name || !get_count(reader, record, "departures", &latency.departures) ||
+	    !read_flight(reader, record, &latency.flight_ns) ||
+	    !read_histogram(reader, json_object_get(record, "histogram"), &latency) ||
+	    !to_point(reader, name, &latency.point))
+		return false;
+	for (size_t i = 0; i < reader->nr_latencies; i++) {
+		if (reader->latencies[i].point == latency.point)
+			return damaged(reader, "a latency is given twice in one experiment");
+	}
+	reader->latencies[reader->nr_latencies++] = latency;
+	return true;
+}
+
+static bool read_stacks(struct reader *reader, const json_t *record)
+{
+	uint64_t stacks, unreached;
+
+	if (!get_optional_count(reader, record, "stacks", &stacks) ||
+	    !get_optional_count(reader, record, "stacks_unreached", &unreached))
+		return false;
+	if (unreached > stacks)
+		return damaged(reader, "\"stacks_unreached\" must be at most \"stacks\"");
+	if ((double)unreached > NOTED_UNREACHED * (double)stacks)
+		profile_note(reader->profile, "%s:%zu: %.1f%% of this run's stacks %s %s",
+			     reader->name, reader->run_line_number,
+			     100 * (double)unreached / (double)stacks,
+			     "reached no frame in scope, so that time is in no ranking.",
+			     "Widen the scope to take it in.");
+	return true;
+}
+
+static bool read_runtime(struct reader *reader, const json_t *record)
+{
+	const json_t *warnings = json_object_get(record, "warnings");
+
+	finish_experiment(reader);
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		const char *warning = json_string_value(json_array_get(warnings, i));
+
+		if (!warning)
+			return damaged(reader, "\"warnings\" must hold strings");
+		profile_note(reader->profile, "%s: %s", reader->name, warning);
+	}
+	return read_verdicts(reader, record) && read_stacks(reader, record) &&
+	       get_count(reader, record, "duration_ns",
+			 &profile_last_run(reader->profile)->duration_ns);
+}
+
+static bool read_sampling(struct reader *reader, const json_t *record)
+{
+	const char *status = get_text(reader, record, "terminal_status");
+	uint64_t kept, lost, counter, throttles;
+
+	if (!status || !get_count(reader, record, "sample_record_count", &kept) ||
+	    !get_count(reader, record, "lost_samples_count", &lost) ||
+	    !get_count(reader, record, "throttle_record_count", &throttles) ||
+	    !get_optional_count(reader, record, "loss_counter_value", &counter))
+		return false;
+	lost = MAX(lost, counter);
+	profile_last_run(reader->profile)->lost_samples = lost;
+	if (lost) {
+		profile_last_run(reader->profile)->kept_share =
+			(double)kept / (double)(kept + lost);
+		profile_note(reader->profile, "%s:%zu: %" PRIu64 " of %" PRIu64 " %s", reader->name,
+			     reader->run_line_number, lost, kept + lost,
+			     "samples were lost in this run, so shares of samples are less exact.");
+	}
+	if (throttles)
+		profile_note(reader->profile, "%s:%zu: %s Gains may read low.", reader->name,
+			     reader->run_line_number, "the kernel throttled this run's sampling.");
+	if (strcmp(status, "complete") != 0)
+		profile_note(reader->profile, "%s:%zu: this run did not end cleanly (%s).",
+			     reader->name, reader->run_line_number, status);
+	return true;
+}
+
+static bool read_sample(struct reader *reader, const json_t *record)
+{
+	uint32_t line = 0;
+	uint64_t count;
+
+	if (!get_line(reader, record, "location", &line) ||
+	    !get_count(reader, record, "count", &count))
+		return false;
+	profile_add_samples(reader->profile, line, count);
+	return true;
+}
+
+static const struct event {
+	const char *name;
+	bool (*read)(struct reader *reader, const json_t *record);
+	unsigned int allowed_stages;
+	enum stage next_stage;
+	const char *place;
+} events[] = {
+	{ "throughput", read_throughput, IN_EXPERIMENT, IN_EXPERIMENT, "after an experiment" },
+	{ "experiment", read_experiment, STARTED | IN_EXPERIMENT, IN_EXPERIMENT,
+	  "between startup and runtime" },
+	{ "latency", read_latency, IN_EXPERIMENT, IN_EXPERIMENT, "after an experiment" },
+	{ "startup", read_startup, ~0U, STARTED, "anywhere" },
+	{ "runtime", read_runtime, STARTED | IN_EXPERIMENT, ENDED, "once after each startup" },
+	{ "sampling", read_sampling, ENDED, ENDED, "after runtime" },
+	{ "sample", read_sample, ENDED, ENDED, "after runtime" },
+};
+
+bool events_read(struct reader *reader, const json_t *record)
+{
+	const char *schema = json_string_value(json_object_get(record, "schema"));
+	const char *name;
+
+	if (g_strcmp0(schema, PROFILE_SCHEMA))
+		return damaged(reader, "\"schema\" must be \"%s\"", PROFILE_SCHEMA);
+	name = get_text(reader, record, "event");
+	if (!name)
+		return false;
+	for (const struct event *event = events; event < events + G_N_ELEMENTS(events); event++) {
+		if (strcmp(name, event->name) != 0)
+			continue;
+		if (!(reader->stage & event->allowed_stages))
+			return damaged(reader, "\"%s\" belongs %s", name, event->place);
+		reader->wrapped &= event->allowed_stages == IN_EXPERIMENT;
+		if (!reader->wrapped && !event->read(reader, record))
+			return false;
+		if (!reader->wrapped && reader->profile->copy_record)
+			reader->profile->copy_record(record, reader->profile->copy_data);
+		reader->stage = event->next_stage;
+		return true;
+	}
+	return damaged(reader, "unknown event \"%.40s\"", name);
+}
+
+void events_note_cut(struct reader *reader, bool may_count)
+{
+	/* Had the line counted a point, that point would seem to have had no visits. */
+	if (may_count && reader->nr_visits < reader->profile->points->len)
+		reader->nr_visits = 0;
+	reader->profile->left_out.cut_lines++;
+	profile_note(reader->profile, "%s:%zu: the last line is cut off, and was left out.",
+		     reader->name, reader->line_number);
+}
+
+void events_finish(struct reader *reader)
+{
+	finish_run(reader);
+	reader->profile->left_out.wrapped_durations += reader->nr_wrapped;
+	if (reader->nr_wrapped)
+		profile_note(reader->profile, "%s: left out %zu experiment%s %s", reader->name,
+			     reader->nr_wrapped, reader->nr_wrapped == 1 ? "" : "s",
+			     "whose duration had wrapped below zero.");
+	if (reader->stage == BEFORE_RUN)
+		profile_note(reader->profile, "%s is empty.", reader->name);
+}

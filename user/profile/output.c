@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "profile/records.h"
+#include "profile/syntax.h"
+
+#define HEAD_BYTES	4096
+
+static const char *remedy_for(int cause)
+{
+	switch (cause) {
+	case ENOSPC:
+	case EDQUOT:
+		return "Free some space, or write to another disk with -o FILE.";
+	case EFBIG:
+		return "Raise the file size limit (ulimit -f), or start a new file with -o FILE.";
+	case EPIPE:
+		return "The reader of the pipe has gone: keep it running, or use -o FILE.";
+	case ENOENT:
+		return "Create its directory, or choose another file with -o FILE.";
+	default:
+		return "Choose another file with -o FILE.";
+	}
+}
+
+static bool fail(const struct output *output, int cause, GError **err)
+{
+	return error_set(err, ERROR_FAILED, "can't write the profile to %s: %s\n%s", output->name,
+			 g_strerror(cause), remedy_for(cause));
+}
+
+static bool refuse(const struct output *output, const char *reason, GError **err)
+{
+	return error_set(err, ERROR_FAILED, "%s %s, so it was left alone\n%s", output->name, reason,
+			 remedy_for(0));
+}
+
+/* Returns 0 or an errno, and the bytes that went out in *@done. */
+static int write_all(int fd, const GString *text, size_t *done)
+{
+	while (*done < text->len) {
+		ssize_t count = write(fd, text->str + *done, text->len - *done);
+
+		if (count > 0)
+			*done += count;
+		else if (!count)
+			return ENOSPC;
+		else if (errno != EINTR)
+			return errno;
+	}
+	return 0;
+}
+
+/* Blocks the signals rather than ignoring them, which a target that we start would inherit. */
+static int write_without_signals(int fd, const GString *text, size_t *done)
+{
+	const struct timespec no_wait = { 0 };
+	sigset_t fatal, before;
+	int cause;
+
+	sigemptyset(&fatal);
+	sigaddset(&fatal, SIGPIPE);
+	sigaddset(&fatal, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &fatal, &before);
+	cause = write_all(fd, text, done);
+	if (cause)
+		sigtimedwait(&fatal, NULL, &no_wait);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return cause;
+}
+
+bool output_append(struct output *output, const GString *text, GError **err)
+{
+	size_t done = 0;
+	int cause = output->sink ? 0 : write_without_signals(output->file.fd, text, &done);
+	off_t whole;
+
+	if (output->sink)
+		output->sink(text, output->sink_data);
+	if (!cause)
+		return true;
+	/* A pipe can't seek, and keeps what it was given. */
+	whole = done ? lseek(output->file.fd, -(off_t)done, SEEK_CUR) : -1;
+	if (whole >= 0 && ftruncate(output->file.fd, whole))
+		cause = errno;
+	return fail(output, cause, err);
+}
+
+static bool check_head(const struct output *output, GError **err)
+{
+	char head[HEAD_BYTES + 1] = "";
+	ssize_t length = pread(output->file.fd, head, HEAD_BYTES, 0);
+	const char *record;
+
+	if (length < 0)
+		return fail(output, errno, err);
+	record = syntax_skip_padding(head);
+	if (record == head + HEAD_BYTES ||
+	    !syntax_may_begin(record, head + length - record, PROFILE_RECORD_START))
+		return refuse(output, "exists and is not a " PROFILE_SCHEMA " profile", err);
+	return true;
+}
+
+/* Ends a last line that lacks only its line break, and drops one that was cut off. */
+static bool mend_tail(struct output *output, GError **err)
+{
+	off_t size = output->earlier_size;
+	ssize_t length = MIN(size, (off_t)PROFILE_MAX_LINE_BYTES + 1);
+	g_autofree char *tail = g_malloc0(length + 1);
+	g_autoptr(GString) line_break = g_string_new("\n");
+	const char *line, *record;
+	json_error_t error;
+	json_t *whole;
+
+	if (pread(output->file.fd, tail, length, size - length) != length)
+		return fail(output, EIO, err);
+	line = tail + length;
+	while (line > tail && line[-1] != '\n')
+		line--;
+	if (line == tail + length)
+		return true;
+
+	record = syntax_skip_padding(line);
+	if (!syntax_may_begin(record, strlen(record), PROFILE_RECORD_START))
+		return refuse(output, "ends with something that is not a profile's record", err);
+	whole = syntax_parse(record, tail + length - record, &error);
+	if (whole) {
+		json_decref(whole);
+		output->earlier_size++;
+		return output_append(output, line_break, err);
+	}
+	if (syntax_overruns(&error))
+		return refuse(output, "has records that no line feed separates", err);
+	output->earlier_size -= tail + length - line;
+	return !ftruncate(output->file.fd, output->earlier_size) || fail(output, errno, err);
+}
+
+static bool take_over(struct output *output, GError **err)
+{
+	const char *busy = "is being written by another cozctl";
+	struct stat status;
+
+	if (flock(output->file.fd, LOCK_EX | LOCK_NB))
+		return errno == EWOULDBLOCK ? refuse(output, busy, err) : fail(output, errno, err);
+	if (fstat(output->file.fd, &status))
+		return fail(output, errno, err);
+	/* The lock's last holder may have removed the file, or filled one that we created. */
+	if (!status.st_nlink)
+		return refuse(output, busy, err);
+	output->file.created = output->file.created && !status.st_size;
+	output->earlier_size = status.st_size;
+	output->owned = true;
+	return check_head(output, err) && mend_tail(output, err);
+}
+
+static bool open_path(struct output *output, const char *path, GError **err)
+{
+	const char *refusal;
+	int cause = destination_open(&output->file, path, &refusal);
+
+	if (cause)
+		return refusal ? refuse(output, refusal, err) : fail(output, cause, err);
+	return !S_ISREG(output->file.type) || take_over(output, err);
+}
+
+static bool open_stdout(struct output *output, GError **err)
+{
+	output->file = (struct destination){
+		.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+		.folder = -1,
+	};
+	return output->file.fd >= 0 || fail(output, errno, err);
+}
+
+bool output_open(struct output *output, const char *path, GError **err)
+{
+	bool is_stdout = !strcmp(path, "-");
+
+	*output = (struct output){ .name = g_strdup(is_stdout ? "standard output" : path) };
+	if (is_stdout ? open_stdout(output, err) : open_path(output, path, err))
+		return true;
+	destination_close(&output->file);
+	g_free(output->name);
+	return false;
+}
+
+static int take_back(const struct output *output)
+{
+	if (output->file.created)
+		return destination_remove(&output->file);
+	return ftruncate(output->file.fd, output->earlier_size) ? errno : 0;
+}
+
+bool output_close(struct output *output, bool keep, GError **err)
+{
+	int cause = output->owned && !keep ? take_back(output) : 0;
+	/* A network file system may report a full disk only now. */
+	int late_cause = output->sink ? 0 : destination_close(&output->file);
+
+	cause = cause ?: late_cause;
+	if (cause)
+		fail(output, cause, err);
+	g_free(output->name);
+	return !cause;
+}

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/profile.h"
+
+static unsigned int hash_location(const void *key)
+{
+	const struct profile_location *location = key;
+	const char *const parts[] = { location->file, location->object, location->build_id,
+				      location->checksum };
+	unsigned int hash = location->line;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+		hash = hash * 65599 + g_str_hash(parts[i] ?: "");
+	return hash;
+}
+
+static int same_location(const void *left, const void *right)
+{
+	return !profile_location_compare(left, right);
+}
+
+struct profile *profile_new(void)
+{
+	struct profile *profile = g_new(struct profile, 1);
+
+	*profile = (struct profile){
+		.runs = g_array_new(FALSE, FALSE, sizeof(struct run)),
+		.experiments = g_array_new(FALSE, FALSE, sizeof(struct experiment)),
+		.visits = g_array_new(FALSE, FALSE, sizeof(struct count)),
+		.latencies = g_array_new(FALSE, FALSE, sizeof(struct latency)),
+		.buckets = g_array_new(FALSE, FALSE, sizeof(struct count)),
+		.samples = g_array_new(FALSE, FALSE, sizeof(struct count)),
+		.lines = g_ptr_array_new_with_free_func(g_free),
+		.points = g_ptr_array_new(),
+		.spin_waits = g_ptr_array_new(),
+		.waiting = g_hash_table_new(hash_location, same_location),
+		.notes = g_ptr_array_new(),
+		.strings = g_string_chunk_new(4096),
+		.line_numbers = g_hash_table_new(hash_location, same_location),
+		.point_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+		.cohort_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+		.noted = g_hash_table_new(g_str_hash, g_str_equal),
+	};
+	return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+	g_array_unref(profile->runs);
+	g_array_unref(profile->experiments);
+	g_array_unref(profile->visits);
+	g_array_unref(profile->latencies);
+	g_array_unref(profile->buckets);
+	g_array_unref(profile->samples);
+	g_ptr_array_unref(profile->lines);
+	g_ptr_array_unref(profile->points);
+	g_ptr_array_unref(profile->spin_waits);
+	g_hash_table_unref(profile->waiting);
+	g_ptr_array_unref(profile->notes);
+	g_hash_table_unref(profile->line_numbers);
+	g_hash_table_unref(profile->point_numbers);
+	g_hash_table_unref(profile->cohort_numbers);
+	g_hash_table_unref(profile->noted);
+	g_string_chunk_free(profile->strings);
+	g_free(profile);
+}
+
+char *profile_intern(struct profile *profile, const char *text)
+{
+	return text ? g_string_chunk_insert_const(profile->strings, text) : NULL;
+}
+
+/* The number that @numbers has for @key, which becomes @fresh if it had none. */
+static uint32_t number_for(GHashTable *numbers, void *key, uint32_t fresh)
+{
+	void *number;
+
+	if (g_hash_table_lookup_extended(numbers, key, NULL, &number))
+		return GPOINTER_TO_UINT(number);
+	g_hash_table_insert(numbers, key, GUINT_TO_POINTER(fresh));
+	return fresh;
+}
+
+uint32_t profile_line_number(struct profile *profile, const struct profile_location *location)
+{
+	struct profile_location *copy;
+	void *number;
+
+	if (g_hash_table_lookup_extended(profile->line_numbers, location, NULL, &number))
+		return GPOINTER_TO_UINT(number);
+	copy = g_new(struct profile_location, 1);
+	*copy = (struct profile_location){
+		.file = profile_intern(profile, location->file),
+		.line = location->line,
+		.object = profile_intern(profile, location->object),
+		.build_id = profile_intern(profile, location->build_id),
+		.checksum = profile_intern(profile, location->checksum),
+	};
+	g_ptr_array_add(profile->lines, copy);
+	return number_for(profile->line_numbers, copy, profile->lines->len - 1);
+}
+
+uint32_t profile_point_number(struct profile *profile, const char *name)
+{
+	char *copy = profile_intern(profile, name);
+	uint32_t number = number_for(profile->point_numbers, copy, profile->points->len);
+
+	if (number == profile->points->len)
+		g_ptr_array_add(profile->points, copy);
+	return number;
+}
+
+void profile_add_run(struct profile *profile, const char *command)
+{
+	struct run run = {
+		.cohort = profile->runs->len,
+		.end_to_end = command,
+		.kept_share = 1,
+		.experiments = { profile->experiments->len, profile->experiments->len },
+		.samples = { profile->samples->len, profile->samples->len },
+	};
+
+	if (command)
+		run.cohort = number_for(profile->cohort_numbers, profile_intern(profile, command),
+					run.cohort);
+	g_array_append_val(profile->runs, run);
+}
+
+void profile_add_experiment(struct profile *profile, const struct experiment *experiment,
+			    const struct count *visits, size_t nr_visits)
+{
+	struct experiment copy = *experiment;
+
+	if (!nr_visits)
+		return;
+	copy.visits = (struct index_span){ profile->visits->len, profile->visits->len + nr_visits };
+	copy.latencies = (struct index_span){ profile->latencies->len, profile->latencies->len };
+	g_array_append_vals(profile->visits, visits, nr_visits);
+	g_array_append_val(profile->experiments, copy);
+	profile_last_run(profile)->experiments.end++;
+}
+
+void profile_add_latency(struct profile *profile, const struct latency *latency)
+{
+	g_array_append_vals(profile->latencies, latency, 1);
+	profile_experiment(profile, profile->experiments->len - 1)->latencies.end++;
+}
+
+void profile_add_samples(struct profile *profile, uint32_t line, uint64_t count)
+{
+	struct count samples = { line, count };
+
+	g_array_append_val(profile->samples, samples);
+	profile_last_run(profile)->samples.end++;
+}
+
+void profile_mark_rate_limited(struct profile *profile, uint32_t point)
+{
+	struct index_span run = profile_last_run(profile)->experiments;
+
+	profile->limited_runs[point]++;
+	for (size_t i = run.first; i < run.end; i++) {
+		struct index_span span = profile_experiment(profile, i)->visits;
+
+		for (size_t j = span.first; j < span.end; j++) {
+			struct count *visits = &g_array_index(profile->visits, struct count, j);
+
+			if (visits->id == point)
+				visits->value = 0;
+		}
+	}
+}
+
+bool profile_has_verdicts(const struct profile *profile)
+{
+	for (size_t point = 0; point < PROFILE_MAX_POINTS; point++) {
+		if (profile->limited_runs[point])
+			return true;
+	}
+	return profile->spin_waits->len;
+}
+
+void profile_mark_spin_wait(struct profile *profile, uint32_t line)
+{
+	if (g_hash_table_add(profile->waiting, profile->lines->pdata[line]))
+		g_ptr_array_add(profile->spin_waits, profile->lines->pdata[line]);
+}
+
+bool profile_is_spin_wait(const struct profile *profile, const struct profile_location *location)
+{
+	return g_hash_table_contains(profile->waiting, location);
+}
+
+void profile_note(struct profile *profile, const char *format, ...)
+{
+	va_list arguments;
+	char *text, *note;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	note = profile_intern(profile, text);
+	g_free(text);
+	if (g_hash_table_add(profile->noted, note))
+		g_ptr_array_add(profile->notes, note);
+}
+
+uint64_t profile_visits(const struct profile *profile, const struct experiment *experiment,
+			uint32_t point)
+{
+	for (size_t i = experiment->visits.first; i < experiment->visits.end; i++) {
+		const struct count *visits = &g_array_index(profile->visits, struct count, i);
+
+		if (visits->id == point)
+			return visits->value;
+	}
+	return 0;
+}
+
+const struct latency *profile_latency(const struct profile *profile,
+				      const struct experiment *experiment, uint32_t point)
+{
+	for (size_t i = experiment->latencies.first; i < experiment->latencies.end; i++) {
+		struct latency *latency = &g_array_index(profile->latencies, struct latency, i);
+
+		if (latency->point == point)
+			return latency;
+	}
+	return NULL;
+}

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Profiles in memory, whatever files they came from. Lines and points are known by number. */
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
+
+#include <glib.h>
+#include <stdio.h>
+
+#include "profile/records.h"
+
+#define PROFILE_MAX_POINTS	256
+#define PROFILE_SPEEDUP_SCALE	10000
+
+/* Elements @first up to, but not including, @end of one of the profile's arrays. */
+struct index_span {
+	uint32_t first;
+	uint32_t end;
+};
+
+/* Visits to the point, samples in the line, or requests in the bucket, whose number is @id. */
+struct count {
+	uint32_t id;
+	uint64_t value;
+};
+
+/* The requests of one point in one experiment. */
+struct latency {
+	uint32_t point;
+	uint64_t departures;
+	int64_t flight_ns;		/* requests in flight, integrated over virtual time */
+	double timed;			/* requests in the histogram; 0 if there is none */
+	struct index_span buckets;
+};
+
+struct experiment {
+	uint32_t line;
+	uint32_t speedup;		/* 0 to PROFILE_SPEEDUP_SCALE */
+	int64_t duration_ns;		/* virtual */
+	uint64_t real_duration_ns;	/* 0 if unknown, like the next */
+	uint64_t start_ns;
+	uint64_t selected_samples;
+	bool has_pauses;		/* @paused_ns is known */
+	uint64_t paused_ns;		/* summed over threads */
+	uint64_t selected_ns;		/* 0 if unknown, like the next */
+	uint64_t sampled_ns;
+	struct index_span visits;		/* never empty */
+	struct index_span latencies;
+};
+
+struct run {
+	uint32_t cohort;		/* runs with the same number share their baselines */
+	bool end_to_end;
+	bool baselines_by_line;		/* as in Coz, 0% was one of the speedups drawn for a line */
+	uint64_t duration_ns;		/* 0 if the run was killed */
+	double kept_share;		/* of the samples taken, those that were not lost */
+	uint64_t lost_samples;
+	const char *source;		/* its file's name; like the next two, only if read from one */
+	const char *command;		/* a JSON array, or NULL */
+	int64_t timestamp_ns;
+	struct index_span experiments;	/* in order of time */
+	struct index_span samples;
+};
+
+/* Damage that reading passed over. */
+struct left_out {
+	size_t cut_lines;
+	size_t killed_runs;		/* only their endings are missing */
+	size_t wrapped_durations;
+};
+
+struct profile {
+	GArray *runs;			/* struct run */
+	GArray *experiments;		/* struct experiment */
+	GArray *visits;			/* struct count */
+	GArray *latencies;		/* struct latency */
+	GArray *buckets;		/* struct count */
+	GArray *samples;		/* struct count */
+	GPtrArray *lines;		/* struct profile_location */
+	GPtrArray *points;		/* names */
+	GPtrArray *spin_waits;		/* those of @lines that a run found to be waiting */
+	unsigned int limited_runs[PROFILE_MAX_POINTS];	/* by point: runs left out for it */
+	GPtrArray *notes;		/* sentences on what the data lacks */
+	struct left_out left_out;
+
+	/* If set, it is given each record that is read and used, as coz.profile/v1. */
+	void (*copy_record)(const json_t *record, void *data);
+	void *copy_data;
+
+	/* If set, it is given each Perfetto trace among the files; else one is an error. */
+	bool (*read_trace)(FILE *stream, const char *name, void *data, GError **err);
+	void *trace_data;
+
+	/* Private: indexes of the above. */
+	GStringChunk *strings;
+	GHashTable *line_numbers;
+	GHashTable *point_numbers;
+	GHashTable *cohort_numbers;
+	GHashTable *noted;
+	GHashTable *waiting;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+/* A copy that lasts as long as @profile. Takes NULL. */
+char *profile_intern(struct profile *profile, const char *text);
+
+/* These give a number to what has none yet. */
+uint32_t profile_line_number(struct profile *profile, const struct profile_location *location);
+uint32_t profile_point_number(struct profile *profile, const char *name);
+
+/* End-to-end runs pass their @command, by which they form cohorts; others pass NULL. */
+void profile_add_run(struct profile *profile, const char *command);
+
+/* These add to the last run. An experiment with no visits measured nothing, and is left out. */
+void profile_add_experiment(struct profile *profile, const struct experiment *experiment,
+			    const struct count *visits, size_t nr_visits);
+void profile_add_samples(struct profile *profile, uint32_t line, uint64_t count);
+
+/* Adds to the last experiment. Its buckets are in the profile already. */
+void profile_add_latency(struct profile *profile, const struct latency *latency);
+
+/* The last run, which is complete, measured only its load at @point: drops those visits. */
+void profile_mark_rate_limited(struct profile *profile, uint32_t point);
+bool profile_has_verdicts(const struct profile *profile);
+
+void profile_mark_spin_wait(struct profile *profile, uint32_t line);
+bool profile_is_spin_wait(const struct profile *profile, const struct profile_location *location);
+
+/* A note that is there already is not repeated. */
+void profile_note(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static inline struct run *profile_run(const struct profile *profile, size_t index)
+{
+	return &g_array_index(profile->runs, struct run, index);
+}
+
+static inline struct run *profile_last_run(const struct profile *profile)
+{
+	return profile_run(profile, profile->runs->len - 1);
+}
+
+static inline struct experiment *profile_experiment(const struct profile *profile, size_t index)
+{
+	return &g_array_index(profile->experiments, struct experiment, index);
+}
+
+uint64_t profile_visits(const struct profile *profile, const struct experiment *experiment,
+			uint32_t point);
+
+/* NULL if @experiment saw no requests of @point. */
+const struct latency *profile_latency(const struct profile *profile,
+				      const struct experiment *experiment, uint32_t point);
+
+#endif

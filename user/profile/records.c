@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/records.h"
+
+#include <glib.h>
+
+#include "profile/syntax.h"
+
+static const char *const loss_counter_names[] = {
+	[PROFILE_LOSS_AVAILABLE] = "available",
+	[PROFILE_LOSS_UNSUPPORTED] = "unsupported",
+	[PROFILE_LOSS_READ_FAILED] = "read_failed",
+};
+
+static const char *const terminal_names[] = {
+	[PROFILE_COMPLETE] = "complete",
+	[PROFILE_NOT_STARTED] = "not_started",
+	[PROFILE_STOP_FAILED] = "stop_failed",
+	[PROFILE_DRAIN_FAILED] = "drain_failed",
+};
+
+int profile_location_compare(const struct profile_location *a, const struct profile_location *b)
+{
+	return g_strcmp0(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line) ?:
+	       g_strcmp0(a->object, b->object) ?: g_strcmp0(a->build_id, b->build_id) ?:
+	       g_strcmp0(a->checksum, b->checksum);
+}
+
+static void set_if_known(json_t *object, const char *key, const char *text)
+{
+	if (text)
+		json_object_set_new(object, key, syntax_string(text));
+}
+
+json_t *profile_location_json(const struct profile_location *location)
+{
+	json_t *object = json_pack("{sosI}", "file", syntax_string(location->file), "line",
+				   (json_int_t)location->line);
+
+	set_if_known(object, "object", location->object);
+	set_if_known(object, "build_id", location->build_id);
+	set_if_known(object, "checksum", location->checksum);
+	return object;
+}
+
+char *profile_location_name(const struct profile_location *location)
+{
+	if (!location->line)
+		return g_strdup(location->file);
+	return g_strdup_printf("%s:%u", location->file, location->line);
+}
+
+json_t *profile_record_new(const char *event)
+{
+	return json_pack("{ssss}", "schema", PROFILE_SCHEMA, "event", event);
+}
+
+json_t *profile_sampling_json(const struct profile_sampling *sampling)
+{
+	json_t *record = profile_record_new("sampling");
+
+	syntax_set_count(record, "record_count", sampling->record_count);
+	syntax_set_count(record, "sample_record_count", sampling->sample_record_count);
+	syntax_set_count(record, "lost_record_count", sampling->lost_record_count);
+	syntax_set_count(record, "lost_event_count", sampling->lost_event_count);
+	syntax_set_count(record, "lost_samples_record_count", sampling->lost_samples_record_count);
+	syntax_set_count(record, "lost_samples_count", sampling->lost_samples_count);
+	syntax_set_count(record, "throttle_record_count", sampling->throttle_record_count);
+	syntax_set_count(record, "unthrottle_record_count", sampling->unthrottle_record_count);
+	set_if_known(record, "loss_counter_status",
+		     loss_counter_names[sampling->loss_counter_status]);
+	if (sampling->loss_counter_status == PROFILE_LOSS_AVAILABLE)
+		syntax_set_count(record, "loss_counter_value", sampling->loss_counter_value);
+	else
+		json_object_set_new(record, "loss_counter_value", json_null());
+	set_if_known(record, "terminal_status", terminal_names[sampling->terminal_status]);
+	return record;
+}

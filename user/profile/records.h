@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The records of a coz.profile/v1 file, as docs/profile-format.md describes them. A record only
+ * borrows what it points to, and its strings may hold any bytes.
+ */
+#ifndef PROFILE_RECORDS_H
+#define PROFILE_RECORDS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROFILE_SCHEMA		"coz.profile/v1"
+/* Every record begins with this. */
+#define PROFILE_RECORD_START	"{\"schema\":\"" PROFILE_SCHEMA "\""
+/* Enough digits for any speedup, and few enough that 0.35 is written as such. */
+#define PROFILE_DUMP_FLAGS	(JSON_COMPACT | JSON_REAL_PRECISION(15))
+#define PROFILE_MAX_LINE_MIB	16
+#define PROFILE_MAX_LINE_BYTES	((size_t)PROFILE_MAX_LINE_MIB << 20)
+
+/* With a line of 0 it is a function, and @file is OBJECT:NAME or OBJECT:0xOFFSET. */
+struct profile_location {
+	const char *file;
+	unsigned int line;
+	/* The binary that it is in. Any of these may be NULL. */
+	const char *object;
+	const char *build_id;
+	const char *checksum;		/* of a file that has no build ID */
+};
+
+/* Orders by file, line and then binary. Only what compares equal is the same code. */
+int profile_location_compare(const struct profile_location *a, const struct profile_location *b);
+
+/* A new object with its keys, as profiles and reports hold them. */
+json_t *profile_location_json(const struct profile_location *location);
+
+/* FILE:LINE, or the function's name; for g_free(). */
+char *profile_location_name(const struct profile_location *location);
+
+/* An executable or a shared library. */
+struct profile_object {
+	const char *path;
+	const char *build_id;		/* hexadecimal, or NULL */
+};
+
+struct profile_startup {
+	uint64_t timestamp_ns;		/* since the Unix epoch */
+	const char *const *command;	/* the target's arguments, ended by NULL; may be NULL */
+	const int *targets;		/* pids */
+	size_t nr_targets;
+	json_t *settings;		/* an object or NULL; the reader looks at "end_to_end" */
+	const struct profile_object *objects;
+	size_t nr_objects;
+};
+
+struct profile_throughput {
+	const char *name;
+	uint64_t delta;			/* visits; a point with none gets no line */
+};
+
+/* The requests of a latency point. Its ends are also a throughput of the same name. */
+struct profile_latency {
+	const char *name;
+	uint64_t arrivals;
+	uint64_t departures;
+	uint64_t outstanding;
+	int64_t flight_ns;		/* requests in flight, integrated over virtual time */
+	const uint32_t *histogram;	/* COZ_LATENCY_BUCKETS; NULL if requests overlap or move */
+};
+
+/* What follows the name of the point or the line, both live and in the report. */
+#define PROFILE_RATE_LIMITED_TEXT \
+	"is rate-limited: really slowing the program did not lower its rate."
+#define PROFILE_RATE_LIMITED_REMEDY \
+	"Only its throughput gains are void. Use a closed loop, saturate it, or use --latency."
+#define PROFILE_SPIN_WAIT_TEXT \
+	"is a spin-wait or a background loop: it runs for as long as others take."
+#define PROFILE_SPIN_WAIT_REMEDY \
+	"Making it faster gains nothing. Speed up what it waits for, or make it block."
+
+/* Findings that make gains false. They hold for the whole run, wherever in it they stand. */
+struct profile_verdicts {
+	const char *const *rate_limited;	/* points, ended by NULL; may be NULL */
+	const struct profile_location *spin_waits;
+	size_t nr_spin_waits;
+};
+
+struct profile_experiment {
+	struct profile_location selected;
+	double virtual_speedup;		/* 0 to 1 */
+	int64_t duration_ns;		/* virtual; sampling error can take it below 0 */
+	uint64_t selected_samples;
+	uint64_t real_duration_ns;
+	uint64_t start_ns;		/* from the run's startup to the window's opening */
+	uint64_t selected_ns;
+	uint64_t sampled_ns;
+	uint64_t paused_ns;
+	const struct profile_throughput *points;
+	size_t nr_points;
+	const struct profile_latency *latencies;
+	size_t nr_latencies;
+	struct profile_verdicts verdicts;	/* those reached since the last experiment */
+};
+
+enum profile_loss_counter {
+	PROFILE_LOSS_AVAILABLE,
+	PROFILE_LOSS_UNSUPPORTED,
+	PROFILE_LOSS_READ_FAILED,
+};
+
+enum profile_terminal {
+	PROFILE_COMPLETE,
+	PROFILE_NOT_STARTED,
+	PROFILE_STOP_FAILED,
+	PROFILE_DRAIN_FAILED,
+};
+
+/* The five kinds of *_record_count must add up to at most @record_count. */
+struct profile_sampling {
+	uint64_t record_count;
+	uint64_t sample_record_count;
+	uint64_t lost_record_count;
+	uint64_t lost_event_count;
+	uint64_t lost_samples_record_count;
+	uint64_t lost_samples_count;
+	uint64_t throttle_record_count;
+	uint64_t unthrottle_record_count;
+	enum profile_loss_counter loss_counter_status;
+	uint64_t loss_counter_value;
+	enum profile_terminal terminal_status;
+};
+
+/* A new record with no fields yet, and a whole `sampling` record. */
+json_t *profile_record_new(const char *event);
+json_t *profile_sampling_json(const struct profile_sampling *sampling);
+
+/* Samples charged to a line over the whole run, in experiments and between them. */
+struct profile_sample {
+	struct profile_location location;
+	uint64_t count;
+};
+
+/* What closes a run: its runtime, sampling and sample records. */
+struct profile_ending {
+	uint64_t duration_ns;		/* real time since startup */
+	const struct profile_object *objects;	/* those met after startup */
+	size_t nr_objects;
+	const char *const *warnings;	/* sentences for the report, ended by NULL; may be NULL */
+	struct profile_verdicts verdicts;
+	uint64_t stacks;
+	uint64_t stacks_unreached;	/* those with no frame in scope */
+	uint64_t missed_members;	/* threads that could not be followed */
+	struct profile_sampling sampling;
+	const struct profile_sample *samples;	/* in any order, each line at most once */
+	size_t nr_samples;
+};
+
+#endif

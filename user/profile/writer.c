@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "profile/writer.h"
+
+#include <coz_abi.h>
+
+#include "base/error.h"
+#include "profile/output.h"
+#include "profile/syntax.h"
+
+struct profile_writer {
+	struct output output;
+	bool has_experiments;
+};
+
+/* Adds a record to @batch, which owns it. Keys are written in the order in which they are set. */
+static json_t *add_record(json_t *batch, const char *event)
+{
+	json_t *record = profile_record_new(event);
+
+	json_array_append_new(batch, record);
+	return record;
+}
+
+static void set_text(json_t *record, const char *key, const char *text)
+{
+	json_object_set_new(record, key, syntax_string(text));
+}
+
+static void set_texts(json_t *record, const char *key, const char *const *texts)
+{
+	json_t *array = json_array();
+
+	for (; texts && *texts; texts++)
+		json_array_append_new(array, syntax_string(*texts));
+	json_object_set_new(record, key, array);
+}
+
+static void set_location(json_t *record, const char *key, const struct profile_location *location)
+{
+	json_object_set_new(record, key, profile_location_json(location));
+}
+
+static void set_verdicts(json_t *record, const struct profile_verdicts *verdicts)
+{
+	json_t *lines;
+
+	if (verdicts->rate_limited && *verdicts->rate_limited)
+		set_texts(record, "rate_limited", verdicts->rate_limited);
+	if (!verdicts->nr_spin_waits)
+		return;
+	lines = json_array();
+	for (size_t i = 0; i < verdicts->nr_spin_waits; i++)
+		json_array_append_new(lines, profile_location_json(&verdicts->spin_waits[i]));
+	json_object_set_new(record, "spin_waits", lines);
+}
+
+static void set_objects(json_t *record, const struct profile_object *objects, size_t count)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		json_t *object = json_object();
+
+		set_text(object, "path", objects[i].path);
+		set_text(object, "build_id", objects[i].build_id);
+		json_array_append_new(array, object);
+	}
+	json_object_set_new(record, "objects", array);
+}
+
+static int append_dumped(const char *bytes, size_t length, void *text)
+{
+	g_string_append_len(text, bytes, (gssize)length);
+	return 0;
+}
+
+static bool write_batch(struct profile_writer *writer, const json_t *batch, GError **err)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (size_t i = 0; i < json_array_size(batch); i++) {
+		size_t start = text->len;
+
+		if (json_dump_callback(json_array_get(batch, i), append_dumped, text,
+				       PROFILE_DUMP_FLAGS) ||
+		    text->len - start > PROFILE_MAX_LINE_BYTES)
+			return error_set(err, ERROR_FAILED,
+					 "a record of the profile would be over %d MiB\n%s",
+					 PROFILE_MAX_LINE_MIB, "Shorten the command line.");
+		g_string_append_c(text, '\n');
+	}
+	return output_append(&writer->output, text, err);
+}
+
+struct profile_writer *profile_writer_open(const char *path, GError **err)
+{
+	struct profile_writer *writer = g_new0(struct profile_writer, 1);
+
+	if (output_open(&writer->output, path, err))
+		return writer;
+	g_free(writer);
+	return NULL;
+}
+
+struct profile_writer *profile_writer_to_sink(void (*sink)(const GString *records, void *data),
+					      void *data)
+{
+	struct profile_writer writer = { .output = { .sink = sink, .sink_data = data } };
+
+	return g_memdup2(&writer, sizeof(writer));
+}
+
+bool profile_write_startup(struct profile_writer *writer, const struct profile_startup *startup,
+			   GError **err)
+{
+	json_auto_t *batch = json_array();
+	json_t *record = add_record(batch, "startup");
+	json_t *targets = json_array();
+
+	for (size_t i = 0; i < startup->nr_targets; i++)
+		json_array_append_new(targets, json_integer(startup->targets[i]));
+	syntax_set_count(record, "timestamp_ns", startup->timestamp_ns);
+	set_texts(record, "command", startup->command);
+	json_object_set_new(record, "targets", targets);
+	json_object_set_new(record, "settings",
+			    startup->settings ? json_incref(startup->settings) : json_object());
+	set_objects(record, startup->objects, startup->nr_objects);
+	return write_batch(writer, batch, err);
+}
+
+static void add_experiment(json_t *batch, const struct profile_experiment *experiment)
+{
+	json_t *record = add_record(batch, "experiment");
+
+	set_location(record, "selected", &experiment->selected);
+	json_object_set_new(record, "virtual_speedup", json_real(experiment->virtual_speedup));
+	syntax_set_count(record, "duration_ns", MAX(experiment->duration_ns, 0));
+	syntax_set_count(record, "selected_samples", experiment->selected_samples);
+	syntax_set_count(record, "real_duration_ns", experiment->real_duration_ns);
+	syntax_set_count(record, "start_ns", experiment->start_ns);
+	syntax_set_count(record, "selected_ns", experiment->selected_ns);
+	syntax_set_count(record, "sampled_ns", experiment->sampled_ns);
+	syntax_set_count(record, "paused_ns", experiment->paused_ns);
+	/* The format's durations are unsigned, but sums would be biased without the sign. */
+	if (experiment->duration_ns < 0)
+		syntax_set_count(record, "overdrawn_ns", -(uint64_t)experiment->duration_ns);
+	set_verdicts(record, &experiment->verdicts);
+}
+
+static json_t *describe_histogram(const uint32_t *histogram)
+{
+	json_t *pairs = json_array();
+
+	for (unsigned int i = 0; i < COZ_LATENCY_BUCKETS; i++) {
+		json_int_t floor_ns = COZ_BUCKET_FLOOR_NS(i), count = histogram[i];
+
+		if (count)
+			json_array_append_new(pairs, json_pack("[II]", floor_ns, count));
+	}
+	return pairs;
+}
+
+static void add_latency(json_t *batch, const struct profile_latency *latency)
+{
+	json_t *record;
+
+	if (!latency->arrivals && !latency->departures && !latency->outstanding)
+		return;
+	record = add_record(batch, "latency");
+	set_text(record, "name", latency->name);
+	syntax_set_count(record, "arrivals", latency->arrivals);
+	syntax_set_count(record, "departures", latency->departures);
+	syntax_set_count(record, "outstanding", latency->outstanding);
+	json_object_set_new(record, "flight_ns", json_integer(latency->flight_ns));
+	if (latency->histogram)
+		json_object_set_new(record, "histogram", describe_histogram(latency->histogram));
+}
+
+bool profile_write_experiment(struct profile_writer *writer,
+			      const struct profile_experiment *experiment, GError **err)
+{
+	json_auto_t *batch = json_array();
+
+	add_experiment(batch, experiment);
+	for (size_t i = 0; i < experiment->nr_points; i++) {
+		json_t *record;
+
+		if (!experiment->points[i].delta)
+			continue;
+		record = add_record(batch, "throughput");
+		set_text(record, "name", experiment->points[i].name);
+		syntax_set_count(record, "delta", experiment->points[i].delta);
+	}
+	for (size_t i = 0; i < experiment->nr_latencies; i++)
+		add_latency(batch, &experiment->latencies[i]);
+	if (!write_batch(writer, batch, err))
+		return false;
+	writer->has_experiments = true;
+	return true;
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+	const struct profile_location *a = &((const struct profile_sample *)left)->location;
+	const struct profile_location *b = &((const struct profile_sample *)right)->location;
+
+	return profile_location_compare(a, b);
+}
+
+static void add_samples(json_t *batch, const struct profile_sample *samples, size_t count)
+{
+	g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(*samples));
+
+	g_array_append_vals(sorted, samples, count);
+	g_array_sort(sorted, compare_samples);
+	for (size_t i = 0; i < count; i++) {
+		const struct profile_sample *one = &g_array_index(sorted, struct profile_sample, i);
+		json_t *record;
+
+		if (!one->count)
+			continue;
+		record = add_record(batch, "sample");
+		set_location(record, "location", &one->location);
+		syntax_set_count(record, "count", one->count);
+	}
+}
+
+bool profile_write_ending(struct profile_writer *writer, const struct profile_ending *ending,
+			  GError **err)
+{
+	json_auto_t *batch = json_array();
+	json_t *record = add_record(batch, "runtime");
+
+	syntax_set_count(record, "duration_ns", ending->duration_ns);
+	set_objects(record, ending->objects, ending->nr_objects);
+	set_texts(record, "warnings", ending->warnings);
+	set_verdicts(record, &ending->verdicts);
+	syntax_set_count(record, "missed_members", ending->missed_members);
+	if (ending->stacks) {
+		syntax_set_count(record, "stacks", ending->stacks);
+		syntax_set_count(record, "stacks_unreached", ending->stacks_unreached);
+	}
+	json_array_append_new(batch, profile_sampling_json(&ending->sampling));
+	add_samples(batch, ending->samples, ending->nr_samples);
+	return write_batch(writer, batch, err);
+}
+
+bool profile_writer_close(struct profile_writer *writer, GError **err)
+{
+	bool closed = !writer || output_close(&writer->output, writer->has_experiments, err);
+
+	g_free(writer);
+	return closed;
+}

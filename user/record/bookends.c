@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/bookends.h"
+
+#include "record/samples.h"
+#include "record/tracer.h"
+#include "record/verdicts.h"
+
+bool bookends_write_startup(struct session *session, char *const *command, GError **err)
+{
+	g_autoptr(GArray) objects = inventory_describe(session->inventory, 0);
+	struct profile_startup startup = {
+		.timestamp_ns = (uint64_t)g_get_real_time() * 1000,
+		.command = (const char *const *)command,
+		.targets = (void *)session->targets->data,
+		.nr_targets = session->targets->len,
+		.settings = settings_to_json(session->settings),
+		.objects = (void *)objects->data,
+		.nr_objects = objects->len,
+	};
+	bool written = profile_write_startup(session->writer, &startup, err);
+
+	json_decref(startup.settings);
+	session->startup_objects = objects->len;
+	session->started_at = session_clock();
+	session->now = session->started_at;
+	tracer_note_startup(session, command);
+	return written;
+}
+
+/* The module counts losses and throttles rather than writing records of them into the rings. */
+static struct profile_sampling sampling_of(const struct session *session,
+					   enum profile_terminal terminal)
+{
+	const struct coz_status *status = &session->status;
+
+	return (struct profile_sampling){
+		.record_count = session->samples.read + status->throttles + status->unthrottles,
+		.sample_record_count = session->samples.read,
+		.lost_event_count = status->lost_events,
+		.lost_samples_count = status->lost_samples,
+		.throttle_record_count = status->throttles,
+		.unthrottle_record_count = status->unthrottles,
+		.loss_counter_status = PROFILE_LOSS_AVAILABLE,
+		.loss_counter_value = status->lost_samples,
+		.terminal_status = terminal,
+	};
+}
+
+bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err)
+{
+	g_autoptr(GArray) late = inventory_describe(session->inventory, session->startup_objects);
+	g_autoptr(GArray) lines = samples_by_line(&session->samples);
+	struct profile_ending ending = {
+		.duration_ns = session_elapsed(session),
+		.stacks = session->samples.in_scope + session->samples.unreached,
+		.stacks_unreached = session->samples.unreached,
+		.missed_members = session->status.missed_members,
+		.objects = (void *)late->data,
+		.nr_objects = late->len,
+		.warnings = (const char *const *)session->warnings->pdata,
+		.verdicts = verdicts_all(&session->verdicts),
+		.sampling = sampling_of(session, terminal),
+		.samples = (void *)lines->data,
+		.nr_samples = lines->len,
+	};
+
+	return profile_write_ending(session->writer, &ending, err);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The records that open and close a run in the profile. */
+#ifndef RECORD_BOOKENDS_H
+#define RECORD_BOOKENDS_H
+
+#include "record/session.h"
+
+/* Starts the session's clock too. */
+bool bookends_write_startup(struct session *session, char *const *command, GError **err);
+bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counters for a launched program that was built with upstream's coz.h or Rust's coz crate. */
+#ifndef RECORD_COUNTERS_H
+#define RECORD_COUNTERS_H
+
+#include "base/error.h"
+#include "record/account.h"
+#include "symbols/marks.h"
+
+struct counters;
+
+struct counter {
+	const char *name;	/* good until the next call of counters_next() */
+	enum mark_kind kind;
+	uint32_t word;		/* in the page */
+};
+
+/* Whether the file at @path looks for counters. */
+bool counters_wanted_by(const char *path);
+
+struct counters *counters_new(GError **err);
+void counters_free(struct counters *counters);
+
+/* Before counters_offer(), for a command that will run as @account. */
+bool counters_lend(struct counters *counters, const struct account *account, GError **err);
+
+/* Adds to @environment, which it takes, what makes a program load the library and find the page. */
+char **counters_offer(const struct counters *counters, char **environment);
+
+/* For COZ_IOC_SHARE_COUNTERS. */
+const void *counters_page(const struct counters *counters);
+
+/* Gives, one by one, those that are new since the last call; a MARK_BEGIN before its MARK_END. */
+bool counters_next(struct counters *counters, struct counter *counter);
+
+#endif

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/deferral.h"
+
+#include <errno.h>
+#include <poll.h>
+
+#include "record/diagnosis.h"
+#include "record/names.h"
+#include "record/targets.h"
+
+/* Between searches for code that a target has yet to load. */
+#define SEARCH_MS	500
+#define SCAN_US		10000
+
+static bool catch_up(struct session *session, GError **err)
+{
+	bool found = inventory_scan_some(session->inventory, SCAN_US, err) &&
+		     names_search(session, err);
+
+	diagnosis_relay_notices(session);
+	return found;
+}
+
+static bool cancel(const struct session *session, const char *cause, GError **err)
+{
+	return error_set(err, ERROR_CANCELLED,
+			 "%s before session %u was started, so nothing was written\n"
+			 "A deferred session records only after: cozctl start ID",
+			 cause, device_info(session->device)->session);
+}
+
+bool deferral_await_start(struct session *session, int stop_fd, GError **err)
+{
+	struct pollfd watched[] = {
+		{ .fd = device_fd(session->device), .events = POLLOUT | POLLPRI },
+		{ .fd = stop_fd, .events = POLLIN },
+	};
+	int ready = poll(watched, G_N_ELEMENTS(watched), 0);
+
+	if (!ready && session->observer.deferred)
+		session->observer.deferred(session->observer.data);
+	while (ready <= 0) {
+		if (ready < 0 && errno != EINTR)
+			return error_set(err, ERROR_FAILED, "can't wait for the module: %s",
+					 g_strerror(errno));
+		if (names_pending(session) && !catch_up(session, err))
+			return false;
+		ready = poll(watched, G_N_ELEMENTS(watched),
+			     names_pending(session) ? SEARCH_MS : -1);
+	}
+	if (watched[1].revents || watched[0].revents & POLLPRI)
+		return cancel(session, "a stop came", err);
+	if (watched[0].revents & POLLHUP) {
+		session->ending = RECORDER_EXITED;
+		return cancel(session, "the program exited", err);
+	}
+	return targets_scan(session, err) && catch_up(session, err);
+}

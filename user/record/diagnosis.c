@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/diagnosis.h"
+
+#include <inttypes.h>
+
+#include "kernel/refusal.h"
+#include "record/runs.h"
+
+#define PATIENCE_NS		(10 * NS_PER_SECOND)
+/* Before this, too few samples have fallen in probes to tell their cost. */
+#define PROBE_PATIENCE_NS	NS_PER_SECOND
+#define DISTORTING_SHARE	0.05
+/* Most of a machine's programs have no debug information. */
+#define MAX_DOMAIN_NOTICES	4
+
+void diagnosis_notify(const struct session *session, char *text)
+{
+	if (session->observer.warning)
+		session->observer.warning(text, session->observer.data);
+	g_free(text);
+}
+
+void diagnosis_warn(struct session *session, char *text)
+{
+	g_ptr_array_add(session->warnings, g_strdup(text));
+	diagnosis_notify(session, text);
+}
+
+static unsigned int notices_withheld(const struct session *session)
+{
+	if (!settings_have_domain(session->settings) || session->notices <= MAX_DOMAIN_NOTICES)
+		return 0;
+	return session->notices - MAX_DOMAIN_NOTICES;
+}
+
+static void relay(struct session *session, char *notice)
+{
+	session->notices++;
+	if (notices_withheld(session))
+		g_free(notice);
+	else
+		diagnosis_warn(session, notice);
+}
+
+void diagnosis_relay_notices(struct session *session)
+{
+	const GArray *ids = inventory_ids(session->inventory);
+
+	for (unsigned int i = 0; i < ids->len; i++) {
+		struct object *object =
+			catalogue_object(session->catalogue, g_array_index(ids, uint32_t, i));
+		char *notice;
+
+		while ((notice = object_take_notice(object)))
+			relay(session, notice);
+	}
+}
+
+static double elapsed_seconds(const struct session *session)
+{
+	return (double)session_elapsed(session) / NS_PER_SECOND;
+}
+
+static uint64_t most_visits(const struct session *session)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		most = MAX(most, session->status.tally.visits[i]);
+	return most;
+}
+
+static bool explain_no_visits(const struct session *session, GError **err)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	if (session->settings->count_runs)
+		return runs_explain_too_few(session, err);
+	for (unsigned int i = 0; i < session->points.count; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "", session->points.list[i].name);
+	return error_set(err, ERROR_FAILED,
+			 "no progress point was hit in %.1f s: %s\n"
+			 "Attach while the program is under load: cozctl attach -p SPEC PID\n"
+			 "Or name code that runs once per unit of work: -p FUNCTION or -p FILE:LINE",
+			 elapsed_seconds(session), names->str);
+}
+
+static bool explain_no_samples(const struct session *session, GError **err)
+{
+	if (!session->status.tally.samples)
+		return error_set(err, ERROR_FAILED,
+				 "the program used too little CPU in %.1f s to be sampled\n"
+				 "Give it more work, or name a line with: --fixed-line FILE:LINE",
+				 elapsed_seconds(session));
+	return error_set(err, ERROR_FAILED,
+			 "none of %llu samples fell on a line in scope\n"
+			 "Give the program more work, or widen the scope with: -b '%%' -s '%%'",
+			 session->status.tally.samples);
+}
+
+static bool explain_end_to_end(const struct session *session, GError **err)
+{
+	if (!session->targets_exited)
+		return error_set(err, ERROR_FAILED,
+				 "--end-to-end times a whole run, but the program had not exited\n"
+				 "Let it finish, or measure a part of the run with: -p FUNCTION");
+	return error_set(err, ERROR_FAILED,
+			 "the experiment lapsed while cozctl was stopped or starved of CPU\n"
+			 "Run the same command again");
+}
+
+bool diagnosis_explain_empty(const struct session *session, GError **err)
+{
+	const struct settings *settings = session->settings;
+
+	if (!settings->end_to_end && !most_visits(session))
+		return explain_no_visits(session, err);
+	if (!settings_fix_code(settings) && !session->samples.in_scope)
+		return explain_no_samples(session, err);
+	if (settings->repeat > 1)
+		return runs_explain_too_few(session, err);
+	if (settings->end_to_end && session->experiments.begun)
+		return explain_end_to_end(session, err);
+	if (settings->end_to_end)
+		return error_set(err, ERROR_FAILED,
+				 "the run was over before a line could be chosen\n"
+				 "Give it more work, or name a line with: --fixed-line FILE:LINE");
+	return error_set(err, ERROR_FAILED,
+			 "no experiment finished in %.1f s, with %" PRIu64 " visits in all\n"
+			 "Profile for longer (-d SECS), name a busier point (-p SPEC), or time whole runs (--end-to-end)",
+			 elapsed_seconds(session), most_visits(session));
+}
+
+static void list_unvisited(struct session *session, bool final)
+{
+	for (unsigned int i = 0; i < session->points.count; i++) {
+		const char *name = session->points.list[i].name;
+
+		/* A program may well mark work that it isn't doing today. */
+		if (session->status.tally.visits[i] || session->points.list[i].marks)
+			continue;
+		if (final)
+			diagnosis_warn(session,
+				       g_strdup_printf("progress point %s was never hit", name));
+		else
+			diagnosis_notify(session,
+					 g_strdup_printf("progress point %s is not hit yet", name));
+	}
+}
+
+static void watch_probes(struct session *session)
+{
+	double share = budget_probe_share(&session->budget);
+
+	if (session->settings->max_slowdown <= 0 || session->warned_of_probes ||
+	    session_elapsed(session) < PROBE_PATIENCE_NS || budget_capacity(&session->budget))
+		return;
+	session->warned_of_probes = true;
+	diagnosis_warn(session,
+		       g_strdup_printf("--max-slowdown %g can't be met: the probes alone take %.1f%% of the time. %s",
+				       session->settings->max_slowdown, 100 * share,
+				       "Raise it, or name a point that is visited less often."));
+}
+
+static void watch_distortion(struct session *session)
+{
+	const struct coz_tally *now = &session->status.tally, *then = &session->tally_at_probing;
+	uint64_t sampled_ns = now->sampled_ns - then->sampled_ns;
+	double share = (double)(now->probe_ns - then->probe_ns) / (double)MAX(sampled_ns, 1);
+
+	if (session->warned_of_distortion || sampled_ns < 2 * PROBE_PATIENCE_NS ||
+	    share < DISTORTING_SHARE)
+		return;
+	session->warned_of_distortion = true;
+	diagnosis_warn(session,
+		       g_strdup_printf("probes fire so often that they take %.0f%% of the program's CPU time, and dilute every gain. %s",
+				       100 * share,
+				       "Find a point that is visited less often with: cozctl points PID"));
+}
+
+void diagnosis_note_misfit(struct session *session, const struct coz_experiment *experiment)
+{
+	if (session->warned_of_misfit || session_elapsed(session) < PROBE_PATIENCE_NS ||
+	    !budget_capacity(&session->budget))
+		return;
+	session->warned_of_misfit = true;
+	diagnosis_warn(session,
+		       g_strdup_printf("--max-slowdown %g leaves %.0f ms of pauses in 10 s, too little for a window of %.0f ms: such experiments are skipped. %s",
+				       session->settings->max_slowdown,
+				       (double)budget_capacity(&session->budget) / NS_PER_MS,
+				       (double)(experiment->warmup_ns + experiment->length_ns) /
+					       NS_PER_MS,
+				       "Raise it, or try lower speedups or a busier point."));
+}
+
+static void watch_missed(struct session *session)
+{
+	if (session->warned_of_missed || !session->status.missed_members)
+		return;
+	session->warned_of_missed = true;
+	diagnosis_notify(session,
+			 g_strdup("some threads can't be followed: they are in another session, or memory is short\n"
+				  "See the sessions with: cozctl status"));
+}
+
+static bool may_wait_for_visits(const struct session *session)
+{
+	return settings_have_domain(session->settings) || session->names.awaits_program;
+}
+
+bool diagnosis_watch(struct session *session, GError **err)
+{
+	g_autoptr(GError) reason = NULL;
+
+	diagnosis_relay_notices(session);
+	watch_probes(session);
+	watch_distortion(session);
+	watch_missed(session);
+	if (session->warned_of_silence || session_elapsed(session) < PATIENCE_NS)
+		return true;
+	session->warned_of_silence = true;
+	if (!session->settings->end_to_end && !most_visits(session) &&
+	    !may_wait_for_visits(session))
+		return explain_no_visits(session, err);
+	list_unvisited(session, false);
+	if (!settings_fix_code(session->settings) && !session->samples.in_scope) {
+		explain_no_samples(session, &reason);
+		diagnosis_notify(session, g_strdup(reason->message));
+	}
+	return true;
+}
+
+void diagnosis_review(struct session *session)
+{
+	const struct coz_status *status = &session->status;
+
+	list_unvisited(session, true);
+	if (notices_withheld(session))
+		diagnosis_warn(session,
+			       g_strdup_printf("%u more notices on other files are not shown. To see a program's, add: --comm NAME",
+					       notices_withheld(session)));
+	if (status->missed_members)
+		diagnosis_warn(session,
+			       g_strdup_printf("%llu threads could not be followed, and were never paused",
+					       status->missed_members));
+	if (status->throttles)
+		diagnosis_warn(session,
+			       g_strdup_printf("sampling was throttled %llu times; raise the limit with: %s",
+					       status->throttles, REMEDY_SAMPLE_RATE));
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/experiments.h"
+
+#include "record/agenda.h"
+#include "record/latencies.h"
+#include "record/location.h"
+#include "record/marked.h"
+#include "record/tracer.h"
+#include "record/verdicts.h"
+
+#define END_TO_END_POINT	"end-to-end"
+/* How long pauses can outlast an agent that is stopped, in a run that is one long experiment. */
+#define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
+
+/* A new array of struct coz_range. */
+static GArray *ranges_of(struct session *session, const struct location *line)
+{
+	g_autoptr(GArray) code = catalogue_ranges(session->catalogue, line);
+	GArray *ranges = g_array_sized_new(FALSE, FALSE, sizeof(struct coz_range), code->len);
+
+	for (unsigned int i = 0; i < code->len; i++) {
+		const struct code_range *piece = &g_array_index(code, struct code_range, i);
+		struct coz_range range = {
+			.start = COZ_PLACE(piece->object, piece->start),
+			.end = COZ_PLACE(piece->object, piece->end),
+		};
+
+		g_array_append_val(ranges, range);
+	}
+	return ranges;
+}
+
+static bool choose(struct session *session, struct window *window)
+{
+	const struct settings *settings = session->settings;
+	struct trial *trial = &window->trial;
+
+	if (!settings->end_to_end)
+		return agenda_next(session, window);
+
+	if (session->experiments.begun || !planner_next(session->planner, trial))
+		return false;
+	/* The only experiment of the run must not go to a baseline that nobody asked for. */
+	if (settings->has_fixed_speedup)
+		trial->speedup = settings->speedups[0];
+	window->experiment.speedup = trial->speedup * (COZ_SPEEDUP_SCALE / 100);
+	window->experiment.pacer = COZ_NO_PACER;
+	window->experiment.deadline_ns = END_TO_END_LEASE_NS;
+	return true;
+}
+
+static bool begin_in_kernel(struct session *session, const struct window *window, GError **err)
+{
+	const struct location *line = window->trial.line;
+	struct coz_experiment experiment = window->experiment;
+	g_autoptr(GArray) ranges = NULL;
+
+	if (!line)
+		return device_begin(session->device, &experiment, err);
+	ranges = ranges_of(session, line);
+	if (ranges->len > COZ_MAX_RANGES) {
+		struct profile_location location = location_for_profile(line);
+		g_autofree char *name = profile_location_name(&location);
+
+		return error_set(err, ERROR_FAILED,
+				 "%s is in %u pieces, and the limit is %d\n"
+				 "Leave its file out with: --source-scope PATTERN",
+				 name, ranges->len, COZ_MAX_RANGES);
+	}
+	experiment.ranges = (uintptr_t)ranges->data;
+	experiment.nr_ranges = ranges->len;
+	return device_begin(session->device, &experiment, err);
+}
+
+static bool begin(struct session *session, GError **err)
+{
+	struct experiments *state = &session->experiments;
+
+	if (session->ending)
+		return true;
+	if (!marked_retune(session, err))
+		return false;
+	if (!session->names.line_found || !choose(session, &state->window))
+		return true;
+	if (!begin_in_kernel(session, &state->window, err))
+		return false;
+	state->running = true;
+	state->tally_before = session->status.tally;
+	state->began_at = session_clock();
+	state->deadline = state->began_at + state->window.experiment.deadline_ns;
+	state->begun++;
+	return true;
+}
+
+/* @points has room for COZ_MAX_POINTS. Returns how many it now holds. */
+static size_t list_visits(const struct session *session, const struct coz_result *result,
+			  struct profile_throughput *points)
+{
+	unsigned int nr_points = session->points.count;
+
+	for (unsigned int i = 0; i < nr_points; i++) {
+		points[i].name = session->points.list[i].name;
+		points[i].delta = result->tally.visits[i];
+	}
+	return nr_points;
+}
+
+static bool write_result(struct session *session, const struct coz_result *result,
+			 const struct latencies *latencies, GError **err)
+{
+	const struct trial *trial = &session->experiments.window.trial;
+	const struct location *line = trial->line;
+	struct profile_throughput points[COZ_MAX_POINTS + 1];
+	struct profile_experiment record = {
+		.selected = location_for_profile(line),
+		.virtual_speedup = trial->speedup / 100.0,
+		.duration_ns = MAX(result->virtual_ns, 1),
+		.selected_samples = result->tally.selected_samples,
+		.real_duration_ns = result->real_ns,
+		.start_ns = result->opened_at - session->started_at,
+		.selected_ns = result->tally.selected_ns,
+		.sampled_ns = result->tally.sampled_ns,
+		.paused_ns = result->tally.paused_ns,
+		.points = points,
+		.nr_points = list_visits(session, result, points),
+		.latencies = latencies->records,
+		.nr_latencies = latencies->count,
+		.verdicts = verdicts_take_new(&session->verdicts),
+	};
+
+	if (session->settings->end_to_end)
+		points[record.nr_points++] = (struct profile_throughput){ END_TO_END_POINT, 1 };
+	if (!profile_write_experiment(session->writer, &record, err))
+		return false;
+	tracer_note_experiment(session, &record);
+	session->experiments.written++;
+	return true;
+}
+
+/* The time before the line was known belongs to the run too; nothing paused in it. */
+static void widen_to_whole_run(const struct session *session, struct coz_result *result)
+{
+	uint64_t lead_ns = result->opened_at - session->started_at;
+
+	result->opened_at = session->started_at;
+	result->real_ns += lead_ns;
+	result->virtual_ns += (int64_t)lead_ns;
+	memcpy(result->tally.visits, session->status.tally.visits, sizeof(result->tally.visits));
+}
+
+static void tell_planner(struct session *session, const struct coz_result *result,
+			 const struct latencies *latencies)
+{
+	const struct window *window = &session->experiments.window;
+	struct outcome outcome = {
+		.virtual_ns = result->virtual_ns,
+		.real_ns = result->real_ns,
+		.paused_ns = result->tally.paused_ns,
+		.selected_ns = result->tally.selected_ns,
+		.pacer = window->experiment.pacer,
+		.visits = result->tally.visits,
+		.latency = latencies_of(latencies, window->experiment.pacer),
+	};
+
+	planner_note_result(session->planner, &window->trial, &outcome);
+	if (!session->settings->until_confident || session->ending)
+		return;
+	/* A false gain settles as readily as a true one, so the drags have their say first. */
+	if (!latencies->count && verdicts_all_limited(&session->verdicts))
+		session->ending = RECORDER_RATE_LIMITED;
+	else if (!verdicts_pending(&session->verdicts) && planner_settled(session->planner))
+		session->ending = RECORDER_SETTLED;
+}
+
+static bool use_paced_result(struct session *session, const struct coz_result *result,
+			     const struct latencies *latencies, GError **err)
+{
+	const struct experiments *state = &session->experiments;
+	const struct window *window = &state->window;
+	bool closed = result->window == COZ_WINDOW_CLOSED;
+	bool overdue = !closed && session->now >= state->deadline;
+	bool kept = closed && result->tally.visits[window->experiment.pacer] >= PACE_MIN_VISITS;
+
+	if (closed || overdue)
+		pace_note_window(&session->pace, closed);
+	if (kept || overdue)
+		verdicts_weigh(session, result, overdue);
+	agenda_note_window(session, kept);
+	if (!kept || window->kind != WINDOW_TRIAL)
+		return true;
+	tell_planner(session, result, latencies);
+	return write_result(session, result, latencies, err);
+}
+
+static bool use_result(struct session *session, struct coz_result *result, GError **err)
+{
+	struct latencies latencies;
+
+	if (!latencies_read(session, &latencies, err))
+		return false;
+	for (unsigned int i = 0; i < session->points.count; i++)
+		result->tally.visits[i] *= session->points.list[i].stride;
+	if (session->experiments.window.experiment.pacer != COZ_NO_PACER)
+		return use_paced_result(session, result, &latencies, err);
+
+	/* A run cut short did an unknown share of the work: pauses would read as gain. */
+	if (result->window != COZ_WINDOW_CLOSED || !session->targets_exited)
+		return true;
+	widen_to_whole_run(session, result);
+	return write_result(session, result, &latencies, err);
+}
+
+static bool collect(struct session *session, GError **err)
+{
+	struct experiments *state = &session->experiments;
+	uint64_t written = state->written;
+	struct coz_result result;
+
+	state->running = false;
+	if (!device_end(session->device, &result, err) || !use_result(session, &result, err))
+		return false;
+	tracer_note_window(session, &result, state->written > written);
+	return true;
+}
+
+bool experiments_advance(struct session *session, bool window_closed, GError **err)
+{
+	const struct experiments *state = &session->experiments;
+	uint32_t pacer = state->window.experiment.pacer;
+	bool over = window_closed;
+
+	if (!state->running)
+		return begin(session, err);
+	if (pacer != COZ_NO_PACER)
+		over = over || session->now >= state->deadline ||
+		       pace_stalled(&session->pace, pacer);
+	else if (!over)
+		return device_extend(session->device, END_TO_END_LEASE_NS, err);
+	return !over || (collect(session, err) && begin(session, err));
+}
+
+bool experiments_stop(struct session *session, GError **err)
+{
+	return !session->experiments.running || collect(session, err);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The points that programs mark for themselves: with our coz.h, or with upstream's counters. */
+#ifndef RECORD_MARKED_H
+#define RECORD_MARKED_H
+
+#include "record/session.h"
+
+/* Probes the marks in the objects of inventory_ids() from index @first on. */
+bool marked_search(struct session *session, unsigned int first, GError **err);
+
+/* Probes the counters that a launched program has asked for since the last call. */
+bool marked_take_counters(struct session *session, GError **err);
+
+/*
+ * Between experiments: moves each mark's probes to the level that is hit often, but not too often.
+ */
+bool marked_retune(struct session *session, GError **err);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The shared object that the Makefile builds from library.c, as bytes inside cozctl. */
+#ifndef RECORD_PRELOAD_LIBRARY_H
+#define RECORD_PRELOAD_LIBRARY_H
+
+extern const unsigned char preload_library[];
+extern const unsigned long preload_library_size;
+
+#endif

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/samples.h"
+
+#include "record/location.h"
+
+void samples_init(struct samples *samples)
+{
+	samples->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+void samples_clear(struct samples *samples)
+{
+	g_hash_table_unref(samples->counts);
+}
+
+static const struct location *locate(struct session *session, const struct coz_sample *sample)
+{
+	const struct location *line = NULL;
+
+	/* The outer frames are met too: the module must get past them to a selected caller. */
+	for (unsigned int i = 0; i < sample->nr_frames; i++) {
+		uint32_t id = COZ_PLACE_OBJECT(sample->frames[i]);
+
+		inventory_meet(session->inventory, id, sample->pid);
+		if (!line)
+			line = catalogue_locate(session->catalogue, id,
+						COZ_PLACE_OFFSET(sample->frames[i]));
+	}
+	return line;
+}
+
+static void count(struct samples *samples, void *line)
+{
+	uint64_t *counter = g_hash_table_lookup(samples->counts, line);
+
+	if (!counter) {
+		counter = g_new0(uint64_t, 1);
+		g_hash_table_insert(samples->counts, line, counter);
+	}
+	++*counter;
+	samples->in_scope++;
+}
+
+static void charge(const struct coz_sample *sample, void *data)
+{
+	struct session *session = data;
+	void *line;
+
+	session->samples.read++;
+	if (sample->time < session->running_at || (sample->flags & COZ_SAMPLE_PROBE))
+		return;
+	line = (void *)locate(session, sample);
+	if (!line) {
+		session->samples.unreached++;
+		return;
+	}
+	count(&session->samples, line);
+	planner_note_sample(session->planner, line);
+}
+
+bool samples_drain(struct session *session, GError **err)
+{
+	return device_drain(session->device, charge, session, err);
+}
+
+static void meet(const struct coz_sample *sample, void *session)
+{
+	locate(session, sample);
+}
+
+bool samples_rehearse(struct session *session, GError **err)
+{
+	return device_drain(session->device, meet, session, err);
+}
+
+static void append_line(void *key, void *value, void *lines)
+{
+	const struct location *line = key;
+	struct profile_sample sample = { location_for_profile(line), *(uint64_t *)value };
+
+	g_array_append_val(lines, sample);
+}
+
+GArray *samples_by_line(const struct samples *samples)
+{
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct profile_sample));
+
+	g_hash_table_foreach(samples->counts, append_line, lines);
+	return lines;
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/survey.h"
+
+#include "record/inventory.h"
+#include "record/procfs.h"
+#include "record/survey_count.h"
+#include "record/survey_search.h"
+#include "record/survey_stacks.h"
+
+#define DRAIN_US	20000
+/* Sampling, rough counts of all candidates, and true counts of the best. */
+#define STAGES		3
+/* Of one CPU. */
+#define IDLE_LOAD	0.01
+
+struct survey {
+	struct device *device;
+	struct catalogue *catalogue;
+	struct inventory *inventory;
+	struct survey_stacks *stacks;
+	int64_t attached_at_us;
+};
+
+static void discard(G_GNUC_UNUSED const struct coz_sample *sample, G_GNUC_UNUSED void *data)
+{
+}
+
+static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GError **err)
+{
+	survey->attached_at_us = g_get_monotonic_time();
+	for (size_t i = 0; i < nr_pids; i++)
+		if (!device_add_target(survey->device, pids[i], err))
+			return false;
+	/* Stacks from before the scan could not be unwound. */
+	return inventory_scan(survey->inventory, err) &&
+	       device_drain(survey->device, discard, NULL, err);
+}
+
+static void note_sample(const struct coz_sample *sample, void *data)
+{
+	struct survey *survey = data;
+
+	for (unsigned int i = 0; i < sample->nr_frames; i++)
+		inventory_meet(survey->inventory, COZ_PLACE_OBJECT(sample->frames[i]), sample->pid);
+	survey_stacks_note(survey->stacks, sample);
+}
+
+/* The time that it takes to read symbols doesn't count. */
+static bool sample_stacks(struct survey *survey, uint64_t length_ns, GError **err)
+{
+	for (uint64_t slept_us = 0; slept_us < length_ns / 1000; slept_us += DRAIN_US) {
+		g_usleep(DRAIN_US);
+		if (!device_check_not_stopped(survey->device, err) ||
+		    !device_drain(survey->device, note_sample, survey, err))
+			return false;
+	}
+	return true;
+}
+
+static bool explain_nothing(struct survey *survey, bool too_frequent, GError **err)
+{
+	double watched_ns = (double)(g_get_monotonic_time() - survey->attached_at_us) * 1000;
+	struct coz_status status;
+
+	if (!device_status(survey->device, &status, err))
+		return false;
+	if (!status.members)
+		return error_set(err, ERROR_NOT_FOUND,
+				 "the program exited while it was being watched\n"
+				 "Give it more work, or time it whole: cozctl run --end-to-end -- COMMAND");
+	if ((double)status.tally.sampled_ns < IDLE_LOAD * watched_ns)
+		return error_set(err, ERROR_NOT_FOUND,
+				 "no progress point found: the program is idle\n"
+				 "Put it under load, and try again");
+	return error_set(err, ERROR_NOT_FOUND,
+			 "no progress point found: the program is busy, but %s\n"
+			 "Name a line that runs once per unit of work: cozctl attach -p FILE:LINE PID",
+			 too_frequent ? "its functions are called too often to count" :
+			 "it entered no named function and did no I/O\n"
+			 "If its work comes in long pieces, watch for longer: cozctl points -d 60 PID");
+}
+
+static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray *candidates,
+			    GError **err)
+{
+	bool too_frequent = false;
+
+	if (!sample_stacks(survey, stage_ns, err))
+		return false;
+	survey_stacks_propose(survey->stacks, candidates);
+	survey_search(survey->catalogue, candidates);
+	if (!survey_count(survey->device, candidates, stage_ns, err))
+		return false;
+	for (unsigned int i = 0; i < candidates->len; i++)
+		too_frequent |= ((struct candidate *)candidates->pdata[i])->is_costly;
+	candidates_shortlist(candidates);
+	for (unsigned int i = 0; i < candidates->len; i++) {
+		struct candidate *candidate = candidates->pdata[i];
+
+		if (candidate->kind == CANDIDATE_FUNCTION)
+			survey_stacks_refine(survey->stacks, candidate);
+	}
+	if (!survey_count(survey->device, candidates, stage_ns, err))
+		return false;
+	candidates_shortlist(candidates);
+	return candidates->len || explain_nothing(survey, too_frequent, err);
+}
+
+GPtrArray *survey_run(const pid_t *pids, size_t nr_pids, uint64_t length_ns, GError **err)
+{
+	g_autoptr(GPtrArray) candidates = candidates_new();
+	struct survey survey = { 0 };
+	bool found;
+
+	for (size_t i = 0; i < nr_pids; i++)
+		if (!procfs_check_process(pids[i], err))
+			return NULL;
+	survey.device = device_open(err);
+	if (!survey.device)
+		return NULL;
+	survey.catalogue = catalogue_new(NULL, NULL);
+	survey.inventory = inventory_new(survey.device, survey.catalogue, NULL);
+	survey.stacks = survey_stacks_new(survey.catalogue);
+	found = attach(&survey, pids, nr_pids, err) &&
+		find_candidates(&survey, length_ns / STAGES, candidates, err);
+	device_close(survey.device);
+	survey_stacks_free(survey.stacks);
+	inventory_free(survey.inventory);
+	catalogue_free(survey.catalogue);
+	return found ? g_ptr_array_ref(candidates) : NULL;
+}

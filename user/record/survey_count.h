@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Measures the rates of candidates, and takes away any probe that hurts the target. */
+#ifndef RECORD_SURVEY_COUNT_H
+#define RECORD_SURVEY_COUNT_H
+
+#include "kernel/device.h"
+#include "record/survey_rank.h"
+
+/* A mark's sparse probes are those of this level. */
+#define SPARSE_MARK_LEVEL 2
+
+/*
+ * Probes @candidates for about @length_ns in all, in as few batches as their rates so far allow:
+ * so a first call gives rough rates, and a second gives true ones.
+ */
+bool survey_count(struct device *device, GPtrArray *candidates, uint64_t length_ns, GError **err);
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/survey_rank.h"
+
+#include <coz_abi.h>
+#include <math.h>
+
+#define IDEAL_RATE	1000.0
+#define LOSS_PER_DECADE	0.03
+
+/* With no promise and with all. At good, steady rates the kinds never overtake each other. */
+static const struct {
+	double least, most;
+} merits[CANDIDATE_KINDS] = {
+	[CANDIDATE_MARK] = { 1.0, 1.0 },
+	[CANDIDATE_USDT] = { 0.7, 0.9 },
+	[CANDIDATE_FUNCTION] = { 0.3, 0.6 },
+	[CANDIDATE_SYSCALL] = { 0.2, 0.25 },
+};
+
+static void free_candidate(void *data)
+{
+	struct candidate *candidate = data;
+
+	g_free(candidate->name);
+	g_free(candidate->spec);
+	g_array_unref(candidate->probes);
+	g_array_unref(candidate->sparse_probes);
+	g_free(candidate);
+}
+
+GPtrArray *candidates_new(void)
+{
+	return g_ptr_array_new_with_free_func(free_candidate);
+}
+
+struct candidate *candidates_add(GPtrArray *candidates, enum candidate_kind kind, const char *name,
+				 const char *spec)
+{
+	struct candidate *candidate = g_new0(struct candidate, 1);
+
+	candidate->kind = kind;
+	candidate->name = g_strdup(name);
+	candidate->spec = g_strdup(spec);
+	candidate->probes = g_array_new(FALSE, FALSE, sizeof(struct coz_probe));
+	candidate->sparse_probes = g_array_new(FALSE, FALSE, sizeof(struct coz_probe));
+	g_ptr_array_add(candidates, candidate);
+	return candidate;
+}
+
+double candidate_steadiness(const uint64_t *hits, size_t nr_spans)
+{
+	uint64_t total = 0;
+	size_t busy = 0;
+
+	for (size_t i = 0; i < nr_spans; i++)
+		total += hits[i];
+	for (size_t i = 0; i < nr_spans; i++)
+		busy += 2 * hits[i] * nr_spans >= total;
+	return total ? (double)busy / (double)nr_spans : 0;
+}
+
+static double rate_fitness(double rate)
+{
+	if (rate <= 0 || rate > CANDIDATE_MAX_RATE)
+		return 0;
+	return MIN(1, MIN(rate / CANDIDATE_LOW_RATE, CANDIDATE_HIGH_RATE / rate)) *
+	       MAX(1 - LOSS_PER_DECADE * fabs(log10(rate / IDEAL_RATE)), 0);
+}
+
+static double fitness(const struct candidate *candidate)
+{
+	double least = merits[candidate->kind].least, most = merits[candidate->kind].most;
+	/* A recording skips visits to a mark, so no mark is too frequent. */
+	double rate = candidate->kind == CANDIDATE_MARK ? MIN(candidate->rate, IDEAL_RATE) :
+							  candidate->rate;
+
+	return (least + (most - least) * candidate->promise) * rate_fitness(rate) *
+	       (1 + 3 * candidate->steadiness) / 4;
+}
+
+static int fittest_first(const void *a, const void *b)
+{
+	const struct candidate *left = *(struct candidate *const *)a;
+	const struct candidate *right = *(struct candidate *const *)b;
+	double lead = fitness(left) - fitness(right);
+
+	if (lead != 0)
+		return lead > 0 ? -1 : 1;
+	return g_strcmp0(left->name, right->name);
+}
+
+void candidates_shortlist(GPtrArray *candidates)
+{
+	unsigned int listed[CANDIDATE_KINDS] = { 0 };
+	unsigned int kept = 0;
+
+	g_ptr_array_sort(candidates, fittest_first);
+	for (unsigned int i = 0; i < candidates->len && kept < SHORTLIST_MAX; i++) {
+		struct candidate *candidate = candidates->pdata[i];
+
+		if (fitness(candidate) <= 0 || ++listed[candidate->kind] > SHORTLIST_MAX_OF_KIND)
+			continue;
+		candidates->pdata[i] = candidates->pdata[kept];
+		candidates->pdata[kept++] = candidate;
+	}
+	g_ptr_array_set_size(candidates, (int)kept);
+}

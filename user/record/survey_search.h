@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The candidates that need no samples to be found: marks, USDT probes and system calls. */
+#ifndef RECORD_SURVEY_SEARCH_H
+#define RECORD_SURVEY_SEARCH_H
+
+#include "record/survey_rank.h"
+#include "symbols/catalogue.h"
+
+/* Appends them, with their probes. */
+void survey_search(struct catalogue *catalogue, GPtrArray *candidates);
+
+#endif

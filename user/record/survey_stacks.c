@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/survey_stacks.h"
+
+#include "symbols/function.h"
+#include "symbols/probe_sites.h"
+#include "symbols/sorted.h"
+
+#define MAX_FUNCTIONS	40
+/*
+ * What a stack is worth to a function, against one in which it is the program's own and a caller.
+ */
+#define LEAF_WORTH	0.7
+#define ENTRY_WORTH	0.8
+#define RUNTIME_WORTH	0.3
+#define INNER_WORTH	0.3
+
+struct sighting {
+	uint64_t offset;	/* first, for sorted_find() */
+	const struct function *function;
+	uint32_t object;
+	uint64_t stacks;
+	uint64_t last_stack;	/* so that recursion counts once */
+	double worth;
+};
+
+struct table {
+	GArray *functions;
+	GArray *sightings;	/* sorted; one for each function, whatever its aliases */
+	bool is_executable, is_runtime;
+};
+
+struct survey_stacks {
+	struct catalogue *catalogue;
+	GHashTable *tables;	/* by object */
+	GPtrArray *seen;	/* the sightings with any stacks */
+	uint64_t count;
+};
+
+bool survey_is_runtime(const struct object *object)
+{
+	g_autofree char *base = g_path_get_basename(object_path(object));
+
+	return g_regex_match_simple("^(ld|lib(c|m|pthread|gcc_s|stdc\\+\\+|c\\+\\+))[-.]", base,
+				    G_REGEX_RAW, 0) && !object_is_executable(object);
+}
+
+/* Of aliases, the plainest comes first: write before __write. */
+static int by_offset(const void *a, const void *b)
+{
+	const struct function *left = a, *right = b;
+
+	return compare_numbers(left->offset, right->offset) ?:
+	       compare_numbers(strspn(left->name, "_"), strspn(right->name, "_")) ?:
+	       compare_numbers(strlen(left->name), strlen(right->name));
+}
+
+static struct table *read_table(struct object *object, uint32_t id)
+{
+	g_autoptr(GArray) functions = function_list(object);
+	struct table *table = g_new0(struct table, 1);
+	const struct function *last = NULL;
+
+	table->is_executable = object_is_executable(object);
+	table->is_runtime = survey_is_runtime(object);
+	table->functions = g_array_ref(functions);
+	table->sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting));
+	g_array_sort(functions, by_offset);
+	for (unsigned int i = 0; i < functions->len; i++) {
+		const struct function *function = &g_array_index(functions, struct function, i);
+		struct sighting sighting = {
+			.offset = function->offset,
+			.function = function,
+			.object = id,
+		};
+
+		if (!function->size || function->is_indirect || function->is_piece ||
+		    (last && last->offset == function->offset))
+			continue;
+		g_array_append_val(table->sightings, sighting);
+		last = function;
+	}
+	return table;
+}
+
+static void free_table(void *data)
+{
+	struct table *table = data;
+
+	g_array_unref(table->sightings);
+	g_array_unref(table->functions);
+	g_free(table);
+}
+
+struct survey_stacks *survey_stacks_new(struct catalogue *catalogue)
+{
+	struct survey_stacks *stacks = g_new0(struct survey_stacks, 1);
+
+	stacks->catalogue = catalogue;
+	stacks->tables = g_hash_table_new_full(NULL, NULL, NULL, free_table);
+	stacks->seen = g_ptr_array_new();
+	return stacks;
+}
+
+void survey_stacks_free(struct survey_stacks *stacks)
+{
+	g_ptr_array_unref(stacks->seen);
+	g_hash_table_unref(stacks->tables);
+	g_free(stacks);
+}
+
+static const struct table *table_at(struct survey_stacks *stacks, uint64_t place)
+{
+	uint32_t id = COZ_PLACE_OBJECT(place);
+	struct object *object = catalogue_object(stacks->catalogue, id);
+
+	if (object && !g_hash_table_contains(stacks->tables, object))
+		g_hash_table_insert(stacks->tables, object, read_table(object, id));
+	return g_hash_table_lookup(stacks->tables, object);
+}
+
+/* Code past the end of the nearest symbol is not that symbol's. */
+static struct sighting *sighting_at(const struct table *table, uint64_t offset)
+{
+	int index = table ? sorted_find(table->sightings, offset) : -1;
+	struct sighting *sighting;
+
+	if (index < 0)
+		return NULL;
+	sighting = &g_array_index(table->sightings, struct sighting, index);
+	return offset - sighting->offset < sighting->function->size ? sighting : NULL;
+}
+
+static double worth_of(const struct table *table, const struct table *caller)
+{
+	if (table->is_executable)
+		return 1;
+	if (caller && caller->is_executable)
+		return table->is_runtime ? RUNTIME_WORTH : ENTRY_WORTH;
+	return table->is_runtime ? 0 : INNER_WORTH;
+}
+
+void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample)
+{
+	const struct table *caller = NULL;
+
+	stacks->count++;
+	for (int i = sample->nr_frames - 1; i >= 0; i--) {
+		const struct table *table = table_at(stacks, sample->frames[i]);
+		struct sighting *sighting = sighting_at(table, COZ_PLACE_OFFSET(sample->frames[i]));
+		double worth = sighting ? worth_of(table, caller) : 0;
+
+		caller = table;
+		if (worth <= 0 || sighting->last_stack == stacks->count)
+			continue;
+		sighting->last_stack = stacks->count;
+		sighting->worth += i ? worth : worth * LEAF_WORTH;
+		if (!sighting->stacks++)
+			g_ptr_array_add(stacks->seen, sighting);
+	}
+}
+
+static int worthiest_first(const void *a, const void *b)
+{
+	double lead = (*(struct sighting *const *)a)->worth - (*(struct sighting *const *)b)->worth;
+
+	return (lead < 0) - (lead > 0);
+}
+
+/* "libz:" for libz.so.1.2.13, so that the name outlives an upgrade; nothing for a program. */
+static char *prefix_of(const struct object *object)
+{
+	g_autofree char *base = g_path_get_basename(object_path(object));
+	g_autofree char *stem = g_strndup(base, strcspn(base, "."));
+
+	if (object_is_executable(object))
+		return g_strdup("");
+	return g_strconcat(object_is_named(object, stem) ? stem : base, ":", NULL);
+}
+
+static void add_probe(struct candidate *candidate, uint32_t id, uint64_t offset)
+{
+	struct coz_probe probe = { .place = COZ_PLACE(id, offset) };
+
+	g_array_append_val(candidate->probes, probe);
+}
+
+void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates)
+{
+	g_autoptr(GHashTable) specs = g_hash_table_new(g_str_hash, g_str_equal);
+
+	g_ptr_array_sort(stacks->seen, worthiest_first);
+	for (unsigned int i = 0; i < MIN(stacks->seen->len, MAX_FUNCTIONS); i++) {
+		const struct sighting *sighting = stacks->seen->pdata[i];
+		g_autofree char *prefix = prefix_of(catalogue_object(stacks->catalogue,
+								     sighting->object));
+		g_autofree char *name = g_strconcat(prefix, sighting->function->shown, NULL);
+		g_autofree char *spec = g_strconcat(prefix, sighting->function->name, NULL);
+		struct candidate *candidate;
+
+		if (g_hash_table_contains(specs, spec))
+			continue;
+		candidate = candidates_add(candidates, CANDIDATE_FUNCTION, name, spec);
+		candidate->cover = (double)sighting->stacks / (double)stacks->count;
+		candidate->promise = sighting->worth / (double)stacks->count;
+		add_probe(candidate, sighting->object, sighting->offset);
+		g_hash_table_add(specs, candidate->spec);
+	}
+}
+
+void survey_stacks_refine(struct survey_stacks *stacks, struct candidate *candidate)
+{
+	uint32_t id = COZ_PLACE_OBJECT(g_array_index(candidate->probes, struct coz_probe, 0).place);
+	g_autoptr(GArray) sites = NULL;
+
+	/* The runtime's debug information is slow to read, and a program can't inline its code. */
+	if (survey_is_runtime(catalogue_object(stacks->catalogue, id)))
+		return;
+	sites = probe_sites_in_object(stacks->catalogue, id, candidate->spec);
+	g_array_set_size(candidate->probes, 0);
+	for (unsigned int i = 0; i < sites->len; i++)
+		add_probe(candidate, id, g_array_index(sites, struct probe_site, i).offset);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The named functions that sampled stacks pass through, as candidates. */
+#ifndef RECORD_SURVEY_STACKS_H
+#define RECORD_SURVEY_STACKS_H
+
+#include <coz_abi.h>
+
+#include "record/survey_rank.h"
+#include "symbols/catalogue.h"
+
+struct survey_stacks;
+
+struct survey_stacks *survey_stacks_new(struct catalogue *catalogue);
+void survey_stacks_free(struct survey_stacks *stacks);
+
+/* The sample's objects must be in the catalogue already. */
+void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample);
+
+/* Appends the most promising functions, each with a probe on its entry. */
+void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates);
+
+/* Gives one of those all the probes that its spec stands for, on inlined copies too. */
+void survey_stacks_refine(struct survey_stacks *stacks, struct candidate *candidate);
+
+/* The C and C++ runtime, whose inner workings say nothing of a program's progress. */
+bool survey_is_runtime(const struct object *object);
+
+#endif

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/catalogue.h"
+
+#include "symbols/catalogue_item.h"
+#include "symbols/sorted.h"
+
+static unsigned int hash_location(const void *key)
+{
+	const struct location *location = key;
+
+	return (g_direct_hash(location->binary) * 31 + g_direct_hash(location->file)) * 31 +
+	       location->line;
+}
+
+static int same_location(const void *left, const void *right)
+{
+	const struct location *a = left, *b = right;
+
+	return a->file == b->file && a->line == b->line && a->binary == b->binary;
+}
+
+static void free_item(void *data)
+{
+	struct item *item = data;
+
+	function_index_free(item->functions);
+	object_free(item->object);
+	g_free(item);
+}
+
+struct catalogue *catalogue_new(const char *const *source_scope, const char *const *binary_scope)
+{
+	struct catalogue *catalogue = g_new0(struct catalogue, 1);
+
+	catalogue->scope = scope_new(source_scope, binary_scope);
+	catalogue->by_id = g_hash_table_new(g_int_hash, g_int_equal);
+	catalogue->items = g_ptr_array_new_with_free_func(free_item);
+	catalogue->locations = g_hash_table_new_full(hash_location, same_location, g_free, NULL);
+	catalogue->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	return catalogue;
+}
+
+void catalogue_free(struct catalogue *catalogue)
+{
+	if (!catalogue)
+		return;
+	g_hash_table_unref(catalogue->locations);
+	g_hash_table_unref(catalogue->binaries);
+	g_hash_table_unref(catalogue->by_id);
+	g_ptr_array_unref(catalogue->items);
+	scope_free(catalogue->scope);
+	g_free(catalogue);
+}
+
+void catalogue_set_granularity(struct catalogue *catalogue, enum granularity granularity)
+{
+	catalogue->granularity = granularity;
+}
+
+void catalogue_add(struct catalogue *catalogue, uint32_t id, struct object *object)
+{
+	struct item *item = g_new0(struct item, 1);
+	unsigned int place = catalogue->items->len;
+
+	item->id = id;
+	item->object = object;
+	item->in_scope = scope_has_binary(catalogue->scope, object_path(object), false);
+	while (place && item_at(catalogue, place - 1)->id > id)
+		place--;
+	g_ptr_array_insert(catalogue->items, (int)place, item);
+	g_hash_table_insert(catalogue->by_id, &item->id, item);
+}
+
+void catalogue_mark_main(struct catalogue *catalogue, uint32_t id)
+{
+	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+
+	if (item)
+		item->in_scope = scope_has_binary(catalogue->scope, object_path(item->object),
+						  true);
+}
+
+struct object *catalogue_object(const struct catalogue *catalogue, uint32_t id)
+{
+	const struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+
+	return item ? item->object : NULL;
+}
+
+GArray *catalogue_entries(const struct catalogue *catalogue)
+{
+	GArray *entries = g_array_new(false, false, sizeof(struct catalogue_entry));
+
+	for (unsigned int i = 0; i < catalogue->items->len; i++) {
+		const struct item *item = item_at(catalogue, i);
+		struct catalogue_entry entry = { item->id, item->object };
+
+		g_array_append_val(entries, entry);
+	}
+	return entries;
+}
+
+struct line_index *item_lines(const struct item *item)
+{
+	return item && item->in_scope ? object_lines(item->object, NULL) : NULL;
+}
+
+struct function_index *item_functions(struct item *item)
+{
+	if (!item->functions)
+		item->functions = function_index_new(item->object);
+	return item->functions;
+}
+
+static bool has_source_in_scope(struct scope *scope, const struct line_index *index)
+{
+	const GPtrArray *files = line_index_files(index);
+
+	for (unsigned int i = 0; i < files->len; i++) {
+		if (scope_has_source(scope, files->pdata[i]))
+			return true;
+	}
+	return false;
+}
+
+/* NULL if it has lines to profile. A Rust program built without -g may have its library's. */
+static char *why_not_by_line(struct scope *scope, struct object *object)
+{
+	g_autoptr(GError) cause = NULL;
+	struct line_index *index = object_lines(object, &cause);
+
+	if (!index)
+		return g_strdup(cause->message);
+	if (scope_names_sources(scope) || has_source_in_scope(scope, index))
+		return NULL;
+	return g_strdup_printf("%s has lines only for the system's sources. Build it with -g.",
+			       object_path(object));
+}
+
+static enum granularity decide(const struct catalogue *catalogue, struct item *item)
+{
+	g_autofree char *reason = NULL;
+	const char *outcome = "Until then it is profiled by function.";
+
+	if (catalogue->granularity != GRANULARITY_AUTO)
+		return catalogue->granularity;
+	reason = why_not_by_line(catalogue->scope, item->object);
+	if (!reason)
+		return GRANULARITY_LINE;
+	if (!item_functions(item)->parts->len)
+		outcome = "It has no functions to profile either.";
+	object_add_notice(item->object, g_strjoin(" ", reason, outcome, NULL));
+	return GRANULARITY_FUNCTION;
+}
+
+struct function_index *item_profiled_functions(const struct catalogue *catalogue,
+					       struct item *item)
+{
+	if (!item || !item->in_scope)
+		return NULL;
+	if (item->granularity == GRANULARITY_AUTO) {
+		item->granularity = decide(catalogue, item);
+		if (item->granularity == GRANULARITY_FUNCTION &&
+		    scope_names_sources(catalogue->scope))
+			object_add_notice(item->object,
+					  g_strdup_printf("--source-scope does not narrow %s, as it is profiled by function.",
+							  object_path(item->object)));
+	}
+	return item->granularity == GRANULARITY_FUNCTION ? item_functions(item) : NULL;
+}
+
+static const struct binary *binary_of(struct catalogue *catalogue, struct item *item)
+{
+	struct object *object = item->object;
+	g_autofree char *key = NULL;
+	struct binary binary;
+
+	if (item->binary)
+		return item->binary;
+	binary = (struct binary){ object_path(object), object_build_id(object),
+				  object_checksum(object) };
+	key = g_strjoin(" ", binary.build_id ?: binary.checksum, binary.path, NULL);
+	if (!g_hash_table_contains(catalogue->binaries, key))
+		g_hash_table_insert(catalogue->binaries, g_strdup(key),
+				    g_memdup2(&binary, sizeof(binary)));
+	item->binary = g_hash_table_lookup(catalogue->binaries, key);
+	return item->binary;
+}
+
+const struct location *item_location(struct catalogue *catalogue, struct item *item,
+				     struct location key)
+{
+	struct location *location;
+
+	key.binary = binary_of(catalogue, item);
+	location = g_hash_table_lookup(catalogue->locations, &key);
+	if (!location) {
+		location = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(catalogue->locations, location);
+	}
+	return location;
+}
+
+static bool is_in_scope(const char *file, void *scope)
+{
+	return scope_has_source(scope, file);
+}
+
+const struct location *catalogue_locate(struct catalogue *catalogue, uint32_t id, uint64_t offset)
+{
+	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	const struct function_index *functions = item_profiled_functions(catalogue, item);
+	struct location found = { 0 };
+	struct line_index *index;
+
+	if (functions) {
+		found.file = function_index_locate(functions, offset);
+		return found.file ? item_location(catalogue, item, found) : NULL;
+	}
+	index = item_lines(item);
+	if (!index || !line_index_locate(index, offset, is_in_scope, catalogue->scope, &found))
+		return NULL;
+	return item_location(catalogue, item, found);
+}
+
+static void append_merged(GArray *ranges, uint32_t id, GArray *spans)
+{
+	g_array_sort(spans, sorted_compare);
+	for (unsigned int i = 0; i < spans->len;) {
+		const struct span *span = &g_array_index(spans, struct span, i);
+		struct code_range range = { id, span->start, span->end };
+
+		for (; i < spans->len && span->start <= range.end; i++, span++)
+			range.end = MAX(range.end, span->end);
+		g_array_append_val(ranges, range);
+	}
+}
+
+/* A new array of struct span: the code that @item has for @location, whatever its binary. */
+static GArray *spans_in(const struct catalogue *catalogue, struct item *item,
+			const struct location *location)
+{
+	GArray *spans = g_array_new(false, false, sizeof(struct span));
+
+	if (location->line && item_lines(item))
+		line_index_spans(item_lines(item), location, spans);
+	else if (!location->line && item_profiled_functions(catalogue, item))
+		function_index_spans(item->functions, location->file, spans);
+	return spans;
+}
+
+GArray *catalogue_ranges(struct catalogue *catalogue, const struct location *location)
+{
+	GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
+
+	for (unsigned int i = 0; i < catalogue->items->len; i++) {
+		struct item *item = item_at(catalogue, i);
+		g_autoptr(GArray) spans = NULL;
+
+		/* The path comes first, so that no other file is read. */
+		if (!g_str_equal(object_path(item->object), location->binary->path) ||
+		    binary_of(catalogue, item) != location->binary)
+			continue;
+		spans = spans_in(catalogue, item, location);
+		append_merged(ranges, item->id, spans);
+	}
+	return ranges;
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session's objects, by the kernel's numbers, with their lines or functions. Not thread-safe. */
+#ifndef SYMBOLS_CATALOGUE_H
+#define SYMBOLS_CATALOGUE_H
+
+#include "symbols/line_index.h"
+
+/* It owns one struct location per line or function of a binary: compare and hash the pointers. */
+struct catalogue;
+
+/* Objects that agree in all of this, as in containers of one image, are one binary. */
+struct binary {
+	const char *path;
+	const char *build_id;	/* either this or the next is NULL */
+	const char *checksum;
+};
+
+/* The file offsets from @start up to, but not including, @end. */
+struct code_range {
+	uint32_t object;
+	uint64_t start;
+	uint64_t end;
+};
+
+/*
+ * Each scope is a NULL-terminated list of patterns, which is copied; `%` and `*` match any text.
+ * NULL or an empty list gives the default: every source but the system's, and the binary "MAIN",
+ * which stands for the objects given to catalogue_mark_main().
+ */
+struct catalogue *catalogue_new(const char *const *source_scope, const char *const *binary_scope);
+void catalogue_free(struct catalogue *catalogue);
+
+enum granularity {
+	GRANULARITY_AUTO,	/* by line where an object has lines, and else by function */
+	GRANULARITY_LINE,
+	GRANULARITY_FUNCTION,
+};
+
+/*
+ * Call it before anything is located; the default is GRANULARITY_AUTO. A function's location has
+ * line 0, and the file "OBJECT:NAME" or "OBJECT:0xOFFSET", where OBJECT is a base name.
+ */
+void catalogue_set_granularity(struct catalogue *catalogue, enum granularity granularity);
+
+/* Takes over @object, and reads nothing yet. @id must be new. */
+void catalogue_add(struct catalogue *catalogue, uint32_t id, struct object *object);
+
+/* Says that the object added as @id is the main executable of a target. */
+void catalogue_mark_main(struct catalogue *catalogue, uint32_t id);
+
+/* NULL if nothing was added as @id. */
+struct object *catalogue_object(const struct catalogue *catalogue, uint32_t id);
+
+/*
+ * The line in scope that the code at @offset is charged to: its own, or else the innermost call
+ * site that it was inlined at. Or its function, if that is how the object is profiled. NULL if
+ * there is none, or if @id is unknown. The first call for an object in scope indexes it.
+ */
+const struct location *catalogue_locate(struct catalogue *catalogue, uint32_t id, uint64_t offset);
+
+/*
+ * The code of @location, with all that was inlined at it, in each object of its binary: a new
+ * array of struct code_range, merged, and sorted by object and then offset.
+ */
+GArray *catalogue_ranges(struct catalogue *catalogue, const struct location *location);
+
+/*
+ * The line in scope that @spec, [LIB:]FILE:LINE, names. FILE is any number of a path's last
+ * components. ERROR_USAGE if @spec is malformed, or fits several files or binaries; ERROR_NOT_FOUND
+ * comes with the nearest lines.
+ */
+const struct location *catalogue_find_line(struct catalogue *catalogue, const char *spec,
+					   GError **err);
+
+/*
+ * The function in scope that @spec, [LIB:]FUNCTION or LIB:0xOFFSET, names. The errors are those of
+ * catalogue_find_line().
+ */
+const struct location *catalogue_find_function(struct catalogue *catalogue, const char *spec,
+					       GError **err);
+
+/* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
+bool catalogue_check_scope(struct catalogue *catalogue, GError **err);
+
+/* An object with its number, for those who search the whole catalogue. */
+struct catalogue_entry {
+	uint32_t id;
+	struct object *object;
+};
+
+/* Every object, in scope or not: a new array of struct catalogue_entry, sorted by id. */
+GArray *catalogue_entries(const struct catalogue *catalogue);
+
+#endif

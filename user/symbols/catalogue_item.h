@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a catalogue, for its own files only. */
+#ifndef SYMBOLS_CATALOGUE_ITEM_H
+#define SYMBOLS_CATALOGUE_ITEM_H
+
+#include "symbols/catalogue.h"
+#include "symbols/function_index.h"
+#include "symbols/scope.h"
+
+struct item {
+	uint32_t id;
+	struct object *object;
+	bool in_scope;
+	enum granularity granularity;		/* AUTO until it is decided */
+	struct function_index *functions;	/* NULL until needed, like the next */
+	const struct binary *binary;
+};
+
+struct catalogue {
+	struct scope *scope;
+	GHashTable *by_id;	/* of struct item */
+	GPtrArray *items;	/* the same, sorted by id */
+	GHashTable *locations;
+	GHashTable *binaries;	/* by fingerprint and path */
+	enum granularity granularity;
+};
+
+static inline struct item *item_at(const struct catalogue *catalogue, unsigned int i)
+{
+	return catalogue->items->pdata[i];
+}
+
+/* NULL unless @item, which may be NULL, is in scope and has lines. */
+struct line_index *item_lines(const struct item *item);
+struct function_index *item_functions(struct item *item);
+
+/* NULL unless @item is in scope and profiled by function. */
+struct function_index *item_profiled_functions(const struct catalogue *catalogue,
+					       struct item *item);
+
+/* The catalogue's one copy of @key in the binary of @item. */
+const struct location *item_location(struct catalogue *catalogue, struct item *item,
+				     struct location key);
+
+#endif

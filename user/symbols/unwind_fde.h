@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An object's frame description entries, from .eh_frame and .debug_frame. */
+#ifndef SYMBOLS_UNWIND_FDE_H
+#define SYMBOLS_UNWIND_FDE_H
+
+#include "symbols/object.h"
+#include "symbols/unwind_bytes.h"
+
+struct fde {
+	struct span code;
+	struct bytes prelude;	/* the instructions that it shares with others */
+	struct bytes program;
+	uint64_t code_factor;
+	uint64_t data_factor;
+	bool is_signal_frame;
+};
+
+/* Of struct fde, sorted and disjoint, less the damaged ones. They point into @object. */
+GArray *fde_list(struct object *object);
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/programs.h"
+
+#include "base/text.h"
+
+/* Each table leads to the one value that its key was seen with, or to NULL if there were more. */
+struct programs {
+	GHashTable *paths;	/* by base name */
+	GHashTable *builds;	/* by path */
+};
+
+static const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static const char *build_of(const struct profile_location *location)
+{
+	return location->build_id ?: location->checksum ?: "unknown";
+}
+
+static void note(GHashTable *table, const char *key, const char *value)
+{
+	void *known;
+
+	if (g_hash_table_lookup_extended(table, key, NULL, &known) && g_strcmp0(known, value))
+		value = NULL;
+	g_hash_table_insert(table, (void *)key, (void *)value);
+}
+
+static bool has_several(const GPtrArray *lines)
+{
+	for (size_t i = 1; i < lines->len; i++) {
+		const struct profile_location *a = lines->pdata[0], *b = lines->pdata[i];
+
+		if (g_strcmp0(a->object, b->object) || !g_str_equal(build_of(a), build_of(b)))
+			return true;
+	}
+	return false;
+}
+
+struct programs *programs_new(const struct profile *profile)
+{
+	struct programs *programs;
+
+	if (!has_several(profile->lines))
+		return NULL;
+	programs = g_new(struct programs, 1);
+	programs->paths = g_hash_table_new(g_str_hash, g_str_equal);
+	programs->builds = g_hash_table_new(g_str_hash, g_str_equal);
+	for (size_t i = 0; i < profile->lines->len; i++) {
+		const struct profile_location *location = profile->lines->pdata[i];
+
+		if (!location->object)
+			continue;
+		note(programs->paths, base_name(location->object), location->object);
+		note(programs->builds, location->object, build_of(location));
+	}
+	return programs;
+}
+
+void programs_free(struct programs *programs)
+{
+	if (!programs)
+		return;
+	g_hash_table_unref(programs->paths);
+	g_hash_table_unref(programs->builds);
+	g_free(programs);
+}
+
+char *programs_name(const struct programs *programs, const struct profile_location *location)
+{
+	const char *name = location->object;
+	g_autofree char *with_build = NULL;
+
+	if (!name)
+		return g_strdup("-");
+	if (g_hash_table_lookup(programs->paths, base_name(name)))
+		name = base_name(name);
+	if (!g_hash_table_lookup(programs->builds, location->object))
+		with_build = g_strdup_printf("%s@%.8s", name, build_of(location));
+	return text_for_terminal(with_build ?: name);
+}
+
+void programs_note_builds(struct profile *profile)
+{
+	struct programs *programs = programs_new(profile);
+
+	for (size_t i = 0; programs && i < profile->lines->len; i++) {
+		const char *path = ((const struct profile_location *)profile->lines->pdata[i])->object;
+
+		if (path && !g_hash_table_lookup(programs->builds, path))
+			profile_note(profile, "different builds of %s are kept apart. %s", path,
+				     "To compare two, use: cozctl diff BEFORE AFTER");
+	}
+	programs_free(programs);
+}
