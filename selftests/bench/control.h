@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a running workload shares with its driver, through a mapped file. */
+#ifndef BENCH_CONTROL_H
+#define BENCH_CONTROL_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* One word, so that the two always agree and no paused thread can hold a lock. Both wrap. */
+struct visits {
+	uint32_t count;
+	uint32_t last_us;
+};
+
+struct control {
+	_Atomic struct visits visits;
+	atomic_uint speedup;	/* the percentage really taken off the hot line */
+};
+
+/* Maps @path, which is created if need be, or fresh memory if it is NULL. Exits on failure. */
+struct control *control_map(const char *path);
+void control_unmap(struct control *control);
+
+void control_count_visit(struct control *control);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A cozctl that is attached in the background. Every failure here exits. */
+#ifndef BENCH_AGENT_H
+#define BENCH_AGENT_H
+
+#include "process.h"
+
+#include <stdio.h>
+
+struct agent {
+	GPid pid;
+	FILE *profile;
+	int errors;
+};
+
+/*
+ * Returns once the first experiment is written, so that attaching is over. With a @line, every
+ * experiment is on it at 0%; without, they are chosen as usual. Detach within a few seconds: the
+ * profile waits in a pipe.
+ */
+void agent_attach(struct agent *agent, const struct process *target, const char *line);
+void agent_detach(struct agent *agent);
+
+#endif

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Measures what being profiled costs a program and its neighbours, and prints a Markdown table. */
+#include "cpus.h"
+#include "rounds.h"
+
+#include <err.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define TARGET		"overhead-target"
+#define MARKED_TARGET	"overhead-target-coz"
+#define MIN_ROUNDS	3
+#define MAX_SECONDS	3600
+
+#define MAX_OVER_PERF	0.01
+#define MAX_PING_PONG	0.10
+#define MAX_OUTSIDER	0.02
+
+struct row {
+	const char *name;
+	void (*measure)(int64_t deadline);
+	double share;		/* of --seconds */
+	const char *note;
+};
+
+static char *hot_line;
+
+static bool wants_round(const struct pairs *pairs, int64_t deadline)
+{
+	return pairs->count < MIN_ROUNDS || g_get_monotonic_time() < deadline;
+}
+
+static void print_ratio(const char *what, const struct pairs *pairs)
+{
+	struct estimate slowdown = rounds_slowdown(pairs);
+
+	printf("| %s | %.3f ± %.3f | %u ", what, 1 + slowdown.value, slowdown.margin, pairs->count);
+}
+
+static void print_reference(const char *what, const struct pairs *pairs)
+{
+	print_ratio(what, pairs);
+	puts("| | |");
+}
+
+static void print_verdict(struct estimate measured, double limit)
+{
+	printf("| %s%s |\n", measured.value <= limit ? "met" : "missed",
+	       fabs(measured.value - limit) < measured.margin ? ", within the noise" : "");
+}
+
+static void print_limited(const char *what, const struct pairs *pairs, double limit)
+{
+	print_ratio(what, pairs);
+	printf("| ≤ %.2f ", 1 + limit);
+	print_verdict(rounds_slowdown(pairs), limit);
+}
+
+static void print_excess(const char *what, struct estimate excess, double limit)
+{
+	printf("| %s | %+.3f ± %.3f | | ≤ %g ", what, excess.value, excess.margin, limit);
+	print_verdict(excess, limit);
+}
+
+static void print_cpu(const struct pairs *ours, const struct pairs *perf, const struct pairs *coz)
+{
+	struct estimate slowdown = rounds_slowdown(ours), half_of_coz = rounds_slowdown(coz);
+
+	half_of_coz.value /= 2;
+	half_of_coz.margin /= 2;
+	print_reference("CPU-bound, cozctl at 0%", ours);
+	print_reference("CPU-bound, `perf record -F 1000`", perf);
+	print_reference("CPU-bound, Coz at 0%", coz);
+	print_excess("cozctl's slowdown less perf's",
+		     estimate_difference(slowdown, rounds_slowdown(perf)), MAX_OVER_PERF);
+	print_excess("cozctl's slowdown less half of Coz's",
+		     estimate_difference(slowdown, half_of_coz), 0);
+}
+
+static void start_twin(struct process *twin, const char *program, const char *const *launcher)
+{
+	process_start(twin, launcher, program, WORDS("compute", "0"));
+	process_freeze(twin);
+}
+
+static void measure_cpu(int64_t deadline)
+{
+	g_autofree char *profile = NULL, *text = NULL;
+	struct pairs ours = {}, perf = {}, coz = {};
+	struct process plain, under_perf, under_coz;
+
+	if (close(g_file_open_tmp("coz-overhead-XXXXXX", &profile, NULL)))
+		errx(1, "cannot create a file in %s; set TMPDIR", g_get_tmp_dir());
+	start_twin(&under_perf, TARGET,
+		   WORDS("perf", "record", "-q", "-F", "1000", "--no-bpf-event",
+			 "-o", "/dev/null", "--"));
+	start_twin(&under_coz, MARKED_TARGET,
+		   WORDS("coz", "run", "--fixed-speedup", "0", "-o", profile, "---"));
+	process_start(&plain, NULL, TARGET, WORDS("compute", "0"));
+	while (wants_round(&ours, deadline)) {
+		round_attached(&ours, &plain, &plain, hot_line);
+		round_launched(&perf, &plain, &under_perf);
+		round_launched(&coz, &plain, &under_coz);
+	}
+	process_kill(&plain);
+	process_kill(&under_perf);
+	process_kill(&under_coz);
+
+	if (!g_file_get_contents(profile, &text, NULL, NULL) || !strstr(text, "throughput-point"))
+		errx(1, "Coz measured nothing, so its cost is unknown; see %s", profile);
+	unlink(profile);
+	print_cpu(&ours, &perf, &coz);
+}
+
+static void time_ping_pong(struct pairs *pairs, const char *const *arguments, int64_t deadline)
+{
+	struct process process;
+
+	process_start(&process, NULL, TARGET, arguments);
+	while (wants_round(pairs, deadline))
+		round_attached(pairs, &process, &process, hot_line);
+	process_kill(&process);
+}
+
+static void measure_pipe(int64_t deadline)
+{
+	struct pairs pairs = {};
+
+	time_ping_pong(&pairs, WORDS("pipe-apart", "0"), deadline);
+	print_limited("pipe ping-pong between two CPUs, at 0%", &pairs, MAX_PING_PONG);
+}
+
+/* One after the other, since freezing a process would wake all its idle threads. */
+static void measure_threads(int64_t deadline)
+{
+	int64_t now = g_get_monotonic_time();
+	struct pairs few = {}, many = {};
+	struct estimate growth;
+
+	time_ping_pong(&few, WORDS("pipe-together", "10"), now + (deadline - now) / 3);
+	print_limited("pipe ping-pong on one CPU, 10 idle threads", &few, MAX_PING_PONG);
+	time_ping_pong(&many, WORDS("pipe-together", "10000"), deadline);
+	print_limited("pipe ping-pong on one CPU, 10,000 idle threads", &many, MAX_PING_PONG);
+
+	growth = estimate_difference(rounds_slowdown(&many), rounds_slowdown(&few));
+	printf("| slowdown with 10,000 less that with 10 | %+.3f ± %.3f | | no growth shown | %s |\n",
+	       growth.value, growth.margin, growth.value <= growth.margin ? "met" : "missed");
+}
+
+static void measure_outsider(int64_t deadline)
+{
+	struct process outsider, member;
+	struct pairs pairs = {};
+
+	process_start(&outsider, NULL, TARGET, WORDS("compute", "0"));
+	process_start(&member, NULL, TARGET, WORDS("rivals", "0"));
+	cpus_use(1, 1);
+	while (wants_round(&pairs, deadline))
+		round_attached(&pairs, &outsider, &member, NULL);
+	cpus_use(0, 1);
+	process_kill(&member);
+	process_kill(&outsider);
+	print_limited("outsider with a CPU to itself, full experiments", &pairs, MAX_OUTSIDER);
+}
+
+static const struct row rows[] = {
+	{ "cpu", measure_cpu, 0.35,
+	  "The CPU-bound program visits its progress point every 2 ms." },
+	{ "pipe", measure_pipe, 0.15,
+	  "A ping-pong is two threads with no other work, and a visit every 100 round trips." },
+	{ "outsider", measure_outsider, 0.15,
+	  "The outsider is CPU-bound. Two profiled threads and cozctl share the other CPU." },
+	{ "threads", measure_threads, 0.35,
+	  "Idle threads are members of the session. The visit is every 100 round trips." },
+};
+
+static void check_row_name(const char *name)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		if (g_str_equal(name, rows[i].name))
+			return;
+		g_string_append_printf(known, " %s", rows[i].name);
+	}
+	errx(2, "there is no row '%s'; there are:%s", name, known->str);
+}
+
+/* Returns the names of the rows that were asked for, or NULL for all. */
+static char **parse(int argc, char **argv, double *seconds)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new("[cpu|pipe|outsider|threads...]");
+	char **names = NULL;
+	const GOptionEntry entries[] = {
+		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
+		  "Time for the whole table, of which each row takes its share (180)", "S" },
+		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &names, "", NULL },
+		{}
+	};
+	GError *error = NULL;
+
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!g_option_context_parse(context, &argc, &argv, &error))
+		errx(2, "%s; see --help", error->message);
+	if (!(*seconds >= 1 && *seconds <= MAX_SECONDS))
+		errx(2, "--seconds is %g, and must be 1 to %d", *seconds, MAX_SECONDS);
+	for (char **name = names; name && *name; name++)
+		check_row_name(*name);
+	return names;
+}
+
+int main(int argc, char **argv)
+{
+	double seconds = 180;
+	g_auto(GStrv) names = parse(argc, argv, &seconds);
+	g_autoptr(GString) notes = g_string_new(NULL);
+
+	setlinebuf(stdout);
+	cpus_init();
+	hot_line = process_ask(TARGET, "--hot-line");
+	puts("| Measure | Time against unprofiled, 95% interval | Rounds | Target | Verdict |");
+	puts("|---|---|---|---|---|");
+	for (const struct row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+		if (names && !g_strv_contains((const char *const *)names, row->name))
+			continue;
+		row->measure(g_get_monotonic_time() + seconds * row->share * G_USEC_PER_SEC);
+		g_string_append_printf(notes, "- %s\n", row->note);
+	}
+	printf("\n%s", notes->str);
+	puts("- CPU-bound work is counted in time on the CPU, so colder caches don't show.");
+	return 0;
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rounds.h"
+
+#include "agent.h"
+
+#define SPAN_SECONDS 0.2
+
+void round_attached(struct pairs *pairs, const struct process *timed,
+		    const struct process *profiled, const char *line)
+{
+	double before = process_us_per_visit(timed, SPAN_SECONDS / 2), during;
+	struct agent agent;
+
+	agent_attach(&agent, profiled, line);
+	during = process_us_per_visit(timed, SPAN_SECONDS);
+	agent_detach(&agent);
+	pairs_add(pairs, (before + process_us_per_visit(timed, SPAN_SECONDS / 2)) / 2, during);
+}
+
+void round_launched(struct pairs *pairs, const struct process *plain, const struct process *twin)
+{
+	double before = process_us_per_visit(plain, SPAN_SECONDS / 2), during;
+
+	process_freeze(plain);
+	process_thaw(twin);
+	during = process_us_per_visit(twin, SPAN_SECONDS);
+	process_freeze(twin);
+	process_thaw(plain);
+	pairs_add(pairs, (before + process_us_per_visit(plain, SPAN_SECONDS / 2)) / 2, during);
+}
+
+struct estimate rounds_slowdown(const struct pairs *pairs)
+{
+	struct estimate gain = pairs_gain(pairs);
+
+	return (struct estimate){ -gain.value, gain.margin };
+}

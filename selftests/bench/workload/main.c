@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "workload.h"
+
+#include <err.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CPUS 2
+
+static const char usage[] =
+	"usage: workload NAME [CONTROL_FILE]   run until killed, calling progress()\n"
+	"       workload --list                the name, class and summary of each\n"
+	"       workload --hot-line [NAME]     the FILE:LINE to experiment on\n";
+
+static const struct workload *find(const char *name)
+{
+	for (const struct workload *workload = workloads; workload->name; workload++)
+		if (!strcmp(workload->name, name))
+			return workload;
+	errx(2, "there is no workload '%s'; for the names, run: workload --list", name);
+}
+
+static const char *hot_line(const struct workload *workload)
+{
+	if (workload->run == run_libc)
+		return libc_line;
+	if (workload->run == run_syscall)
+		return syscall_line;
+	return workload->run == run_spin_wait ? spin_line : work_hot_line;
+}
+
+/* So that a workload means the same on a larger machine. */
+static void limit_cpus(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		err(1, "cannot read the CPU affinity");
+	for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&cpus) > CPUS; cpu--)
+		CPU_CLR(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "cannot set the CPU affinity");
+}
+
+int main(int argc, char **argv)
+{
+	const struct workload *workload;
+
+	if (argc == 2 && !strcmp(argv[1], "--list")) {
+		for (workload = workloads; workload->name; workload++)
+			printf("%-17s %-11s %s\n", workload->name, workload->class,
+			       workload->summary);
+	} else if ((argc == 2 || argc == 3) && !strcmp(argv[1], "--hot-line")) {
+		puts(argv[2] ? hot_line(find(argv[2])) : work_hot_line);
+	} else if ((argc == 2 || argc == 3) && argv[1][0] != '-') {
+		workload = find(argv[1]);
+		limit_cpus();
+		work_init(control_map(argv[2]));
+		workload->run(workload);
+	} else {
+		fputs(usage, stderr);
+		return 2;
+	}
+	return 0;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every workload is made of: CPU time on the hot line or off it, and a progress point. */
+#ifndef BENCH_WORK_H
+#define BENCH_WORK_H
+
+#include "../../tsc.h"
+#include "../control.h"
+
+#define QUOTE(text)	#text
+#define QUOTED(macro)	QUOTE(macro)
+#define THIS_LINE	__FILE__ ":" QUOTED(__LINE__)
+
+/* CPU time in microseconds. */
+struct cost {
+	unsigned int hot_us;
+	unsigned int cold_us;
+};
+
+typedef void burner(int64_t ticks, uint64_t max_gap);
+
+/*
+ * A macro, so that all of a burner's code belongs to the line that defines it. It counts time and
+ * not iterations because the speed of an emulated loop drifts.
+ */
+#define DEFINE_BURNER(name)								\
+static __attribute__((noipa)) void burn_##name(int64_t ticks, uint64_t max_gap)		\
+{											\
+	uint64_t last = __builtin_ia32_rdtsc();						\
+											\
+	while (ticks > 0) {								\
+		uint64_t gap = READ_TSC() - last;					\
+											\
+		last += gap;								\
+		ticks -= gap < max_gap ? gap : 0;					\
+	}										\
+}
+
+void work_init(struct control *control);
+
+/* Burns @us on a line of the caller's own: burn_NAME, from DEFINE_BURNER(NAME). */
+void work_burn(burner *burn, double us);
+
+/* The part of the hot line's work that the control block's speedup leaves. */
+double work_hot_share(void);
+
+/* Burns @us on the hot line, less the control block's speedup. */
+void work_hot(unsigned int us);
+void work_cold(unsigned int us);
+void work(struct cost cost);
+
+/* Counts a visit, and calls progress(), which is the function to give to a profiler. */
+void work_done(void);
+
+/* The hot line as FILE:LINE. */
+extern const char work_hot_line[];
+
+#endif

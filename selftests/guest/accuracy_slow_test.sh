@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Predictions against really halving the line, with a margin wide enough for a noisy host.
+
+# shellcheck source=selftests/guest/common.sh
+. "$SRCDIR/selftests/guest/common.sh"
+
+MARGIN=10
+
+# The gain that each workload has by construction, which checks the measure of the truth itself.
+declare -A designed=([serial]=20 [barrier-slower]=30 [barrier-faster]=0 [mutex]=50 [socket]=27
+	[six-independent]=20 [six-barrier]=20)
+declare -A children=([pool-attached]=1 [pool-outside]=0 [pool-beside-hot]=0)
+
+# shellcheck disable=SC2317
+has_visits() {
+	[ -s "$1" ] && [ "$(od -An -tu4 -N4 "$1")" -ge 10 ]
+}
+
+for name in $("$BUILD/bench/workload" --list | cut -d' ' -f1); do
+	control=$(mktemp -p /dev/shm)
+	"$BUILD/bench/workload" "$name" "$control" &
+	target=$!
+	check "$name makes progress" wait_until 20 has_visits "$control"
+	[ -z "${children[$name]:-}" ] ||
+		check_equal "$name: its client is a child only if attached" \
+			"$(pgrep -cP "$target")" "${children[$name]}"
+	stop_target
+	rm "$control"
+done
+
+for name in "${!designed[@]}"; do
+	# One round is enough, unless the host stalls in it and widens the interval.
+	run "$BUILD/bench/accuracy" --no-coz --speedups 50 --margin 6 --max-seconds 60 "$name"
+	check_status "$name is measured" 0
+	row=$(grep "^| $name " <<<"$stdout")
+	note "$row"
+	read -r _ _ truth _ _ _ _ _ error _ <<<"${row//|/}"
+	check_between "$name: the true gain is as designed" "$truth" \
+		$((designed[$name] - MARGIN)) $((designed[$name] + MARGIN))
+	check_between "$name: the prediction is near it" "$error" "-$MARGIN" "$MARGIN"
+done
+
+finish

@@ -1,0 +1,107 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Domains at scale, and a shell under --all. The figures of docs/whole-machine.md are its notes.
+
+# shellcheck source=selftests/guest/domain.sh
+. "$SRCDIR/selftests/guest/domain.sh"
+
+SLAB=/sys/kernel/slab/coz_member
+
+now_ms() {
+	echo $((${EPOCHREALTIME/./} / 1000))
+}
+
+# slab FILE: the cache may be merged with others, so only differences mean anything.
+slab() {
+	echo 1 >"$SLAB/shrink"
+	cut -d' ' -f1 "$SLAB/$1"
+}
+
+slab_bytes() {
+	echo $(($(slab slabs) * (4096 << $(<"$SLAB/order"))))
+}
+
+# measure KIND COUNT: sets $attach_ms, $peak_kib and $member_bytes.
+measure() {
+	local began before
+
+	: >ready
+	spawn "$PROGRAMS/crowd" "$1" "$2" >ready
+	wait_until 120 test -s ready
+	before=$(slab_bytes)
+	began=$(now_ms)
+	start_agent --cgroup "$GROUP" -p main
+	attach_ms=$(($(jq '.timestamp_ns / 1e6 | floor' profile.jsonl) - began))
+	peak_kib=$(awk '/VmHWM/ { print $2 }' "/proc/$agent/status")
+	member_bytes=$((($(slab_bytes) - before) / $2))
+	check_equal "$2 $1 all join" "$(members)" $(($2 + 1))
+	stop_agent
+	note "$2 $1: attach $attach_ms ms, agent $peak_kib KiB, module $member_bytes bytes each"
+	empty_group
+}
+
+# check_growth KIND COUNT: quadratic growth would come to a hundred times a tenth's.
+check_growth() {
+	local tenth_ms tenth_kib
+
+	measure "$1" $(($2 / 10))
+	tenth_ms=$attach_ms tenth_kib=$peak_kib
+	measure "$1" "$2"
+	check_between "$1: the time to attach is linear" "$attach_ms" 1 $((15 * tenth_ms))
+	check_between "$1: the agent's memory barely grows" "$peak_kib" 1 $((2 * tenth_kib))
+}
+
+check_growth processes 1000
+check_growth threads 10000
+check_between "a thread takes at most 1 KiB in the module" "$member_bytes" 64 1024
+
+# shellcheck disable=SC2317
+members_are_freed() {
+	[ $(($(slab objects) - objects_before)) -lt 200 ]
+}
+
+spawn "$PROGRAMS/ticker" >/dev/null
+start_agent --cgroup "$GROUP" -p "$PROGRAMS/ticker:tick" --fixed-speedup 10
+wait_until 20 has_experiments profile.jsonl
+objects_before=$(slab objects)
+: >ready
+spawn "$PROGRAMS/crowd" storm 20000 >ready
+check "20,000 short processes come and go" wait_until 200 test -s ready
+check "none stays a member" wait_until 20 has_members 1
+check "and their memory is freed" wait_until 20 members_are_freed
+note "after the storm: $(($(slab objects) - objects_before)) more objects in the slab"
+stop_agent
+check_complete "the profile is whole" profile.jsonl
+check_equal "none was missed" "$(distinct profile.jsonl runtime .missed_members)" 0
+empty_group
+
+# time_commands: sets $mean_ms and $worst_ms.
+time_commands() {
+	local began took sum=0
+
+	worst_ms=0
+	for _ in {1..20}; do
+		began=$(now_ms)
+		find /etc -maxdepth 1 | wc -l >/dev/null
+		took=$(($(now_ms) - began))
+		sum=$((sum + took))
+		worst_ms=$((took > worst_ms ? took : worst_ms))
+	done
+	mean_ms=$((sum / 20))
+}
+
+start_ticker ticker
+time_commands
+free_ms=$mean_ms
+note "a pipeline, alone: mean $mean_ms ms, worst $worst_ms ms"
+start_agent --all -p tick --fixed-line "$TASK" --fixed-speedup 100
+wait_until 20 has_experiments profile.jsonl
+time_commands
+stop_agent
+note "under --all at 100%: mean $mean_ms ms, worst $worst_ms ms"
+check_complete "--all at a speedup of 100% records" profile.jsonl
+check_between "a shell stays usable" "$mean_ms" 0 $((20 * free_ms))
+check_between "and no command hangs" "$worst_ms" 0 5000
+
+finish

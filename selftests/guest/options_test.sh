@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The options that choose points, lines and speedups.
+
+# shellcheck source=selftests/guest/common.sh
+. "$SRCDIR/selftests/guest/common.sh"
+
+# attach FILE OPTION...
+attach() {
+	run cozctl attach "$target" -o "$1" "${@:2}"
+	check_complete "attach ${*:2}" "$1"
+}
+
+speedups() {
+	distinct "$1" experiment .virtual_speedup
+}
+
+# first_speedups FILE
+first_speedups() {
+	jq -cs 'map(.virtual_speedup // empty)[:6]' "$1"
+}
+
+# visits FILE POINT
+visits() {
+	jq -s --arg name "$2" \
+		'map(select(.event == "throughput" and .name == $name).delta) | add' "$1"
+}
+
+start_ticker ticker
+
+attach fixed.jsonl -p tick -p tock -d 2 --fixed-line "programs/$CHORE" --speedups 0,50
+check_equal "--fixed-line takes a path's suffix" "$(selected fixed.jsonl)" "$CHORE"
+check_equal "--speedups gives the only speedups" "$(speedups fixed.jsonl)" "0 0.5"
+check_between "each -p is counted apart: ten ticks to a tock" \
+	"$(($(visits fixed.jsonl tick) / $(visits fixed.jsonl tock)))" 7 14
+
+attach speedup.jsonl --progress "$TICK" --duration 1 --fixed-speedup 35 --source-scope '%/ticker.c'
+check_contains "-p takes FILE:LINE" "$(distinct speedup.jsonl throughput .name)" "$TICK"
+check_matches "--fixed-speedup gives the only speedup" "$(speedups speedup.jsonl)" '^(0 )?0.35$'
+check_equal "a source scope keeps other files out" \
+	"$(distinct speedup.jsonl sample '.location.file | split("/") | last')" ticker.c
+
+attach scope.jsonl -p tick -d 1 -s '*/nothing.c' -s '*chore*'
+check_equal "-s repeats, and takes * as a wildcard" \
+	"$(distinct scope.jsonl experiment '.selected.file | split("/") | last')" ticker_chore.h
+
+# Each run is ended by its number of experiments, which a busy host can't change.
+for run in 7-first 7-again 8-first; do
+	cozctl attach "$target" -p tick --fixed-line "$TASK" --seed "${run%-*}" -o "$run.jsonl" \
+		2>/dev/null &
+	wait_until 20 has_experiments "$run.jsonl" 6
+	kill $!
+	wait $!
+done
+check_equal "a seed repeats its speedups" "$(first_speedups 7-again.jsonl)" \
+	"$(first_speedups 7-first.jsonl)"
+check "another seed gives others" \
+	test "$(first_speedups 8-first.jsonl)" != "$(first_speedups 7-first.jsonl)"
+
+"$BUILD/bench/workload" serial &
+second=$!
+wait_until 20 test "/proc/$second/exe" -ef "$BUILD/bench/workload"
+run cozctl attach "$target" "$second" -p tick -d 1 -o two.jsonl
+check_complete "attach takes two processes" two.jsonl
+check_matches "and samples both" "$(distinct two.jsonl sample .location.file)" 'work\.c.*ticker\.c'
+{ kill "$second"; wait "$second"; } 2>/dev/null
+
+finish

@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# cozctl run: the command's arguments, streams, descendants and exit status.
+
+# shellcheck source=selftests/guest/common.sh
+. "$SRCDIR/selftests/guest/common.sh"
+
+ticker=$PROGRAMS/ticker
+
+run cozctl run -p tick -o plain.jsonl -- "$ticker" -n 400
+check_complete "run profiles a command until it exits" plain.jsonl
+check_equal "the command's output passes through" "$stdout" "$(yes tock | head -n 40)"
+
+run cozctl run -p tick -o status.jsonl --- "$ticker" -n 400 -x 42
+check_status "--- works too, and the exit status passes through" 42
+check "that run has its experiments" has_experiments status.jsonl
+
+cozctl run -p tick -o killed.jsonl -- "$ticker" >/dev/null 2>&1 &
+agent=$!
+wait_until 20 has_experiments killed.jsonl
+pkill -KILL -P "$agent" -x ticker
+wait "$agent"
+check_equal "a command's death by a signal is reported as a shell would" $? 137
+
+run cozctl run --end-to-end --fixed-line "$TASK" --fixed-speedup 50 -o whole.jsonl -- \
+	"$ticker" -n 200
+check_complete "--end-to-end needs no progress point" whole.jsonl
+check_equal "it makes one experiment of the run" "$(grep -c '"event":"experiment"' whole.jsonl)" 1
+check_between "which lasts about as long as the run, less the pauses" \
+	"$(jq -s 'map(.duration_ns // empty) | .[0] / .[1]' whole.jsonl)" 0.1 0.95
+
+run cozctl run -p tick -o missing.jsonl -- ./no-such-command
+check "a missing command fails" test "$status" -ne 0
+check_contains "and is named" "$stderr" no-such-command
+
+run cozctl run -p tick -o early.jsonl -- "$ticker" -n 1
+check_refused "a command that ends before any experiment is no success" 'experiment|visit'
+
+finish

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "code.h"
+
+#include <link.h>
+#include <x86intrin.h>
+
+#include "../tsc.h"
+#include "support.h"
+
+static double ticks_per_ns;
+
+asm(".pushsection .text\n"
+	".globl progress, stepped_progress, unprobeable, nop5_progress, nop10_progress\n"
+	"progress: nop; ret\n"
+	"stepped_progress: mov %rdi, %rax; ret\n"
+	"unprobeable: hlt; ret\n"
+	".balign 16; nop5_progress: .byte 0x0f, 0x1f, 0x44, 0, 0; ret\n"
+	"nop10_progress: .byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0; ret\n"
+	".popsection");
+
+[[gnu::constructor]] static void calibrate(void)
+{
+	int64_t start = now();
+	uint64_t first_tick = __rdtsc();
+
+	nap(30 * MS);
+	ticks_per_ns = (double)(__rdtsc() - first_tick) / (now() - start);
+}
+
+/* Counts time rather than turns, because the speed of an emulated loop drifts. */
+[[gnu::always_inline]] static inline void burn(int64_t ns)
+{
+	uint64_t longest_step = LONGEST_STEP_NS * ticks_per_ns;
+	int64_t left = ns * ticks_per_ns;
+	uint64_t last = __rdtsc();
+
+	while (left > 0) {
+		uint64_t tick = READ_TSC();
+
+		if (tick - last < longest_step)
+			left -= tick - last;
+		last = tick;
+	}
+}
+
+[[gnu::noipa, gnu::section("coz_hot")]] void burn_hot(int64_t ns)
+{
+	burn(ns);
+}
+
+[[gnu::noipa]] void burn_cold(int64_t ns)
+{
+	burn(ns);
+}
+
+/* Turns the address at @data into an offset in the first object, which is the program. */
+static int to_file_offset(struct dl_phdr_info *program, size_t size, void *data)
+{
+	uint64_t *address = data;
+
+	(void)size;
+	for (int i = 0; i < program->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &program->dlpi_phdr[i];
+		uint64_t within = *address - program->dlpi_addr - segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && within < segment->p_filesz) {
+			*address = segment->p_offset + within;
+			return 1;
+		}
+	}
+	return -1;
+}
+
+uint64_t code_place(uint32_t object, const void *address)
+{
+	uint64_t offset = (uintptr_t)address;
+
+	REQUIRE(dl_iterate_phdr(to_file_offset, &offset) == 1);
+	return COZ_PLACE(object, offset);
+}
+
+struct coz_range hot_range(uint32_t object)
+{
+	uint64_t start = code_place(object, hot_start);
+
+	return (struct coz_range){ .start = start, .end = start + (hot_end - hot_start) };
+}

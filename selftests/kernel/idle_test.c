@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * With no session open, no hook is registered. The kernel lists no tracepoint's probes, so this
+ * asks its function tracer whether any function of the module runs while every hook has cause to.
+ */
+#include <kselftest_harness.h>
+#include <sys/stat.h>
+
+#include "code.h"
+#include "session.h"
+#include "support.h"
+
+#define TRACER	"/sys/kernel/tracing/instances/coz_idle_test"
+
+/* Forks, wakes, switches, burns CPU time, visits a point, execs and exits. */
+static void provoke_hooks(struct worker *worker)
+{
+	struct worker *child = worker_new_child(worker);
+
+	worker_call(child, job_burn_hot, 20 * MS);
+	worker_call(child, job_visit, 1);
+	worker_start(child, job_exec_busy_shell, 0);
+	nap(100 * MS);
+	worker_kill(child);
+	nap(20 * MS);
+}
+
+static bool module_runs_for(struct worker *worker)
+{
+	bool traced = false;
+	char line[256];
+	FILE *trace;
+
+	write_text(TRACER "/trace", "");
+	write_number(TRACER "/tracing_on", 1);
+	provoke_hooks(worker);
+	write_number(TRACER "/tracing_on", 0);
+	trace = fopen(TRACER "/trace", "r");
+	REQUIRE(trace);
+	while (!traced && fgets(line, sizeof(line), trace))
+		traced = line[0] != '#';
+	fclose(trace);
+	return traced;
+}
+
+FIXTURE(traced) {
+};
+
+FIXTURE_SETUP(traced)
+{
+	ASSERT_EQ(0, mkdir(TRACER, 0700));
+}
+
+FIXTURE_TEARDOWN_PARENT(traced)
+{
+	REQUIRE(rmdir(TRACER) == 0);
+}
+
+TEST_F(traced, the_module_runs_only_while_a_session_is_open)
+{
+	struct worker *worker = worker_new();
+	int session, other;
+
+	write_text(TRACER "/set_ftrace_filter", ":mod:coz");
+	write_text(TRACER "/current_tracer", "function");
+	EXPECT_FALSE(module_runs_for(worker));
+
+	other = session_open();
+	session = session_open_on(worker);
+	session_add_probe(session, progress, 0);
+	session_begin_unpaced(session, 50);
+	close(other);
+	EXPECT_TRUE(module_runs_for(worker));
+
+	close(session);
+	/* Lets deferred frees and announcements finish. */
+	nap(200 * MS);
+	EXPECT_FALSE(module_runs_for(worker));
+}
+
+static long timer_interrupts_of_cpu_0(int64_t ns)
+{
+	long counts[2] = {};
+	char line[4096];
+
+	for (int i = 0; i < 2; i++) {
+		FILE *table = fopen("/proc/interrupts", "r");
+
+		REQUIRE(table);
+		while (fgets(line, sizeof(line), table) &&
+		       sscanf(line, " LOC: %ld", &counts[i]) != 1)
+			;
+		fclose(table);
+		nap(i ? 0 : ns);
+	}
+	return counts[1] - counts[0];
+}
+
+TEST(a_cpu_with_no_member_is_left_alone_until_one_comes)
+{
+	struct worker *outsider = worker_new(), *sleeper = worker_new();
+	long alone, beside_session;
+	int session;
+
+	worker_pin(outsider, 0);
+	worker_start(outsider, job_spin, 0);
+	alone = timer_interrupts_of_cpu_0(400 * MS);
+	session = session_open_on(sleeper);
+	beside_session = timer_interrupts_of_cpu_0(400 * MS);
+	/* Sampling would add 400. */
+	EXPECT_LT(beside_session, alone + 150);
+
+	session_add_target(session, outsider);
+	EXPECT_GT(timer_interrupts_of_cpu_0(400 * MS), alone + 150);
+}
+
+TEST_HARNESS_MAIN

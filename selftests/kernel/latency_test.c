@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Requests in flight, and their histogram. */
+#include <kselftest_harness.h>
+
+#include "code.h"
+#include "session.h"
+#include "support.h"
+
+#define POINT 3
+
+static long job_begin(long times)
+{
+	while (times--)
+		stepped_progress();
+	return 0;
+}
+
+/* Returns how long the requests really took, in all. */
+static long job_serve_hot(long times)
+{
+	int64_t start = now();
+
+	while (times--) {
+		stepped_progress();
+		burn_hot(10 * MS);
+		progress();
+	}
+	return now() - start;
+}
+
+static int try_add_edge(int session, void (*function)(void), uint32_t point, uint32_t flags)
+{
+	struct coz_probe probe = {
+		.place = code_place(session_add_program(session), function),
+		.point = point,
+		.flags = flags,
+	};
+
+	return try_ioctl(session, COZ_IOC_ADD_PROBE, &probe);
+}
+
+static struct coz_latency figures(int session)
+{
+	struct coz_latency latency = { .point = POINT };
+
+	REQUIRE(try_ioctl(session, COZ_IOC_LATENCY, &latency) == 0);
+	return latency;
+}
+
+static struct coz_latency finish(int session)
+{
+	session_end(session);
+	return figures(session);
+}
+
+/* Requests in the buckets that start from @low_ns up to, but not including, @high_ns. */
+static unsigned int timed_between(const struct coz_latency *latency, uint64_t low_ns,
+				  uint64_t high_ns)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < COZ_LATENCY_BUCKETS; i++)
+		if (COZ_BUCKET_FLOOR_NS(i) >= low_ns && COZ_BUCKET_FLOOR_NS(i) < high_ns)
+			count += latency->window.histogram[i];
+	return count;
+}
+
+FIXTURE(requests) {
+	struct worker *worker;
+	struct worker *thread;
+	int session;
+};
+
+FIXTURE_SETUP(requests)
+{
+	self->worker = worker_new();
+	self->thread = worker_new_thread(self->worker);
+	self->session = session_open_on(self->worker);
+	REQUIRE(try_add_edge(self->session, stepped_progress, POINT, COZ_PROBE_BEGIN) == 0);
+	REQUIRE(try_add_edge(self->session, progress, POINT, COZ_PROBE_END) == 0);
+}
+
+FIXTURE_TEARDOWN(requests)
+{
+	close(self->session);
+}
+
+TEST_F(requests, only_ends_are_visits)
+{
+	worker_call(self->worker, job_begin, 5);
+	worker_call(self->worker, job_visit, 2);
+	EXPECT_EQ(2, session_visits(self->session, POINT));
+	EXPECT_EQ(5, figures(self->session).session.arrivals);
+	EXPECT_EQ(2, figures(self->session).session.departures);
+	EXPECT_EQ(3, figures(self->session).session.in_flight);
+}
+
+TEST_F(requests, histogram_and_flight_agree_with_the_clock)
+{
+	struct coz_latency latency;
+	long real_ns;
+
+	session_begin_unpaced(self->session, 0);
+	real_ns = worker_call(self->worker, job_serve_hot, 20);
+	nap(100 * MS);
+	latency = finish(self->session);
+	EXPECT_EQ(20, latency.window.arrivals);
+	EXPECT_EQ(20, latency.window.departures);
+	EXPECT_EQ(0, latency.window.unpaired);
+	EXPECT_EQ(20, timed_between(&latency, 9 * MS, real_ns));
+	EXPECT_GE(latency.window.flight_ns, 190 * MS);
+	EXPECT_LE(latency.window.flight_ns, real_ns);
+	EXPECT_EQ(latency.window.flight_ns, latency.window.timed_ns);
+}
+
+TEST_F(requests, a_speedup_shortens_them)
+{
+	struct coz_latency latency;
+	long real_ns;
+
+	session_begin_unpaced(self->session, 50);
+	real_ns = worker_call(self->worker, job_serve_hot, 40);
+	latency = finish(self->session);
+	EXPECT_GE(latency.window.flight_ns, 100 * MS);
+	EXPECT_LE(latency.window.flight_ns, real_ns - 120 * MS);
+	EXPECT_GE(timed_between(&latency, 2 * MS, real_ns / 40 * 9 / 10), 10);
+}
+
+TEST_F(requests, overlapping_ones_each_count)
+{
+	struct coz_latency latency;
+	int64_t start = now();
+
+	session_begin_unpaced(self->session, 0);
+	worker_call(self->worker, job_begin, 4);
+	nap(100 * MS);
+	worker_call(self->worker, job_visit, 4);
+	latency = finish(self->session);
+	EXPECT_GE(latency.window.flight_ns, 4 * 99 * MS);
+	EXPECT_LE(latency.window.flight_ns, 4 * (now() - start));
+	EXPECT_EQ(6, latency.window.unpaired);
+}
+
+TEST_F(requests, they_may_change_threads)
+{
+	struct coz_latency latency;
+	int64_t start = now();
+
+	session_begin_unpaced(self->session, 0);
+	for (int i = 0; i < 5; i++) {
+		worker_call(self->worker, job_begin, 1);
+		nap(20 * MS);
+		worker_call(self->thread, job_visit, 1);
+		nap(20 * MS);
+	}
+	latency = finish(self->session);
+	EXPECT_GE(latency.window.flight_ns, 99 * MS);
+	EXPECT_LE(latency.window.flight_ns, now() - start - 99 * MS);
+	EXPECT_EQ(0, latency.session.orphans);
+	EXPECT_GE(latency.window.unpaired, 5);
+	EXPECT_EQ(0, timed_between(&latency, 0, UINT64_MAX));
+}
+
+TEST_F(requests, those_that_span_the_window_count_for_its_length)
+{
+	struct coz_result result;
+
+	worker_call(self->worker, job_begin, 2);
+	nap(50 * MS);
+	session_begin_unpaced(self->session, 0);
+	nap(50 * MS);
+	result = session_end(self->session);
+	EXPECT_EQ(2 * result.virtual_ns, figures(self->session).window.flight_ns);
+	EXPECT_EQ(2, figures(self->session).window.outstanding);
+	EXPECT_EQ(0, figures(self->session).window.arrivals);
+}
+
+TEST_F(requests, orphans_take_no_time)
+{
+	struct coz_latency latency;
+
+	session_begin_unpaced(self->session, 0);
+	worker_call(self->worker, job_visit, 3);
+	nap(20 * MS);
+	latency = finish(self->session);
+	EXPECT_EQ(3, latency.session.orphans);
+	EXPECT_EQ(0, latency.session.in_flight);
+	EXPECT_EQ(0, latency.window.flight_ns);
+}
+
+TEST_F(requests, busy_threads_in_flight_at_the_attach_are_all_timed)
+{
+	struct coz_latency latency;
+
+	session_begin_unpaced(self->session, 0);
+	for (int round = 0; round < 3; round++) {
+		worker_call(self->worker, job_visit, 1);
+		worker_call(self->worker, job_begin, 1);
+		worker_call(self->thread, job_visit, 1);
+		worker_call(self->thread, job_begin, 1);
+		nap(20 * MS);
+	}
+	latency = finish(self->session);
+	EXPECT_EQ(4, latency.window.timed);
+	EXPECT_GE(latency.window.timed_ns, 4 * 19 * MS);
+}
+
+TEST_F(requests, clearing_the_point_zeroes_them)
+{
+	uint32_t point = POINT;
+
+	worker_call(self->worker, job_begin, 2);
+	ASSERT_EQ(0, try_ioctl(self->session, COZ_IOC_CLEAR_POINT, &point));
+	worker_call(self->worker, job_begin, 2);
+	EXPECT_EQ(0, figures(self->session).session.arrivals);
+	EXPECT_EQ(0, figures(self->session).session.in_flight);
+}
+
+TEST_F(requests, bad_calls_are_refused)
+{
+	struct coz_latency plain = { .point = 0 }, beyond = { .point = COZ_MAX_POINTS };
+	struct coz_latency reserved = { .point = POINT, .reserved = 1 }, good = { .point = POINT };
+
+	session_add_probe(self->session, progress, 0);
+	EXPECT_EQ(ENOENT, try_ioctl(self->session, COZ_IOC_LATENCY, &plain));
+	EXPECT_EQ(EINVAL, try_ioctl(self->session, COZ_IOC_LATENCY, &beyond));
+	EXPECT_EQ(EINVAL, try_ioctl(self->session, COZ_IOC_LATENCY, &reserved));
+	EXPECT_EQ(EFAULT, try_ioctl(self->session, COZ_IOC_LATENCY, NULL));
+	EXPECT_EQ(EINVAL,
+		  try_add_edge(self->session, progress, 1, COZ_PROBE_BEGIN | COZ_PROBE_END));
+	session_begin_unpaced(self->session, 0);
+	EXPECT_EQ(EBUSY, try_ioctl(self->session, COZ_IOC_LATENCY, &good));
+}
+
+TEST_F(requests, latency_points_are_limited)
+{
+	struct coz_probe nowhere = { .point = COZ_MAX_POINTS - 1, .flags = COZ_PROBE_END };
+
+	/* A refused probe uses up nothing. */
+	EXPECT_EQ(ENOENT, try_ioctl(self->session, COZ_IOC_ADD_PROBE, &nowhere));
+	for (int i = 1; i < COZ_MAX_LATENCIES; i++)
+		EXPECT_EQ(0, try_add_edge(self->session, progress, POINT + i, COZ_PROBE_END));
+	EXPECT_EQ(ENOSPC, try_add_edge(self->session, progress, 0, COZ_PROBE_END));
+}
+
+TEST_HARNESS_MAIN

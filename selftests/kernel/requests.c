@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "requests.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "chance.h"
+#include "code.h"
+#include "session.h"
+#include "support.h"
+
+#define PAGE		4096
+#define KERNEL_ADDRESS	0xffffffff81000000
+#define KTHREADD	2
+
+union argument {
+	struct coz_target target;
+	struct coz_object object;
+	struct coz_probe probe;
+	struct coz_experiment experiment;
+	struct coz_unwind unwind;
+	struct coz_latency latency;
+	struct coz_domain domain;
+	struct coz_processes processes;
+	struct coz_outcome outcome;
+	uint64_t number;
+};
+
+/* What an argument points to: a page between two that fault. */
+union array {
+	struct coz_range ranges[2];
+	struct coz_unwind_row rows[2];
+	struct coz_filter filters[2];
+	char bytes[PAGE];
+};
+
+static const unsigned long commands[NR_REQUESTS] = {
+	COZ_IOC_INFO, COZ_IOC_STATUS, COZ_IOC_ADD_TARGET, COZ_IOC_ADD_OBJECT, COZ_IOC_OPEN_OBJECT,
+	COZ_IOC_ADD_PROBE, COZ_IOC_BEGIN, COZ_IOC_EXTEND, COZ_IOC_END, COZ_IOC_SET_UNWIND,
+	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
+	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
+};
+
+uint64_t odd_number(void)
+{
+	return one_in(2) ? chance_below(4) : (2ULL << chance_below(64)) + chance_below(3) - 1;
+}
+
+void damage(void *bytes, size_t size)
+{
+	do {
+		uint64_t value = one_in(4) ? chance_word() : odd_number();
+		size_t width = 1 << chance_below(4);
+
+		if (width <= size)
+			memcpy((char *)bytes + chance_below(size / width) * width, &value, width);
+	} while (one_in(3));
+}
+
+static union array *own_array(void)
+{
+	static __thread union array *array;
+
+	if (!array) {
+		array = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		REQUIRE(array != MAP_FAILED && !mprotect(++array, PAGE, PROT_READ | PROT_WRITE));
+	}
+	return array;
+}
+
+static uint64_t pointer_to(void *good)
+{
+	uint64_t bad[] = { 0, KERNEL_ADDRESS, -PAGE, (uintptr_t)(own_array() + 1) - 4 };
+
+	return one_in(16) ? bad[chance_below(4)] : (uintptr_t)good;
+}
+
+static struct coz_probe some_probe(uint32_t object)
+{
+	struct coz_probe probe = { .point = chance_below(4), .flags = chance_below(3) };
+
+	/* Setting one up takes a thousand times as long as another request. */
+	if (!one_in(4))
+		probe.flags = chance_below(32);
+	if (probe.flags & (COZ_PROBE_SYSCALL | COZ_PROBE_COUNTER))
+		probe.place = one_in(2) ? SYS_wait4 : 0;
+	else
+		probe.place = code_place(object, one_in(2) ? progress : stepped_progress);
+	return probe;
+}
+
+static void fill(unsigned long command, union argument *arg, union array *array)
+{
+	uint32_t object = 1 + chance_below(2);
+
+	switch (command) {
+	case COZ_IOC_OPEN_OBJECT:
+		arg->object.id = object;
+		break;
+	case COZ_IOC_ADD_PROBE:
+		arg->probe = some_probe(object);
+		break;
+	case COZ_IOC_BEGIN:
+		array->ranges[0] = hot_range(object);
+		arg->experiment = (struct coz_experiment){
+			.nr_ranges = 1, .speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
+			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
+			.pacer = one_in(2) ? COZ_NO_PACER : chance_below(4),
+		};
+		break;
+	case COZ_IOC_SET_UNWIND:
+		array->rows[0] = (struct coz_unwind_row){
+			.base_offset = odd_number(), .fp_offset = odd_number(),
+			.rule = chance_below(COZ_FRAME_OUTERMOST), .reg = chance_below(8),
+		};
+		arg->unwind = (struct coz_unwind){ .nr_rows = 1, .object = object };
+		break;
+	case COZ_IOC_SET_DOMAIN:
+		array->filters[0] = (struct coz_filter){ .pattern = "*u%z*" };
+		arg->domain.nr_filters = one_in(2);
+		break;
+	case COZ_IOC_EXTEND:
+		arg->number = chance_below(SECOND);
+		break;
+	case COZ_IOC_CLEAR_POINT:
+		arg->number = chance_below(2 * COZ_MAX_POINTS);
+		break;
+	case COZ_IOC_LATENCY:
+	case COZ_IOC_READY:
+	case COZ_IOC_TRACE:
+		arg->number = chance_below(4);
+		break;
+	}
+}
+
+/* After the damage, which could otherwise name an innocent process, or our own memory. */
+static void aim(const struct request_world *world, unsigned long command, union argument *arg)
+{
+	pid_t others[] = { 0, -1, KTHREADD, INT32_MAX, getpid() };
+	int descriptors[] = { -2, INT32_MAX, STDIN_FILENO, world->cgroup, world->program };
+	uint64_t array = pointer_to(own_array());
+
+	switch (command) {
+	case COZ_IOC_ADD_TARGET:
+		arg->target.pid = one_in(4) ? world->member : others[chance_below(5)];
+		break;
+	case COZ_IOC_ADD_OBJECT:
+		arg->object.fd = descriptors[chance_below(5)];
+		break;
+	case COZ_IOC_SET_DOMAIN:
+		arg->domain.cgroup = descriptors[one_in(2) ? 3 : chance_below(5)];
+		arg->domain.filters = array;
+		break;
+	case COZ_IOC_BEGIN:
+	case COZ_IOC_SET_UNWIND:
+	case COZ_IOC_SHARE_COUNTERS:
+	case COZ_IOC_PROCESSES:
+		arg->number = array;	/* the pointer comes first in each */
+		break;
+	}
+}
+
+bool request_send(const struct request_world *world, int session, unsigned int kind)
+{
+	unsigned long command = commands[kind];
+	union array *array = own_array();
+	union argument arg = {};
+	void *pointer = (void *)pointer_to(&arg);
+	int error;
+
+	fill(command, &arg, array);
+	if (one_in(2))
+		damage(&arg, _IOC_SIZE(command));
+	if (one_in(4))
+		damage(array, sizeof(array->filters));
+	aim(world, command, &arg);
+	/* The size, the direction or the number; never the type, which is what makes it ours. */
+	if (one_in(50))
+		command ^= 1UL << (one_in(4) ? 5 + chance_below(3) : 16 + chance_below(16));
+
+	error = try_ioctl(session, command, pointer);
+	if (!error && command == COZ_IOC_OPEN_OBJECT)
+		close(arg.object.fd);
+	/* The kernel's private codes, from 512 up, must not get out. */
+	errno = error;
+	REQUIRE(error < EHWPOISON);
+	return !error;
+}

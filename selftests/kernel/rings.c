@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rings.h"
+
+#include <stddef.h>
+#include <sys/mman.h>
+
+#include "session.h"
+#include "support.h"
+
+#define HEADER_WORDS	(sizeof(struct coz_sample) / sizeof(uint64_t))
+
+static struct rings map_set(int session, int set)
+{
+	struct rings rings = { .info = session_info(session) };
+	size_t size = (size_t)rings.info.nr_rings * rings.info.ring_stride;
+
+	rings.memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, session, set * size);
+	REQUIRE(rings.memory != MAP_FAILED);
+	return rings;
+}
+
+struct rings rings_map(int session)
+{
+	return map_set(session, 0);
+}
+
+struct rings rings_map_events(int session)
+{
+	return map_set(session, 1);
+}
+
+struct coz_ring *rings_at(const struct rings *rings, unsigned int cpu)
+{
+	return (struct coz_ring *)(rings->memory + (size_t)cpu * rings->info.ring_stride);
+}
+
+static bool take(struct coz_ring *ring, uint32_t ring_words, union sample *sample)
+{
+	uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
+	uint64_t tail = ring->tail;
+
+	if (tail == head)
+		return false;
+	for (size_t i = 0; i < HEADER_WORDS; i++)
+		sample->words[i] = ring->data[tail++ % ring_words];
+	REQUIRE(sample->fields.nr_frames >= 1 && sample->fields.nr_frames <= COZ_MAX_FRAMES);
+	for (size_t i = 0; i < sample->fields.nr_frames; i++)
+		sample->words[HEADER_WORDS + i] = ring->data[tail++ % ring_words];
+	REQUIRE(tail <= head);
+	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
+	return true;
+}
+
+bool rings_next(const struct rings *rings, union sample *sample)
+{
+	for (unsigned int cpu = 0; cpu < rings->info.nr_rings; cpu++)
+		if (take(rings_at(rings, cpu), rings->info.ring_words, sample))
+			return true;
+	return false;
+}
+
+long rings_drain(const struct rings *rings, pid_t tid)
+{
+	union sample sample;
+	long count = 0;
+
+	while (rings_next(rings, &sample))
+		count += sample.fields.tid == tid;
+	return count;
+}
+
+bool is_sampled(const struct rings *rings, struct worker *worker)
+{
+	worker_call(worker, job_burn_hot, 20 * MS);
+	return rings_drain(rings, worker->tid) > 0;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a session's samples. */
+#ifndef SELFTESTS_RINGS_H
+#define SELFTESTS_RINGS_H
+
+#include <coz_abi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "worker.h"
+
+struct rings {
+	struct coz_info info;
+	char *memory;
+};
+
+union sample {
+	struct coz_sample fields;
+	uint64_t words[sizeof(struct coz_sample) / sizeof(uint64_t) + COZ_MAX_FRAMES];
+};
+
+struct rings rings_map(int session);
+struct rings rings_map_events(int session);
+struct coz_ring *rings_at(const struct rings *rings, unsigned int cpu);
+
+/* Takes one sample from any ring; false if all are empty. */
+bool rings_next(const struct rings *rings, union sample *sample);
+
+/* Empties the rings, and counts the samples of the thread @tid. */
+long rings_drain(const struct rings *rings, pid_t tid);
+
+/* Has the idle @worker burn some CPU time, and empties the rings. */
+bool is_sampled(const struct rings *rings, struct worker *worker);
+
+#endif

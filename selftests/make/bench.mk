@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+# The benchmarks of accuracy, cost and ranking. Tests use their programs too.
+
+.PHONY: bench bench-accuracy bench-overhead bench-ranking
+bench_objects = $(call objects,selftests/bench/control.c $(wildcard selftests/bench/$(1)/*.c))
+
+programs: $(BUILD)/bench/workload $(BUILD)/bench/accuracy
+
+$(call bench_objects,workload): override CFLAGS := -O2 -g -fcf-protection=none
+$(BUILD)/bench/workload: $(call bench_objects,workload)
+	$(call quiet,LD) $(CC) -pthread -o $@ $^
+
+$(BUILD)/bench/accuracy: $(call bench_objects,accuracy) | $(BUILD)/bench/workload
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+# The benchmarks of cost and speed, and the programs that they profile.
+BENCH_DRIVER := $(call objects,$(addprefix selftests/bench/,accuracy/command.c accuracy/estimate.c \
+	overhead/process.c))
+BENCH_TARGET := $(addprefix selftests/bench/,control.c overhead/cpus.c workload/work.c)
+COST_TARGETS := $(BUILD)/bench/overhead-target $(BUILD)/bench/ranking-target
+
+programs: $(BUILD)/bench/overhead $(BUILD)/bench/ranking
+
+$(BUILD)/bench/overhead: $(call bench_objects,overhead) | $(BUILD)/bench/overhead-target
+$(BUILD)/bench/ranking: $(call bench_objects,ranking) | $(BUILD)/bench/ranking-target
+$(BUILD)/bench/overhead $(BUILD)/bench/ranking: $(BENCH_DRIVER)
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(BUILD)/bench/overhead-target: selftests/bench/overhead/target/main.c
+$(BUILD)/bench/ranking-target: selftests/bench/ranking/target/indexer.c
+$(COST_TARGETS): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h) Makefile
+	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -O2 -g -fcf-protection=none -o $@ $(filter %.c,$^)
+
+# The same targets for Coz, with its progress marks and the only debug information that it reads.
+COZ_CFLAGS := -O2 -g -gdwarf-4 -gno-variable-location-views -fno-omit-frame-pointer \
+	-fcf-protection=none -DWITH_COZ_MARKS -isystem $(BUILD)/bench/coz/usr/include
+
+$(BUILD)/bench/coz:
+	@scripts/setup coz
+	@mkdir -p $(@D); ln -sfn $(dir $(KSELFTEST))coz $@
+
+$(BUILD)/bench/workload-coz: $(wildcard selftests/bench/control.[ch] selftests/bench/workload/*)
+$(BUILD)/bench/overhead-target-coz: selftests/bench/overhead/target/main.c
+$(BUILD)/bench/ranking-target-coz: selftests/bench/ranking/target/indexer.c
+$(COST_TARGETS:=-coz): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h)
+$(BUILD)/bench/workload-coz $(COST_TARGETS:=-coz): Makefile | $(BUILD)/bench/coz
+	$(call quiet,CC) $(CC) $(filter-out -Iinclude,$(BASE_CFLAGS)) $(COZ_CFLAGS) \
+		-o $@ $(filter %.c,$^) -ldl
+
+bench-accuracy: $(BUILD)/bench/accuracy $(BUILD)/bench/workload-coz
+bench-overhead bench-ranking: bench-%: $(BUILD)/bench/% $(BUILD)/bench/%-target-coz
+
+bench:
+	@BUILD=$(BUILD) scripts/bench $(ONLY) $(BENCH_ARGS)

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The length of experiments, and the choice of their pacer. */
+#include <glib.h>
+
+#include "plan/pace.h"
+
+#define TICK_NS	(50 * NS_PER_MS)
+#define SILENT	0
+
+/* Two points are visited, each with its own period, for @span_ns. */
+static void visit(struct pace *pace, uint64_t period0, uint64_t period1, uint64_t span_ns)
+{
+	const uint64_t periods[] = { period0, period1 };
+
+	for (uint64_t now = 0; now < span_ns; now += TICK_NS) {
+		for (uint32_t point = 0; point < 2; point++) {
+			uint64_t period = periods[point];
+			uint64_t visits = period ? (now + TICK_NS) / period - now / period : 0;
+
+			pace_observe(pace, point, visits, TICK_NS);
+		}
+	}
+}
+
+static struct coz_experiment choose(const struct pace *pace)
+{
+	struct coz_experiment experiment = { 0 };
+
+	g_assert_true(pace_choose(pace, 0, &experiment));
+	return experiment;
+}
+
+static void test_every_rate_gets_a_window_that_can_close(void)
+{
+	for (uint64_t period = 100; period < 6 * NS_PER_SECOND; period += period / 3) {
+		struct pace pace = { 0 };
+		struct coz_experiment chosen;
+		uint64_t window;
+
+		visit(&pace, period, SILENT, MAX(10 * period, NS_PER_SECOND));
+		chosen = choose(&pace);
+		window = MAX(chosen.length_ns, chosen.min_visits * period);
+		g_assert_cmpuint(chosen.min_visits, >=, 5);
+		g_assert_cmpuint(chosen.length_ns, >=, 50 * NS_PER_MS);
+		g_assert_cmpuint(chosen.length_ns, >=, MIN(15 * period, 2 * NS_PER_SECOND));
+		g_assert_cmpuint(chosen.length_ns, <=, MAX(30 * period, 50 * NS_PER_MS));
+		g_assert_cmpuint(chosen.deadline_ns, >, chosen.warmup_ns + window + 2 * period);
+		g_assert_cmpuint(chosen.deadline_ns, <=, COZ_MAX_DEADLINE_NS);
+	}
+}
+
+static void test_length_follows_the_rate(void)
+{
+	struct pace pace = { 0 };
+
+	visit(&pace, SILENT, SILENT, 5 * NS_PER_SECOND);
+	visit(&pace, NS_PER_MS, SILENT, TICK_NS);
+	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
+	visit(&pace, 100 * NS_PER_MS, SILENT, 15 * NS_PER_SECOND);
+	g_assert_cmpuint(choose(&pace).length_ns, >, NS_PER_SECOND);
+	visit(&pace, NS_PER_MS, SILENT, 2 * NS_PER_SECOND);
+	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
+}
+
+static void check_mature(uint64_t period_ms, double length_ms)
+{
+	struct pace pace = { 0 };
+	struct coz_experiment half, full;
+
+	visit(&pace, period_ms * NS_PER_MS, SILENT, 20 * NS_PER_SECOND);
+	g_assert_true(pace_choose(&pace, PACE_MATURE / 2, &half));
+	g_assert_true(pace_choose(&pace, PACE_MATURE, &full));
+	g_assert_cmpfloat_with_epsilon(full.length_ns / 1e6, length_ms, length_ms / 50);
+	g_assert_cmpfloat_with_epsilon(full.warmup_ns / 1e6, length_ms / 3, length_ms / 50);
+	g_assert_cmpfloat_with_epsilon(half.length_ns,
+				       (choose(&pace).length_ns + full.length_ns) / 2.0, 2);
+	g_assert_cmpuint(full.deadline_ns, >, 2 * (full.warmup_ns + full.length_ns));
+}
+
+static void test_windows_grow_with_maturity(void)
+{
+	check_mature(1, 200);
+	check_mature(4, 250);
+	check_mature(10, 250);
+	check_mature(50, 1000);
+}
+
+static void test_missed_deadlines_lengthen_for_a_while(void)
+{
+	struct pace pace = { 0 };
+
+	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
+	pace_note_window(&pace, false);
+	g_assert_cmpuint(choose(&pace).length_ns, ==, 100 * NS_PER_MS);
+	for (int i = 0; i < 2000; i++)
+		pace_note_window(&pace, false);
+	g_assert_cmpuint(choose(&pace).length_ns, <=, 2 * NS_PER_SECOND);
+	for (int i = 0; i < 20; i++)
+		pace_note_window(&pace, true);
+	g_assert_cmpuint(choose(&pace).length_ns, <, 55 * NS_PER_MS);
+}
+
+static void test_slowest_usable_point_paces(void)
+{
+	struct pace usable = { 0 }, rare = { 0 };
+
+	visit(&usable, NS_PER_MS, 20 * NS_PER_MS, 5 * NS_PER_SECOND);
+	g_assert_cmpuint(choose(&usable).pacer, ==, 1);
+	visit(&rare, NS_PER_MS, 3 * NS_PER_SECOND, 9 * NS_PER_SECOND);
+	g_assert_cmpuint(choose(&rare).pacer, ==, 0);
+}
+
+static void test_silent_point_stalls_no_other(void)
+{
+	struct pace pace = { 0 };
+	struct coz_experiment unused;
+
+	g_assert_false(pace_choose(&pace, 0, &unused));
+	visit(&pace, NS_PER_MS, 20 * NS_PER_MS, 5 * NS_PER_SECOND);
+	g_assert_false(pace_stalled(&pace, 1));
+	visit(&pace, NS_PER_MS, SILENT, 300 * NS_PER_MS);
+	g_assert_true(pace_stalled(&pace, 1));
+	g_assert_cmpuint(choose(&pace).pacer, ==, 0);
+
+	visit(&pace, SILENT, SILENT, NS_PER_SECOND);
+	g_assert_false(pace_choose(&pace, 0, &unused));
+	g_assert_false(pace_stalled(&pace, 0));
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/pace/every-rate", test_every_rate_gets_a_window_that_can_close);
+	g_test_add_func("/pace/follows-the-rate", test_length_follows_the_rate);
+	g_test_add_func("/pace/maturity", test_windows_grow_with_maturity);
+	g_test_add_func("/pace/missed-deadlines", test_missed_deadlines_lengthen_for_a_while);
+	g_test_add_func("/pace/pacer", test_slowest_usable_point_paces);
+	g_test_add_func("/pace/silent-point", test_silent_point_stalls_no_other);
+	return g_test_run();
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The choice of lines and speedups. */
+#include <glib.h>
+
+#include "plan/pace.h"
+#include "plan/planner.h"
+
+#define SEEDS		20
+#define DEFAULT_BLOCK	5
+#define FIXED_BLOCK	3
+
+static char lines[3];
+
+/* Three samples in four are on the first line, and the rest on the second. */
+static struct planner *sampled_planner(uint32_t seed, const unsigned int *speedups, size_t count)
+{
+	struct planner *planner = planner_new(seed, speedups, count);
+
+	for (int i = 0; i < 1000; i++)
+		planner_note_sample(planner, &lines[i % 4 == 0]);
+	return planner;
+}
+
+static struct trial next(struct planner *planner)
+{
+	struct trial trial;
+
+	g_assert_true(planner_next(planner, &trial));
+	g_assert_cmpuint(trial.speedup, <=, PLANNER_MAX_SPEEDUP);
+	return trial;
+}
+
+/* Counts the block's speedups into @tried, and returns where its one baseline came. */
+static int take_block(struct planner *planner, int size, int *tried)
+{
+	int baseline = -1;
+	void *line = NULL;
+
+	for (int i = 0; i < size; i++) {
+		struct trial trial = next(planner);
+
+		g_assert_true(size == DEFAULT_BLOCK || !line || line == trial.line);
+		line = trial.line;
+		tried[trial.speedup]++;
+		if (!trial.speedup) {
+			g_assert_cmpint(baseline, ==, -1);
+			baseline = i;
+		}
+	}
+	g_assert_cmpint(baseline, >=, 0);
+	return baseline;
+}
+
+static void test_default_speedups_are_mostly_large_with_baselines_near(void)
+{
+	for (uint32_t seed = 0; seed < SEEDS; seed++) {
+		struct planner *planner = sampled_planner(seed, NULL, 0);
+		int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
+		int baseline_at[DEFAULT_BLOCK] = { 0 };
+
+		for (int block = 0; block < 300; block++)
+			baseline_at[take_block(planner, DEFAULT_BLOCK, tried)]++;
+		for (int speedup = 1; speedup <= PLANNER_MAX_SPEEDUP; speedup++) {
+			if (speedup % 5 || speedup < 60 || speedup > 90)
+				g_assert_cmpint(tried[speedup], ==, speedup % 5 ? 0 : 15);
+			else
+				g_assert_cmpint(tried[speedup], >, 90);
+		}
+		for (int i = 0; i < DEFAULT_BLOCK; i++)
+			g_assert_cmpint(baseline_at[i], >, 30);
+		planner_free(planner);
+	}
+}
+
+static void test_fixed_line_matures_and_gets_even_speedups(void)
+{
+	struct planner *planner = planner_new(1, NULL, 0);
+	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
+
+	planner_fix_line(planner, &lines[0]);
+	for (int i = 0; i < 100 * FIXED_BLOCK; i++) {
+		struct trial trial = next(planner);
+
+		g_assert_cmpfloat(trial.maturity, ==, i < FIXED_BLOCK ? 0 : PACE_MATURE);
+		tried[trial.speedup]++;
+	}
+	for (int speedup = 0; speedup <= PLANNER_MAX_SPEEDUP; speedup += 5)
+		g_assert_cmpint(tried[speedup], ==, speedup ? 10 : 100);
+	planner_free(planner);
+}
+
+/* More results than the planner keeps, of a line that pauses others to no gain. */
+static void test_windows_grow_and_long_runs_go_on(void)
+{
+	struct planner *planner = planner_new(1, NULL, 0);
+	__u64 visits[COZ_MAX_POINTS] = { 100 };
+
+	for (int i = 0; i < 17000; i++) {
+		struct outcome outcome = { .virtual_ns = 1000 + i % 7, .visits = visits };
+		struct trial trial;
+
+		planner_note_sample(planner, &lines[0]);
+		trial = next(planner);
+		if (i < 3 || (i > 100 && i < 1000))
+			g_assert_cmpfloat_with_epsilon(trial.maturity, i < 3 ? 0 : 1, 0.01);
+		outcome.paused_ns = trial.speedup;
+		outcome.real_ns = outcome.virtual_ns + trial.speedup;
+		planner_note_result(planner, &trial, &outcome);
+	}
+	g_assert_true(planner_settled(planner));
+	planner_free(planner);
+}
+
+static void check_list(const unsigned int *speedups, size_t count, int block_size)
+{
+	struct planner *planner = sampled_planner(7, speedups, count);
+	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
+
+	for (int block = 1; block <= 50; block++) {
+		take_block(planner, block_size, tried);
+		for (size_t i = 0; i < count; i++)
+			g_assert_cmpint(tried[speedups[i]], ==, block);
+	}
+	planner_free(planner);
+}
+
+static void test_listed_speedups_are_balanced_and_get_a_baseline(void)
+{
+	check_list((unsigned int[]){ 0, 50 }, 2, 2);
+	check_list((unsigned int[]){ 33 }, 1, 2);
+	check_list((unsigned int[]){ 0 }, 1, 1);
+	check_list((unsigned int[]){ 100, 25, 25, 1 }, 4, 4);
+}
+
+static void test_lines_follow_recent_samples(void)
+{
+	struct planner *planner = sampled_planner(3, NULL, 0);
+
+	for (int i = 0; i < 31; i++)
+		g_assert_true(next(planner).line != &lines[2]);
+	for (int i = 0; i < 1000; i++)
+		planner_note_sample(planner, &lines[2]);
+	for (int i = 0; i < 300; i++)
+		g_assert_true(next(planner).line == &lines[2]);
+	planner_free(planner);
+}
+
+static void test_fixed_line_needs_no_samples(void)
+{
+	struct planner *planner = planner_new(1, NULL, 0);
+	struct trial trial;
+
+	g_assert_false(planner_next(planner, &trial));
+	planner_fix_line(planner, &lines[2]);
+	for (int i = 0; i < 30; i++) {
+		g_assert_true(next(planner).line == &lines[2]);
+		planner_note_sample(planner, &lines[0]);
+	}
+	planner_free(planner);
+}
+
+/* How many of 100 speedups agree, between a planner with many samples and one with a single one. */
+static int agreement(uint32_t seed, uint32_t other_seed)
+{
+	struct planner *one = sampled_planner(seed, NULL, 0);
+	struct planner *other = planner_new(other_seed, NULL, 0);
+	int same = 0;
+
+	planner_note_sample(other, &lines[2]);
+	for (int i = 0; i < 100; i++)
+		same += next(one).speedup == next(other).speedup;
+	planner_free(one);
+	planner_free(other);
+	return same;
+}
+
+static void test_seed_alone_decides_speedups(void)
+{
+	g_assert_cmpint(agreement(5, 5), ==, 100);
+	g_assert_cmpint(agreement(5, 6), <, 50);
+}
+
+static void test_a_dropped_line_is_only_explored(void)
+{
+	struct planner *planner = sampled_planner(1, NULL, 0);
+	int tries = 0;
+
+	planner_drop_line(planner, &lines[0]);
+	for (int i = 0; i < 1000; i++) {
+		struct trial trial = next(planner);
+
+		tries += trial.speedup >= 60 && trial.speedup <= 90 && trial.line == &lines[0];
+	}
+	g_assert_cmpint(tries, <, 100);
+	planner_free(planner);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/planner/default",
+			test_default_speedups_are_mostly_large_with_baselines_near);
+	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);
+	g_test_add_func("/planner/long-run", test_windows_grow_and_long_runs_go_on);
+	g_test_add_func("/planner/listed", test_listed_speedups_are_balanced_and_get_a_baseline);
+	g_test_add_func("/planner/recent-lines", test_lines_follow_recent_samples);
+	g_test_add_func("/planner/fixed-line", test_fixed_line_needs_no_samples);
+	g_test_add_func("/planner/seed", test_seed_alone_decides_speedups);
+	g_test_add_func("/planner/dropped", test_a_dropped_line_is_only_explored);
+	return g_test_run();
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "profile/reader.h"
+#include "profile/writer.h"
+
+#define PATH "profile.jsonl"
+#define RECORD(event, fields) "{\"schema\":\"coz.profile/v1\",\"event\":\"" event "\"," fields "}\n"
+
+#define STARTUP RECORD("startup", \
+	"\"timestamp_ns\":7,\"command\":[\"srv\",\"-x\"],\"targets\":[42],\"settings\":{}," \
+	"\"objects\":[{\"path\":\"/srv\",\"build_id\":\"ab12\"}]")
+#define EXPERIMENT RECORD("experiment", \
+	"\"selected\":{\"file\":\"src/queue.c\",\"line\":41},\"virtual_speedup\":0.35," \
+	"\"duration_ns\":182000000,\"selected_samples\":64,\"real_duration_ns\":5,\"start_ns\":4," \
+	"\"selected_ns\":3,\"sampled_ns\":2,\"paused_ns\":1")
+#define THROUGHPUT RECORD("throughput", "\"name\":\"served\",\"delta\":212")
+#define RUNTIME RECORD("runtime", "\"duration_ns\":9,\"objects\":[],\"warnings\":[]," \
+	"\"missed_members\":0")
+#define SAMPLING RECORD("sampling", \
+	"\"record_count\":6,\"sample_record_count\":6,\"lost_record_count\":0," \
+	"\"lost_event_count\":0,\"lost_samples_record_count\":0,\"lost_samples_count\":0," \
+	"\"throttle_record_count\":0,\"unthrottle_record_count\":0," \
+	"\"loss_counter_status\":\"unsupported\",\"loss_counter_value\":null," \
+	"\"terminal_status\":\"complete\"")
+#define SAMPLE(file, line, count) RECORD("sample", \
+	"\"location\":{\"file\":\"" file "\",\"line\":" #line "},\"count\":" #count)
+
+static const char run[] = STARTUP EXPERIMENT THROUGHPUT RUNTIME SAMPLING
+			  SAMPLE("a.c", 9, 3) SAMPLE("a.c", 10, 2) SAMPLE("b.c", 1, 1);
+
+static const struct profile_throughput points[] = { { "idle", 0 }, { "served", 212 } };
+static const struct profile_experiment example = {
+	{ .file = "src/queue.c", .line = 41 }, 0.35, 182000000, 64, 5, 4, 3, 2, 1,
+	.points = points, .nr_points = G_N_ELEMENTS(points),
+};
+
+static struct profile_writer *start_run(const char *path)
+{
+	static const char *const command[] = { "srv", "-x", NULL };
+	static const struct profile_object object = { "/srv", "ab12" };
+	static const int target = 42;
+	struct profile_startup startup = { 7, command, &target, 1, NULL, &object, 1 };
+	struct profile_writer *writer = profile_writer_open(path, NULL);
+
+	g_assert_nonnull(writer);
+	g_assert_true(profile_write_startup(writer, &startup, NULL));
+	return writer;
+}
+
+static void write_run(const struct profile_experiment *experiment)
+{
+	static const struct profile_sample samples[] = {
+		{ { .file = "b.c", .line = 1 }, 1 }, { { .file = "a.c", .line = 10 }, 2 },
+		{ { .file = "a.c", .line = 9 }, 3 }, { { .file = "a.c", .line = 1 }, 0 },
+	};
+	struct profile_ending ending = {
+		.duration_ns = 9,
+		.sampling = { .record_count = 6, .sample_record_count = 6 },
+		.samples = samples,
+		.nr_samples = G_N_ELEMENTS(samples),
+	};
+	struct profile_writer *writer = start_run(PATH);
+
+	ending.sampling.loss_counter_status = PROFILE_LOSS_UNSUPPORTED;
+	if (experiment)
+		g_assert_true(profile_write_experiment(writer, experiment, NULL));
+	g_assert_true(profile_write_ending(writer, &ending, NULL));
+	g_assert_true(profile_writer_close(writer, NULL));
+}
+
+static void put_file(const char *text, size_t length)
+{
+	unlink(PATH);
+	g_assert_true(g_file_set_contents_full(PATH, text, (gssize)length, 0, 0600, NULL));
+}
+
+static void check_file(const char *expected)
+{
+	g_autofree char *text = NULL;
+
+	g_assert_true(g_file_get_contents(PATH, &text, NULL, NULL));
+	g_assert_cmpstr(text, ==, expected);
+}
+
+static void check_error(GError **err, const char *part)
+{
+	g_assert_nonnull(*err);
+	if (!strstr((*err)->message, part))
+		g_test_fail_printf("'%s' lacks '%s'", (*err)->message, part);
+	g_clear_error(err);
+}
+
+static struct profile *read_back(GError **err)
+{
+	static const char *const paths[] = { PATH, NULL };
+	struct profile *profile = profile_new();
+
+	g_assert_true(profile_read_files(profile, paths, err) == !err);
+	return profile;
+}
+
+static void test_exact_bytes_and_append(void)
+{
+	g_autofree char *twice = g_strconcat(run, run, NULL);
+
+	unlink(PATH);
+	write_run(&example);
+	check_file(run);
+	write_run(&example);
+	check_file(twice);
+}
+
+static void test_empty_run_is_taken_back(void)
+{
+	unlink(PATH);
+	write_run(NULL);
+	g_assert_false(g_file_test(PATH, G_FILE_TEST_EXISTS));
+	write_run(&example);
+	write_run(NULL);
+	check_file(run);
+}
+
+static void test_other_files_are_left_alone(void)
+{
+	static const char *const texts[] = {
+		"notes\n", "{\"schema\":\"other\"}\n", "\n\nint main;", STARTUP "my own remark",
+		PROFILE_RECORD_START "}\r" PROFILE_RECORD_START "}\r",
+	};
+	GError *err = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+		put_file(texts[i], strlen(texts[i]));
+		g_assert_null(profile_writer_open(PATH, &err));
+		check_error(&err, "left alone");
+		check_file(texts[i]);
+	}
+}
+
+static void test_second_writer_is_refused(void)
+{
+	struct profile_writer *first;
+	GError *err = NULL;
+
+	unlink(PATH);
+	first = start_run(PATH);
+	g_assert_null(profile_writer_open(PATH, &err));
+	check_error(&err, "another cozctl");
+	check_file(STARTUP);
+	g_assert_true(profile_writer_close(first, NULL));
+}
+
+static void test_short_write_is_cut_back(void)
+{
+	struct profile_writer *writer;
+	struct rlimit before, tight;
+	GError *err = NULL;
+
+	unlink(PATH);
+	writer = start_run(PATH);
+	g_assert_true(profile_write_experiment(writer, &example, NULL));
+	getrlimit(RLIMIT_FSIZE, &before);
+	tight = before;
+	tight.rlim_cur = strlen(STARTUP EXPERIMENT THROUGHPUT EXPERIMENT) + 10;
+	setrlimit(RLIMIT_FSIZE, &tight);
+	profile_write_experiment(writer, &example, &err);
+	setrlimit(RLIMIT_FSIZE, &before);
+	check_error(&err, "ulimit -f");
+	g_assert_true(profile_writer_close(writer, NULL));
+	check_file(STARTUP EXPERIMENT THROUGHPUT);
+}
+
+static void test_full_disk(void)
+{
+	struct profile_writer *writer = profile_writer_open("/dev/full", NULL);
+	GError *err = NULL;
+
+	g_assert_false(profile_write_experiment(writer, &example, &err));
+	check_error(&err, "Free some space");
+	g_assert_true(profile_writer_close(writer, NULL));
+}
+
+static void test_closed_pipe(void)
+{
+	int ends[2], saved = dup(STDOUT_FILENO);
+	struct profile_writer *writer;
+	GError *err = NULL;
+
+	signal(SIGPIPE, SIG_DFL);
+	g_assert_no_errno(pipe(ends));
+	dup2(ends[1], STDOUT_FILENO);
+	writer = start_run("-");
+	dup2(saved, STDOUT_FILENO);
+	close(saved);
+	close(ends[0]);
+	close(ends[1]);
+	g_assert_false(profile_write_experiment(writer, &example, &err));
+	check_error(&err, "standard output: Broken pipe");
+	g_assert_true(profile_writer_close(writer, NULL));
+}
+
+static void test_odd_values_survive(void)
+{
+	struct profile_experiment odd = example;
+	const struct profile_location *location;
+	struct profile *profile;
+
+	odd.selected.file = "\"a\"\n\xff.c";
+	odd.duration_ns = -5;
+	unlink(PATH);
+	write_run(&odd);
+	profile = read_back(NULL);
+	location = profile->lines->pdata[0];
+	g_assert_cmpstr(location->file, ==, "\"a\"\n\xef\xbf\xbd.c");
+	g_assert_cmpint(profile_experiment(profile, 0)->duration_ns, ==, -5);
+	g_assert_cmpuint(profile_experiment(profile, 0)->speedup, ==, 3500);
+	g_assert_cmpuint(profile_visits(profile, profile_experiment(profile, 0), 0), ==, 212);
+	g_assert_cmpuint(profile->notes->len, ==, 0);
+	profile_free(profile);
+}
+
+static void test_cut_at_every_byte(void)
+{
+	for (size_t length = 0; length <= strlen(run); length++) {
+		bool whole = length >= strlen(STARTUP EXPERIMENT THROUGHPUT) - 1;
+		struct profile *profile;
+
+		put_file(run, length);
+		profile = read_back(NULL);
+		g_assert_cmpuint(profile->experiments->len, ==, whole);
+		if (length < strlen(STARTUP EXPERIMENT THROUGHPUT RUNTIME) - 1)
+			g_assert_cmpuint(profile->notes->len, >, 0);
+		profile_free(profile);
+
+		write_run(&example);
+		profile = read_back(NULL);
+		g_assert_cmpuint(profile->experiments->len, ==, whole + 1);
+		profile_free(profile);
+	}
+}
+
+static void check_damage(const char *text, const char *part)
+{
+	GError *err = NULL;
+
+	put_file(text, strlen(text));
+	profile_free(read_back(&err));
+	check_error(&err, part);
+}
+
+static void test_damage_is_located(void)
+{
+	g_autofree char *endless = g_strnfill(PROFILE_MAX_LINE_BYTES + 1, 'x');
+
+	check_damage("hello", PATH ":1: not a JSON record");
+	check_damage(STARTUP "{\"sche\n" EXPERIMENT, ":2: not a JSON record");
+	check_damage(PROFILE_RECORD_START "}\r{}\r", ":1: each record must end with a line feed");
+	check_damage("[1]\n", ":1: a record must be a JSON object");
+	check_damage("{}\n", ":1: \"schema\" must be");
+	check_damage(EXPERIMENT, ":1: \"experiment\" belongs between");
+	check_damage(STARTUP "\n" THROUGHPUT, ":3: \"throughput\" belongs after");
+	check_damage(STARTUP EXPERIMENT THROUGHPUT THROUGHPUT, ":4: a point is counted twice");
+	check_damage(STARTUP RECORD("party", "\"a\":1"), ":2: unknown event \"party\"");
+	check_damage(STARTUP RECORD("runtime", "\"duration_ns\":-1"), ":2: \"duration_ns\" must");
+	check_damage(STARTUP RECORD("experiment", "\"virtual_speedup\":35"), "from 0 to 1");
+	check_damage(endless, ":1: the line is over the limit of 16 MiB");
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/profile/exact-bytes-and-append", test_exact_bytes_and_append);
+	g_test_add_func("/profile/empty-run-is-taken-back", test_empty_run_is_taken_back);
+	g_test_add_func("/profile/other-files-are-left-alone", test_other_files_are_left_alone);
+	g_test_add_func("/profile/second-writer-is-refused", test_second_writer_is_refused);
+	g_test_add_func("/profile/short-write-is-cut-back", test_short_write_is_cut_back);
+	g_test_add_func("/profile/full-disk", test_full_disk);
+	g_test_add_func("/profile/closed-pipe", test_closed_pipe);
+	g_test_add_func("/profile/odd-values-survive", test_odd_values_survive);
+	g_test_add_func("/profile/cut-at-every-byte", test_cut_at_every_byte);
+	g_test_add_func("/profile/damage-is-located", test_damage_is_located);
+	return g_test_run();
+}

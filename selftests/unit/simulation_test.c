@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The module's clock rules against the truth: each random program is profiled on a model of a
+ * scheduler, and then really sped up on the same model. --verbose lists every case.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "../../kmod/clock.h"
+#include "plan/pace.h"
+#include "simulation/machine.h"
+
+#define FINE_NS		(400 * US)
+#define COARSE_NS	(3 * MS)
+
+/* In points of gain. The model is deterministic, so these sit close to what it gives. */
+struct bounds {
+	const char *group;
+	double bias;
+	double mean;
+	double worst;
+};
+
+static const struct bounds usual_bounds = { NULL, 0.8, 1.0, 4 };
+
+/* The known limits, which docs/accuracy.md explains. */
+static const struct bounds wider_bounds[] = {
+	{ "barrier/fine", 1.0, 1.3, 6 },
+	{ "lock/fine", 2.0, 4.0, 22 },
+	{ "pipeline/coarse", 1.5, 1.8, 8 },
+	{ "pipeline/fine", 1.0, 1.2, 6 },
+	{ "pool/fine", 0.8, 1.0, 6 },
+	{ "crowded-barrier/coarse", 1.0, 2.5, 8 },
+	{ "crowded-barrier/fine", 2.0, 2.5, 8 },
+};
+
+static const double speedups[] = { 0.25, 0.5, 0.9 };
+
+static const struct {
+	unsigned int cpus;
+	unsigned int programs;
+	unsigned int rounds;
+} sizes[] = { { 1, 2, 8 }, { 2, 6, 8 }, { 3, 3, 6 }, { 8, 3, 3 }, { 32, 1, 1 }, { 256, 1, 1 } };
+
+struct group {
+	const struct family *family;
+	uint64_t grain_ns;
+	const struct bounds *bounds;
+};
+
+static double period(const struct window *window)
+{
+	return window->virtual_ns / window->visits;
+}
+
+/* The windows that the agent would choose for this program. */
+static struct coz_experiment choose_pace(struct machine *machine)
+{
+	struct coz_experiment experiment;
+	struct window settling = { 0 };
+	struct pace pace = { 0 };
+
+	machine_experiment(machine, 0, 50 * MS, 50 * MS, &settling);
+	g_assert_cmpfloat(settling.virtual_ns, ==, settling.real_ns);
+	pace_observe(&pace, 0, settling.visits, settling.real_ns);
+	g_assert_true(pace_choose(&pace, PACE_MATURE, &experiment));
+	return experiment;
+}
+
+static double error_of(const struct program *program, double speedup, unsigned int rounds,
+		       uint32_t seed)
+{
+	struct machine *profiled = machine_new(program, 1, seed);
+	struct machine *faster = machine_new(program, 1 - speedup, seed);
+	struct coz_experiment pace = choose_pace(profiled);
+	struct window baseline = { 0 }, virtual = { 0 }, real = { 0 };
+	double truth, prediction;
+
+	for (unsigned int i = 0; i < rounds; i++) {
+		machine_experiment(profiled, 0, pace.warmup_ns, pace.length_ns, &baseline);
+		machine_experiment(profiled, speedup, pace.warmup_ns, pace.length_ns, &virtual);
+	}
+	machine_experiment(faster, 0, 100 * MS, rounds * pace.length_ns, &real);
+	machine_free(profiled);
+	machine_free(faster);
+
+	/* Only a pause left over from the experiment before can set these apart. */
+	g_assert_cmpfloat_with_epsilon(baseline.virtual_ns / baseline.real_ns, 1, 0.005);
+	truth = 100 * (1 - period(&real) / period(&baseline));
+	prediction = 100 * (1 - period(&virtual) / period(&baseline));
+	if (g_test_verbose())
+		g_test_message("%3u CPUs, seed %2u, %2.0f%%: true %5.1f, predicted %5.1f, error %5.1f",
+			       program->nr_cpus, seed, 100 * speedup, truth, prediction,
+			       prediction - truth);
+	return prediction - truth;
+}
+
+static void test_group(const void *data)
+{
+	const struct group *group = data;
+	double sum = 0, sum_of_sizes = 0, worst = 0;
+	uint32_t cases = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+		for (unsigned int j = 0; j < sizes[i].programs; j++) {
+			struct program *program = program_draw(group->family, ++cases,
+							       sizes[i].cpus, group->grain_ns);
+			double error = error_of(program, speedups[cases % G_N_ELEMENTS(speedups)],
+						sizes[i].rounds, cases);
+
+			sum += error;
+			sum_of_sizes += fabs(error);
+			worst = MAX(worst, fabs(error));
+			program_free(program);
+		}
+	}
+	g_test_message("%s every %.1f ms: bias %.2f, mean error %.2f, worst %.2f",
+		       group->family->name, group->grain_ns / 1e6, sum / cases,
+		       sum_of_sizes / cases, worst);
+	g_assert_cmpfloat(fabs(sum / cases), <=, group->bounds->bias);
+	g_assert_cmpfloat(sum_of_sizes / cases, <=, group->bounds->mean);
+	g_assert_cmpfloat(worst, <=, group->bounds->worst);
+}
+
+/* Each request owes far less than a pause, and comes from a client whose clock we keep. */
+static void test_drag_adds_up_over_short_requests(void)
+{
+	g_autofree struct coz_epoch *epoch = g_new0(struct coz_epoch, 1);
+	struct coz_wake request = { .epoch = 1, .peer = 1, .waker = COZ_WAKER_OUTSIDE };
+	struct coz_cpu_clock cpu = { 0 };
+	struct coz_clock server = { 0 };
+
+	epoch->id = 1;
+	epoch->drag = COZ_SPEEDUP_SCALE / 4;
+	for (int i = 0; i < 100; i++, request.time += 100 * US) {
+		coz_clock_post_wake(&server, &request);
+		coz_clock_take_cpu(&server, epoch, &cpu, request.time, false);
+		coz_clock_update(&server, epoch, request.time + 20 * US);
+		coz_clock_send_outside(&server, epoch, request.peer);
+		coz_clock_block(&server, epoch, 1);
+		coz_clock_leave_cpu(&server, epoch, &cpu);
+	}
+	g_assert_cmpint(coz_clock_debt(&server, epoch), ==, 100 * 5 * US);
+}
+
+static void add_group(const struct family *family, const char *grain, uint64_t grain_ns)
+{
+	g_autofree char *path = g_strdup_printf("/simulation/%s/%s", family->name, grain);
+	struct group group = { family, grain_ns, &usual_bounds };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(wider_bounds); i++)
+		if (!strcmp(path + strlen("/simulation/"), wider_bounds[i].group))
+			group.bounds = &wider_bounds[i];
+	g_test_add_data_func_full(path, g_memdup2(&group, sizeof(group)), test_group, g_free);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_set_nonfatal_assertions();
+	for (size_t i = 0; i < nr_families; i++) {
+		add_group(&families[i], "coarse", COARSE_NS);
+		add_group(&families[i], "fine", FINE_NS);
+	}
+	g_test_add_func("/simulation/drag", test_drag_adds_up_over_short_requests);
+	return g_test_run();
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Builds selftests/fixtures/symbols in the current directory, and asks binutils about it. */
+#ifndef SYMBOLS_FIXTURE_H
+#define SYMBOLS_FIXTURE_H
+
+#include "symbols/catalogue.h"
+
+struct fixture_instruction {
+	uint64_t offset;
+	uint64_t address;
+};
+
+/* Runs a shell command, which must succeed, and returns its output. */
+char *fixture_run(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* @compiler comes with its flags, and runs in the fixture's directory. */
+void fixture_build(const char *compiler, const char *output);
+
+/* Adds a test at @prefix/NAME for each compiler, DWARF version and @links, given the command. */
+void fixture_add_matrix(const char *prefix, const char *const *links, GTestDataFunc test);
+
+/* FILE:LINE of the line of @file marked with "@" and @mark. Interned. */
+const char *fixture_mark(const char *file, const char *mark);
+
+struct object *fixture_open(const char *path, GError **err);
+
+/* A catalogue in which @path is object 1, and main. Each scope is one pattern, or NULL. */
+struct catalogue *fixture_catalogue(const char *path, const char *sources, const char *binaries);
+
+/* The instructions in .text of @path, or only in @function, according to objdump. */
+GArray *fixture_instructions(const char *path, const char *function);
+
+/* Asserts that *@err is of @kind and matches the glob @pattern, then clears it. */
+void fixture_assert_error(GError **err, int kind, const char *pattern);
+
+#endif

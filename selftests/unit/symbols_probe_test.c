@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Probe sites, judged by single-stepping the program and counting the visits to them. */
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "symbols/nearest.h"
+#include "symbols/probe_sites.h"
+#include "symbols_fixture.h"
+
+#define PASSES 5
+
+static bool resume(pid_t pid, enum __ptrace_request how)
+{
+	int status;
+
+	g_assert_no_errno(ptrace(how, pid, NULL, NULL));
+	g_assert_cmpint(waitpid(pid, &status, 0), ==, pid);
+	return WIFSTOPPED(status);
+}
+
+/* The address of each instruction that the program runs, from its signal on. */
+static GArray *trace_program(void)
+{
+	GArray *trace = g_array_new(false, false, sizeof(uint64_t));
+	pid_t pid = fork();
+
+	if (!pid) {
+		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+		execl("./program", "program", G_STRINGIFY(PASSES), NULL);
+		_exit(1);
+	}
+	g_assert_cmpint(waitpid(pid, NULL, 0), ==, pid);
+	g_assert_true(resume(pid, PTRACE_CONT));
+	while (resume(pid, PTRACE_SINGLESTEP)) {
+		struct user_regs_struct registers;
+
+		g_assert_no_errno(ptrace(PTRACE_GETREGS, pid, NULL, &registers));
+		g_array_append_vals(trace, &registers.rip, 1);
+	}
+	return trace;
+}
+
+static uint64_t address_at(const GArray *instructions, uint64_t offset)
+{
+	for (unsigned int i = 0; i < instructions->len; i++) {
+		if (g_array_index(instructions, struct fixture_instruction, i).offset == offset)
+			return g_array_index(instructions, struct fixture_instruction, i).address;
+	}
+	g_error("No instruction begins at offset %" G_GUINT64_FORMAT, offset);
+}
+
+static unsigned int count_visits(const GArray *trace, const char *spec)
+{
+	struct catalogue *catalogue = fixture_catalogue("program", "nothing", "nothing");
+	g_autoptr(GArray) instructions = fixture_instructions("program", NULL);
+	GError *err = NULL;
+	g_autoptr(GArray) sites = probe_sites_find(catalogue, spec, &err);
+	unsigned int visits = 0;
+
+	g_assert_no_error(err);
+	for (unsigned int i = 0; i < sites->len; i++) {
+		uint64_t address = address_at(instructions,
+					      g_array_index(sites, struct probe_site, i).offset);
+
+		for (unsigned int j = 0; j < trace->len; j++)
+			visits += g_array_index(trace, uint64_t, j) == address;
+	}
+	catalogue_free(catalogue);
+	return visits;
+}
+
+static void test_visits(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	fixture_build(compiler, "program");
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, "step"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("main.c", "plain_call")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("main.c", "outer_call")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("two/part.c", "two")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("main.c", "second_call")), ==,
+			 2 * PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("mix.h", "mix")), ==, 6 * PASSES);
+}
+
+static void build_points(const char *compiler, const char *source)
+{
+	g_free(fixture_run("%s -no-pie \"$SRCDIR/selftests/fixtures/symbols/%s\" -o program",
+			   compiler, source));
+}
+
+static void test_inlined_calls(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	fixture_build(compiler, "program");
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, "mix_twice"), ==, 2 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "mix"), ==, 6 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "program:two"), ==, PASSES);
+}
+
+static void test_pieces(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "points.c");
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, "guarded"), ==, 3 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "rejoined"), ==, 2 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "with_cold"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "descend"), ==, 4 * PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("points.c", "macro")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("points.c", "branches")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "usdt:fixture:twice"), ==, 2 * PASSES);
+}
+
+static void test_repeated_code(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+	g_autofree char *symbols = NULL;
+
+	build_points(compiler, "points.c");
+	symbols = fixture_run("nm program");
+	/* Or test_pieces() would prove nothing. */
+	g_assert_nonnull(strstr(symbols, "guarded.part."));
+	g_assert_nonnull(strstr(symbols, "with_cold.cold"));
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, fixture_mark("points.c", "unrolled")), ==, 4 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "in_loop"), ==, 4 * PASSES);
+	g_assert_cmpuint(count_visits(trace, fixture_mark("points.c", "rotated")), ==, 4 * PASSES);
+}
+
+static void test_cxx(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "points.cc");
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, "shop::sell(int)"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "_ZN4shop4sellEi"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "program:shop::sell"), ==, 2 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "shop::count"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "shop::pair<int, long>::operator="), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "shop::till::~till"), ==, PASSES);
+}
+
+/* The C library's own read() counts these calls. */
+static void test_fortified_wrapper(void)
+{
+	struct catalogue *catalogue;
+
+	g_free(fixture_run("echo 'int main(int n) { char b[9]; return read(0, b, n); }' | %s",
+			   "gcc -O2 -g -D_FORTIFY_SOURCE=2 -include unistd.h -xc - -o program"));
+	g_free(fixture_run("readelf -wi program | grep -q DW_TAG_inlined_subroutine"));
+	catalogue = fixture_catalogue("program", NULL, NULL);
+	g_assert_null(probe_sites_find(catalogue, "read", NULL));
+	catalogue_free(catalogue);
+}
+
+/* Of all the offsets in a function, only the first is accepted. */
+static void test_offsets(void)
+{
+	g_autoptr(GArray) instructions = NULL;
+	struct catalogue *catalogue;
+	GError *err = NULL;
+	uint64_t start;
+
+	fixture_build("gcc -O2", "program");
+	instructions = fixture_instructions("program", "step");
+	start = g_array_index(instructions, struct fixture_instruction, 0).offset;
+	g_free(fixture_run("strip program"));
+	catalogue = fixture_catalogue("program", NULL, NULL);
+	for (uint64_t offset = start; offset < start + 32; offset++) {
+		g_autofree char *spec = g_strdup_printf("program:0x%" PRIx64, offset);
+		g_autoptr(GArray) sites = probe_sites_find(catalogue, spec, &err);
+
+		if (offset == start)
+			g_assert_cmpuint(g_array_index(sites, struct probe_site, 0).offset, ==,
+					 start);
+		else
+			fixture_assert_error(&err, ERROR_NOT_FOUND, "No function begins at*");
+	}
+	g_assert_true(probe_sites_may_come(catalogue, "libz:deflate"));
+	g_assert_false(probe_sites_may_come(catalogue, "program:deflate"));
+	g_assert_false(probe_sites_may_come(catalogue, "zlib::deflate"));
+	g_assert_false(probe_sites_may_come(catalogue, "deflate.c:12"));
+	g_assert_null(probe_sites_find(catalogue, "progam:step", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "*'progam' is loaded*\n  program");
+	catalogue_free(catalogue);
+}
+
+static void test_stripped_library(void)
+{
+	g_autoptr(GArray) instructions = NULL, sites = NULL, later = NULL, none = NULL;
+	struct catalogue *catalogue;
+	GError *err = NULL;
+
+	fixture_build("gcc -O2 -fPIC -shared -s", "library");
+	catalogue = fixture_catalogue("library", NULL, NULL);
+	instructions = fixture_instructions("library", "two");
+	sites = probe_sites_find(catalogue, "two", NULL);
+	g_assert_cmpuint(sites->len, ==, 1);
+	g_assert_cmpuint(g_array_index(sites, struct probe_site, 0).offset, ==,
+			 g_array_index(instructions, struct fixture_instruction, 0).offset);
+	later = probe_sites_in_object(catalogue, 1, "two");
+	g_assert_cmpuint(later->len, ==, 1);
+	none = probe_sites_in_object(catalogue, 1, "three");
+	g_assert_cmpuint(none->len, ==, 0);
+	g_assert_null(probe_sites_find(catalogue, "main.c:3", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "library has no debug information*");
+	catalogue_free(catalogue);
+}
+
+static void test_refusals(void)
+{
+	struct catalogue *catalogue;
+	GError *err = NULL;
+
+	fixture_build("gcc -O2 -g", "program");
+	catalogue = fixture_catalogue("program", NULL, NULL);
+	g_assert_null(probe_sites_find(catalogue, "Stepp", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "*nearest are:\n  step\n*");
+	g_assert_null(probe_sites_find(catalogue, "raise", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "No function is named 'raise'*");
+	g_assert_null(probe_sites_find(catalogue, "main.c:1000", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "*nearest lines that do are:\n  main.c:*");
+	g_assert_null(probe_sites_find(catalogue, "", &err));
+	fixture_assert_error(&err, ERROR_USAGE, "*empty*");
+	catalogue_free(catalogue);
+
+	fixture_build("gcc -O2 -static", "program");
+	catalogue = fixture_catalogue("program", NULL, NULL);
+	g_assert_null(probe_sites_find(catalogue, "strlen", &err));
+	fixture_assert_error(&err, ERROR_NOT_FOUND, "*IFUNC*");
+	catalogue_free(catalogue);
+}
+
+static void test_edit_distance(void)
+{
+	g_assert_cmpuint(nearest_distance("kitten", "sitting"), ==, 3);
+	g_assert_cmpuint(nearest_distance("", "abc"), ==, 3);
+	g_assert_cmpuint(nearest_distance("abc", ""), ==, 3);
+	g_assert_cmpuint(nearest_distance("Abc", "aBC"), ==, 0);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	fixture_add_matrix("/probe/visits", (const char *[]){ "-no-pie", NULL }, test_visits);
+	fixture_add_matrix("/probe/inlined", (const char *[]){ "-no-pie", NULL },
+			   test_inlined_calls);
+	g_test_add_data_func("/probe/pieces/gcc", "gcc -O2 -g", test_pieces);
+	g_test_add_data_func("/probe/pieces/gcc-O3", "gcc -O3 -g", test_pieces);
+	g_test_add_data_func("/probe/pieces/gcc-O0", "gcc -O0 -g", test_pieces);
+	g_test_add_data_func("/probe/pieces/gcc-split", "gcc -O2 -g -gsplit-dwarf", test_pieces);
+	g_test_add_data_func("/probe/pieces/clang", "clang -std=gnu2x -O2 -g", test_pieces);
+	g_test_add_data_func("/probe/repeated", "gcc -O2 -g", test_repeated_code);
+	g_test_add_data_func("/probe/c++/gcc", "g++ -O2 -g", test_cxx);
+	g_test_add_data_func("/probe/c++/clang", "clang++ -O2 -g", test_cxx);
+	g_test_add_func("/probe/fortified-wrapper", test_fortified_wrapper);
+	g_test_add_func("/probe/offsets", test_offsets);
+	g_test_add_func("/probe/stripped-library", test_stripped_library);
+	g_test_add_func("/probe/refusals", test_refusals);
+	g_test_add_func("/probe/edit-distance", test_edit_distance);
+	return g_test_run();
+}
