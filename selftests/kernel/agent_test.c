@@ -13,6 +13,7 @@
 
 #define SPAN		16	/* rounds of 1 ms, over which the speed is judged */
 #define PROMISE		(100 * MS)
+#define LASTING		(250 * MS)	/* pauses also let up whenever the hot thread stalls */
 #define STOP_ODDS	5
 #define MANY_KILLS	100	/* the median of fewer can fall in one busy second of the host's */
 
@@ -22,6 +23,7 @@
 static struct speedometer {
 	atomic_llong free_since;	/* 0 while it is held back */
 	atomic_llong held_at;		/* the end of the last span at under a quarter speed */
+	atomic_bool stays_sampled;	/* as it does under a stopped agent */
 } *meter;
 
 [[gnu::noipa]] void finish_round(void)
@@ -30,21 +32,34 @@ static struct speedometer {
 		STAP_PROBE(coz_test, round);
 }
 
-static long job_spin_and_report(long unused)
+/*
+ * Sampling and probes alone can make an emulated round half as long again. While they rightly stay,
+ * the yardstick is the hot thread, which is sampled alike and never paused.
+ */
+static bool is_full_speed(int64_t span_ns, long hot_rounds)
 {
-	int64_t times[SPAN] = {};
+	return (meter->stays_sampled ? hot_rounds * MS : span_ns) < 3 * SPAN * MS / 2;
+}
 
-	(void)unused;
+static long job_spin_and_report(long hot_worker)
+{
+	const struct worker *hot = (const struct worker *)hot_worker;
+	int64_t times[SPAN] = {};
+	long hot_counts[SPAN] = {};
+
 	for (unsigned long round = 0;; round++) {
 		int64_t began = times[round % SPAN], ended;
+		long hot_before = hot_counts[round % SPAN], hot_after;
 
 		burn_cold(MS);
 		finish_round();
 		times[round % SPAN] = ended = now();
+		hot_counts[round % SPAN] = hot_after = hot->rounds;
 		if (ended - began > 4 * SPAN * MS) {
 			meter->free_since = 0;
 			meter->held_at = ended;
-		} else if (!meter->free_since && ended - began < 3 * SPAN * MS / 2) {
+		} else if (!meter->free_since &&
+			   is_full_speed(ended - began, hot_after - hot_before)) {
 			meter->free_since = began;
 		}
 	}
@@ -95,14 +110,15 @@ static bool becomes_held(struct worker *inspector, long clean)
 /* How long after @moment the target was at full speed, or -1. */
 static int64_t time_to_recover(int64_t moment)
 {
-	int64_t since = 0;
+	int64_t must_last = meter->stays_sampled ? LASTING : 0;
 
-	nap(PROMISE);
-	for (; !since && now() < moment + 2 * PATIENCE; nap(2 * MS))
-		since = meter->free_since;
-	if (!since)
-		return -1;
-	return since > moment ? since - moment : 0;
+	for (nap(PROMISE); now() < moment + 2 * PATIENCE; nap(2 * MS)) {
+		int64_t since = meter->free_since;
+
+		if (since && now() - since >= must_last)
+			return since > moment ? since - moment : 0;
+	}
+	return -1;
 }
 
 static int ascending(const void *a, const void *b)
@@ -146,7 +162,7 @@ FIXTURE_SETUP(target)
 	worker_pin(self->hot, 0);
 	worker_pin(held, 1);
 	worker_start(self->hot, job_spin, 100);
-	worker_start(held, job_spin_and_report, 0);
+	worker_start(held, job_spin_and_report, (long)self->hot);
 	chance_start(0);
 }
 
@@ -172,10 +188,12 @@ TEST_F_TIMEOUT(target, recovers_from_a_killed_or_stopped_agent, SOAK_SECONDS)
 			ASSERT_TRUE(becomes_held(self->inspector, self->clean));
 			nap(chance_below(one_in(4) ? 400 * MS : 40 * MS));
 		}
+		meter->stays_sampled = stopping;
 		moment = now();
 		ASSERT_EQ(0, kill(agent, stopping ? SIGSTOP : SIGKILL));
 		took = time_to_recover(moment);
-		ASSERT_GE(took, 0);
+		ASSERT_GE(took, 0)
+			TH_LOG("round %ld, %s: still slow", round, stopping ? "stopped" : "killed");
 		*(stopping ? &stops[nr_stops++] : &kills[nr_kills++]) = took;
 
 		kill(agent, SIGKILL);
