@@ -62,6 +62,18 @@ static void test_length_follows_the_rate(void)
 	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
 }
 
+static void test_start_up_is_not_taken_for_a_slow_rate(void)
+{
+	for (uint64_t first_visits = 1; first_visits < 20; first_visits++) {
+		struct pace pace = { 0 };
+
+		pace_observe(&pace, 0, first_visits, 800 * NS_PER_MS);
+		g_assert_false(pace_ready(&pace));
+		visit(&pace, NS_PER_MS, SILENT, TICK_NS);
+		g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
+	}
+}
+
 static void check_mature(uint64_t period_ms, double length_ms)
 {
 	struct pace pace = { 0 };
@@ -132,6 +144,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/pace/every-rate", test_every_rate_gets_a_window_that_can_close);
 	g_test_add_func("/pace/follows-the-rate", test_length_follows_the_rate);
+	g_test_add_func("/pace/start-up", test_start_up_is_not_taken_for_a_slow_rate);
 	g_test_add_func("/pace/maturity", test_windows_grow_with_maturity);
 	g_test_add_func("/pace/missed-deadlines", test_missed_deadlines_lengthen_for_a_while);
 	g_test_add_func("/pace/pacer", test_slowest_usable_point_paces);

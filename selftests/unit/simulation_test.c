@@ -58,7 +58,7 @@ static struct coz_experiment choose_pace(struct machine *machine)
 {
 	struct coz_experiment experiment;
 	struct window settling = { 0 };
-	struct pace pace = { 0 };
+	struct pace pace = { .points[0].reached = true };	/* a window opens at a visit */
 
 	machine_experiment(machine, 0, 50 * MS, 50 * MS, &settling);
 	g_assert_cmpfloat(settling.virtual_ns, ==, settling.real_ns);

@@ -28,6 +28,12 @@ void pace_observe(struct pace *pace, uint32_t point, uint64_t visits, uint64_t e
 	/* The time that a program takes to reach a point says nothing of its rate there. */
 	if (!visits && rate->visits == 0)
 		return;
+	/* Some of that time is in the first visits' interval, and would outweigh a few of them. */
+	if (!rate->reached) {
+		rate->reached = true;
+		if (visits < WINDOW_VISITS)
+			return;
+	}
 	rate->visits = rate->visits * kept + (double)visits;
 	rate->ns = rate->ns * kept + (double)elapsed_ns;
 	rate->quiet_ns = visits ? 0 : rate->quiet_ns + elapsed_ns;

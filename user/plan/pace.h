@@ -20,6 +20,7 @@ struct point_rate {
 	double visits;
 	double ns;
 	uint64_t quiet_ns;	/* since the last visit */
+	bool reached;
 };
 
 /* Starts zeroed. */
