@@ -27,11 +27,7 @@ static int try_share(int session, const void *page)
 
 static int try_add_counter(int session, uint64_t word, uint32_t point, uint32_t flags)
 {
-	struct coz_probe probe = {
-		.place = word, .point = point, .flags = COZ_PROBE_COUNTER | flags,
-	};
-
-	return try_ioctl(session, COZ_IOC_ADD_PROBE, &probe);
+	return try_add_flagged_probe(session, word, point, COZ_PROBE_COUNTER | flags);
 }
 
 FIXTURE(shared) {

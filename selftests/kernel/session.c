@@ -22,11 +22,16 @@ int try_add_target(int session, pid_t pid)
 	return try_ioctl(session, COZ_IOC_ADD_TARGET, &target);
 }
 
-int try_add_probe(int session, uint64_t place, uint32_t point)
+int try_add_flagged_probe(int session, uint64_t place, uint32_t point, uint32_t flags)
 {
-	struct coz_probe probe = { .place = place, .point = point };
+	struct coz_probe probe = { .place = place, .point = point, .flags = flags };
 
 	return try_ioctl(session, COZ_IOC_ADD_PROBE, &probe);
+}
+
+int try_add_probe(int session, uint64_t place, uint32_t point)
+{
+	return try_add_flagged_probe(session, place, point, 0);
 }
 
 int try_clear_point(int session, uint32_t point)

@@ -10,6 +10,7 @@
 
 int try_ioctl(int session, unsigned long request, void *argument);
 int try_add_target(int session, pid_t pid);
+int try_add_flagged_probe(int session, uint64_t place, uint32_t point, uint32_t flags);
 int try_add_probe(int session, uint64_t place, uint32_t point);
 int try_clear_point(int session, uint32_t point);
 int try_extend(int session, uint64_t ns);

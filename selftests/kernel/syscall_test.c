@@ -24,11 +24,7 @@ static long job_call_for_ever(long number)
 
 static int try_syscall(int session, uint64_t number, uint32_t point, uint32_t flags)
 {
-	struct coz_probe probe = {
-		.place = number, .point = point, .flags = COZ_PROBE_SYSCALL | flags,
-	};
-
-	return try_ioctl(session, COZ_IOC_ADD_PROBE, &probe);
+	return try_add_flagged_probe(session, number, point, COZ_PROBE_SYSCALL | flags);
 }
 
 FIXTURE(tapped) {
