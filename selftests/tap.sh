@@ -97,12 +97,14 @@ check_matches() {
 	fi
 }
 
-# check_between NAME NUMBER LOW HIGH: inclusive; the numbers may have fractions.
+# check_between NAME NUMBER LOW HIGH: inclusive; the numbers may have fractions. The log keeps
+# them, to show how wide the margin is.
 check_between() {
 	if [[ $2 =~ ^[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$ ]] &&
 		awk -v n="$2" -v low="$3" -v high="$4" \
 			'BEGIN { exit !(n >= low && n <= high) }'; then
 		pass "$1"
+		note "$2 is from $3 to $4"
 	else
 		fail "$1" "got '$2', expected a number from $3 to $4"
 	fi
