@@ -9,6 +9,7 @@
 PROGRAMS=$BUILD/programs
 WORKLOAD=$BUILD/bench/workload
 target=
+agent=
 
 # line_number FILE TEXT: the line of that program's source that holds TEXT.
 line_number() {
@@ -41,6 +42,14 @@ stop_target() {
 	target=
 }
 trap stop_target EXIT
+
+# stop_agent: ends $agent as Ctrl-C would. Sets $status, and $stderr from the file "log".
+stop_agent() {
+	status=0
+	kill -TERM "$agent"
+	wait "$agent" || status=$?
+	stderr=$(<log)
+}
 
 # tocks_in SECONDS: how many lines the ticker prints.
 tocks_in() {

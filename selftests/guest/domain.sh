@@ -35,14 +35,6 @@ start_agent() {
 	wait_until 60 test -s profile.jsonl
 }
 
-# stop_agent: as Ctrl-C would. Sets $status and $stderr.
-stop_agent() {
-	status=0
-	kill -TERM "$agent"
-	wait "$agent" || status=$?
-	stderr=$(<log)
-}
-
 # members: the live threads of the one session.
 members() {
 	cozctl status --json | jq '.sessions[0].members'
