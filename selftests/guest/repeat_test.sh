@@ -10,12 +10,22 @@
 errand=$PROGRAMS/errand
 FETCH=errand.c:$(line_number errand.c 'line: fetch')
 
+# fetch_ns: how long that line takes, timed at 100 times its work.
+fetch_ns() {
+	local began_us=${EPOCHREALTIME/./}
+
+	"$errand" 10000
+	echo $(((${EPOCHREALTIME/./} - began_us) * 1000 / 100))
+}
+
 run cozctl run --repeat 600 --fixed-line "$FETCH" --fixed-speedup 80 -- "$errand"
 check_complete "a short command is profiled by repeating it" profile.jsonl
 check_equal "each run is a visit" "$(distinct profile.jsonl throughput .name)" end-to-end
 check_equal "all in one run of the profile" "$(grep -c '"event":"startup"' profile.jsonl)" 1
-check_between "the line gains its share, less that of starting a process" \
-	"$(cozctl report --json profile.jsonl | jq '.results[0].slope')" 0.15 0.85
+# The line's share of a run depends on how quickly the host starts a process, but its time doesn't.
+check_between "the time that the line would save is its real time" \
+	"$(cozctl report --json profile.jsonl |
+		jq ".results[0] | .slope * .baseline_ns / $(fetch_ns)")" 0.6 1.4
 
 run cozctl run --repeat 60 -p errand_done -o named.jsonl -- "$errand"
 check_complete "a point may be named" named.jsonl
