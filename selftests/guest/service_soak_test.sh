@@ -9,7 +9,7 @@
 
 MARGIN=10
 DESIGNED_GAIN=25
-# An emulator makes predictions up to 11 points low here: see docs/accuracy.md.
+# An emulator makes predictions low here: see docs/accuracy.md.
 LEAST_ERROR=-25
 
 bottleneck=$(basename "$("$BUILD/bench/service-backend" --line)")
