@@ -43,12 +43,17 @@ stop_target() {
 }
 trap stop_target EXIT
 
-# stop_agent: ends $agent as Ctrl-C would. Sets $status, and $stderr from the file "log".
+# stop_agent [SIGNAL]: ends $agent. Sets $status, and $stderr from the file "log".
+# shellcheck disable=SC2120
 stop_agent() {
 	status=0
-	kill -TERM "$agent"
+	kill "-${1:-TERM}" "$agent"
 	wait "$agent" || status=$?
 	stderr=$(<log)
+}
+
+now_ms() {
+	echo $((${EPOCHREALTIME/./} / 1000))
 }
 
 # tocks_in SECONDS: how many lines the ticker prints.

@@ -8,10 +8,6 @@
 
 SLAB=/sys/kernel/slab/coz_member
 
-now_ms() {
-	echo $((${EPOCHREALTIME/./} / 1000))
-}
-
 # slab FILE: the cache may be merged with others, so only differences mean anything.
 slab() {
 	echo 1 >"$SLAB/shrink"

@@ -16,17 +16,14 @@ attach() {
 
 # attach_in_background FILE OPTION...: returns once it is experimenting.
 attach_in_background() {
-	cozctl attach "$target" --speedups 0,20 -o "$1" "${@:2}" 2>messages &
+	cozctl attach "$target" --speedups 0,20 -o "$1" "${@:2}" 2>log &
 	agent=$!
 	wait_until 20 has_experiments "$1"
 }
 
 # detach FILE
 detach() {
-	kill -INT "$agent"
-	status=0
-	wait "$agent" || status=$?
-	stderr=$(<messages)
+	stop_agent INT
 	check_complete "${1%.jsonl}: is profiled" "$1"
 }
 

@@ -7,7 +7,7 @@
 . "$SRCDIR/selftests/guest/common.sh"
 
 start_ticker ticker -t
-cozctl attach "$target" -p tick --fixed-line "$CHORE" --fixed-speedup 80 2>errors &
+cozctl attach "$target" -p tick --fixed-line "$CHORE" --fixed-speedup 80 2>log &
 agent=$!
 wait_until 30 has_experiments profile.jsonl 2
 
@@ -22,10 +22,7 @@ check_equal "and sees no signal" "$(grep -c 'received signal' <<<"$stdout")" 0
 
 before=$(grep -c '"event":"experiment"' profile.jsonl)
 check "experiments go on" wait_until 30 has_experiments profile.jsonl $((before + 2))
-kill -TERM "$agent"
-status=0
-wait "$agent" || status=$?
-stderr=$(<errors)
+stop_agent
 check_complete "the profile is whole" profile.jsonl
 check "and the target runs on" test "$(tocks_in 0.5)" -gt 0
 

@@ -12,10 +12,11 @@ FETCH=errand.c:$(line_number errand.c 'line: fetch')
 
 # fetch_ns: how long that line takes, timed at 100 times its work.
 fetch_ns() {
-	local began_us=${EPOCHREALTIME/./}
+	local began
 
+	began=$(now_ms)
 	"$errand" 10000
-	echo $(((${EPOCHREALTIME/./} - began_us) * 1000 / 100))
+	echo $((($(now_ms) - began) * 1000000 / 100))
 }
 
 run cozctl run --repeat 600 --fixed-line "$FETCH" --fixed-speedup 80 -- "$errand"

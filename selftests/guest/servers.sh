@@ -45,7 +45,7 @@ profile_under_load() {
 	local agent clock
 
 	check "it works before the attach" wait_until 30 is_working
-	cozctl attach "${@:2}" 2>agent.err &
+	cozctl attach "${@:2}" 2>log &
 	agent=$!
 	sleep "$PROFILE_SECONDS" &
 	clock=$!
@@ -54,10 +54,7 @@ profile_under_load() {
 	check "it works during the attach" wait_until 20 is_working
 	wait "$clock"
 	wait_until 180 has_experiments profile.jsonl "$PROFILE_EXPERIMENTS"
-	kill "$agent"
-	status=0
-	wait "$agent" || status=$?
-	stderr=$(<agent.err)
+	stop_agent
 	check_complete "the attach succeeds" profile.jsonl
 	check "it works afterwards" wait_until 20 is_working
 
