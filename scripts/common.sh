@@ -19,6 +19,12 @@ die() {
 	exit "$failure_status"
 }
 
+# require_choice WHAT VALUE CHOICE...
+require_choice() {
+	[[ $2 != *' '* && " ${*:3} " == *" $2 "* ]] ||
+		die "there is no $1 '$2'. Choose one of: ${*:3}"
+}
+
 # build TARGET...: runs make, one at a time per build folder, and is silent unless it fails.
 build() {
 	local output

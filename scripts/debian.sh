@@ -96,14 +96,14 @@ download_with_dependencies() {
 	quietly private_apt apt-get install -y --download-only --reinstall --no-install-recommends "$@"
 }
 
-# unpack_source PACKAGE FOLDER: with Debian's patches applied.
+# unpack_source PACKAGE[/SUITE] FOLDER: with Debian's patches applied.
 unpack_source() {
 	command -v dpkg-source >/dev/null || install_packages dpkg-dev
 	sed -i 's/^deb /deb-src /' "$work/sources.list"
 	quietly private_apt apt-get update --error-on=any
 	(cd "$work/archives" && quietly private_apt apt-get source --download-only "$1")
 	# Apt has checked the files against the archive's signed index.
-	quietly dpkg-source --no-check -x "$work/archives/$1"_*.dsc "$2"
+	quietly dpkg-source --no-check -x "$work/archives/${1%/*}"_*.dsc "$2"
 }
 
 # unpack_downloads FOLDER
@@ -141,4 +141,18 @@ fill_part() {
 # It may use $work for scratch files.
 unpack() {
 	[ -d "$CACHE/$1" ] || (fill_part "$@")
+}
+
+# build_part PART WHAT FUNCTION FILE...: the same, and anew whenever one of those files has changed.
+build_part() {
+	local recipe
+
+	recipe=$(cat "${@:4}" | sha256sum)
+	[ ! -d "$CACHE/$1" ] || grep -qsxF "$recipe" "$CACHE/$1/recipe" || rm -r "${CACHE:?}/$1"
+	unpack "$1" "$2, which takes minutes to build," follow_recipe "$3"
+}
+
+follow_recipe() {
+	"$1"
+	echo "$recipe" >"$out/recipe"
 }

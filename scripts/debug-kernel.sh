@@ -39,13 +39,4 @@ build_debug_kernel() {
 	# Booted as an ELF image, it would run instrumented code before KASAN is set up.
 	cp "$work/linux/arch/x86/boot/bzImage" "$out/image"
 	cp "$work/linux/.config" "$out/config"
-	cp "$DEBUG_CONFIG" "$out/recipe"
-}
-
-unpack_debug_kernel() {
-	local folder=$CACHE/kernel-debug
-
-	[ ! -d "$folder" ] || cmp -s "$DEBUG_CONFIG" "$folder/recipe" || rm -r "$folder"
-	unpack kernel-debug "a Linux 6.12 with sanitizers, which takes minutes to build," \
-		build_debug_kernel
 }
