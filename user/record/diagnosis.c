@@ -10,6 +10,8 @@
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 #define DISTORTING_SHARE	0.05
+/* Fewer samples can all miss the scope by chance, as they do while a short command starts. */
+#define MIN_SAMPLES_FOR_SCOPE	100
 /* Most of a machine's programs have no debug information. */
 #define MAX_DOMAIN_NOTICES	4
 
@@ -87,14 +89,21 @@ static bool explain_no_visits(const struct session *session, GError **err)
 
 static bool explain_no_samples(const struct session *session, GError **err)
 {
-	if (!session->status.tally.samples)
+	const struct settings *settings = session->settings;
+	bool few_samples = session->status.tally.samples < MIN_SAMPLES_FOR_SCOPE;
+	bool few_visits = !settings->end_to_end && most_visits(session) <= PACE_MIN_VISITS;
+
+	/* No scope would have made an experiment of so few runs. */
+	if (settings->repeat > 1 && (few_samples || few_visits))
+		return runs_explain_too_few(session, err);
+	if (few_samples)
 		return error_set(err, ERROR_FAILED,
 				 "the program used too little CPU in %.1f s to be sampled\n"
 				 "Give it more work, or name a line with: --fixed-line FILE:LINE",
 				 elapsed_seconds(session));
 	return error_set(err, ERROR_FAILED,
 			 "none of %llu samples fell on a line in scope\n"
-			 "Give the program more work, or widen the scope with: -b '%%' -s '%%'",
+			 "Widen the scope with: -b '%%' -s '%%'",
 			 session->status.tally.samples);
 }
 
