@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control.h"
 
+#include "../burn.h"
+
 #include <err.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+static double turns_per_ns(void)
+{
+	static double measured;
+
+	if (!measured)
+		measured = measure_turns_per_ns();
+	return measured;
+}
 
 struct control *control_map(const char *path)
 {
@@ -18,6 +29,8 @@ struct control *control_map(const char *path)
 	if (control == MAP_FAILED)
 		err(1, "cannot map the control file %s; name one on a tmpfs", path ?: "");
 	close(fd);
+	if (!control->turns_per_ns)
+		control->turns_per_ns = turns_per_ns();
 	return control;
 }
 

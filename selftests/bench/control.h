@@ -15,9 +15,14 @@ struct visits {
 struct control {
 	_Atomic struct visits visits;
 	atomic_uint speedup;	/* the percentage really taken off the hot line */
+	double turns_per_ns;	/* of BURN() */
 };
 
-/* Maps @path, which is created if need be, or fresh memory if it is NULL. Exits on failure. */
+/*
+ * Maps @path, which is created if need be, or fresh memory if it is NULL. Exits on failure. The
+ * first to map it calibrates the loop, so all of a driver's programs do the same work, and none
+ * takes a profiler's cost for a slower CPU.
+ */
 struct control *control_map(const char *path);
 void control_unmap(struct control *control);
 

@@ -2,12 +2,11 @@
 #include "code.h"
 
 #include <link.h>
-#include <x86intrin.h>
 
-#include "../tsc.h"
+#include "../burn.h"
 #include "support.h"
 
-static double ticks_per_ns;
+static double turns_per_ns;
 
 asm(".pushsection .text\n"
 	".globl progress, stepped_progress, unprobeable, nop5_progress, nop10_progress\n"
@@ -20,37 +19,17 @@ asm(".pushsection .text\n"
 
 [[gnu::constructor]] static void calibrate(void)
 {
-	int64_t start = now();
-	uint64_t first_tick = __rdtsc();
-
-	nap(30 * MS);
-	ticks_per_ns = (double)(__rdtsc() - first_tick) / (now() - start);
-}
-
-/* Counts time rather than turns, because the speed of an emulated loop drifts. */
-[[gnu::always_inline]] static inline void burn(int64_t ns)
-{
-	uint64_t longest_step = LONGEST_STEP_NS * ticks_per_ns;
-	int64_t left = ns * ticks_per_ns;
-	uint64_t last = __rdtsc();
-
-	while (left > 0) {
-		uint64_t tick = READ_TSC();
-
-		if (tick - last < longest_step)
-			left -= tick - last;
-		last = tick;
-	}
+	turns_per_ns = measure_turns_per_ns();
 }
 
 [[gnu::noipa, gnu::section("coz_hot")]] void burn_hot(int64_t ns)
 {
-	burn(ns);
+	BURN(ns * turns_per_ns);
 }
 
 [[gnu::noipa]] void burn_cold(int64_t ns)
 {
-	burn(ns);
+	BURN(ns * turns_per_ns);
 }
 
 /* Turns the address at @data into an offset in the first object, which is the program. */

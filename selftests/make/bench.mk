@@ -6,16 +6,16 @@ bench_objects = $(call objects,selftests/bench/control.c $(wildcard selftests/be
 
 programs: $(BUILD)/bench/workload $(BUILD)/bench/accuracy
 
-$(call bench_objects,workload): override CFLAGS := -O2 -g -fcf-protection=none
+$(call bench_objects,workload): override CFLAGS := -O2 -g -fcf-protection=none -fopenmp
 $(BUILD)/bench/workload: $(call bench_objects,workload)
-	$(call quiet,LD) $(CC) -pthread -o $@ $^
+	$(call quiet,LD) $(CC) -pthread -fopenmp -o $@ $^
 
 $(BUILD)/bench/accuracy: $(call bench_objects,accuracy) | $(BUILD)/bench/workload
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 # The benchmarks of cost and speed, and the programs that they profile.
 BENCH_DRIVER := $(call objects,$(addprefix selftests/bench/,accuracy/command.c accuracy/estimate.c \
-	overhead/process.c))
+	accuracy/report.c overhead/process.c))
 BENCH_TARGET := $(addprefix selftests/bench/,control.c overhead/cpus.c workload/work.c)
 COST_TARGETS := $(BUILD)/bench/overhead-target $(BUILD)/bench/ranking-target
 
@@ -28,7 +28,7 @@ $(BUILD)/bench/overhead $(BUILD)/bench/ranking: $(BENCH_DRIVER)
 
 $(BUILD)/bench/overhead-target: selftests/bench/overhead/target/main.c
 $(BUILD)/bench/ranking-target: selftests/bench/ranking/target/indexer.c
-$(COST_TARGETS): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h) Makefile
+$(COST_TARGETS): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h) selftests/burn.h Makefile
 	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -O2 -g -fcf-protection=none -o $@ $(filter %.c,$^)
 
 # The same targets for Coz, with its progress marks and the only debug information that it reads.
@@ -39,11 +39,13 @@ $(BUILD)/bench/coz:
 	@scripts/setup coz
 	@mkdir -p $(@D); ln -sfn $(dir $(KSELFTEST))coz $@
 
+$(BUILD)/bench/workload-coz: COZ_CFLAGS += -fopenmp
 $(BUILD)/bench/workload-coz: $(wildcard selftests/bench/control.[ch] selftests/bench/workload/*)
 $(BUILD)/bench/overhead-target-coz: selftests/bench/overhead/target/main.c
 $(BUILD)/bench/ranking-target-coz: selftests/bench/ranking/target/indexer.c
 $(COST_TARGETS:=-coz): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h)
-$(BUILD)/bench/workload-coz $(COST_TARGETS:=-coz): Makefile | $(BUILD)/bench/coz
+$(BUILD)/bench/workload-coz $(COST_TARGETS:=-coz): selftests/burn.h Makefile | \
+		$(BUILD)/bench/coz
 	$(call quiet,CC) $(CC) $(filter-out -Iinclude,$(BASE_CFLAGS)) $(COZ_CFLAGS) \
 		-o $@ $(filter %.c,$^) -ldl
 

@@ -5,7 +5,7 @@
 programs bench-latency: $(BUILD)/bench/latency
 
 $(BUILD)/bench/latency: $(call objects,selftests/bench/latency/main.c \
-		$(addprefix selftests/bench/accuracy/,command.c estimate.c)) \
+		$(addprefix selftests/bench/accuracy/,command.c estimate.c report.c)) \
 		| $(BUILD)/bench/latency-target
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 

@@ -16,16 +16,16 @@ __attribute__((noipa)) void errand_done(void)
 	done = 1;
 }
 
-static __attribute__((noipa)) void fetch(uint64_t cycles)
+static __attribute__((noipa)) void fetch(int64_t turns)
 {
-	SPIN(cycles);	/* line: fetch */
+	BURN(turns);	/* line: fetch */
 }
 
 int main(int argc, char **argv)
 {
 	uint64_t percent = argc > 1 ? strtoul(argv[1], NULL, 10) : 100;
 
-	fetch(percent * CHORES * 60000);
+	fetch(percent * CHORES * 3 * TURNS_PER_MS / 100);
 	for (int i = 0; i < CHORES; i++)
 		chore();
 	errand_done();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A target for the tests of cozctl, which find its lines by their "line:" comments. It calls tick()
- * some hundreds of times a second, and prints a line at every tenth call.
+ * 400 times a second in a guest of 250 MIPS, and prints a line at every tenth call.
  */
 #include "ticker_chore.h"
 
@@ -30,7 +30,7 @@ __attribute__((noipa)) void never_called(void)
 
 static __attribute__((noipa)) void task(void)
 {
-	SPIN(3000000);	/* line: task */
+	BURN(3 * TURNS_PER_MS / 2);	/* line: task */
 }
 
 static void *do_chores(void *unused)

@@ -3,19 +3,11 @@
 #ifndef TICKER_CHORE_H
 #define TICKER_CHORE_H
 
-#include <stdint.h>
-
-/* A macro, so that all of the loop belongs to the line that uses it. */
-#define SPIN(cycles) do {					\
-	uint64_t end = __builtin_ia32_rdtsc() + (cycles);	\
-								\
-	while (__builtin_ia32_rdtsc() < end)			\
-		;						\
-} while (0)
+#include "../burn.h"
 
 static __attribute__((noipa)) void chore(void)
 {
-	SPIN(2000000);	/* line: chore */
+	BURN(TURNS_PER_MS);	/* line: chore */
 }
 
 #endif

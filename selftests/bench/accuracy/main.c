@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Compares cozctl's predictions with the truth. Both are measured in turns on one running process,
- * so that whatever drifts is the same for both. Coz must launch its target, so its turn comes
- * straight after, and lasts as long as all of cozctl's.
+ * Compares cozctl's predictions with the truth, on one running process. The truth is measured before
+ * and after them, so that a drift cancels. Coz must launch its target, so its turn comes last.
  */
 #include "peer.h"
 #include "prediction.h"
@@ -10,70 +9,13 @@
 #include "table.h"
 
 #include <err.h>
-#include <math.h>
 #include <unistd.h>
 
-/* Of profiling. Each round pays for attaching, so they are not shorter. */
-#define ROUND_S		6.0
-#define MIN_ROUND_S	2.0
-#define ATTACH_S	0.5
+/* For each second of the unguided run. Coz gets as long as the fixed line. */
+#define TRUTH_SHARE	0.3
+#define FIXED_SHARE	0.3
 
-/* The truth's time for each second of profiling. It is the less noisy of the two. */
-#define TRUTH_SHARE	0.5
-
-struct comparison {
-	const char *name;
-	struct pairs truth[MAX_SPEEDUPS];
-	struct estimate ours[MAX_SPEEDUPS];
-	struct estimate coz[MAX_SPEEDUPS];
-	double profiled_s;
-};
-
-static bool is_tight(const struct settings *settings, const struct comparison *comparison)
-{
-	for (unsigned int i = 0; i < settings->speedups.count; i++) {
-		struct estimate truth = pairs_gain(&comparison->truth[i]);
-		struct estimate error = estimate_difference(comparison->ours[i], truth);
-
-		if (!(100 * error.margin <= settings->margin))
-			return false;
-	}
-	return true;
-}
-
-/* How much more profiling fits in the cap, with the truth and the time for Coz that it entails. */
-static double profiling_left(const struct settings *settings, double elapsed_s, double profiled_s)
-{
-	double left = settings->max_seconds - elapsed_s - ATTACH_S;
-
-	if (!settings->with_coz)
-		return left / (1 + TRUTH_SHARE);
-	left -= profiled_s + (settings->speedups.count + 1) * PEER_RUN_OVERHEAD_S;
-	return left / (2 + TRUTH_SHARE);
-}
-
-static void run_rounds(const struct settings *settings, struct comparison *comparison,
-		       const char *profile)
-{
-	g_autoptr(GTimer) timer = g_timer_new();
-	double left = fmax(profiling_left(settings, 0, 0), MIN_ROUND_S);
-	struct subject subject;
-
-	if (!subject_start(&subject, "workload", comparison->name, NULL))
-		errx(1, "%s makes no progress", comparison->name);
-	do {
-		double seconds = left / fmax(round(left / ROUND_S), 1);
-
-		subject_time(&subject, &settings->speedups, seconds * TRUTH_SHARE,
-			     comparison->truth);
-		prediction_record(&subject, &settings->speedups, seconds, profile);
-		prediction_read(profile, &settings->speedups, comparison->ours);
-		comparison->profiled_s += seconds;
-		left = profiling_left(settings, g_timer_elapsed(timer, NULL),
-				      comparison->profiled_s);
-	} while (left >= MIN_ROUND_S && !is_tight(settings, comparison));
-	subject_stop(&subject);
-}
+static const struct speedups speedups = { MAX_SPEEDUPS, { REPORT_SPEEDUP, 90 } };
 
 /* Both profilers append, so an old file would be taken for part of this run. */
 static char *new_profile(const char *folder, const char *name, const char *extension)
@@ -88,27 +30,32 @@ static char *new_profile(const char *folder, const char *name, const char *exten
 static void compare(const struct settings *settings, const char *name, const char *folder,
 		    struct table *table)
 {
-	g_autofree char *our_profile = new_profile(folder, name, "jsonl");
-	g_autofree char *coz_profile = new_profile(folder, name, "coz");
-	struct comparison comparison = { .name = name };
+	g_autofree char *unguided = new_profile(folder, name, "jsonl");
+	g_autofree char *fixed = new_profile(folder, name, "fixed.jsonl");
+	g_autofree char *coz = new_profile(folder, name, "coz");
+	struct pairs truth[MAX_SPEEDUPS] = {};
+	struct row row = { .workload = name };
+	double seconds = settings->seconds;
+	struct subject subject;
 
-	run_rounds(settings, &comparison, our_profile);
+	if (!subject_start(&subject, "workload", name, NULL))
+		errx(1, "%s makes no progress", name);
+	subject_time(&subject, &speedups, seconds * TRUTH_SHARE / 2, truth);
+	row.report = prediction_unguided(&subject, seconds, unguided);
+	prediction_fixed(&subject, &speedups, seconds * FIXED_SHARE, fixed, row.fixed);
+	subject_time(&subject, &speedups, seconds * TRUTH_SHARE / 2, truth);
+	subject_stop(&subject);
 	if (settings->with_coz) {
-		peer_record(name, &settings->speedups, comparison.profiled_s, coz_profile);
-		peer_read(coz_profile, &settings->speedups, comparison.coz);
+		peer_record(name, &speedups, seconds * FIXED_SHARE, coz);
+		peer_read(coz, &speedups, row.coz);
 	}
-	for (unsigned int i = 0; i < settings->speedups.count; i++)
-		table_add(table, &(struct row){
-			.workload = name,
-			.fine = g_strv_contains((const char *const *)settings->fine_names, name),
-			.speedup = settings->speedups.percent[i],
-			.truth = pairs_gain(&comparison.truth[i]),
-			.ours = comparison.ours[i],
-			.coz = comparison.coz[i],
-		});
+	for (unsigned int i = 0; i < speedups.count; i++)
+		row.truth[i] = pairs_gain(&truth[i]);
+	table_add(table, &row);
 	if (!settings->keep) {
-		unlink(our_profile);
-		unlink(coz_profile);
+		unlink(unguided);
+		unlink(fixed);
+		unlink(coz);
 	}
 }
 

@@ -5,9 +5,6 @@
 
 #include "subject.h"
 
-/* About what each of its runs takes beyond its share of the profiling time. */
-#define PEER_RUN_OVERHEAD_S 0.6
-
 /* Exits unless Coz and the build of the workloads for it lie beside this program. */
 void peer_require(void);
 

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What cozctl, run as a user runs it, predicts for the hot line. Every failure exits. */
+/* What cozctl predicts for the hot line, from a run of @seconds. Every failure exits. */
 #ifndef BENCH_PREDICTION_H
 #define BENCH_PREDICTION_H
 
+#include "report.h"
 #include "subject.h"
 
-/* Appends a run of @seconds to @profile, at each of @speedups and the baseline. */
-void prediction_record(const struct subject *subject, const struct speedups *speedups,
-		       double seconds, const char *profile);
+/* What the report says after a run with default options, and no line named. */
+struct reading prediction_unguided(const struct subject *subject, double seconds,
+				   const char *profile);
 
-/* The gain that the report of @profile gives for each of @speedups; NAN where it gives none. */
-void prediction_read(const char *profile, const struct speedups *speedups, struct estimate *gains);
+/* The raw gain at each of @speedups, under --fixed-line. */
+void prediction_fixed(const struct subject *subject, const struct speedups *speedups,
+		      double seconds, const char *profile, struct estimate *gains);
 
 #endif

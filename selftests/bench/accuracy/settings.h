@@ -3,16 +3,11 @@
 #ifndef BENCH_SETTINGS_H
 #define BENCH_SETTINGS_H
 
-#include "subject.h"
-
 struct settings {
-	struct speedups speedups;
-	double margin;		/* points */
-	double max_seconds;	/* per workload */
+	double seconds;		/* of each unguided run */
 	int with_coz;
 	char *keep;
 	char **names;
-	char **fine_names;
 };
 
 /* Exits on a bad one. */

@@ -31,15 +31,15 @@ static char *ask_workload(const char *option, const char *name)
 	return g_strchomp(COMMAND_OUTPUT(program, option, name));
 }
 
-char **subject_names(const char *class)
+char **subject_names(void)
 {
 	g_autofree char *list = ask_workload("--list", NULL);
 	g_auto(GStrv) rows = g_strsplit(list, "\n", 0);
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-	char name[64], its_class[64];
+	char name[64], class[64];
 
 	for (char **row = rows; *row; row++)
-		if (sscanf(*row, "%63s %63s", name, its_class) == 2 && !strcmp(its_class, class))
+		if (sscanf(*row, "%63s %63s", name, class) == 2 && !g_str_equal(class, "misleading"))
 			g_strv_builder_add(names, name);
 	return g_strv_builder_end(names);
 }
@@ -116,7 +116,7 @@ void subject_stop(struct subject *subject)
 
 /*
  * From one visit to another, as the profiler times its experiments. Rates are averaged, not
- * periods: a stall of the host costs one window's visits, but can multiply its period a hundredfold.
+ * periods: a stall of a lab machine costs one window's visits, but can multiply its period.
  */
 static double visit_rate(struct subject *subject, unsigned int speedup)
 {

@@ -9,7 +9,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define MAX_SPEEDUPS 20
+#define MAX_SPEEDUPS 2
 
 struct speedups {
 	unsigned int count;
@@ -25,8 +25,8 @@ struct subject {
 /* The path of @name in this program's folder, for g_free(). */
 char *subject_path(const char *name);
 
-/* The workloads of @class, for g_strfreev(). */
-char **subject_names(const char *class);
+/* The workloads that have a true gain, for g_strfreev(). */
+char **subject_names(void);
 const char *subject_hot_line(const char *name);
 
 /*

@@ -4,101 +4,76 @@
 #include <math.h>
 #include <stdio.h>
 
-#define COARSE_MEAN_TARGET	2
-#define COARSE_WORST_TARGET	4
-#define FINE_WORST_TARGET	6
-#define TIMES_BETTER_THAN_COZ	6
+#define CLOSE_POINTS 1.0
 
 void table_start(struct table *table, bool with_coz)
 {
 	*table = (struct table){ .with_coz = with_coz };
-	puts("Program gain in percent and errors in points, with 95% intervals.\n");
-	printf("| Workload         | Speedup |         True |         Ours |    Our error |%s\n",
-	       with_coz ? "          Coz |  Coz's error |" : "");
-	printf("|------------------|--------:|-------------:|-------------:|-------------:|%s\n",
-	       with_coz ? "-------------:|-------------:|" : "");
+	puts("Gains in percent and errors in points, with 95% intervals. The report's are at 50%.\n");
+	printf("| Workload | True at 50%% | The report | Its verdict | Its error | True at 90%% | %s%s\n",
+	       "Fixed line's error at 50% | at 90% |", with_coz ? " Coz's at 50% | at 90% |" : "");
+	printf("|---|--:|--:|---|--:|--:|--:|--:|%s\n", with_coz ? "--:|--:|" : "");
 	fflush(stdout);
 }
 
-static void print_cell(struct estimate cell)
+static void print_truth(struct estimate truth)
 {
-	if (isnan(cell.value))
-		printf(" %12s |", "nothing");
-	else if (isnan(cell.margin))
-		printf(" %5.1f ±    ? |", 100 * cell.value);
-	else
-		printf(" %5.1f ± %4.1f |", 100 * cell.value, 100 * cell.margin);
+	printf(" %.1f ± %.1f |", 100 * truth.value, 100 * truth.margin);
 }
 
-static struct estimate error_of(struct estimate predicted, struct estimate truth)
+static void add_error(struct errors *errors, double predicted, struct estimate truth)
 {
-	return estimate_difference(isnan(predicted.value) ? (struct estimate){} : predicted, truth);
-}
+	double error = 100 * ((isnan(predicted) ? 0 : predicted) - truth.value);
 
-static void count(struct errors *errors, struct estimate predicted, struct estimate truth)
-{
-	double size = 100 * fabs(error_of(predicted, truth).value);
-
+	printf(" %+.1f |", error);
 	errors->count++;
-	errors->nothing += !!isnan(predicted.value);
-	errors->sum += size;
-	errors->worst = fmax(errors->worst, size);
+	errors->close += fabs(error) <= CLOSE_POINTS;
+	errors->missing += !!isnan(predicted);
+	errors->sum += fabs(error);
+	errors->worst = fmax(errors->worst, fabs(error));
 }
 
-static void add_prediction(struct errors *errors, struct estimate predicted, struct estimate truth)
+static void add_report(struct table *table, struct reading report, struct estimate truth)
 {
-	print_cell(predicted);
-	print_cell(error_of(predicted, truth));
-	count(errors, predicted, truth);
+	if (report.rank)
+		printf(" %.1f (%.1f to %.1f) |", 100 * report.gain, 100 * report.low,
+		       100 * report.high);
+	else
+		printf(" 0 |");
+	printf(" %s |", report.verdict);
+	add_error(&table->report, report.rank ? report.gain : NAN, truth);
+	table->held += report.rank && report.low <= truth.value + truth.margin &&
+		       report.high >= truth.value - truth.margin;
 }
 
 void table_add(struct table *table, const struct row *row)
 {
-	printf("| %-16s | %6u%% |", row->workload, row->speedup);
-	print_cell(row->truth);
-	add_prediction(&table->ours, row->ours, row->truth);
-	count(row->fine ? &table->fine : &table->coarse, row->ours, row->truth);
-	if (table->with_coz)
-		add_prediction(&table->coz, row->coz, row->truth);
+	printf("| %s |", row->workload);
+	print_truth(row->truth[0]);
+	add_report(table, row->report, row->truth[0]);
+	print_truth(row->truth[1]);
+	for (unsigned int i = 0; i < MAX_SPEEDUPS; i++)
+		add_error(&table->fixed, row->fixed[i].value, row->truth[i]);
+	for (unsigned int i = 0; table->with_coz && i < MAX_SPEEDUPS; i++)
+		add_error(&table->coz, row->coz[i].value, row->truth[i]);
 	putchar('\n');
 	fflush(stdout);
 }
 
-static double mean(const struct errors *errors)
+static void print_errors(const char *what, const struct errors *errors)
 {
-	return errors->sum / errors->count;
-}
-
-static void print_measure(const char *name, double value, double target)
-{
-	printf("| %-48s | %6.2f | ≤ %5.2f | %-7s |\n", name, value, target,
-	       value <= target ? "met" : "missed");
-}
-
-static void print_overall(const char *who, const struct errors *errors)
-{
-	printf("%s: mean error %.2f, worst %.2f; no prediction, counted as 0, in %u of %u rows.\n",
-	       who, mean(errors), errors->worst, errors->nothing, errors->count);
+	printf("| %s | %.1f | %.1f | %u of %u | %u |\n", what, errors->sum / errors->count,
+	       errors->worst, errors->close, errors->count, errors->missing);
 }
 
 void table_finish(const struct table *table)
 {
-	printf("\n| %-48s | Points |  Target | Verdict |\n", "Measure");
-	puts("|--------------------------------------------------|-------:|--------:|---------|");
-	if (table->coarse.count) {
-		print_measure("mean error, synchronising every 2 ms or slower",
-			      mean(&table->coarse), COARSE_MEAN_TARGET);
-		print_measure("worst error, synchronising every 2 ms or slower",
-			      table->coarse.worst, COARSE_WORST_TARGET);
-	}
-	if (table->fine.count)
-		print_measure("worst error, synchronising every 0.4 ms", table->fine.worst,
-			      FINE_WORST_TARGET);
+	puts("\n| Error of | Mean | Worst | Within a point | No figure, counted as 0 |");
+	puts("|---|--:|--:|--:|--:|");
+	print_errors("the report", &table->report);
+	print_errors("the fixed line", &table->fixed);
 	if (table->with_coz)
-		print_measure("mean error over all, against 1/6 of Coz's", mean(&table->ours),
-			      mean(&table->coz) / TIMES_BETTER_THAN_COZ);
-	putchar('\n');
-	print_overall("Ours", &table->ours);
-	if (table->with_coz)
-		print_overall("Coz", &table->coz);
+		print_errors("Coz", &table->coz);
+	printf("\nOf the report's %u intervals, %u meet the truth's.\n",
+	       table->report.count - table->report.missing, table->held);
 }

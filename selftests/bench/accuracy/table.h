@@ -1,31 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The results as Markdown, printed as they come, and then against the targets. */
+/* The results as Markdown, printed as they come, and then summed up. */
 #ifndef BENCH_TABLE_H
 #define BENCH_TABLE_H
 
-#include "estimate.h"
+#include "report.h"
+#include "subject.h"
 
-#include <stdbool.h>
-
-/* A prediction whose value is NAN is shown as nothing, and counted as 0. */
+/* The arrays are at 50% and 90%. A gain that is NAN is counted as 0. */
 struct row {
 	const char *workload;
-	bool fine;
-	unsigned int speedup;
-	struct estimate truth, ours, coz;
+	struct reading report;
+	struct estimate truth[MAX_SPEEDUPS], fixed[MAX_SPEEDUPS], coz[MAX_SPEEDUPS];
 };
 
 /* Of the errors' sizes, in points. */
 struct errors {
 	unsigned int count;
-	unsigned int nothing;
+	unsigned int close;
+	unsigned int missing;
 	double sum;
 	double worst;
 };
 
 struct table {
 	bool with_coz;
-	struct errors coarse, fine, ours, coz;
+	unsigned int held;	/* of the report's intervals */
+	struct errors report, fixed, coz;
 };
 
 void table_start(struct table *table, bool with_coz);

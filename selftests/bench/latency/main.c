@@ -2,7 +2,6 @@
 /* Sets cozctl's predicted gains in latency against those from really speeding the line up. */
 #include <err.h>
 #include <glib.h>
-#include <jansson.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,7 +10,7 @@
 #include <unistd.h>
 
 #include "../accuracy/command.h"
-#include "../accuracy/estimate.h"
+#include "../accuracy/report.h"
 
 #define SPEEDUP		"50"
 #define BLOCK_SECONDS	0.65
@@ -73,41 +72,26 @@ static char *start_server(const struct scenario *scenario, GPid *pid)
 	return g_strdup(g_strchomp(line));
 }
 
-static void record(const struct scenario *scenario, double seconds, const char *profile)
+/* With default options, and no line named. Returns the hot line. */
+static char *record(const struct scenario *scenario, double seconds, const char *profile)
 {
 	GPid pid;
-	g_autofree char *line = start_server(scenario, &pid);
+	char *line = start_server(scenario, &pid);
 	g_autofree char *process = g_strdup_printf("%d", pid);
 	g_autofree char *duration = g_strdup_printf("%.2f", seconds);
 
 	unlink(profile);
 	g_free(COMMAND_OUTPUT("cozctl", "attach", process, "--latency",
-			      "request=request_begin,request_end,slow_end", "--fixed-line", line,
-			      "--speedups", "0," SPEEDUP, "-d", duration, "-o", profile));
+			      "request=request_begin,request_end,slow_end", "-d", duration,
+			      "-o", profile));
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
-}
-
-static struct estimate find_gain(json_t *results, const char *measure)
-{
-	for (size_t i = 0; i < json_array_size(results); i++) {
-		double gain, low, high;
-		const char *name;
-
-		if (!json_unpack(json_array_get(results, i), "{s:s, s:[{}{s:F, s:F, s:F}]}",
-				 "measure", &name, "curve", "gain", &gain, "gain_low", &low,
-				 "gain_high", &high) && g_str_equal(name, measure))
-			return (struct estimate){ gain, MAX(high - gain, gain - low) };
-	}
-	return (struct estimate){ NAN, NAN };
+	return line;
 }
 
 static void print_estimate(struct estimate estimate)
 {
-	if (isnan(estimate.value))
-		printf(" too few requests |");
-	else
-		printf(" %+.1f ± %.1f |", 100 * estimate.value, 100 * estimate.margin);
+	printf(" %+.1f ± %.1f |", 100 * estimate.value, 100 * estimate.margin);
 }
 
 static void run_scenario(const struct scenario *scenario, double seconds)
@@ -115,31 +99,31 @@ static void run_scenario(const struct scenario *scenario, double seconds)
 	g_autofree char *profile = g_strdup_printf("latency-%s-%s.jsonl", scenario->path,
 						   scenario->threads);
 	struct estimate truths[NR_MEASURES];
-	g_autofree char *text = NULL;
+	g_autofree char *line = NULL;
 	json_auto_t *report = NULL;
 
 	measure_truth(scenario, seconds * TRUTH_SHARE, truths);
-	record(scenario, seconds * (1 - TRUTH_SHARE), profile);
-	text = COMMAND_OUTPUT("cozctl", "report", "--json", profile);
-	report = json_loads(text, 0, NULL);
+	line = record(scenario, seconds * (1 - TRUTH_SHARE), profile);
+	report = report_load(profile);
 	for (int i = 0; i < NR_MEASURES; i++) {
-		struct estimate gain = find_gain(json_object_get(report, "results"), measures[i]);
+		struct reading reading = report_read(report, line, measures[i]);
+		struct estimate gain = reading_estimate(reading);
 
 		printf("| %s | %s | %s |", scenario->path, scenario->threads,
 		       i ? measures[i] : "mean");
 		print_estimate(truths[i]);
 		print_estimate(gain);
 		print_estimate(estimate_difference(gain, truths[i]));
-		putchar('\n');
+		printf(" %s |\n", reading.verdict);
 	}
 	fflush(stdout);
 }
 
 int main(int argc, char **argv)
 {
-	double seconds = 60;
+	double seconds = 120;
 	const GOptionEntry options[] = {
-		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For all rows (60)", "N" },
+		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For all rows (120)", "N" },
 		G_OPTION_ENTRY_NULL
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -155,8 +139,8 @@ int main(int argc, char **argv)
 	target = g_strconcat(self, "-target", NULL);
 	puts("Fall in latency, in percent with 95% intervals, if the line is " SPEEDUP "% faster.");
 	puts("Requests take 1 ms, and one in 25 takes a slow path of 8 ms more.\n");
-	puts("| line's path | threads | measure | true | predicted | error |");
-	puts("|---|---|---|---|---|---|");
+	puts("| line's path | threads | measure | true | the report | error | verdict |");
+	puts("|---|---|---|---|---|---|---|");
 	for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++)
 		run_scenario(&scenarios[i], seconds / G_N_ELEMENTS(scenarios));
 	return 0;

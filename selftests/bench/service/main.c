@@ -5,16 +5,15 @@
  * which an open search soon tires.
  */
 #include "../accuracy/command.h"
+#include "../accuracy/report.h"
 #include "../overhead/process.h"
 #include "service.h"
 
 #include <err.h>
-#include <jansson.h>
-#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define SPEEDUP		50
+#define SPEEDUP		REPORT_SPEEDUP
 #define TRUTH_SHARE	0.2
 #define SEARCH_SHARE	0.5
 #define BYSTANDER_SHARE	0.3
@@ -48,46 +47,6 @@ static void run_round(struct subject *subject, struct domain *domain, double sec
 			      "-o", domain->bystander_profile, domain->option, domain->argument));
 }
 
-/* The report gives no figure for a background loop, so that verdict is dropped: we want one. */
-static json_t *read_results(const char *profile)
-{
-	g_autofree char *text = COMMAND_OUTPUT("sh", "-c",
-		"jq -c 'del(.spin_waits)' \"$0\" | cozctl report --json -", profile);
-	json_auto_t *report = json_loads(text, 0, NULL);
-
-	return json_incref(json_object_get(report, "results"));
-}
-
-/* As FILE:LINE, with no folder. */
-static char *line_of(json_t *result)
-{
-	g_autofree char *place = NULL;
-	const char *file;
-	int line;
-
-	if (json_unpack(result, "{s:s, s:i}", "file", &file, "line", &line))
-		errx(1, "the report has a result with no line");
-	place = g_strdup_printf("%s:%d", file, line);
-	return g_path_get_basename(place);
-}
-
-/* The figure of the report's table. */
-static struct estimate gain_of(json_t *results, const char *line)
-{
-	for (size_t i = 0; i < json_array_size(results); i++) {
-		json_t *result = json_array_get(results, i);
-		g_autofree char *its_line = line_of(result);
-		double slope, low, high;
-
-		if (g_str_equal(its_line, line) &&
-		    !json_unpack(result, "{s:F, s:F, s:F}", "slope", &slope, "slope_low", &low,
-				 "slope_high", &high))
-			return (struct estimate){ slope * SPEEDUP / 100,
-						  MAX(high - slope, slope - low) * SPEEDUP / 100 };
-	}
-	return (struct estimate){ NAN, NAN };
-}
-
 static void print_estimate(struct estimate estimate)
 {
 	printf(" %.1f ± %.1f |", 100 * estimate.value, 100 * estimate.margin);
@@ -95,18 +54,19 @@ static void print_estimate(struct estimate estimate)
 
 static void print_row(const struct domain *domain)
 {
-	json_auto_t *search = read_results(domain->search_profile);
-	json_auto_t *alone = read_results(domain->bystander_profile);
-	g_autofree char *first = line_of(json_array_get(search, 0));
+	json_auto_t *search = report_load(domain->search_profile);
+	json_auto_t *alone = report_load(domain->bystander_profile);
+	struct reading best = report_read(search, bottleneck, "throughput");
+	struct reading unguided = report_read(search, bystander, "throughput");
+	struct reading fixed = report_read(alone, bystander, "throughput");
 	struct estimate truth = pairs_gain(&domain->truth);
-	struct estimate predicted = gain_of(search, bottleneck);
 
-	printf("| %s | %s |", domain->option, first);
+	printf("| %s | %u |", domain->option, best.rank);
 	print_estimate(truth);
-	print_estimate(predicted);
-	print_estimate(estimate_difference(predicted, truth));
-	print_estimate(gain_of(alone, bystander));
-	putchar('\n');
+	print_estimate(reading_estimate(best));
+	print_estimate(estimate_difference(reading_estimate(best), truth));
+	printf(" %.1f (%s) | %.1f (%s) |\n", 100 * unguided.gain, unguided.verdict,
+	       100 * fixed.gain, fixed.verdict);
 }
 
 static char *ask_line(const char *program)
@@ -118,10 +78,10 @@ static char *ask_line(const char *program)
 
 static double parse_options(int argc, char **argv, int *rounds)
 {
-	double seconds = 150;
+	double seconds = 80;
 	const GOptionEntry options[] = {
-		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For both rows (150)", "N" },
-		{ "rounds", 0, 0, G_OPTION_ARG_INT, rounds, "Into which they are cut (5)", "N" },
+		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For both rows (80)", "N" },
+		{ "rounds", 0, 0, G_OPTION_ARG_INT, rounds, "Into which they are cut (1)", "N" },
 		G_OPTION_ENTRY_NULL
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -138,7 +98,7 @@ static double parse_options(int argc, char **argv, int *rounds)
 
 int main(int argc, char **argv)
 {
-	int rounds = 5;
+	int rounds = 1;
 	double seconds = parse_options(argc, argv, &rounds) / G_N_ELEMENTS(domains);
 	struct subject subject;
 
@@ -156,8 +116,8 @@ int main(int argc, char **argv)
 	printf("Gains in percent, with 95%% intervals, if a line is %d%% faster.\n", SPEEDUP);
 	printf("The bottleneck is %s. The bystander, %s, truly gains nothing.\n\n", bottleneck,
 	       bystander);
-	puts("| attached by | ranked first | true | predicted | error | bystander |");
-	puts("|---|---|---|---|---|---|");
+	puts("| attached by | its rank | true | the report | error | bystander | with --fixed-line |");
+	puts("|---|---|---|---|---|---|---|");
 	for (size_t i = 0; i < G_N_ELEMENTS(domains); i++)
 		print_row(&domains[i]);
 	return 0;

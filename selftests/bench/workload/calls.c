@@ -5,10 +5,8 @@
 #include <err.h>
 #include <fcntl.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#define CALIBRATION_US		100000
 #define CALIBRATION_CALLS	100
 
 static char zeros[32768];
@@ -30,22 +28,14 @@ static __attribute__((noipa)) void call_##name(long times)		\
 DEFINE_CALLER(libc, !memchr(zeros, 1, sizeof(zeros)))
 DEFINE_CALLER(syscall, read(zero_device, zeros, sizeof(zeros)) > 0)
 
-static double cpu_us(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-}
-
 static double calls_per_us(void (*call)(long times))
 {
-	double start_us = cpu_us();
+	int64_t began = thread_cpu_ns();
 	long calls = 0;
 
-	for (; cpu_us() - start_us < CALIBRATION_US; calls += CALIBRATION_CALLS)
+	for (; thread_cpu_ns() - began < CALIBRATION_NS; calls += CALIBRATION_CALLS)
 		call(CALIBRATION_CALLS);
-	return calls / (cpu_us() - start_us);
+	return 1e3 * calls / (thread_cpu_ns() - began);
 }
 
 static void run_caller(const struct workload *workload, void (*call)(long times))

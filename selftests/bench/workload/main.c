@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CPUS 2
-
 static const char usage[] =
 	"usage: workload NAME [CONTROL_FILE]   run until killed, calling progress()\n"
 	"       workload --list                the name, class and summary of each\n"
@@ -30,17 +28,16 @@ static const char *hot_line(const struct workload *workload)
 	return workload->run == run_spin_wait ? spin_line : work_hot_line;
 }
 
-/* So that a workload means the same on a larger machine. */
-static void limit_cpus(void)
+static void run(struct workload workload, const char *control)
 {
 	cpu_set_t cpus;
 
 	if (sched_getaffinity(0, sizeof(cpus), &cpus))
 		err(1, "cannot read the CPU affinity");
-	for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&cpus) > CPUS; cpu--)
-		CPU_CLR(cpu, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		err(1, "cannot set the CPU affinity");
+	if (workload.scales)
+		workload.threads *= (CPU_COUNT(&cpus) + 1) / 2;
+	work_init(control_map(control));
+	workload.run(&workload);
 }
 
 int main(int argc, char **argv)
@@ -49,15 +46,12 @@ int main(int argc, char **argv)
 
 	if (argc == 2 && !strcmp(argv[1], "--list")) {
 		for (workload = workloads; workload->name; workload++)
-			printf("%-17s %-11s %s\n", workload->name, workload->class,
+			printf("%-18s %-11s %s\n", workload->name, workload->class,
 			       workload->summary);
 	} else if ((argc == 2 || argc == 3) && !strcmp(argv[1], "--hot-line")) {
 		puts(argv[2] ? hot_line(find(argv[2])) : work_hot_line);
 	} else if ((argc == 2 || argc == 3) && argv[1][0] != '-') {
-		workload = find(argv[1]);
-		limit_cpus();
-		work_init(control_map(argv[2]));
-		workload->run(workload);
+		run(*find(argv[1]), argv[2]);
 	} else {
 		fputs(usage, stderr);
 		return 2;

@@ -31,7 +31,7 @@ void run_sleeper_beside_hot(const struct workload *workload)
 	run_sleeper(workload);
 }
 
-/* Seldom enough that a server at half its speed, on a busy host, still keeps up under a drag. */
+/* The server is busy for half of the time. */
 static void *arrive_on_time(void *data)
 {
 	const struct workload *workload = data;
@@ -39,7 +39,7 @@ static void *arrive_on_time(void *data)
 
 	clock_gettime(CLOCK_MONOTONIC, &next);
 	for (;;) {
-		next.tv_nsec += 4 * total_ns(workload->first);
+		next.tv_nsec += 2 * total_ns(workload->first);
 		next.tv_sec += next.tv_nsec / NS_PER_S;
 		next.tv_nsec %= NS_PER_S;
 		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL))

@@ -1,38 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "work.h"
 
-#include <time.h>
-#include <unistd.h>
-
 #ifdef WITH_COZ_MARKS
 #include <coz.h>
 #else
 #define COZ_PROGRESS
 #endif
 
-#define CALIBRATION_US	50000
-
 static struct control *shared;
-static double ticks_per_us;
 
 DEFINE_BURNER(hot) const char work_hot_line[] = THIS_LINE;
 DEFINE_BURNER(cold)
 
-static double now_us(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-}
-
 void work_init(struct control *control)
 {
-	double start_us = now_us();
-	uint64_t start_ticks = __builtin_ia32_rdtsc();
-
-	usleep(CALIBRATION_US);
-	ticks_per_us = (__builtin_ia32_rdtsc() - start_ticks) / (now_us() - start_us);
 	shared = control;
 }
 
@@ -43,7 +24,7 @@ double work_hot_share(void)
 
 void work_burn(burner *burn, double us)
 {
-	burn(us * ticks_per_us, LONGEST_STEP_NS * ticks_per_us / 1000);
+	burn(1000 * us * shared->turns_per_ns);
 }
 
 void work_hot(unsigned int us)

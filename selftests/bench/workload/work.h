@@ -3,7 +3,7 @@
 #ifndef BENCH_WORK_H
 #define BENCH_WORK_H
 
-#include "../../tsc.h"
+#include "../../burn.h"
 #include "../control.h"
 
 #define QUOTE(text)	#text
@@ -16,24 +16,11 @@ struct cost {
 	unsigned int cold_us;
 };
 
-typedef void burner(int64_t ticks, uint64_t max_gap);
+typedef void burner(int64_t turns);
 
-/*
- * A macro, so that all of a burner's code belongs to the line that defines it. It counts time and
- * not iterations because the speed of an emulated loop drifts.
- */
-#define DEFINE_BURNER(name)								\
-static __attribute__((noipa)) void burn_##name(int64_t ticks, uint64_t max_gap)		\
-{											\
-	uint64_t last = __builtin_ia32_rdtsc();						\
-											\
-	while (ticks > 0) {								\
-		uint64_t gap = READ_TSC() - last;					\
-											\
-		last += gap;								\
-		ticks -= gap < max_gap ? gap : 0;					\
-	}										\
-}
+/* A macro, so that all of a burner's code belongs to the line that defines it. */
+#define DEFINE_BURNER(name) \
+	static __attribute__((noipa)) void burn_##name(int64_t turns) { BURN(turns); }
 
 void work_init(struct control *control);
 

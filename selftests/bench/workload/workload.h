@@ -6,6 +6,7 @@
 #include "work.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 /* Classes. The first two are rows of the accuracy table. */
 #define COARSE		"coarse"	/* synchronises every 2 ms or slower */
@@ -20,6 +21,7 @@ struct workload {
 	unsigned int threads;
 	struct cost first;	/* per iteration; the family says who does which */
 	struct cost second;
+	bool scales;		/* @threads is for every two CPUs */
 };
 
 /* Ended by a row with no name. */
@@ -40,6 +42,9 @@ extern const char syscall_line[];
 
 /* locks.c: every thread does @first while it holds the lock, and @second after. */
 void run_mutex(const struct workload *workload);
+
+/* openmp.c: one thread does @first, and then every thread does @second in a parallel loop. */
+void run_openmp(const struct workload *workload);
 
 /* turns.c and messages.c: a client does @first, and waits for a server to do @second. */
 void run_condvar(const struct workload *workload);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a user reads in `cozctl report`. Every failure exits. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "estimate.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* The speedup of the report's gains, in percent. */
+#define REPORT_SPEEDUP 50
+
+/* One row of the table. If the report leaves the line out, all but @verdict is 0. */
+struct reading {
+	unsigned int rank;
+	double gain, low, high;
+	const char *verdict;	/* or why there is no row */
+};
+
+json_t *report_load(const char *profile);
+
+/* The row of @line, which is FILE:LINE with or without folders, for @measure. */
+struct reading report_read(const json_t *report, const char *line, const char *measure);
+
+/* With the wider side of the interval as its margin. */
+struct estimate reading_estimate(struct reading reading);
+
+#endif
