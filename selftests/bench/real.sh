@@ -11,11 +11,11 @@ BUILDS=$(dirname "$0")/redis-slowed
 TOOLS=$(dirname "$0")/../redis
 PORT=16379
 MEMBERS=300
-RANKING_SECONDS=8
+RANKING_SECONDS=30
 PROFILE_SECONDS=2
-TIMING_SECONDS=1.5
+TIMING_SECONDS=1
 
-rounds=10
+rounds=4
 running=()
 
 usage() {
@@ -23,7 +23,7 @@ usage() {
 	Usage: scripts/bench real [--rounds N]
 
 	Profiles a redis in which one line was slowed, predicts the gain from halving that line,
-	and measures it against the original redis. A round takes about 8 s; N is 2 to 999, by
+	and measures it against the original redis. A round takes about 6 s; N is 2 to 999, by
 	default $rounds. The server listens on 127.0.0.1:$PORT.
 	END
 }
@@ -125,7 +125,7 @@ predicted_gain() {
 	cozctl report --json "$1" | jq -er --arg line "/$line" '
 		.results | to_entries[] | select(.value | "/\(.file):\(.line)" | endswith($line)) |
 		"\(.value |
-			"\(.slope * 50) \(.slope_low * 50) \(.slope_high * 50)") \(.key + 1)"' ||
+			"\(.gain * 100) \(.gain_low * 100) \(.gain_high * 100)") \(.key + 1)"' ||
 		die "the profile does not rank $line"
 }
 
@@ -139,18 +139,18 @@ print_results() {
 	echo "gives the original build. With no line named," \
 		"the profile ranks it number ${ranked##* }."
 	echo
-	echo "| Gain from halving the line | % | 95% interval | Holds the measured gain |"
-	echo "|---|---|---|---|"
+	echo "| Gain from halving the line | % | 95% interval | Error |"
+	echo "|---|--:|--:|--:|"
 	awk -F'\t' '{
 		split($2, gain, " ")
 		if (NR == 1)
 			truth = gain[1]
-		holds = NR == 1 ? "" : gain[2] <= truth && truth <= gain[3] ? "yes" : "no"
-		printf "| %s | %.1f | %.1f to %.1f | %s |\n", $1, gain[1], gain[2], gain[3], holds
+		error = NR == 1 ? "" : sprintf("%+.1f", gain[1] - truth)
+		printf "| %s | %.1f | %.1f to %.1f | %s |\n", $1, gain[1], gain[2], gain[3], error
 	}' <<-END
 	measured, $rounds rounds	$measured
-	predicted, $RANKING_SECONDS s on all lines	$ranked
-	predicted, $((rounds * PROFILE_SECONDS)) s on this line at 50%	$fixed
+	the report, after $RANKING_SECONDS s with default options	$ranked
+	the report, after $((rounds * PROFILE_SECONDS)) s on this line at 50%	$fixed
 	END
 }
 

@@ -195,7 +195,7 @@ static char **parse(int argc, char **argv, double *seconds)
 	char **names = NULL;
 	const GOptionEntry entries[] = {
 		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
-		  "Time for the whole table, of which each row takes its share (180)", "S" },
+		  "Time for the whole table, of which each row takes its share (30)", "S" },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &names, "", NULL },
 		{}
 	};
@@ -213,7 +213,7 @@ static char **parse(int argc, char **argv, double *seconds)
 
 int main(int argc, char **argv)
 {
-	double seconds = 180;
+	double seconds = 30;
 	g_auto(GStrv) names = parse(argc, argv, &seconds);
 	g_autoptr(GString) notes = g_string_new(NULL);
 
@@ -229,6 +229,5 @@ int main(int argc, char **argv)
 		g_string_append_printf(notes, "- %s\n", row->note);
 	}
 	printf("\n%s", notes->str);
-	puts("- CPU-bound work is counted in time on the CPU, so colder caches don't show.");
 	return 0;
 }
