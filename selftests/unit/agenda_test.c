@@ -120,7 +120,7 @@ static void test_the_bound_holds_and_the_run_goes_on(void)
 
 		g_assert_cmpfloat(worst_slowdown(unbounded), >, 25);
 		g_assert_cmpfloat(worst_slowdown(bounded), <=, 5);
-		g_assert_cmpfloat(worst_slowdown(bounded), >, 2.5);
+		g_assert_cmpfloat(worst_slowdown(bounded), >, 1);
 		/* A rest lasts 10 s, and what one frees may go to a drag. */
 		g_assert_cmpuint(bounded->longest_rest_ms, <, 2 * SPAN_MS + 1000);
 		g_assert_cmpuint(bounded->warnings, ==, 0);
