@@ -24,6 +24,9 @@ refused 'give a command' --
 refused 'one of: 6.1 6.12' --kernel 5.4 -- true
 refused "from 1 to 64, not '0'" --cpus 0 -- true
 refused "not '1m'" --timeout=1m -- true
+refused 'one of: counted host' --clock wall -- true
+refused 'one of: 250 500 1000' --clock counted --mips 300 -- true
+refused 'Add: --clock counted' --mips 500 -- true
 refused 'needs a value' --cpus
 refused 'no option --fast' --fast -- true
 
