@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 #include <kselftest_harness.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/sdt.h>
 
 #include "chance.h"
@@ -11,19 +13,19 @@
 #include "session.h"
 #include "support.h"
 
-#define SPAN		16	/* rounds of 1 ms, over which the speed is judged */
 #define PROMISE		(100 * MS)
-#define LASTING		(250 * MS)	/* pauses also let up whenever the hot thread stalls */
+#define FREE_ROUNDS	150	/* of 1 ms, with no pause among them */
+#define FULL_SPEED	(FREE_ROUNDS * MS * 11 / 10)	/* a stopped agent's samples and probes stay */
 #define STOP_ODDS	5
-#define MANY_KILLS	100	/* the median of fewer can fall in one busy second of the host's */
 
 [[gnu::section(".probes")]] volatile unsigned short coz_test_round_semaphore;
 
 /* What the thread that the experiments hold back says of itself. */
 static struct speedometer {
-	atomic_llong free_since;	/* 0 while it is held back */
-	atomic_llong held_at;		/* the end of the last span at under a quarter speed */
-	atomic_bool stays_sampled;	/* as it does under a stopped agent */
+	atomic_long rounds;
+	atomic_long pauses;
+	atomic_llong paused_at;
+	atomic_long paused_round;
 } *meter;
 
 [[gnu::noipa]] void finish_round(void)
@@ -32,36 +34,21 @@ static struct speedometer {
 		STAP_PROBE(coz_test, round);
 }
 
-/*
- * Sampling and probes alone can make an emulated round half as long again. While they rightly stay,
- * the yardstick is the hot thread, which is sampled alike and never paused.
- */
-static bool is_full_speed(int64_t span_ns, long hot_rounds)
+/* It has no other reason to sleep, so this tells a pause from a stall on any clock. */
+static long job_spin_and_report(long unused)
 {
-	return (meter->stays_sampled ? hot_rounds * MS : span_ns) < 3 * SPAN * MS / 2;
-}
+	struct rusage usage;
 
-static long job_spin_and_report(long hot_worker)
-{
-	const struct worker *hot = (const struct worker *)hot_worker;
-	int64_t times[SPAN] = {};
-	long hot_counts[SPAN] = {};
-
-	for (unsigned long round = 0;; round++) {
-		int64_t began = times[round % SPAN], ended;
-		long hot_before = hot_counts[round % SPAN], hot_after;
-
+	(void)unused;
+	for (;; meter->rounds++) {
 		burn_cold(MS);
 		finish_round();
-		times[round % SPAN] = ended = now();
-		hot_counts[round % SPAN] = hot_after = hot->rounds;
-		if (ended - began > 4 * SPAN * MS) {
-			meter->free_since = 0;
-			meter->held_at = ended;
-		} else if (!meter->free_since &&
-			   is_full_speed(ended - began, hot_after - hot_before)) {
-			meter->free_since = began;
-		}
+		getrusage(RUSAGE_THREAD, &usage);
+		if (usage.ru_nvcsw == meter->pauses)
+			continue;
+		meter->paused_round = meter->rounds;
+		meter->paused_at = now();
+		meter->pauses = usage.ru_nvcsw;
 	}
 	return 0;
 }
@@ -97,28 +84,30 @@ static pid_t start_agent(pid_t target)
 
 static bool becomes_held(struct worker *inspector, long clean)
 {
-	int64_t give_up_at = now() + 6 * PATIENCE, probed_at;
+	int64_t give_up_at = now() + 6 * PATIENCE;
+	long pauses;
 
 	while (worker_call(inspector, job_fingerprint, 0) == clean && now() < give_up_at)
 		nap(50 * MS);
-	probed_at = now();
-	while (meter->held_at < probed_at + 4 * SPAN * MS && now() < give_up_at)
+	pauses = meter->pauses;
+	while (meter->pauses < pauses + 5 && now() < give_up_at)
 		nap(5 * MS);
 	return now() < give_up_at;
 }
 
-/* How long after @moment the target was at full speed, or -1. */
+/* How long after @moment the last pause ended, or -1 if they go on or the target stays slow. */
 static int64_t time_to_recover(int64_t moment)
 {
-	int64_t must_last = meter->stays_sampled ? LASTING : 0;
+	long first = meter->rounds;
+	int64_t free_since;
 
-	for (nap(PROMISE); now() < moment + 2 * PATIENCE; nap(2 * MS)) {
-		int64_t since = meter->free_since;
-
-		if (since && now() - since >= must_last)
-			return since > moment ? since - moment : 0;
+	while (meter->rounds < MAX(first, meter->paused_round) + FREE_ROUNDS) {
+		if (now() > moment + 4 * PATIENCE)
+			return -1;
+		nap(2 * MS);
 	}
-	return -1;
+	free_since = MAX(meter->paused_at, moment);
+	return clock_is_counted() && now() - free_since > FULL_SPEED ? -1 : free_since - moment;
 }
 
 static int ascending(const void *a, const void *b)
@@ -127,7 +116,8 @@ static int ascending(const void *a, const void *b)
 	       (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static int64_t print_times(const char *what, int64_t *times, long count)
+/* Sorts them. */
+static void print_times(const char *what, int64_t *times, long count)
 {
 	long late = 0, held = 0;
 
@@ -140,7 +130,6 @@ static int64_t print_times(const char *what, int64_t *times, long count)
 	       what, count, times[count / 2] / MS, times[count * 99 / 100] / MS,
 	       times[count - 1] / MS);
 	printf("%ld found it held back, %ld over %lld ms\n", held, late, PROMISE / MS);
-	return times[count / 2];
 }
 
 FIXTURE(target) {
@@ -162,7 +151,7 @@ FIXTURE_SETUP(target)
 	worker_pin(self->hot, 0);
 	worker_pin(held, 1);
 	worker_start(self->hot, job_spin, 100);
-	worker_start(held, job_spin_and_report, (long)self->hot);
+	worker_start(held, job_spin_and_report, 0);
 	chance_start(0);
 }
 
@@ -188,7 +177,6 @@ TEST_F_TIMEOUT(target, recovers_from_a_killed_or_stopped_agent, SOAK_SECONDS)
 			ASSERT_TRUE(becomes_held(self->inspector, self->clean));
 			nap(chance_below(one_in(4) ? 400 * MS : 40 * MS));
 		}
-		meter->stays_sampled = stopping;
 		moment = now();
 		ASSERT_EQ(0, kill(agent, stopping ? SIGSTOP : SIGKILL));
 		took = time_to_recover(moment);
@@ -201,8 +189,13 @@ TEST_F_TIMEOUT(target, recovers_from_a_killed_or_stopped_agent, SOAK_SECONDS)
 		ASSERT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 		ASSERT_EQ(self->clean, worker_call(self->inspector, job_fingerprint, 0));
 	}
-	EXPECT_LE(print_times("killed", kills, nr_kills), (nr_kills < MANY_KILLS ? 10 : 1) * PROMISE);
-	print_times("stopped", stops, nr_stops);
+	if (clock_is_counted()) {
+		print_times("killed", kills, nr_kills);
+		print_times("stopped", stops, nr_stops);
+		EXPECT_LE(kills[nr_kills - 1], PROMISE);
+	} else {
+		printf("# killed %ld times, and stopped %ld\n", nr_kills, nr_stops);
+	}
 	EXPECT_EQ(0, read_number("/sys/module/coz/refcnt"));
 	free(kills);
 	free(stops);

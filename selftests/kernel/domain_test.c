@@ -325,13 +325,33 @@ TEST_F(domain, a_paused_thread_runs_free_once_it_is_moved_out)
 	EXPECT_TRUE(worker_is_held(paused, hot));
 }
 
+static struct rings trace_pauses(int session)
+{
+	uint32_t flags = 0;
+
+	REQUIRE(try_ioctl(session, COZ_IOC_TRACE, &flags) == 0);
+	return rings_map_events(session);
+}
+
+/* The session's own count won't do: the thread in the selected code can owe a little too. */
+static long pauses_of(const struct rings *events, pid_t tid)
+{
+	struct coz_event event;
+	long count = 0;
+
+	nap(20 * MS * kernel_slowness());
+	while (rings_next_event(events, &event))
+		count += event.kind == COZ_EVENT_PAUSE && (pid_t)event.tid == tid;
+	return count;
+}
+
 TEST_F(domain, a_real_time_thread_is_never_paused)
 {
 	struct sched_param priority = { .sched_priority = 1 };
 	struct worker *urgent = new_spinner();
 	int session = session_open_in(OUTER, NO_FILTERS);
+	struct rings events = trace_pauses(session);
 	struct worker *hot = hold_back(session);
-	struct coz_result result;
 	long rounds;
 
 	ASSERT_TRUE(worker_is_held(urgent, hot));
@@ -339,14 +359,14 @@ TEST_F(domain, a_real_time_thread_is_never_paused)
 	/* Under sanitizers, samples alone can take nearly all of a CPU. */
 	if (kernel_slowness() == 1)
 		EXPECT_TRUE(worker_runs_free(urgent, hot));
-	EXPECT_GT(session_end(session).tally.pauses, 0);
+	session_end(session);
+	EXPECT_GT(pauses_of(&events, urgent->tid), 0);
 
 	session_begin_unpaced(session, 100);
 	rounds = hot->rounds;
 	ASSERT_TRUE(EVENTUALLY(hot->rounds > rounds + 100));
-	result = session_end(session);
-	EXPECT_GT(result.tally.selected_samples, 0);
-	EXPECT_EQ(0, result.tally.pauses);
+	EXPECT_GT(session_end(session).tally.selected_samples, 0);
+	EXPECT_EQ(0, pauses_of(&events, urgent->tid));
 	worker_kill(urgent);
 }
 
@@ -362,6 +382,7 @@ static bool init_reaps_an_orphan(void)
 TEST_F(domain, init_is_never_paused)
 {
 	int session = session_open_in(OUTER, NO_FILTERS);
+	struct rings events = trace_pauses(session);
 
 	hold_back(session);
 	cgroup_move(OUTER, INIT);
@@ -369,7 +390,8 @@ TEST_F(domain, init_is_never_paused)
 	for (int i = 0; i < 10; i++)
 		EXPECT_TRUE(init_reaps_an_orphan());
 	cgroup_move(TOP, INIT);
-	EXPECT_EQ(0, session_status(session).tally.pauses);
+	session_end(session);
+	EXPECT_EQ(0, pauses_of(&events, INIT));
 }
 
 /* Runs up a debt in the kernel, and sleeps there before it can pay. */

@@ -277,7 +277,9 @@ TEST_F_TIMEOUT(paused, a_cpu_goes_offline_and_is_sampled_again_once_online, 120)
 	}
 	session_end(self->session);
 	session_begin_unpaced(self->session, 100);
-	EXPECT_TRUE(worker_is_held(self->member, self->hot));
+	if (clock_is_counted())
+		EXPECT_TRUE(worker_is_held(self->member, self->hot));
+	EXPECT_TRUE(EVENTUALLY(session_status(self->session).tally.pauses > 0));
 }
 
 TEST_F(paused, a_session_begins_and_ends_while_a_cpu_is_offline)

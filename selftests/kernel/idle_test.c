@@ -107,11 +107,10 @@ TEST(a_cpu_with_no_member_is_left_alone_until_one_comes)
 	alone = timer_interrupts_of_cpu_0(400 * MS);
 	session = session_open_on(sleeper);
 	beside_session = timer_interrupts_of_cpu_0(400 * MS);
-	/* Sampling would add 400. */
-	EXPECT_LT(beside_session, alone + 150);
+	EXPECT_LT(beside_session, alone + 20);
 
 	session_add_target(session, outsider);
-	EXPECT_GT(timer_interrupts_of_cpu_0(400 * MS), alone + 150);
+	EXPECT_NEAR(400, timer_interrupts_of_cpu_0(400 * MS) - alone, 15);
 }
 
 TEST_HARNESS_MAIN

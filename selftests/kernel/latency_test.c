@@ -121,9 +121,8 @@ TEST_F(requests, a_speedup_shortens_them)
 	session_begin_unpaced(self->session, 50);
 	real_ns = worker_call(self->worker, job_serve_hot, 40);
 	latency = finish(self->session);
-	EXPECT_GE(latency.window.flight_ns, 100 * MS);
-	EXPECT_LE(latency.window.flight_ns, real_ns - 120 * MS);
-	EXPECT_GE(timed_between(&latency, 2 * MS, real_ns / 40 * 9 / 10), 10);
+	EXPECT_NEAR(real_ns / 2, latency.window.flight_ns, 5);
+	EXPECT_EQ(40, timed_between(&latency, 3 * MS, 7 * MS));
 }
 
 TEST_F(requests, overlapping_ones_each_count)

@@ -2,6 +2,7 @@
 #include "rings.h"
 
 #include <stddef.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "session.h"
@@ -56,6 +57,22 @@ bool rings_next(const struct rings *rings, union sample *sample)
 	for (unsigned int cpu = 0; cpu < rings->info.nr_rings; cpu++)
 		if (take(rings_at(rings, cpu), rings->info.ring_words, sample))
 			return true;
+	return false;
+}
+
+bool rings_next_event(const struct rings *rings, struct coz_event *event)
+{
+	for (unsigned int cpu = 0; cpu < rings->info.nr_rings; cpu++) {
+		struct coz_ring *ring = rings_at(rings, cpu);
+		uint64_t tail = ring->tail;
+
+		if (tail == __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE))
+			continue;
+		memcpy(event, &ring->data[tail % rings->info.ring_words], sizeof(*event));
+		__atomic_store_n(&ring->tail, tail + sizeof(*event) / sizeof(*ring->data),
+				 __ATOMIC_RELEASE);
+		return true;
+	}
 	return false;
 }
 

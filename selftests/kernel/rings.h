@@ -24,8 +24,9 @@ struct rings rings_map(int session);
 struct rings rings_map_events(int session);
 struct coz_ring *rings_at(const struct rings *rings, unsigned int cpu);
 
-/* Takes one sample from any ring; false if all are empty. */
+/* Each takes one record from any ring; false if all are empty. */
 bool rings_next(const struct rings *rings, union sample *sample);
+bool rings_next_event(const struct rings *rings, struct coz_event *event);
 
 /* Empties the rings, and counts the samples of the thread @tid. */
 long rings_drain(const struct rings *rings, pid_t tid);

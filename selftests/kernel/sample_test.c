@@ -60,9 +60,9 @@ TEST_F(sampling, names_the_thread_the_time_and_the_place)
 		hot++;
 	}
 	EXPECT_LT(last, now());
-	EXPECT_GT(hot, count * 8 / 10);
-	EXPECT_GT(count, 100 * MS / self->rings.info.sample_period_ns);
-	EXPECT_GT(weight, 150 * MS);
+	EXPECT_NEAR(count, hot, 2);
+	EXPECT_NEAR(200 * MS / self->rings.info.sample_period_ns, count, 10);
+	EXPECT_NEAR(200 * MS, weight, 5);
 	EXPECT_LT(weight, now() - start);
 	EXPECT_EQ(count, status.tally.samples);
 	EXPECT_EQ(weight, status.tally.sampled_ns);
@@ -115,7 +115,7 @@ TEST_F(sampling, charges_kernel_time_to_the_calling_code)
 	for (; rings_next(&self->rings, &sample); count++)
 		in_kernel += (sample.fields.flags & COZ_SAMPLE_KERNEL) &&
 			     COZ_PLACE_OBJECT(sample.fields.frames[0]);
-	EXPECT_GT(in_kernel, count / 2);
+	EXPECT_GT(in_kernel, count * 9 / 10);
 }
 
 static long job_spin_in_anonymous_memory(long unused)
@@ -138,7 +138,7 @@ TEST_F(sampling, puts_code_without_a_file_in_object_0)
 	ASSERT_TRUE(EVENTUALLY(session_status(self->session).tally.samples > 50));
 	for (; rings_next(&self->rings, &sample); count++)
 		anonymous += COZ_PLACE_OBJECT(sample.fields.frames[0]) == 0;
-	EXPECT_GT(anonymous, count / 2);
+	EXPECT_GT(anonymous, count * 9 / 10);
 }
 
 /* Filling a ring would take many seconds, so the reader's tail is moved back instead. */

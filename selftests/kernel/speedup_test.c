@@ -48,7 +48,7 @@ static struct coz_result run_to_its_close(int session, struct coz_experiment exp
 	if (!closed) {
 		struct coz_tally tally = session_status(session).tally;
 
-		/* These tell a lost probe from an endless pause, and both from a slow host. */
+		/* These tell a lost probe from an endless pause. */
 		fprintf(stderr, "# %ld rounds, %llu visits, %llu samples, %llu ms paused\n",
 			worker->rounds, tally.visits[0], tally.samples, tally.paused_ns / MS);
 	}
@@ -60,7 +60,7 @@ TEST_F(one_thread, saves_the_speedup_times_the_share)
 {
 	struct coz_experiment experiment = {
 		.speedup = COZ_SPEEDUP_SCALE * variant->speedup_percent / 100,
-		.min_visits = 400,
+		.min_visits = 8000,
 	};
 	int64_t expected = variant->speedup_percent * variant->hot_percent / 100;
 	struct coz_result result;
@@ -70,10 +70,8 @@ TEST_F(one_thread, saves_the_speedup_times_the_share)
 	saved = (int64_t)result.real_ns - result.virtual_ns;
 	credited = result.tally.selected_ns * variant->speedup_percent / 100;
 
-	/* Against CPU time, since a busy host stretches the real time. */
-	EXPECT_GE(100 * saved / (int64_t)result.tally.sampled_ns, expected * 2 / 3);
-	EXPECT_LE(100 * saved / (int64_t)result.tally.sampled_ns, expected * 4 / 3);
-	EXPECT_LE(llabs(saved - credited), credited / 10);
+	EXPECT_LE(llabs(100 * saved / (int64_t)result.real_ns - expected), 3);
+	EXPECT_LE(llabs(saved - credited), credited / 50);
 }
 
 TEST_F(one_thread, a_drag_pauses_it_whatever_it_runs_and_saves_nothing)
@@ -87,8 +85,7 @@ TEST_F(one_thread, a_drag_pauses_it_whatever_it_runs_and_saves_nothing)
 
 	result = run_to_its_close(self->session, experiment, self->worker);
 	EXPECT_EQ(result.real_ns, result.virtual_ns);
-	EXPECT_GT(result.tally.paused_ns, result.tally.sampled_ns / 4);
-	EXPECT_LT(result.tally.paused_ns, result.tally.sampled_ns);
+	EXPECT_NEAR(result.tally.sampled_ns / 2, result.tally.paused_ns, 5);
 }
 
 /* One member runs the selected code on CPU 0, and a bystander is left to the test on CPU 1. */
@@ -152,8 +149,7 @@ TEST_F(pair, the_pauses_add_up_to_the_time_saved)
 	session_begin_unpaced(self->session, 50);
 	nap(2 * WATCH_NS);
 	result = session_end(self->session);
-	EXPECT_GT(result.tally.paused_ns, result.tally.selected_ns / 4);
-	EXPECT_LT(result.tally.paused_ns, result.tally.selected_ns);
+	EXPECT_NEAR(result.tally.selected_ns / 2, result.tally.paused_ns, 5);
 }
 
 static int64_t cpu_time_of(const struct worker *worker)
@@ -180,7 +176,7 @@ TEST_F(pair, an_outsider_gets_the_cpu_of_a_paused_member)
 	nap(2 * WATCH_NS);
 	outsider_ns = cpu_time_of(outsider) - outsider_ns;
 	member_ns = cpu_time_of(self->bystander) - member_ns;
-	EXPECT_GT(outsider_ns, 2 * member_ns);
+	EXPECT_GT(outsider_ns, 10 * member_ns);
 }
 
 TEST_F(pair, pauses_stop_at_the_deadline_unasked)
@@ -247,7 +243,7 @@ TEST_F(pair, sigkill_ends_a_pause)
 	ASSERT_TRUE(worker_is_held(self->bystander, self->hot));
 	killed_at = now();
 	worker_kill(self->bystander);
-	EXPECT_LT(now() - killed_at, kernel_slowness() * SECOND / 2);
+	EXPECT_LT(now() - killed_at, kernel_slowness() * 20 * MS);
 	EXPECT_EQ(1, session_status(self->session).members);
 }
 

@@ -161,23 +161,20 @@ static struct census run_job(struct walk *walk, long (*job)(long), const void *a
 	struct census census = {};
 	union sample sample;
 
-	/* A busy host can take most of one job's time. */
-	for (int64_t end = now() + PATIENCE; census.all < 20;) {
-		REQUIRE(now() < end);
-		REQUIRE(worker_call(walk->worker, job, (long)argument) == (long)argument);
-		while (rings_next(&walk->rings, &sample)) {
-			REQUIRE(sample.fields.nr_frames >= 1);
-			REQUIRE(sample.fields.nr_frames <= COZ_MAX_FRAMES);
-			if (!is_in_a_leaf(walk, &sample))
-				continue;
-			census.all++;
-			census.right += has_right_callers(walk, &sample);
-			census.selected += !!(sample.fields.flags & COZ_SAMPLE_SELECTED);
-			census.in_kernel += !!(sample.fields.flags & COZ_SAMPLE_KERNEL);
-			census.callerless += sample.fields.nr_frames == 1;
-			census.deepest = MAX(census.deepest, sample.fields.nr_frames);
-		}
+	REQUIRE(worker_call(walk->worker, job, (long)argument) == (long)argument);
+	while (rings_next(&walk->rings, &sample)) {
+		REQUIRE(sample.fields.nr_frames >= 1);
+		REQUIRE(sample.fields.nr_frames <= COZ_MAX_FRAMES);
+		if (!is_in_a_leaf(walk, &sample))
+			continue;
+		census.all++;
+		census.right += has_right_callers(walk, &sample);
+		census.selected += !!(sample.fields.flags & COZ_SAMPLE_SELECTED);
+		census.in_kernel += !!(sample.fields.flags & COZ_SAMPLE_KERNEL);
+		census.callerless += sample.fields.nr_frames == 1;
+		census.deepest = MAX(census.deepest, sample.fields.nr_frames);
 	}
+	REQUIRE(census.all >= 20);
 	return census;
 }
 

@@ -59,6 +59,13 @@ void write_number(const char *path, long number)
 	write_text(path, text);
 }
 
+bool clock_is_counted(void)
+{
+	const char *mips = getenv("COZ_MIPS");
+
+	return mips && *mips;
+}
+
 int kernel_slowness(void)
 {
 	static int slowness;

@@ -25,12 +25,23 @@
 	holds;								\
 })
 
+/* For the harness's tests: @seen is within @percent of @expected. */
+#define EXPECT_NEAR(expected, seen, percent) do {			\
+	int64_t wanted = (expected), got = (seen);			\
+									\
+	EXPECT_GE(got, wanted - wanted * (percent) / 100);		\
+	EXPECT_LE(got, wanted + wanted * (percent) / 100);		\
+} while (0)
+
 void require(bool holds, const char *text, const char *file, int line);
 int64_t now(void);
 void nap(int64_t ns);
 long read_number(const char *path);
 void write_text(const char *path, const char *text);
 void write_number(const char *path, long number);
+
+/* On the host's clock, a test may wait for something to happen, but must not judge how soon. */
+bool clock_is_counted(void);
 
 /* 1, or about how many times slower the kernel with sanitizers is. */
 int kernel_slowness(void);

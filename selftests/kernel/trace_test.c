@@ -8,27 +8,11 @@
 #include "session.h"
 #include "support.h"
 
-#define EVENT_WORDS (sizeof(struct coz_event) / sizeof(uint64_t))
-
 static int baton[2];
 
 static int try_trace(int session, uint32_t flags)
 {
 	return try_ioctl(session, COZ_IOC_TRACE, &flags);
-}
-
-static bool next_event(const struct rings *rings, struct coz_event *event)
-{
-	for (unsigned int cpu = 0; cpu < rings->info.nr_rings; cpu++) {
-		struct coz_ring *ring = rings_at(rings, cpu);
-
-		if (ring->tail == __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE))
-			continue;
-		memcpy(event, &ring->data[ring->tail % rings->info.ring_words], sizeof(*event));
-		__atomic_store_n(&ring->tail, ring->tail + EVENT_WORDS, __ATOMIC_RELEASE);
-		return true;
-	}
-	return false;
 }
 
 static long job_open_baton(long unused __attribute__((unused)))
@@ -86,7 +70,7 @@ TEST_F(traced, pauses_add_up_to_the_tally)
 	nap(500 * MS);
 	result = session_end(self->session);
 	nap(100 * MS * kernel_slowness());
-	while (next_event(&self->events, &event)) {
+	while (rings_next_event(&self->events, &event)) {
 		uint64_t closed_at = result.opened_at + result.real_ns;
 
 		if (event.kind != COZ_EVENT_PAUSE)
@@ -98,8 +82,7 @@ TEST_F(traced, pauses_add_up_to_the_tally)
 		sum += (event.ended < closed_at ? event.ended : closed_at) - event.began;
 	}
 	EXPECT_EQ(session_status(self->session).tally.pauses, count);
-	EXPECT_GT(sum, result.tally.paused_ns * 3 / 4);
-	EXPECT_LT(sum, result.tally.paused_ns * 2);
+	EXPECT_NEAR(result.tally.paused_ns, sum, 5);
 	EXPECT_EQ(0, session_status(self->session).lost_trace_events);
 }
 
@@ -114,12 +97,12 @@ TEST_F(traced, a_wake_names_who_passed_the_delay_on)
 	session_begin_unpaced(self->session, 0);
 	nap(200 * MS);
 	session_end(self->session);
-	EXPECT_FALSE(next_event(&self->events, &event));
+	EXPECT_FALSE(rings_next_event(&self->events, &event));
 
 	session_begin_unpaced(self->session, 50);
 	nap(500 * MS);
 	session_end(self->session);
-	while (next_event(&self->events, &event)) {
+	while (rings_next_event(&self->events, &event)) {
 		if (event.kind != COZ_EVENT_WAKE || event.tid != self->other->tid)
 			continue;
 		EXPECT_EQ(self->hot->pid, event.waker_pid);
@@ -142,7 +125,7 @@ TEST_F(traced, a_full_ring_counts_its_losses_and_costs_no_sample)
 	EXPECT_GT(rings_drain(&samples, self->hot->tid), 0);
 	EXPECT_EQ(0, session_status(self->session).lost_samples);
 	rings_at(&self->events, 1)->tail = 0;
-	EXPECT_TRUE(EVENTUALLY(next_event(&self->events, &event)));
+	EXPECT_TRUE(EVENTUALLY(rings_next_event(&self->events, &event)));
 }
 
 TEST(there_are_no_rings_until_they_are_asked_for)

@@ -16,8 +16,8 @@
 
 #define MAX_WORKERS	32
 #define PACE_ROUNDS	200
-#define PACE_LOOKS	12
-#define FREE_PACE	35
+#define FREE_PACE	90
+#define HELD_PACE	10
 
 struct pool {
 	atomic_int used;
@@ -138,36 +138,23 @@ void worker_kill(struct worker *worker)
 /* In percent of the reference's: a free worker is near 100, and one that is held back near 0. */
 static long pace(struct worker *worker, struct worker *reference)
 {
-	long before = worker->rounds, reference_before = reference->rounds;
+	long before = worker->rounds, reference_before = reference->rounds, percent;
 
+	REQUIRE(clock_is_counted());
 	REQUIRE(EVENTUALLY(reference->rounds - reference_before >= PACE_ROUNDS));
-	return 100 * (worker->rounds - before) / (reference->rounds - reference_before);
-}
-
-/*
- * The host thread that runs QEMU's timers can take two thirds of either guest CPU for a second or
- * so. A wrong pause lasts until its experiment's deadline, which is after the last look.
- */
-static bool shows_pace(struct worker *worker, struct worker *reference, bool free)
-{
-	for (int look = 0; look < PACE_LOOKS; look++) {
-		long percent = pace(worker, reference);
-
-		if ((percent > FREE_PACE) == free)
-			return true;
-		fprintf(stderr, "# the worker ran at %ld%% of its reference's speed\n", percent);
-	}
-	return false;
+	percent = 100 * (worker->rounds - before) / (reference->rounds - reference_before);
+	fprintf(stderr, "# the worker ran at %ld%% of its reference's speed\n", percent);
+	return percent;
 }
 
 bool worker_runs_free(struct worker *worker, struct worker *reference)
 {
-	return shows_pace(worker, reference, true);
+	return pace(worker, reference) >= FREE_PACE;
 }
 
 bool worker_is_held(struct worker *worker, struct worker *reference)
 {
-	return shows_pace(worker, reference, false);
+	return pace(worker, reference) <= HELD_PACE;
 }
 
 long job_burn_hot(long ns)

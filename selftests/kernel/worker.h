@@ -33,7 +33,7 @@ long worker_call(struct worker *worker, long (*job)(long), long argument);
 void worker_pin(struct worker *worker, int cpu);
 void worker_kill(struct worker *worker);
 
-/* Both compare a spinning worker's speed with that of @reference, which spins unhindered. */
+/* On a counted clock, both compare a spinning worker's speed with that of an unhindered one. */
 bool worker_runs_free(struct worker *worker, struct worker *reference);
 bool worker_is_held(struct worker *worker, struct worker *reference);
 
