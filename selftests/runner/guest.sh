@@ -86,13 +86,16 @@ end_guest() {
 # run_in_guest KERNEL CPUS CLOCK TEST...: one boot, and one more after each test that brings the
 # guest down.
 run_in_guest() {
-	local label=$1 queue=("${@:4}")
+	local label=$1 queue=("${@:4}") speed=()
 
 	[ "$2" -eq 2 ] || label+=-$2cpus
 	[ "$3" = counted ] || label+=-$3
-	"$SRCDIR/scripts/setup" "kernel-$1"
+	# Any slower, and sanitized samples would take most of a CPU.
+	[ "$1 $3" != "debug counted" ] || speed=(--mips 1000)
+	"$SRCDIR/scripts/setup" "kernel-$1" jq
+	PATH=$CACHE/jq/usr/bin:$PATH
 	build_module "$1"
 	while [ ${#queue[@]} -gt 0 ]; do
-		boot "$label" --kernel "$1" --cpus "$2" --clock "$3"
+		boot "$label" --kernel "$1" --cpus "$2" --clock "$3" "${speed[@]}"
 	done
 }
