@@ -52,7 +52,6 @@ redis:
 	@mkdir -p $(BUILD); folder=$$(scripts/build-redis) && ln -sfn "$$folder" $(BUILD)/redis
 
 # Each of these adds to programs, or to full-programs what needs a download or another toolchain.
-full-programs: redis
 include selftests/make/bench.mk $(filter-out %/bench.mk,$(wildcard selftests/make/*.mk))
 
 test test-programs: $(if $(filter 1,$(FULL)),full-programs)

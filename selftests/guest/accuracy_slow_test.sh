@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Predictions against really halving the line, with a margin wide enough for a noisy host.
+# Predictions against really halving the line,
+# as the report gives them after a run with default options.
 
 # shellcheck source=selftests/guest/common.sh
 . "$SRCDIR/selftests/guest/common.sh"
 
-MARGIN=10
+TRUTH_MARGIN=1
+MARGIN=4
 
 # The gain that each workload has by construction, which checks the measure of the truth itself.
 declare -A designed=([serial]=20 [barrier-slower]=30 [barrier-faster]=0 [mutex]=50 [socket]=27
@@ -31,15 +33,14 @@ for name in $("$BUILD/bench/workload" --list | cut -d' ' -f1); do
 done
 
 for name in "${!designed[@]}"; do
-	# One round is enough, unless the host stalls in it and widens the interval.
-	run "$BUILD/bench/accuracy" --no-coz --speedups 50 --margin 6 --max-seconds 60 "$name"
+	run "$BUILD/bench/accuracy" --no-coz "$name"
 	check_status "$name is measured" 0
 	row=$(grep "^| $name " <<<"$stdout")
 	note "$row"
-	read -r _ _ truth _ _ _ _ _ error _ <<<"${row//|/}"
-	check_between "$name: the true gain is as designed" "$truth" \
-		$((designed[$name] - MARGIN)) $((designed[$name] + MARGIN))
-	check_between "$name: the prediction is near it" "$error" "-$MARGIN" "$MARGIN"
+	IFS='|' read -r _ _ truth _ _ error _ <<<"${row// /}"
+	check_between "$name: the true gain is as designed" "${truth%±*}" \
+		$((designed[$name] - TRUTH_MARGIN)) $((designed[$name] + TRUTH_MARGIN))
+	check_between "$name: the report is near it" "$error" "-$MARGIN" "$MARGIN"
 done
 
 finish

@@ -51,7 +51,7 @@ check "the counts of records add up" holds '(all_of("sample") | map(.count) | ad
 	.record_count >= .sample_record_count + .lost_record_count + .lost_samples_record_count +
 		.throttle_record_count + .unthrottle_record_count'
 check_between "-d sets the run's length" "$(distinct profile.jsonl runtime '.duration_ns / 1e9')" \
-	2.9 6
+	3 3.05
 build_id=$(readelf -n "$PROGRAMS/ticker" | awk '/Build ID/ { print $3 }')
 check "the build ID is recorded" grep -qF "\"${build_id:?}\"" profile.jsonl
 check_equal "the command is recorded" "$(distinct profile.jsonl startup '.command[0]')" \

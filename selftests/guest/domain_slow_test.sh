@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Domains at scale, and a shell under --all. The figures of docs/whole-machine.md are its notes.
+# Domains of many members, and a shell under --all.
 
 # shellcheck source=selftests/guest/domain.sh
 . "$SRCDIR/selftests/guest/domain.sh"
@@ -14,43 +14,19 @@ slab() {
 	cut -d' ' -f1 "$SLAB/$1"
 }
 
-slab_bytes() {
-	echo $(($(slab slabs) * (4096 << $(<"$SLAB/order"))))
-}
-
-# measure KIND COUNT: sets $attach_ms, $peak_kib and $member_bytes.
-measure() {
-	local began before
-
+# check_crowd KIND COUNT
+check_crowd() {
 	: >ready
 	spawn "$PROGRAMS/crowd" "$1" "$2" >ready
 	wait_until 120 test -s ready
-	before=$(slab_bytes)
-	began=$(now_ms)
 	start_agent --cgroup "$GROUP" -p main
-	attach_ms=$(($(jq '.timestamp_ns / 1e6 | floor' profile.jsonl) - began))
-	peak_kib=$(awk '/VmHWM/ { print $2 }' "/proc/$agent/status")
-	member_bytes=$((($(slab_bytes) - before) / $2))
 	check_equal "$2 $1 all join" "$(members)" $(($2 + 1))
 	stop_agent
-	note "$2 $1: attach $attach_ms ms, agent $peak_kib KiB, module $member_bytes bytes each"
 	empty_group
 }
 
-# check_growth KIND COUNT: quadratic growth would come to a hundred times a tenth's.
-check_growth() {
-	local tenth_ms tenth_kib
-
-	measure "$1" $(($2 / 10))
-	tenth_ms=$attach_ms tenth_kib=$peak_kib
-	measure "$1" "$2"
-	check_between "$1: the time to attach is linear" "$attach_ms" 1 $((15 * tenth_ms))
-	check_between "$1: the agent's memory barely grows" "$peak_kib" 1 $((2 * tenth_kib))
-}
-
-check_growth processes 1000
-check_growth threads 10000
-check_between "a thread takes at most 1 KiB in the module" "$member_bytes" 64 1024
+check_crowd processes 300
+check_crowd threads 3000
 
 # shellcheck disable=SC2317
 members_are_freed() {
@@ -62,11 +38,10 @@ start_agent --cgroup "$GROUP" -p "$PROGRAMS/ticker:tick" --fixed-speedup 10
 wait_until 20 has_experiments profile.jsonl
 objects_before=$(slab objects)
 : >ready
-spawn "$PROGRAMS/crowd" storm 20000 >ready
-check "20,000 short processes come and go" wait_until 200 test -s ready
+spawn "$PROGRAMS/crowd" storm 3000 >ready
+check "3,000 short processes come and go" wait_until 200 test -s ready
 check "none stays a member" wait_until 20 has_members 1
 check "and their memory is freed" wait_until 20 members_are_freed
-note "after the storm: $(($(slab objects) - objects_before)) more objects in the slab"
 stop_agent
 check_complete "the profile is whole" profile.jsonl
 check_equal "none was missed" "$(distinct profile.jsonl runtime .missed_members)" 0

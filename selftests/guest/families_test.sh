@@ -11,7 +11,7 @@ check_complete "a daemon that forks twice is profiled" daemon.jsonl
 check_contains "the exit of its first process is told" "$stderr" "profiling what it left running"
 check_between "until its end, through many workers" "$(cat prefork.workers)" 8 10000
 check_between "whose visits are counted to the last" "$(jq -s \
-	'(map(.start_ns // empty) | max) / (map(.duration_ns // empty) | last)' daemon.jsonl)" 0.6 1
+	'(map(.start_ns // empty) | max) / (map(.duration_ns // empty) | last)' daemon.jsonl)" 0.85 1
 
 run cozctl run -p serve -d 1.5 -o timed.jsonl -- "$PROGRAMS/prefork" 60 7
 target=$(<prefork.pid)

@@ -24,15 +24,15 @@ result() {
 }
 
 start_server 1
-run cozctl attach "$target" --latency $REQUEST --fixed-line "$hot" --speedups 0,50 -d 8 -o one.jsonl
+run cozctl attach "$target" --latency $REQUEST --fixed-line "$hot" --speedups 0,50 -d 20 -o one.jsonl
 check_complete "requests with two ends are recorded" one.jsonl
 check_equal "with no warning of drift" "$(grep -c drift <<<"$stderr")" 0
 note "$(cozctl report one.jsonl)"
-check_between "the mean is about 1.3 ms" "$(result one.jsonl latency baseline_ns)" 1.2e6 4e6
-check_between "p99 is about 11 ms" "$(result one.jsonl p99 baseline_ns)" 9e6 40e6
-check_between "the slow path is a quarter of the mean" "$(result one.jsonl latency slope)" 0.05 0.5
-check_between "most of p99" "$(result one.jsonl p99 slope)" 0.4 1.4
-check_between "and none of p50" "$(result one.jsonl p50 slope)" -0.2 0.2
+check_between "the mean is about 1.3 ms" "$(result one.jsonl latency baseline_ns)" 1.28e6 1.42e6
+check_between "p99 is about 11 ms" "$(result one.jsonl p99 baseline_ns)" 10e6 12e6
+check_between "the slow path is a quarter of the mean" "$(result one.jsonl latency slope)" 0.19 0.28
+check_between "most of p99" "$(result one.jsonl p99 slope)" 0.78 1
+check_between "and none of p50" "$(result one.jsonl p50 slope)" -0.03 0.03
 
 run cozctl attach "$target" --latency request_begin,slow_end -d 4 -o drift.jsonl
 check_equal "a forgotten end is warned of once" "$(grep -c 'drift apart' <<<"$stderr")" 1
@@ -43,7 +43,7 @@ run cozctl attach "$target" --latency $REQUEST --fixed-line "$hot" --speedups 0 
 check_equal "requests in flight at the attach are no drift" "$(grep -c drift <<<"$stderr")" 0
 check_between "and all four threads' requests are seen in flight" "$(jq -s '
 	(map(.flight_ns // 0) | add) / (map(select(.selected) | .duration_ns) | add)' busy.jsonl)" \
-	3.3 4.1
+	3.85 4.05
 check_between "but no more" "$(jq -s 'map(.outstanding // 0) | max' busy.jsonl)" 0 4
 
 finish

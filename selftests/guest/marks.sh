@@ -23,9 +23,9 @@ check_marks() {
 	check_equal "$1: the points have their names" "$(distinct profile.jsonl throughput .name)" \
 		"batch item request"
 	check_between "$1: a batch has $2 items" \
-		"$(figure "visits(\"item\") / visits(\"batch\") / $2")" 0.8 1.25
+		"$(figure "visits(\"item\") / visits(\"batch\") / $2")" 0.97 1.03
 	check_between "$1: an item has one request" \
-		"$(figure 'total("latency"; "request"; .arrivals) / visits("item")')" 0.8 1.25
+		"$(figure 'total("latency"; "request"; .arrivals) / visits("item")')" 0.97 1.03
 	check_equal "$1: no request is left in flight" \
 		"$(figure 'map(select(.event == "latency") | .outstanding) | min')" 0
 }
@@ -34,5 +34,5 @@ check_marks() {
 check_flight() {
 	check_between "$1: a request is in flight for about half of the time" \
 		"$(figure 'total("latency"; "request"; .flight_ns) /
-			total("experiment"; null; .duration_ns)')" 0.25 0.85
+			total("experiment"; null; .duration_ns)')" 0.47 0.53
 }

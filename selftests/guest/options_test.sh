@@ -32,8 +32,8 @@ start_ticker ticker
 attach fixed.jsonl -p tick -p tock -d 2 --fixed-line "programs/$CHORE" --speedups 0,50
 check_equal "--fixed-line takes a path's suffix" "$(selected fixed.jsonl)" "$CHORE"
 check_equal "--speedups gives the only speedups" "$(speedups fixed.jsonl)" "0 0.5"
-check_between "each -p is counted apart: ten ticks to a tock" \
-	"$(($(visits fixed.jsonl tick) / $(visits fixed.jsonl tock)))" 7 14
+check_between "each -p is counted apart: 1,000 ticks to 100 tocks" \
+	"$((100 * $(visits fixed.jsonl tick) / $(visits fixed.jsonl tock)))" 900 1100
 
 attach speedup.jsonl --progress "$TICK" --duration 1 --fixed-speedup 35 --source-scope '%/ticker.c'
 check_contains "-p takes FILE:LINE" "$(distinct speedup.jsonl throughput .name)" "$TICK"
@@ -45,13 +45,9 @@ attach scope.jsonl -p tick -d 1 -s '*/nothing.c' -s '*chore*'
 check_equal "-s repeats, and takes * as a wildcard" \
 	"$(distinct scope.jsonl experiment '.selected.file | split("/") | last')" ticker_chore.h
 
-# Each run is ended by its number of experiments, which a busy host can't change.
 for run in 7-first 7-again 8-first; do
-	cozctl attach "$target" -p tick --fixed-line "$TASK" --seed "${run%-*}" -o "$run.jsonl" \
-		2>/dev/null &
-	wait_until 20 has_experiments "$run.jsonl" 6
-	kill $!
-	wait $!
+	cozctl attach "$target" -p tick -d 3 --fixed-line "$TASK" --seed "${run%-*}" -o "$run.jsonl" \
+		2>/dev/null
 done
 check_equal "a seed repeats its speedups" "$(first_speedups 7-again.jsonl)" \
 	"$(first_speedups 7-first.jsonl)"

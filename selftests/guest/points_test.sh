@@ -15,7 +15,7 @@ per_round() {
 
 # check_count NAME POINT EXPECTED: an experiment may end amid a round.
 check_count() {
-	check_between "$1" "$(per_round "$2")" "$(($3 - 1)).8" "$3.2"
+	check_between "$1" "$(per_round "$2")" "$(($3 - 1)).95" "$3.05"
 }
 
 # The code starts as far into the file as into memory.
@@ -47,7 +47,7 @@ check_complete "the target has come to no harm" calm.jsonl
 check_equal "a cheap probe draws no warning" "$(grep -c 'fire so often' <<<"$stderr")" 0
 
 start_ticker pointed -f
-run cozctl attach -d 4 -o hot.jsonl -p once "$target"
+run cozctl attach -d 2 -o hot.jsonl -p once "$target"
 check_contains "a probe that fires too often is warned of" "$stderr" 'fire so often'
 
 finish

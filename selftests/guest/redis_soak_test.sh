@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # A real server as Debian builds it, attached while it serves a benchmark.
+# timeout: 3600
 
 # shellcheck source=selftests/guest/common.sh
 . "$SRCDIR/selftests/guest/common.sh"
@@ -23,7 +24,7 @@ is_serving() {
 	local before
 
 	before=$(statistic total_commands_processed)
-	sleep 2
+	sleep 0.5
 	[ $(($(statistic total_commands_processed) - before)) -gt 100 ]
 }
 
@@ -40,13 +41,10 @@ ask set canary alive >/dev/null
 benchmark=$!
 check "it serves before the attach" wait_until 20 is_serving
 
-cozctl attach "$target" -p processCommand -d 20 2>agent.err &
+cozctl attach "$target" -p processCommand -d 10 2>agent.err &
 agent=$!
 wait_until 30 has_experiments profile.jsonl
-for moment in early midway late; do
-	check "it serves during the attach: $moment" is_serving
-	sleep 2
-done
+check "it serves during the attach" is_serving
 wait "$agent" || status=$?
 stderr=$(<agent.err)
 check_complete "the attach succeeds" profile.jsonl

@@ -19,14 +19,13 @@ fetch_ns() {
 	echo $((($(now_ms) - began) * 1000000 / 100))
 }
 
-run cozctl run --repeat 600 --fixed-line "$FETCH" --fixed-speedup 80 -- "$errand"
+run cozctl run --repeat 300 --fixed-line "$FETCH" --fixed-speedup 80 -- "$errand"
 check_complete "a short command is profiled by repeating it" profile.jsonl
 check_equal "each run is a visit" "$(distinct profile.jsonl throughput .name)" end-to-end
 check_equal "all in one run of the profile" "$(grep -c '"event":"startup"' profile.jsonl)" 1
-# The line's share of a run depends on how quickly the host starts a process, but its time doesn't.
 check_between "the time that the line would save is its real time" \
 	"$(cozctl report --json profile.jsonl |
-		jq ".results[0] | .slope * .baseline_ns / $(fetch_ns)")" 0.6 1.4
+		jq ".results[0] | .slope * .baseline_ns / $(fetch_ns)")" 0.9 1.1
 
 run cozctl run --repeat 60 -p errand_done -o named.jsonl -- "$errand"
 check_complete "a point may be named" named.jsonl
@@ -41,6 +40,7 @@ echo input >input
 run cozctl run --repeat 3 -o few.jsonl -- cat <input
 check_equal "each of N runs reads a file on standard input anew" "$stdout" $'input\ninput\ninput'
 check_refused "too few runs are no success" '3 runs' 'raise --repeat'
+check_equal "and the scope is not blamed" "$(grep -c -- -scope <<<"$stderr")" 0
 
 run cozctl run --repeat 9 -o failed.jsonl -- sh -c 'echo >>runs; [ $(wc -l <runs) != 2 ] || exit 42'
 check_status "a failure's status passes through" 42

@@ -24,11 +24,12 @@ wait "$agent"
 check_equal "a command's death by a signal is reported as a shell would" $? 137
 
 run cozctl run --end-to-end --fixed-line "$TASK" --fixed-speedup 50 -o whole.jsonl -- \
-	"$ticker" -n 200
+	"$ticker" -n 2000
 check_complete "--end-to-end needs no progress point" whole.jsonl
 check_equal "it makes one experiment of the run" "$(grep -c '"event":"experiment"' whole.jsonl)" 1
-check_between "which lasts about as long as the run, less the pauses" \
-	"$(jq -s 'map(.duration_ns // empty) | .[0] / .[1]' whole.jsonl)" 0.1 0.95
+# Half of three parts in five is saved.
+check_between "which lasts as long as the run, less the 30% that is saved" \
+	"$(jq -s 'map(.duration_ns // empty) | .[0] / .[1]' whole.jsonl)" 0.68 0.72
 
 run cozctl run -p tick -o missing.jsonl -- ./no-such-command
 check "a missing command fails" test "$status" -ne 0

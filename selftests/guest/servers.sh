@@ -7,9 +7,8 @@
 . "$SRCDIR/selftests/guest/common.sh"
 
 PROFILE_SECONDS=12
-PROFILE_EXPERIMENTS=16
 WHOLE_SECONDS=14
-WHOLE_RUNS=5
+HOTTEST_SECONDS=5
 SERVERS=/run/servers
 CGROUP=/sys/fs/cgroup/servers
 
@@ -39,24 +38,21 @@ threads_profiled() {
 		column["THREADS"] { print $column["THREADS"] }'
 }
 
-# profile_under_load THREADS ARGUMENT...: attaches, and expects at least that many threads. A slow
-# host makes experiments long, so the attach lasts until there are enough.
+# profile_under_load THREADS ARGUMENT...: attaches, and expects at least that many threads.
 profile_under_load() {
-	local agent clock
+	local agent
 
 	check "it works before the attach" wait_until 30 is_working
-	cozctl attach "${@:2}" 2>log &
+	cozctl attach -d "$PROFILE_SECONDS" "${@:2}" 2>log &
 	agent=$!
-	sleep "$PROFILE_SECONDS" &
-	clock=$!
 	wait_until 60 has_experiments profile.jsonl
 	check_between "all its threads are profiled" "$(threads_profiled)" "$1" 1000
-	check "it works during the attach" wait_until 20 is_working
-	wait "$clock"
-	wait_until 180 has_experiments profile.jsonl "$PROFILE_EXPERIMENTS"
-	stop_agent
+	check "it works during the attach" is_working
+	status=0
+	wait "$agent" || status=$?
+	stderr=$(<log)
 	check_complete "the attach succeeds" profile.jsonl
-	check "it works afterwards" wait_until 20 is_working
+	check "it works afterwards" is_working
 
 	note "$stderr" "$(cozctl report profile.jsonl | grep -vE '^ *([6-9]|[12][0-9]) ')"
 	cozctl report --json profile.jsonl >report.json
@@ -73,14 +69,28 @@ check_stacks() {
 	check_between "at least 99% of them reach a frame in scope" "$unreached" 0 $((stacks / 100))
 }
 
-# check_ranked POINT OBJECT: the point ranks functions of that object, and the first is a gain.
+# check_ranked POINT OBJECT: the point ranks functions of that object.
 check_ranked() {
-	local results
+	check_matches "$1 ranks functions of $2" \
+		"$(jq -r --arg point "$1" 'first(.results[] | select(.point == $point)).file' report.json)" \
+		"^$2:."
+}
 
-	results=$(jq --arg point "$1" '[.results[] | select(.point == $point)]' report.json)
-	check_matches "$1 ranks functions of $2" "$(jq -r '.[0].file' <<<"$results")" "^$2:."
-	# A flat profile, as PostgreSQL's is, shows no sure gain in so short a run.
-	check_between "$1 may gain from one" "$(jq 'map(.slope_high) | max' <<<"$results")" 0.02 100
+# check_gain NAME PERCENT: the first in report.json gains that, within a quarter. These programs
+# can't be changed, so PERCENT is what counted guests give, and not a measured truth.
+check_gain() {
+	check_between "$1" "$(jq "100 * .results[0].gain / $2" report.json)" 0.75 1.25
+}
+
+# check_hottest_gain NAME PERCENT ARGUMENT...: the same for a flat profile, whose gains a short run
+# leaves too uncertain. The hottest function in report.json gets an attach of its own.
+check_hottest_gain() {
+	rm -f hottest.jsonl
+	cozctl attach -d "$HOTTEST_SECONDS" -o hottest.jsonl --speedups 0,90 "${@:3}" 2>log \
+		--fixed-function "$(jq -r '.results | max_by(.sample_share).function' report.json)"
+	note "$(cozctl report hottest.jsonl)"
+	cozctl report --json hottest.jsonl >report.json
+	check_gain "$1" "$2"
 }
 
 programs_ranked() {
@@ -88,9 +98,8 @@ programs_ranked() {
 }
 
 # profile_as_a_whole POINT=SPEC PID...: moves those and their children to a cgroup, and attaches.
-# One short run tries only a few functions, which by chance may all be one program's.
 profile_as_a_whole() {
-	local pid runs
+	local pid
 
 	mkdir -p "$CGROUP"
 	# A child that has just exited can't be moved.
@@ -98,12 +107,8 @@ profile_as_a_whole() {
 		echo "$pid" >"$CGROUP/cgroup.procs"
 		pgrep -P "$pid" | xargs -n 1 echo 2>/dev/null >"$CGROUP/cgroup.procs"
 	done
-	for ((runs = 0; runs < WHOLE_RUNS; runs++)); do
-		run cozctl attach --cgroup "$CGROUP" -d "$WHOLE_SECONDS" -p "$1" -o whole.jsonl
-		cozctl report --json whole.jsonl >report.json
-		[ "$status" -eq 0 ] || break
-		[ "$(programs_ranked)" -lt 2 ] || break
-	done
+	run cozctl attach --cgroup "$CGROUP" -d "$WHOLE_SECONDS" -p "$1" -o whole.jsonl
+	cozctl report --json whole.jsonl >report.json
 	check_complete "the attach to its cgroup succeeds" whole.jsonl
 	note "$stderr" "$(cozctl report whole.jsonl)"
 }
@@ -117,5 +122,4 @@ check_programs() {
 			"(^| )$program:"
 	done
 	check_between "several programs are ranked together" "$(programs_ranked)" 2 $#
-	check_between "one may gain" "$(jq '[.results[].slope_high] | max' report.json)" 0.02 100
 }

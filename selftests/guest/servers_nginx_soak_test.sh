@@ -3,6 +3,7 @@
 #
 # Debian's nginx: a master, and workers under another user that overlap their requests. Then the
 # same as a proxy, profiled with its client and a backend that forks for each request.
+# timeout: 3600
 
 # shellcheck source=selftests/guest/servers.sh
 . "$SRCDIR/selftests/guest/servers.sh"
@@ -55,6 +56,7 @@ profile_under_load 3 -p freed=ngx_http_free_request \
 check_ranked freed nginx
 check_between "requests were timed" \
 	"$(jq -s '[.[] | select(.event == "latency") | .departures] | add' profile.jsonl)" 100 1e9
+check_hottest_gain "writing replies is worth optimising" 11 -p ngx_http_free_request "$target"
 stop_load
 
 busybox httpd -f -p 127.0.0.1:8081 -h html &
@@ -63,6 +65,8 @@ check "the backend starts" wait_until 20 busybox wget -Y off -qO- http://127.0.0
 start_load 4 /backend/
 profile_as_a_whole freed=nginx:ngx_http_free_request "$target" "$backend" "$load"
 check_programs nginx busybox wrk
+check_hottest_gain "and so is the backend's fork" 2.7 -p nginx:ngx_http_free_request \
+	--cgroup "$CGROUP"
 stop_load
 
 check_equal "no worker was replaced" "$(pgrep -P "$target")" "$workers"

@@ -26,6 +26,7 @@ target=$!
 # A reader, a writer and two that compress.
 profile_under_load 4 -p libz:deflate "$target"
 check_ranked libz:deflate pigz
+check_gain "compressing is nearly all of its time" 48
 
 touch stop
 check "it finishes" wait "$target"

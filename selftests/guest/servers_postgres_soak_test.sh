@@ -2,13 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Debian's PostgreSQL: a process for each connection, with progress counted by its USDT probes.
+# timeout: 3600
 
 # shellcheck source=selftests/guest/servers.sh
 . "$SRCDIR/selftests/guest/servers.sh"
 
-# An emulated guest commits so few transactions a second that experiments are long.
-PROFILE_SECONDS=24
-WHOLE_SECONDS=18
 CLIENTS=4
 export PGHOST=127.0.0.1 PGUSER=postgres PGSSLMODE=disable PGGSSENCMODE=disable
 
@@ -35,9 +33,11 @@ probe=usdt:postgresql:transaction_
 profile_under_load $((CLIENTS + 6)) -p "commit=${probe}_commit" \
 	--latency "transaction=${probe}_start,${probe}_commit,${probe}_abort" "$target"
 check_ranked commit postgres
+check_hottest_gain "writing replies is worth optimising" 6.7 -p "${probe}_commit" "$target"
 
 profile_as_a_whole "commit=${probe}_commit" "$target" "$load"
 check_programs postgres pgbench
+check_hottest_gain "and so is the client's sending" 7.5 -p "${probe}_commit" --cgroup "$CGROUP"
 
 check_equal "its books balance" "$(ask 'select (select sum(delta) from pgbench_history) -
 	(select sum(abalance) from pgbench_accounts)')" 0

@@ -6,6 +6,8 @@
 # shellcheck source=selftests/guest/servers.sh
 . "$SRCDIR/selftests/guest/servers.sh"
 
+PROFILE_SECONDS=8
+
 ask() {
 	redis-cli -h 127.0.0.1 "$@" 2>&1
 }
@@ -29,6 +31,7 @@ load=$!
 
 profile_under_load 2 -p processCommand "$target"
 check_ranked processCommand redis-check-rdb
+check_gain "writing replies is half of its time" 25
 
 check_equal "its data is intact" "$(ask get canary)" alive
 check_equal "it answered no command with an error" "$(statistic total_error_replies)" 0

@@ -23,23 +23,23 @@ check_complete "the program is profiled" profile.jsonl
 
 for work in memcpy malloc vdso syscall; do
 	check_between "$work: the calling line has its fifth" \
-		"$(share profile.jsonl "$(line_of $work)")" 0.1 0.3
+		"$(share profile.jsonl "$(line_of $work)")" 0.17 0.23
 done
 # Its braces have code too.
 body=$(line_number delegator.c 'line: compare')
 callback=("delegator.c:"{$((body - 1)),"$body",$((body + 1))})
 check_between "qsort: the line and its callback have their fifth" \
-	"$(share profile.jsonl "$(line_of qsort)" "${callback[@]}")" 0.1 0.3
+	"$(share profile.jsonl "$(line_of qsort)" "${callback[@]}")" 0.17 0.23
 check_between "the callback, being innermost, keeps its own time" \
-	"$(share profile.jsonl "${callback[@]}")" 0.02 0.25
+	"$(share profile.jsonl "${callback[@]}")" 0.05 0.11
 check_between "selecting the call selects all beneath it" \
 	"$(jq -s 'map(select(.event == "experiment")) |
-		(map(.selected_ns) | add) / (map(.sampled_ns) | add)' profile.jsonl)" 0.13 0.3
+		(map(.selected_ns) | add) / (map(.sampled_ns) | add)' profile.jsonl)" 0.17 0.24
 
 read -r stacks unreached < <(jq -r 'select(.stacks) | "\(.stacks) \(.stacks_unreached)"' \
 	profile.jsonl)
 note "$unreached of $stacks stacks reached no line in scope"
-check "there are enough stacks to judge" test "$stacks" -ge 500
+check_between "a stack is walked each millisecond" "$stacks" 4500 5200
 check_between "at most 1% of them reach no line in scope" "$unreached" 0 $((stacks / 100))
 
 for name in libc syscall; do
@@ -47,7 +47,7 @@ for name in libc syscall; do
 	start_workload $name
 	run cozctl attach "$target" -p progress -d 2 --fixed-line "$hot_line" -o $name.jsonl
 	check_between "the $name benchmark's time is on its hot line" \
-		"$(share $name.jsonl "${hot_line##*/}")" 0.1 0.8
+		"$(share $name.jsonl "${hot_line##*/}")" 0.35 0.45
 done
 
 finish

@@ -18,9 +18,9 @@ run cozctl points --json "$target"
 check_status "points succeeds" 0
 check_contains "the unit of work is near the top" \
 	"$(jq -r '.points[:3][].name' <<<"$stdout")" serve
-check_between "it has its true rate" "$(field serve rate)" 60 110
-check_between "it covers most of the time" "$(field serve time_share)" 0.6 1
-check_between "a system call is listed" "$(field syscall:write rate)" 60 110
+check_between "it has its true rate" "$(field serve rate)" 97 101
+check_between "it covers most of the time" "$(field serve time_share)" 0.94 1
+check_between "a system call is listed" "$(field syscall:write rate)" 97 101
 check_equal "system calls come last" "$(jq -r '.points[-1].kind' <<<"$stdout")" syscall
 check_equal "a function that is too hot is left out" "$(field mix name)" ""
 check_equal "so is one that is never entered" "$(field main name)" ""

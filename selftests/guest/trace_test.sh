@@ -19,7 +19,7 @@ check_equal "each experiment has its slice, with its line, speedup and length" \
 		FROM experiments" run.jsonl)"
 check_between "the pauses add up to the profile's, in percent" \
 	"$(value_of "SELECT 100.0 * sum(dur) / (SELECT sum(paused_ns) FROM experiments)
-		FROM slice WHERE name = 'pause'" run.jsonl run.pftrace)" 90 110
+		FROM slice WHERE name = 'pause'" run.jsonl run.pftrace)" 98 102
 check_equal "they are on the target's threads" \
 	"$(value_of "SELECT group_concat(DISTINCT pid || p.name) FROM slice s
 		JOIN thread_track t ON t.id = track_id JOIN thread USING (utid)
@@ -33,7 +33,7 @@ check_equal "the total delay is the profile's" \
 		run.pftrace)" \
 	"$(value_of 'SELECT sum(real_duration_ns - duration_ns) FROM experiments' run.jsonl)"
 check_between "the rate is about the workload's 125 a second" \
-	"$(value_of "SELECT avg(value) $counter = 'rate of work_done'" run.pftrace)" 30 130
+	"$(value_of "SELECT avg(value) $counter = 'rate of work_done'" run.pftrace)" 105 126
 check_equal "nothing is lost" \
 	"$(value_of "SELECT int_value FROM args WHERE key = 'debug.lost_events'" run.pftrace)" 0
 

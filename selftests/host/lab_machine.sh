@@ -26,7 +26,7 @@ make_in_clone() {
 
 # check_lab_machine SECONDS INSTALL UNINSTALL
 check_lab_machine() {
-	run "$SRCDIR/scripts/vm" --no-build --no-module --timeout "$1" -- \
+	run "$SRCDIR/scripts/vm" --clock counted --no-build --no-module --timeout "$1" -- \
 		bash "$SRCDIR/selftests/fixtures/lab_machine.sh" "$HEADERS" "$2" "$3"
 	check_status "a guest installs it, loads it, attaches, reports and removes it" 0
 	check "the command was installed" grep -q bin/cozctl installed

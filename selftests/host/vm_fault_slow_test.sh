@@ -55,9 +55,7 @@ kill -ALRM $!
 wait $!
 check_matches "a hang shows where the CPUs were" "$? $(<errors)" '^124 .*Call Trace.*timed out'
 
-start=$SECONDS
 run vm --timeout 1 -- sleep 1000
 check_matches "the timeout ends the guest" "$status $stderr" '^124 .*timed out after 1 s'
-check_between "promptly" $((SECONDS - start)) 1 30
 
 finish

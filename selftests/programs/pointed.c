@@ -6,7 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define TURNS 3000000
+#include "../burn.h"
+
+#define TURNS (10 * TURNS_PER_MS)
 
 [[gnu::section(".probes")]] unsigned short pointed_guarded_semaphore;
 unsigned long sink;
@@ -36,8 +38,7 @@ unsigned long sink;
 {
 	once();
 	twice();
-	for (int i = 0; i < turns; i++)
-		sink = sink * sink + 31;
+	BURN(turns);
 	twice();
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++)
