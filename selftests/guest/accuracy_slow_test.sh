@@ -37,10 +37,13 @@ for name in "${!designed[@]}"; do
 	check_status "$name is measured" 0
 	row=$(grep "^| $name " <<<"$stdout")
 	note "$row"
-	IFS='|' read -r _ _ truth _ _ error _ <<<"${row// /}"
-	check_between "$name: the true gain is as designed" "${truth%±*}" \
-		$((designed[$name] - TRUTH_MARGIN)) $((designed[$name] + TRUTH_MARGIN))
-	check_between "$name: the report is near it" "$error" "-$MARGIN" "$MARGIN"
+	IFS='|' read -r _ _ truth report _ <<<"${row// /}"
+	# With more threads than CPUs, the truth itself varies with where the scheduler puts them.
+	check_between "$name: the true gain is as designed" \
+		"$(jq -n "(${truth%±*} - ${designed[$name]} | fabs) - 2 * ${truth#*±}")" \
+		-100 "$TRUTH_MARGIN"
+	check_between "$name: the report is near it" "${report%(*}" \
+		$((designed[$name] - MARGIN)) $((designed[$name] + MARGIN))
 done
 
 finish

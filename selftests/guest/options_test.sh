@@ -13,7 +13,7 @@ attach() {
 }
 
 speedups() {
-	distinct "$1" experiment .virtual_speedup
+	distinct "$1" experiment '.virtual_speedup + 0'
 }
 
 # first_speedups FILE

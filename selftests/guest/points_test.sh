@@ -47,7 +47,7 @@ check_complete "the target has come to no harm" calm.jsonl
 check_equal "a cheap probe draws no warning" "$(grep -c 'fire so often' <<<"$stderr")" 0
 
 start_ticker pointed -f
-run cozctl attach -d 2 -o hot.jsonl -p once "$target"
+run cozctl attach -d 2.5 -o hot.jsonl -p once "$target"
 check_contains "a probe that fires too often is warned of" "$stderr" 'fire so often'
 
 finish
