@@ -11,7 +11,9 @@ BUILDS=$(dirname "$0")/redis-slowed
 TOOLS=$(dirname "$0")/../redis
 PORT=16379
 MEMBERS=300
-RANKING_SECONDS=30
+# Several clients fall into batches, whose pattern sets the rate and differs from start to start.
+CLIENTS=(1 8)
+RANKING_SECONDS=20
 PROFILE_SECONDS=2
 TIMING_SECONDS=1
 
@@ -23,7 +25,7 @@ usage() {
 	Usage: scripts/bench real [--rounds N]
 
 	Profiles a redis in which one line was slowed, predicts the gain from halving that line,
-	and measures it against the original redis. A round takes about 6 s; N is 2 to 999, by
+	and measures it against the original redis. A round takes about 12 s; N is 2 to 999, by
 	default $rounds. The server listens on 127.0.0.1:$PORT.
 	END
 }
@@ -56,8 +58,8 @@ start_redis() {
 		sleep 0.1
 	done
 	ask zadd scores "${scores[@]}" >/dev/null
-	setarch -R taskset -c 0 "$TOOLS/redis-benchmark" -h 127.0.0.1 -p "$PORT" -q -c 8 \
-		-n 10000000 zrange scores 0 -1 withscores &>/dev/null &
+	setarch -R taskset -c 0 "$TOOLS/redis-benchmark" -h 127.0.0.1 -p "$PORT" -q \
+		-c "$clients" -n 10000000 zrange scores 0 -1 withscores &>/dev/null &
 	running=($! "$server")
 	sleep 0.5
 }
@@ -135,9 +137,7 @@ print_results() {
 	measured=$(measured_gain)
 	ranked=$(predicted_gain "$scratch/ranking.jsonl")
 	fixed=$(predicted_gain "$scratch/fixed.jsonl")
-	echo "redis serving ZRANGE WITHSCORES, with $line doing its work twice. Halving that line"
-	echo "gives the original build. With no line named," \
-		"the profile ranks it number ${ranked##* }."
+	echo "With $clients in flight and no line named, the profile ranks it number ${ranked##* }."
 	echo
 	echo "| Gain from halving the line | % | 95% interval | Error |"
 	echo "|---|--:|--:|--:|"
@@ -169,8 +169,14 @@ mapfile -t scores < <(seq "$MEMBERS" | awk '{ printf "%.17g\nmember%d\n", sqrt($
 scratch=$(mktemp -d)
 trap 'stop_redis; rm -r "$scratch"' EXIT
 
-rank_lines
-for ((round = 0; round < rounds; round++)); do
-	if ((round % 2)); then run_round slowed original; else run_round original slowed; fi
+echo "redis serving ZRANGE WITHSCORES, with $line doing its work twice. Halving that line"
+echo "gives the original build."
+for clients in "${CLIENTS[@]}"; do
+	rm -f "$scratch"/*
+	rank_lines
+	for ((round = 0; round < rounds; round++)); do
+		if ((round % 2)); then run_round slowed original; else run_round original slowed; fi
+	done
+	echo
+	print_results
 done
-print_results
