@@ -17,9 +17,10 @@ edit_qemu() {
 	local file=$work/qemu/$1
 
 	sed -E "$2" "$file" >"$work/edited" || true
-	[ "$(diff "$file" "$work/edited" | grep -c '^[0-9]')" -eq 1 ] && [ -s "$work/edited" ] ||
+	if [ "$(diff "$file" "$work/edited" | grep -c '^[0-9]')" -ne 1 ] || ! [ -s "$work/edited" ]; then
 		die "Debian's QEMU has changed, and this edit no longer applies to its $1: $2" \
 			$'\n'"Adapt it in scripts/counted-qemu.sh. Until then, only --clock host works."
+	fi
 	cp "$work/edited" "$file"
 }
 

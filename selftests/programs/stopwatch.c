@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 /*
  * stopwatch [FILE]: prints the nanoseconds that a counted loop of a second takes at 250 MIPS. With
  * FILE, it prints those of opening that file, reading it and closing it instead.
