@@ -13,6 +13,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/seqlock.h"
 #include "qemu/timer.h"
+#include "qemu/xxhash.h"
 #include "system/cpu-timers-internal.h"
 #include "system/cpu-timers.h"
 #include "system/cpus.h"
@@ -20,10 +21,10 @@
 #include "lockstep.h"
 #include "tcg-accel-ops.h"
 
-/* In instructions. A CPU that another wakes starts at the next multiple of this. */
+/* The mean, in instructions. A CPU that another wakes starts with the next round. */
 #define ROUND		1000
 /* QEMU counts a CPU's budget down in 16 bits. */
-#define LONGEST_TURN	(UINT16_MAX / ROUND * ROUND)
+#define LONGEST_TURN	UINT16_MAX
 /* An idle guest's clock runs at most this much faster than the host's, so that it can't overflow. */
 #define IDLE_SPEEDUP	100
 #define IDLE_NAP_US	1000
@@ -51,6 +52,19 @@ static void advance_clock(int64_t count)
 	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
 	qatomic_set_i64(&timers_state.qemu_icount, timers_state.qemu_icount + count);
 	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+}
+
+/* Rounds vary in length, or a ping-pong would lock on to them and its time would move in steps. */
+static int64_t until_next_round(void)
+{
+	int64_t now = icount_get_raw();
+
+	for (int64_t number = now / ROUND;; number++) {
+		int64_t start = number * ROUND + qemu_xxhash2(number) % ROUND;
+
+		if (start > now)
+			return start - now;
+	}
 }
 
 /* Runs the timers that are due, and returns the instructions until the next one. */
@@ -98,20 +112,10 @@ static void take_turn(CPUState *cpu, int64_t budget)
 	while (budget && reason == EXCP_INTERRUPT && !cpu->stopped) {
 		reason = execute(cpu, &budget);
 		/* It may have woken a CPU or set a timer, so a turn of many rounds ends early. */
-		if (budget > ROUND)
-			budget %= ROUND;
+		if (awake->len == 1)
+			budget = MIN(budget, until_next_round());
 	}
 	advance_clock(lockstep_elapsed(budget));
-}
-
-/* A round ends early for a timer. A CPU that is alone takes many at once, which is only quicker. */
-static int64_t turn_length(int64_t until_timer)
-{
-	int64_t gone = icount_get_raw() % ROUND;
-
-	if (awake->len > 1 || gone || until_timer < ROUND)
-		return MIN(ROUND - gone, until_timer);
-	return MIN(until_timer / ROUND * ROUND, LONGEST_TURN);
 }
 
 static void idle(int64_t until_timer)
@@ -143,7 +147,8 @@ static void run_round(void)
 		idle(until_timer);
 		return;
 	}
-	length = turn_length(until_timer);
+	/* A CPU that is alone takes many turns at once, which is only quicker. */
+	length = MIN(until_timer, awake->len > 1 ? until_next_round() : LONGEST_TURN);
 	for (guint i = 0; i < awake->len; i++)
 		take_turn(awake->pdata[i], length);
 }
