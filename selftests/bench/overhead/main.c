@@ -25,6 +25,13 @@ struct row {
 	const char *note;
 };
 
+/* The rounds of one program under each profiler. */
+struct contest {
+	struct pairs ours;
+	struct pairs perf;
+	struct pairs coz;
+};
+
 static char *hot_line;
 
 static bool wants_round(const struct pairs *pairs, int64_t deadline)
@@ -36,7 +43,7 @@ static void print_ratio(const char *what, const struct pairs *pairs)
 {
 	struct estimate slowdown = rounds_slowdown(pairs);
 
-	printf("| %s | %.3f ± %.3f | %u ", what, 1 + slowdown.value, slowdown.margin, pairs->count);
+	printf("| %s | %.4f ± %.4f | %u ", what, 1 + slowdown.value, slowdown.margin, pairs->count);
 }
 
 static void print_reference(const char *what, const struct pairs *pairs)
@@ -60,49 +67,42 @@ static void print_limited(const char *what, const struct pairs *pairs, double li
 
 static void print_excess(const char *what, struct estimate excess, double limit)
 {
-	printf("| %s | %+.3f ± %.3f | | ≤ %g ", what, excess.value, excess.margin, limit);
+	printf("| %s | %+.4f ± %.4f | | ≤ %g ", what, excess.value, excess.margin, limit);
 	print_verdict(excess, limit);
 }
 
-static void print_cpu(const struct pairs *ours, const struct pairs *perf, const struct pairs *coz)
+static void print_peers(const struct contest *contest)
 {
-	struct estimate slowdown = rounds_slowdown(ours), half_of_coz = rounds_slowdown(coz);
-
-	half_of_coz.value /= 2;
-	half_of_coz.margin /= 2;
-	print_reference("CPU-bound, cozctl at 0%", ours);
-	print_reference("CPU-bound, `perf record -F 1000`", perf);
-	print_reference("CPU-bound, Coz at 0%", coz);
-	print_excess("cozctl's slowdown less perf's",
-		     estimate_difference(slowdown, rounds_slowdown(perf)), MAX_OVER_PERF);
-	print_excess("cozctl's slowdown less half of Coz's",
-		     estimate_difference(slowdown, half_of_coz), 0);
+	print_reference("the same, `perf record -F 1000`", &contest->perf);
+	print_reference("the same, Coz at 0%", &contest->coz);
 }
 
-static void start_twin(struct process *twin, const char *program, const char *const *launcher)
+static void start_twin(struct process *twin, const char *program, const char *kind,
+		       const char *const *launcher)
 {
-	process_start(twin, launcher, program, WORDS("compute", "0"));
+	process_start(twin, launcher, program, WORDS(kind, "0"));
 	process_freeze(twin);
 }
 
-static void measure_cpu(int64_t deadline)
+static struct contest run_contest(const char *kind, int64_t deadline)
 {
 	g_autofree char *profile = NULL, *text = NULL;
-	struct pairs ours = {}, perf = {}, coz = {};
 	struct process plain, under_perf, under_coz;
+	struct contest contest = {};
 
 	if (close(g_file_open_tmp("coz-overhead-XXXXXX", &profile, NULL)))
 		errx(1, "cannot create a file in %s; set TMPDIR", g_get_tmp_dir());
-	start_twin(&under_perf, TARGET,
+	start_twin(&under_perf, TARGET, kind,
 		   WORDS("perf", "record", "-q", "-F", "1000", "--no-bpf-event",
 			 "-o", "/dev/null", "--"));
-	start_twin(&under_coz, MARKED_TARGET,
-		   WORDS("coz", "run", "--fixed-speedup", "0", "-o", profile, "---"));
-	process_start(&plain, NULL, TARGET, WORDS("compute", "0"));
-	while (wants_round(&ours, deadline)) {
-		round_attached(&ours, &plain, &plain, hot_line);
-		round_launched(&perf, &plain, &under_perf);
-		round_launched(&coz, &plain, &under_coz);
+	start_twin(&under_coz, MARKED_TARGET, kind,
+		   WORDS("coz", "run", "--fixed-speedup", "0", "--fixed-line", hot_line,
+			 "-o", profile, "---"));
+	process_start(&plain, NULL, TARGET, WORDS(kind, "0"));
+	while (wants_round(&contest.ours, deadline)) {
+		round_attached(&contest.ours, &plain, &plain, hot_line);
+		round_launched(&contest.perf, &plain, &under_perf);
+		round_launched(&contest.coz, &plain, &under_coz);
 	}
 	process_kill(&plain);
 	process_kill(&under_perf);
@@ -111,7 +111,20 @@ static void measure_cpu(int64_t deadline)
 	if (!g_file_get_contents(profile, &text, NULL, NULL) || !strstr(text, "throughput-point"))
 		errx(1, "Coz measured nothing, so its cost is unknown; see %s", profile);
 	unlink(profile);
-	print_cpu(&ours, &perf, &coz);
+	return contest;
+}
+
+static void measure_cpu(int64_t deadline)
+{
+	struct contest contest = run_contest("compute", deadline);
+	struct estimate ours = rounds_slowdown(&contest.ours), coz = rounds_slowdown(&contest.coz);
+
+	print_reference("CPU-bound, cozctl at 0%", &contest.ours);
+	print_peers(&contest);
+	print_excess("cozctl's slowdown less perf's",
+		     estimate_difference(ours, rounds_slowdown(&contest.perf)), MAX_OVER_PERF);
+	print_excess("cozctl's slowdown less half of Coz's",
+		     estimate_difference(ours, (struct estimate){ coz.value / 2, coz.margin / 2 }), 0);
 }
 
 static void time_ping_pong(struct pairs *pairs, const char *const *arguments, int64_t deadline)
@@ -126,10 +139,14 @@ static void time_ping_pong(struct pairs *pairs, const char *const *arguments, in
 
 static void measure_pipe(int64_t deadline)
 {
-	struct pairs pairs = {};
+	int64_t now = g_get_monotonic_time();
+	struct contest contest = run_contest("pipe-apart", now + (deadline - now) / 2);
 
-	time_ping_pong(&pairs, WORDS("pipe-apart", "0"), deadline);
-	print_limited("pipe ping-pong between two CPUs, at 0%", &pairs, MAX_PING_PONG);
+	print_limited("pipe ping-pong between two CPUs, at 0%", &contest.ours, MAX_PING_PONG);
+	print_peers(&contest);
+	contest = run_contest("pipe-together", deadline);
+	print_limited("pipe ping-pong on one CPU, at 0%", &contest.ours, MAX_PING_PONG);
+	print_peers(&contest);
 }
 
 /* One after the other, since freezing a process would wake all its idle threads. */
@@ -168,11 +185,11 @@ static void measure_outsider(int64_t deadline)
 static const struct row rows[] = {
 	{ "cpu", measure_cpu, 0.35,
 	  "The CPU-bound program visits its progress point every 2 ms." },
-	{ "pipe", measure_pipe, 0.15,
+	{ "pipe", measure_pipe, 0.3,
 	  "A ping-pong is two threads with no other work, and a visit every 100 round trips." },
 	{ "outsider", measure_outsider, 0.15,
 	  "The outsider is CPU-bound. Two profiled threads and cozctl share the other CPU." },
-	{ "threads", measure_threads, 0.35,
+	{ "threads", measure_threads, 0.2,
 	  "Idle threads are members of the session. The visit is every 100 round trips." },
 };
 
@@ -195,7 +212,7 @@ static char **parse(int argc, char **argv, double *seconds)
 	char **names = NULL;
 	const GOptionEntry entries[] = {
 		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
-		  "Time for the whole table, of which each row takes its share (30)", "S" },
+		  "Time for the whole table, of which each row takes its share (20)", "S" },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &names, "", NULL },
 		{}
 	};
@@ -213,7 +230,7 @@ static char **parse(int argc, char **argv, double *seconds)
 
 int main(int argc, char **argv)
 {
-	double seconds = 30;
+	double seconds = 20;
 	g_auto(GStrv) names = parse(argc, argv, &seconds);
 	g_autoptr(GString) notes = g_string_new(NULL);
 
