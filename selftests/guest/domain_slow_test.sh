@@ -72,7 +72,7 @@ time_commands
 stop_agent
 note "under --all at 100%: mean $mean_ms ms, worst $worst_ms ms"
 check_complete "--all at a speedup of 100% records" profile.jsonl
-check_between "a shell stays usable" "$mean_ms" 0 $((20 * free_ms))
-check_between "and no command hangs" "$worst_ms" 0 5000
+check_between "a shell stays usable" "$mean_ms" 0 $((3 * free_ms))
+check_between "and no command hangs" "$worst_ms" 0 500
 
 finish

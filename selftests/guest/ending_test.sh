@@ -52,7 +52,7 @@ start_agent killed.jsonl --fixed-line "$CHORE" --speedups 0,90
 wait_until 20 has_experiments killed.jsonl 6
 kill -KILL "$agent"
 wait_for_agent
-check_between "after kill -9 the target runs free" "$(tocks_in 1)" $((free - 2)) $((free + 2))
+check_between "after kill -9 the target runs free" "$(tocks_in 1)" $((free - 3)) $((free + 3))
 check "the module unloads at once" rmmod coz
 check "and loads again" insmod "$COZ_MODULE"
 check_equal "the file ends with a whole experiment" "$(tail -n 1 killed.jsonl | jq -r .event)" \

@@ -12,7 +12,7 @@ for name in pool-outside sleep; do
 	check_complete "$name is profiled" "$name.jsonl"
 	check_equal "with no false alarm" "$(grep -c 'rate_limited\|spin_waits' "$name.jsonl")" 0
 	check_between "and its gain is reported" \
-		"$(cozctl report --json "$name.jsonl" | jq '.results[0].slope')" 0.1 0.8
+		"$(cozctl report --json "$name.jsonl" | jq '.results[0].slope')" 0.32 0.41
 done
 
 start_workload serial

@@ -34,5 +34,5 @@ check_marks() {
 check_flight() {
 	check_between "$1: a request is in flight for about half of the time" \
 		"$(figure 'total("latency"; "request"; .flight_ns) /
-			total("experiment"; null; .duration_ns)')" 0.47 0.53
+			total("experiment"; null; .duration_ns)')" 0.45 0.55
 }

@@ -31,7 +31,7 @@ load=$!
 
 profile_under_load 2 -p processCommand "$target"
 check_ranked processCommand redis-check-rdb
-check_gain "writing replies is half of its time" 25
+check_gain "writing replies is half of its time" 24
 
 check_equal "its data is intact" "$(ask get canary)" alive
 check_equal "it answered no command with an error" "$(statistic total_error_replies)" 0

@@ -32,10 +32,10 @@ run cozctl query 'SELECT 1' profile.pftrace
 check_equal "all of the file is understood" "$status:$stderr" 0:
 span="FROM slice r WHERE name = 'run'"
 check_between "the scheduler's events begin just before the run, in seconds" \
-	"$(value_of "SELECT (ts - (SELECT min(ts) FROM sched)) / 1e9 $span" profile.pftrace)" 0 3
+	"$(value_of "SELECT (ts - (SELECT min(ts) FROM sched)) / 1e9 $span" profile.pftrace)" 0 0.3
 check_between "and end just after it" \
 	"$(value_of "SELECT ((SELECT max(ts) FROM sched) - ts - dur) / 1e9 $span" profile.pftrace)" \
-	-0.1 3
+	-0.1 0.3
 # A CPU's last stint has no end, and may span many wakes.
 check_between "the two are aligned: a thread that wakes another is on a CPU, in percent" \
 	"$(value_of "SELECT 100.0 * avg(EXISTS (SELECT 1 FROM sched c WHERE c.utid = t.utid

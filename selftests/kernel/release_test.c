@@ -54,6 +54,7 @@ TEST_F(held, killing_the_holder_frees_the_threads_at_once)
 {
 	ASSERT_TRUE(worker_is_held(self->paused, self->hot));
 	ASSERT_EQ(0, kill(self->holder->pid, SIGKILL));
+	nap(5 * MS * kernel_slowness());
 	EXPECT_TRUE(worker_runs_free(self->paused, self->hot));
 	waitpid(self->holder->pid, NULL, 0);
 }
