@@ -55,6 +55,7 @@ redis:
 include selftests/make/bench.mk $(filter-out %/bench.mk,$(wildcard selftests/make/*.mk))
 
 test test-programs: $(if $(filter 1,$(FULL)),full-programs)
+test: $(if $(findstring soak,$(ONLY)),full-programs redis)
 
 test:
 	@BUILD=$(BUILD) selftests/run

@@ -7,6 +7,6 @@
 
 check "the project is cloned" clone_project
 check "and built" make_in_clone KDIR="$HEADERS"
-check_lab_machine 600 'make -s -C clone install modules_install' \
+check_lab_machine counted 600 'make -s -C clone install modules_install' \
 	'make -s -C clone uninstall modules_uninstall'
 finish

@@ -24,10 +24,10 @@ make_in_clone() {
 	env -u BUILD -u SRCDIR -u MAKEFLAGS -u FULL -u COZ_WERROR make -s -j"$(nproc)" -C clone "$@"
 }
 
-# check_lab_machine SECONDS INSTALL UNINSTALL
+# check_lab_machine CLOCK SECONDS INSTALL UNINSTALL
 check_lab_machine() {
-	run "$SRCDIR/scripts/vm" --clock counted --no-build --no-module --timeout "$1" -- \
-		bash "$SRCDIR/selftests/fixtures/lab_machine.sh" "$HEADERS" "$2" "$3"
+	run "$SRCDIR/scripts/vm" --clock "$1" --no-build --no-module --timeout "$2" -- \
+		bash "$SRCDIR/selftests/fixtures/lab_machine.sh" "$HEADERS" "$3" "$4"
 	check_status "a guest installs it, loads it, attaches, reports and removes it" 0
 	check "the command was installed" grep -q bin/cozctl installed
 	check "before modprobe, doctor says to run it" grep -q 'Load it.*modprobe coz' doctor-before

@@ -11,6 +11,8 @@ check "the project is cloned" clone_project
 check "make deb succeeds" make_in_clone deb
 cp clone/build/deb/*.deb "$CACHE"/dkms/*.deb .
 rm -rf clone
-check_lab_machine 3600 'dpkg -i ./*.deb; dkms status >dkms' 'dpkg --purge cozctl coz-dkms'
+# The compiler is quicker with a host's core for each CPU.
+check_lab_machine host 3600 'dpkg -i ./*.deb; dkms status >dkms' \
+	'dpkg --purge cozctl coz-dkms'
 check "DKMS built the module" grep -q '^coz/.*: installed' dkms
 finish

@@ -4,8 +4,9 @@
 # Running tests in a guest, one after another in the same boot.
 
 END_MARK='@@ end of test, status'
-# Time for a guest to boot, to reload the module or to scan for leaks, beyond a test's own limit.
-GUEST_GRACE=180
+# A test's limit is in the guest's time. The host allows this much more, for a guest that is slower
+# than real time, and to boot or to scan for leaks.
+GUEST_GRACE=900
 
 # run_inside_guest [PROGRAM SECONDS]...: the guest's half. Each test starts with a newly loaded
 # module, and must leave it removable.
