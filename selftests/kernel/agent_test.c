@@ -15,7 +15,7 @@
 
 #define PROMISE		(100 * MS)
 #define FREE_ROUNDS	150	/* of 1 ms, with no pause among them */
-#define FULL_SPEED	(FREE_ROUNDS * MS * 11 / 10)	/* a stopped agent's samples and probes stay */
+#define FULL_SPEED	90	/* percent: a stopped agent's samples and probes stay */
 #define STOP_ODDS	5
 
 [[gnu::section(".probes")]] volatile unsigned short coz_test_round_semaphore;
@@ -95,19 +95,25 @@ static bool becomes_held(struct worker *inspector, long clean)
 	return now() < give_up_at;
 }
 
-/* How long after @moment the last pause ended, or -1 if they go on or the target stays slow. */
+/* How long after @moment the last pause ended, or -1 if they go on. */
 static int64_t time_to_recover(int64_t moment)
 {
 	long first = meter->rounds;
-	int64_t free_since;
 
 	while (meter->rounds < MAX(first, meter->paused_round) + FREE_ROUNDS) {
 		if (now() > moment + 4 * PATIENCE)
 			return -1;
 		nap(2 * MS);
 	}
-	free_since = MAX(meter->paused_at, moment);
-	return clock_is_counted() && now() - free_since > FULL_SPEED ? -1 : free_since - moment;
+	return MAX(meter->paused_at - moment, 0);
+}
+
+static long speed_in_percent(void)
+{
+	long before = meter->rounds;
+
+	nap(100 * MS);
+	return meter->rounds - before;
 }
 
 static int ascending(const void *a, const void *b)
@@ -126,7 +132,7 @@ static void print_times(const char *what, int64_t *times, long count)
 		late += times[i] > PROMISE;
 		held += times[i] > 0;
 	}
-	printf("# %s %ld times: full speed after %lld ms (median), %lld (99%%), %lld (worst); ",
+	printf("# %s %ld times: last pause after %lld ms (median), %lld (99%%), %lld (worst); ",
 	       what, count, times[count / 2] / MS, times[count * 99 / 100] / MS,
 	       times[count - 1] / MS);
 	printf("%ld found it held back, %ld over %lld ms\n", held, late, PROMISE / MS);
@@ -181,7 +187,9 @@ TEST_F_TIMEOUT(target, recovers_from_a_killed_or_stopped_agent, SOAK_SECONDS)
 		ASSERT_EQ(0, kill(agent, stopping ? SIGSTOP : SIGKILL));
 		took = time_to_recover(moment);
 		ASSERT_GE(took, 0)
-			TH_LOG("round %ld, %s: still slow", round, stopping ? "stopped" : "killed");
+			TH_LOG("round %ld, %s: still paused", round, stopping ? "stopped" : "killed");
+		if (clock_is_counted())
+			ASSERT_GE(speed_in_percent(), FULL_SPEED);
 		*(stopping ? &stops[nr_stops++] : &kills[nr_kills++]) = took;
 
 		kill(agent, SIGKILL);
