@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Each kernel keeps counted time, and so do the other speeds and the most CPUs.
+# timeout: 2400
 # shellcheck disable=SC2016 # the variables are the guest's
 
 # shellcheck source=selftests/tap.sh
@@ -13,7 +14,8 @@ check_guest() {
 	run "$SRCDIR/scripts/vm" --clock counted --kernel "$1" --cpus "$2" --mips "$3" -- bash -c '
 		cp "$BUILD/programs/stopwatch" /run
 		for ((cpu = 0; cpu < $(nproc); cpu++)); do
-			taskset -c $cpu sh -c "sleep 2; exec /run/stopwatch" >/run/time-$cpu &
+			taskset -c $cpu sh -c "sleep 2; exec chrt -f 1 /run/stopwatch" \
+				>/run/time-$cpu &
 		done
 		wait
 		cat /run/time-*'

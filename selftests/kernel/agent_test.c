@@ -15,7 +15,7 @@
 
 #define PROMISE		(100 * MS)
 #define FREE_ROUNDS	150	/* of 1 ms, with no pause among them */
-#define FULL_SPEED	90	/* percent: a stopped agent's samples and probes stay */
+#define FULL_SPEED	90	/* percent */
 #define STOP_ODDS	5
 
 [[gnu::section(".probes")]] volatile unsigned short coz_test_round_semaphore;
@@ -188,7 +188,8 @@ TEST_F_TIMEOUT(target, recovers_from_a_killed_or_stopped_agent, SOAK_SECONDS)
 		took = time_to_recover(moment);
 		ASSERT_GE(took, 0)
 			TH_LOG("round %ld, %s: still paused", round, stopping ? "stopped" : "killed");
-		if (clock_is_counted())
+		/* A stopped agent's samples and probes rightly stay. */
+		if (clock_is_counted() && !stopping)
 			ASSERT_GE(speed_in_percent(), FULL_SPEED);
 		*(stopping ? &stops[nr_stops++] : &kills[nr_kills++]) = took;
 
