@@ -5,17 +5,17 @@
  */
 #include "record/agenda.h"
 #include "record/verdicts.h"
+#include "slowdown.h"
 
 #define SEEDS		20
 #define RUN_MS		120000
-#define SPAN_MS		10000
 #define PERIOD_MS	5
 #define SPEEDUP		60
 
 struct run {
 	struct settings settings;
 	struct session session;
-	double paused_ms[RUN_MS];
+	double lost_ns[RUN_MS];
 	uint64_t longest_rest_ms;	/* between two trials above 0% */
 	unsigned int warnings;
 };
@@ -41,7 +41,7 @@ static void pass(struct run *run, uint64_t length_ms, unsigned int speedup)
 	uint64_t length_ns = length_ms * NS_PER_MS;
 
 	for (uint64_t ms = now_ms(run); ms < MIN(now_ms(run) + length_ms, RUN_MS); ms++)
-		run->paused_ms[ms] = speedup / 100.0;
+		run->lost_ns[ms] = NS_PER_MS * speedup / 100.0;
 	session->now += length_ns;
 	session->status.tally.selected_ns += length_ns;
 	session->status.tally.paused_ns += length_ns * speedup / 100;
@@ -101,26 +101,14 @@ static struct run *simulate(uint32_t seed, double max_slowdown)
 	return run;
 }
 
-/* In percent, over any 10 s. */
-static double worst_slowdown(const struct run *run)
-{
-	double paused = 0, worst = 0;
-
-	for (size_t ms = 0; ms < RUN_MS; ms++) {
-		paused += run->paused_ms[ms] - (ms >= SPAN_MS ? run->paused_ms[ms - SPAN_MS] : 0);
-		worst = MAX(worst, paused);
-	}
-	return 100 * worst / (SPAN_MS - worst);
-}
-
 static void test_the_bound_holds_and_the_run_goes_on(void)
 {
 	for (uint32_t seed = 0; seed < SEEDS; seed++) {
 		g_autofree struct run *unbounded = simulate(seed, 0), *bounded = simulate(seed, 5);
 
-		g_assert_cmpfloat(worst_slowdown(unbounded), >, 25);
-		g_assert_cmpfloat(worst_slowdown(bounded), <=, 5);
-		g_assert_cmpfloat(worst_slowdown(bounded), >, 1);
+		g_assert_cmpfloat(worst_slowdown(unbounded->lost_ns, RUN_MS), >, 25);
+		g_assert_cmpfloat(worst_slowdown(bounded->lost_ns, RUN_MS), <=, 5);
+		g_assert_cmpfloat(worst_slowdown(bounded->lost_ns, RUN_MS), >, 1);
 		/* A rest lasts 10 s, and what one frees may go to a drag. */
 		g_assert_cmpuint(bounded->longest_rest_ms, <, 2 * SPAN_MS + 1000);
 		g_assert_cmpuint(bounded->warnings, ==, 0);
@@ -132,7 +120,7 @@ static void test_a_bound_that_is_too_tight_is_explained_once(void)
 	g_autofree struct run *run = simulate(0, 0.1);
 
 	g_assert_cmpuint(run->warnings, ==, 1);
-	g_assert_cmpfloat(worst_slowdown(run), ==, 0);
+	g_assert_cmpfloat(worst_slowdown(run->lost_ns, RUN_MS), ==, 0);
 }
 
 int main(int argc, char **argv)

@@ -3,9 +3,9 @@
 #include <glib.h>
 
 #include "plan/budget.h"
+#include "slowdown.h"
 
 #define RUN_MS	60000
-#define SPAN_MS	10000
 
 struct run {
 	struct budget budget;
@@ -68,17 +68,6 @@ static void try_experiment(struct run *run, GRand *random)
 	     g_rand_boolean(random));
 }
 
-static double worst_slowdown(const struct run *run)
-{
-	double lost = 0, worst = 0;
-
-	for (size_t i = 0; i < RUN_MS; i++) {
-		lost += run->lost_ns[i] - (i >= SPAN_MS ? run->lost_ns[i - SPAN_MS] : 0);
-		worst = MAX(worst, lost);
-	}
-	return 100 * worst / (BUDGET_SPAN_NS - worst);
-}
-
 static void test_no_span_exceeds_the_bound(void)
 {
 	for (uint32_t seed = 0; seed < 200; seed++) {
@@ -91,9 +80,9 @@ static void test_no_span_exceeds_the_bound(void)
 		pass(run, 50, 0, false);
 		while (run->now_ms < RUN_MS)
 			try_experiment(run, random);
-		g_assert_cmpfloat(worst_slowdown(run), <=, percent * 1.0001);
+		g_assert_cmpfloat(worst_slowdown(run->lost_ns, RUN_MS), <=, percent * 1.0001);
 		/* Resting for ever would keep the bound too. */
-		g_assert_cmpfloat(worst_slowdown(run), >, percent / 2);
+		g_assert_cmpfloat(worst_slowdown(run->lost_ns, RUN_MS), >, percent / 2);
 	}
 }
 
