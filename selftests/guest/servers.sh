@@ -8,7 +8,7 @@
 
 PROFILE_SECONDS=12
 WHOLE_SECONDS=14
-HOTTEST_SECONDS=5
+HOTTEST_SECONDS=12
 SERVERS=/run/servers
 CGROUP=/sys/fs/cgroup/servers
 
@@ -82,12 +82,12 @@ check_gain() {
 	check_between "$1" "$(jq "100 * .results[0].gain / $2" report.json)" 0.75 1.25
 }
 
-# check_hottest_gain NAME PERCENT ARGUMENT...: the same for a flat profile, whose gains a short run
-# leaves too uncertain. The hottest function in report.json gets an attach of its own.
+# check_hottest_gain NAME PERCENT PROFILE ARGUMENT...: the same for a flat profile, whose gains a
+# short run leaves too uncertain. The hottest function in PROFILE gets an attach of its own.
 check_hottest_gain() {
 	rm -f hottest.jsonl
-	cozctl attach -d "$HOTTEST_SECONDS" -o hottest.jsonl --speedups 0,90 "${@:3}" 2>log \
-		--fixed-function "$(jq -r '.results | max_by(.sample_share).function' report.json)"
+	cozctl attach -d "$HOTTEST_SECONDS" -o hottest.jsonl --speedups 0,90 "${@:4}" 2>log \
+		--fixed-function "$(jq -rs 'max_by(.count).location.file' "$3")"
 	note "$(cozctl report hottest.jsonl)"
 	cozctl report --json hottest.jsonl >report.json
 	check_gain "$1" "$2"

@@ -56,7 +56,8 @@ profile_under_load 3 -p freed=ngx_http_free_request \
 check_ranked freed nginx
 check_between "requests were timed" \
 	"$(jq -s '[.[] | select(.event == "latency") | .departures] | add' profile.jsonl)" 100 1e9
-check_hottest_gain "writing replies is worth optimising" 10 -p ngx_http_free_request "$target"
+check_hottest_gain "writing replies is worth optimising" 10 profile.jsonl \
+	-p ngx_http_free_request "$target"
 stop_load
 
 busybox httpd -f -p 127.0.0.1:8081 -h html &
@@ -67,8 +68,8 @@ profile_as_a_whole freed=nginx:ngx_http_free_request "$target" "$backend" "$load
 check_programs nginx busybox wrk
 # So small a gain takes longer to measure.
 HOTTEST_SECONDS=20
-check_hottest_gain "and so is the backend's fork" 3.2 -p nginx:ngx_http_free_request \
-	--cgroup "$CGROUP"
+check_hottest_gain "and so is the backend's fork" 3.2 whole.jsonl \
+	-p nginx:ngx_http_free_request --cgroup "$CGROUP"
 stop_load
 
 check_equal "no worker was replaced" "$(pgrep -P "$target")" "$workers"

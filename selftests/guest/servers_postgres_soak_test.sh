@@ -33,11 +33,13 @@ probe=usdt:postgresql:transaction_
 profile_under_load $((CLIENTS + 6)) -p "commit=${probe}_commit" \
 	--latency "transaction=${probe}_start,${probe}_commit,${probe}_abort" "$target"
 check_ranked commit postgres
-check_hottest_gain "writing replies is worth optimising" 6.7 -p "${probe}_commit" "$target"
+check_hottest_gain "writing replies is worth optimising" 6.7 profile.jsonl \
+	-p "${probe}_commit" "$target"
 
 profile_as_a_whole "commit=${probe}_commit" "$target" "$load"
 check_programs postgres pgbench
-check_hottest_gain "and so is the client's sending" 7.5 -p "${probe}_commit" --cgroup "$CGROUP"
+check_hottest_gain "and so is the client's sending" 7.7 whole.jsonl \
+	-p "${probe}_commit" --cgroup "$CGROUP"
 
 check_equal "its books balance" "$(ask 'select (select sum(delta) from pgbench_history) -
 	(select sum(abalance) from pgbench_accounts)')" 0
