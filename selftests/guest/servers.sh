@@ -82,8 +82,8 @@ check_gain() {
 	check_between "$1" "$(jq "100 * .results[0].gain / $2" report.json)" 0.75 1.25
 }
 
-# check_hottest_gain NAME PERCENT PROFILE ARGUMENT...: the same for a flat profile, whose gains a
-# short run leaves too uncertain. The hottest function in PROFILE gets an attach of its own.
+# check_hottest_gain NAME PERCENT PROFILE ARGUMENT...: the same where a short run may pass over a
+# function, or leave its gain uncertain. The hottest function in PROFILE gets an attach of its own.
 check_hottest_gain() {
 	rm -f hottest.jsonl
 	cozctl attach -d "$HOTTEST_SECONDS" -o hottest.jsonl --speedups 0,90 "${@:4}" 2>log \

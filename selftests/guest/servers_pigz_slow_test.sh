@@ -20,7 +20,8 @@ feed() {
 }
 
 seq 500000 >numbers
-feed | pigz -p 2 >numbers.gz &
+# Each block is a visit, and those of the default size are too few for a short run to rank.
+feed | pigz -p 2 -b 32 >numbers.gz &
 target=$!
 
 # A reader, a writer and two that compress.

@@ -6,7 +6,8 @@
 # shellcheck source=selftests/guest/servers.sh
 . "$SRCDIR/selftests/guest/servers.sh"
 
-PROFILE_SECONDS=8
+PROFILE_SECONDS=5
+HOTTEST_SECONDS=3
 
 ask() {
 	redis-cli -h 127.0.0.1 "$@" 2>&1
@@ -31,7 +32,8 @@ load=$!
 
 profile_under_load 2 -p processCommand "$target"
 check_ranked processCommand redis-check-rdb
-check_gain "writing replies is half of its time" 24
+check_hottest_gain "writing replies is half of its time" 24 profile.jsonl \
+	-p processCommand "$target"
 
 check_equal "its data is intact" "$(ask get canary)" alive
 check_equal "it answered no command with an error" "$(statistic total_error_replies)" 0
