@@ -32,7 +32,7 @@ load=$!
 
 profile_under_load 2 -p processCommand "$target"
 check_ranked processCommand redis-check-rdb
-check_hottest_gain "writing replies is half of its time" 27 profile.jsonl \
+check_hottest_gain "writing replies is half of its time" 29 profile.jsonl \
 	-p processCommand "$target"
 
 check_equal "its data is intact" "$(ask get canary)" alive
