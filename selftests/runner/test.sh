@@ -82,12 +82,8 @@ record() {
 }
 
 run_on_host() {
-	local name log status start
+	local log=$LOGS/${1//\//-}.log status=0 start=$SECONDS
 
-	for name; do
-		log=$LOGS/${name//\//-}.log status=0 start=$SECONDS
-		execute "$(program_of "$name")" "$(time_limit "$name")" "${TMPDIR:-/tmp}" >"$log" ||
-			status=$?
-		record "$name" "$log" "$status" $((SECONDS - start))
-	done
+	execute "$(program_of "$1")" "$(time_limit "$1")" "${TMPDIR:-/tmp}" >"$log" || status=$?
+	record "$1" "$log" "$status" $((SECONDS - start))
 }
