@@ -27,7 +27,8 @@ check_same() {
 	check_between "$1" "$(awk -v a="$2" -v b="$3" 'BEGIN { print 100 * (a / b - 1) }')" "-$4" "$4"
 }
 
-head -c 8M /dev/zero >file
+# Each read wakes another CPU, which waits for its turn. Over this many, that varies by 0.2%.
+head -c 32M /dev/zero >file
 read -r alone file beside < <(measure)
 check_same "250 million instructions take a second, and the kernel's tick" "$alone" 1.005e9 0.5
 check_same "they take as long beside CPUs that are busy, or sleep and wake" "$beside" "$alone" 0.1
@@ -40,7 +41,7 @@ read -r loaded_alone loaded_file loaded_beside < <(measure)
 kill "${load[@]}"
 check_same "and on a loaded host" "$loaded_alone" "$alone" 0.1
 check_same "and with both" "$loaded_beside" "$alone" 0.1
-check_same "a host's file takes as long to read there too" "$loaded_file" "$file" 3
+check_same "a host's file takes as long to read there too" "$loaded_file" "$file" 2
 
 # edit_of TEXT: the emulator's set-up, on a source file that says that.
 edit_of() {

@@ -20,8 +20,9 @@ static long now(void)
 
 static void read_file(const char *path)
 {
+	/* One page. Across two, what an uncached read costs depends on where each of them lies. */
+	static char block[4096] __attribute__((aligned(4096)));
 	int fd = open(path, O_RDONLY);
-	char block[4096];
 
 	if (fd < 0)
 		err(1, "%s", path);
