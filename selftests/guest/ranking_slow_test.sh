@@ -22,8 +22,14 @@ check_between "the filter's loop is ranked first" "$(jq '.results[0].line' repor
 
 hottest=$(jq -s 'map(select(.event == "sample")) | max_by(.count).location.line' profile.jsonl)
 check_between "the archive's check burns the most CPU" "$hottest" $((archive - 1)) "$archive"
-check "and is called a background loop, or gains under half as much" \
-	jq -e "any(.spin_waits[]; .line == $hottest) or (.results[0].slope as \$best |
-		any(.results[]; .line == $hottest and .slope < \$best / 2))" report.json
+check_between "and is never given half of the filter's gain" "$(jq ".results[0].slope as \$best |
+	[0, (.results[] | select(.line == $hottest).slope / \$best)] | max" report.json)" 0 0.5
+
+# One experiment can rule a line out, and that is too few for a verdict.
+run cozctl attach "$target" -p save_record -d 6 --fixed-line "recorder.c:$hottest" -o hottest.jsonl
+note "$(cozctl report hottest.jsonl)"
+cozctl report --json hottest.jsonl >report.json
+check "tried alone, it is called a background loop, or of no effect" \
+	jq -e '.spin_waits != [] or .results[0].verdict == "no effect"' report.json
 
 finish
