@@ -14,8 +14,7 @@ check_guest() {
 	run "$SRCDIR/scripts/vm" --clock counted --kernel "$1" --cpus "$2" --mips "$3" -- bash -c '
 		cp "$BUILD/programs/stopwatch" /run
 		for ((cpu = 0; cpu < $(nproc); cpu++)); do
-			taskset -c $cpu sh -c "sleep 2; exec chrt -f 1 /run/stopwatch" \
-				>/run/time-$cpu &
+			taskset -c $cpu chrt -f 1 /run/stopwatch 2 >/run/time-$cpu &
 		done
 		wait
 		cat /run/time-*'

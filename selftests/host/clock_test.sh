@@ -9,12 +9,13 @@
 
 # The rests let the guest's kernel finish its own chores, and the priority keeps new ones off the CPU.
 MEASURE='stopwatch=$BUILD/programs/stopwatch
-	measure() { sleep "$1"; taskset -c 1 chrt -f 1 $stopwatch $2; }
+	measure() { taskset -c 1 chrt -f 1 $stopwatch "$@"; }
 	measure 5
 	measure 1 file
-	for cpu in 0 2; do taskset -c $cpu sh -c "while $stopwatch; do :; done" >/dev/null & done
+	for cpu in 0 2; do taskset -c $cpu sh -c "while $stopwatch 0; do :; done" >/dev/null & done
 	taskset -c 3 sh -c "while :; do sleep 0.01; done" &
-	measure 0.2'
+	sleep 0.2
+	measure 0'
 
 # measure: prints the nanoseconds of a loop alone, of a host's file, and of the loop beside others.
 measure() {

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * stopwatch [FILE]: prints the nanoseconds that a counted loop of a second takes at 250 MIPS. With
- * FILE, it prints those of opening that file, reading it and closing it instead.
+ * stopwatch REST [FILE]: prints the nanoseconds that a counted loop of a second takes at 250 MIPS.
+ * With FILE, it prints those of opening that file, reading it and closing it instead.
+ *
+ * It sleeps for REST seconds before and after. Programs that start or end use the host's files, and
+ * the interrupts that answer them would land in each other's loops.
  */
 #include "../burn.h"
 
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static long now(void)
@@ -33,12 +37,17 @@ static void read_file(const char *path)
 
 int main(int argc, char **argv)
 {
-	long began = now();
+	long began;
 
-	if (argc > 1)
-		read_file(argv[1]);
+	if (argc < 2)
+		errx(2, "usage: stopwatch REST [FILE]");
+	sleep(atoi(argv[1]));
+	began = now();
+	if (argc > 2)
+		read_file(argv[2]);
 	else
 		BURN(1000 * TURNS_PER_MS);
 	printf("%ld\n", now() - began);
+	sleep(atoi(argv[1]));
 	return 0;
 }
