@@ -182,11 +182,13 @@ long job_exec_busy_shell(long unused)
 	return execl("/bin/sh", "sh", "-c", "while :; do :; done", NULL);
 }
 
+/* A round is as long as the sampler's period, so samples would stay in one part of a split one. */
 static void spin_once(long hot_percent)
 {
-	if (hot_percent)
-		burn_hot(MS * hot_percent / 100);
-	burn_cold(MS * (100 - hot_percent) / 100);
+	if (this_worker->rounds * hot_percent % 100 < hot_percent)
+		burn_hot(MS);
+	else
+		burn_cold(MS);
 	this_worker->rounds++;
 }
 

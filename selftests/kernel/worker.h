@@ -43,7 +43,7 @@ long job_read_code(long offset);	/* a byte of progress(), where a probe shows */
 long job_exit_thread(long unused);
 long job_exec_busy_shell(long unused);
 
-/* Rounds of 1 ms of CPU time, of which @hot_percent is in burn_hot(). */
+/* Rounds of 1 ms of CPU time, of which @hot_percent are in burn_hot(). */
 long job_spin(long hot_percent);
 /* The same, with a call of progress() after each. */
 long job_spin_and_visit(long hot_percent);
