@@ -115,14 +115,22 @@ TEST_F(requests, histogram_and_flight_agree_with_the_clock)
 
 TEST_F(requests, a_speedup_shortens_them)
 {
+	unsigned int preempted = 0;
 	struct coz_latency latency;
-	long real_ns;
+	long real_ns = 0;
 
 	session_begin_unpaced(self->session, 50);
-	real_ns = worker_call(self->worker, job_serve_hot, 40);
+	for (int i = 0; i < 40; i++) {
+		long request_ns = worker_call(self->worker, job_serve_hot, 1);
+
+		real_ns += request_ns;
+		/* Time that another task took is not halved. */
+		preempted += request_ns > 11 * MS;
+	}
 	latency = finish(self->session);
 	EXPECT_NEAR(real_ns / 2, latency.window.flight_ns, 5);
-	EXPECT_EQ(40, timed_between(&latency, 3 * MS, 7 * MS));
+	EXPECT_EQ(40, timed_between(&latency, 3 * MS, real_ns));
+	EXPECT_GE(timed_between(&latency, 3 * MS, 7 * MS), 40 - preempted);
 }
 
 TEST_F(requests, overlapping_ones_each_count)
