@@ -122,7 +122,7 @@ TEST_F(traced, a_full_ring_counts_its_losses_and_costs_no_sample)
 	worker_start(self->other, job_spin, 0);
 	session_begin_unpaced(self->session, 50);
 	EXPECT_TRUE(EVENTUALLY(session_status(self->session).lost_trace_events > 0));
-	EXPECT_GT(rings_drain(&samples, self->hot->tid), 0);
+	EXPECT_TRUE(EVENTUALLY(rings_drain(&samples, self->hot->tid) > 0));
 	EXPECT_EQ(0, session_status(self->session).lost_samples);
 	rings_at(&self->events, 1)->tail = 0;
 	EXPECT_TRUE(EVENTUALLY(rings_next_event(&self->events, &event)));

@@ -15,6 +15,7 @@
 #include "support.h"
 
 #define MAX_WORKERS	32
+#define START_ROUNDS	20
 #define PACE_ROUNDS	200
 #define FREE_PACE	90
 #define HELD_PACE	10
@@ -154,6 +155,10 @@ bool worker_runs_free(struct worker *worker, struct worker *reference)
 
 bool worker_is_held(struct worker *worker, struct worker *reference)
 {
+	long before = reference->rounds;
+
+	/* Nothing holds the worker while a new reference still waits for its CPU. */
+	REQUIRE(EVENTUALLY(reference->rounds - before >= START_ROUNDS));
 	return pace(worker, reference) <= HELD_PACE;
 }
 
