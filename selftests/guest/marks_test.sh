@@ -30,7 +30,8 @@ stop_target
 
 rm -f profile.jsonl
 # Requests of a microsecond would show only what an emulator charges for each mark.
-run cozctl run --fixed-speedup 0 -- "$PROGRAMS/marked-lookup" 20000 25 3
+# The share in flight is sampled, and scatters by under 0.01 in a run of this length.
+run cozctl run --fixed-speedup 0 -- "$PROGRAMS/marked-lookup" 20000 25 9
 check_marks "looked-up counters" 25
 check_flight "looked-up counters"
 
