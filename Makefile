@@ -76,6 +76,10 @@ $(PROTOS): $(BUILD)/obj/proto/%.pb-c.c: user/%.proto | libraries
 $(PROTOS:.c=.o) $(BUILD)/obj/syscall_names.o: %.o: %.c include/coz_abi.h
 	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
+# The oldest GLib that we support is that of Red Hat Enterprise Linux 9. The tests may use later ones.
+GLIB_LIMIT := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+$(BUILD)/obj/user/%.o: AGENT_CFLAGS += $(GLIB_LIMIT)
+
 $(BUILD)/obj/%.o: %.c Makefile $(PROTOS)
 	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -87,7 +87,7 @@ int command_wait(int argc, char **argv, GError **err)
 	const GOptionEntry entries[] = {
 		{ "timeout", 't', 0, G_OPTION_ARG_FILENAME, &timeout,
 		  "Give up after this long, with status 124; the session runs on", "SECS" },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	double seconds = 0;
 	uint32_t id;

@@ -33,7 +33,7 @@ int command_diff(int argc, char **argv, GError **err)
 	int json = false;
 	const GOptionEntry options[] = {
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print it as JSON", NULL },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	g_auto(GStrv) paths = reading_parse(argc, argv, options, "BEFORE AFTER",
 					    "Tell whether a change delivered, and what is next.", 2,

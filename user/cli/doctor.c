@@ -37,7 +37,7 @@ int command_doctor(int argc, char **argv, GError **err)
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print it as JSON", NULL },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL,
 		  "[PID...]" },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 
 	g_option_context_set_summary(context,

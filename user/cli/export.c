@@ -75,7 +75,7 @@ int command_export(int argc, char **argv, GError **err)
 		{ "format", 0, 0, G_OPTION_ARG_FILENAME, &name, FORMATS, "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
 		  "A new file (default: standard output)", "FILE" },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	g_auto(GStrv) paths = reading_parse(argc, argv, options, "FILE...",
 					    "Convert profiles, and join them into one.", 1, err);

@@ -174,7 +174,7 @@ static void add_options(GOptionContext *context, struct typed *typed, struct opt
 		  "Also write a timeline for Perfetto", "FILE" },
 		{ "system-trace", 0, 0, G_OPTION_ARG_NONE, &typed->system_trace,
 		  "Add the scheduler's events from traced to it (" DEFAULT_TRACE ")", NULL },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -199,7 +199,7 @@ static void add_target_options(GOptionContext *context, bool takes_command, stru
 		  "Run the command as this user", "NAME" },
 		{ "repeat", 0, of_run, G_OPTION_ARG_FILENAME, &typed->repeat,
 		  "Run the command up to this many times", "N" },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 
 	g_option_context_add_main_entries(context, entries, NULL);

@@ -154,7 +154,7 @@ static bool parse_options(int argc, char **argv, double *seconds, int *json, GAr
 		{ "json", 0, 0, G_OPTION_ARG_NONE, json, "Print the list as JSON", NULL },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL,
 		  "PID..." },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 
 	g_option_context_set_summary(context, "List good progress points of running processes.");

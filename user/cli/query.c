@@ -26,7 +26,7 @@ int command_query(int argc, char **argv, GError **err)
 	const GOptionEntry options[] = {
 		{ "csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print the rows as CSV", NULL },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the rows as JSON", NULL },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	g_auto(GStrv) words = reading_parse(argc, argv, options, "SQL FILE...",
 		"Ask SQLite about profiles (runs, experiments, throughput, latency, samples, results)\n"

@@ -12,7 +12,7 @@ char **reading_parse(int argc, char **argv, const GOptionEntry *options, const c
 	g_auto(GStrv) words = NULL;
 	const GOptionEntry rest[] = {
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, operands },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	g_autoptr(GError) cause = NULL;

@@ -37,7 +37,7 @@ static bool parse(int argc, char **argv, struct request *request, GError **err)
 		  "Find the sources that were under OLD in NEW; repeatable", "OLD=NEW" },
 		{ "no-source", 0, 0, G_OPTION_ARG_NONE, &request->no_source, "Read no source file",
 		  NULL },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 	uint64_t top = 0;
 

@@ -176,7 +176,7 @@ int command_status(int argc, char **argv, GError **err)
 	int as_json = 0;
 	const GOptionEntry entries[] = {
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
-		G_OPTION_ENTRY_NULL
+		{ 0 }
 	};
 
 	g_option_context_set_summary(context,

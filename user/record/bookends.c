@@ -46,10 +46,21 @@ static struct profile_sampling sampling_of(const struct session *session,
 	};
 }
 
+/* A new list, ended by NULL, of the session's own strings. */
+static const char **list_warnings(const struct session *session)
+{
+	const char **list = g_new0(const char *, session->warnings->len + 1);
+
+	for (unsigned int i = 0; i < session->warnings->len; i++)
+		list[i] = session->warnings->pdata[i];
+	return list;
+}
+
 bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err)
 {
 	g_autoptr(GArray) late = inventory_describe(session->inventory, session->startup_objects);
 	g_autoptr(GArray) lines = samples_by_line(&session->samples);
+	g_autofree const char **warnings = list_warnings(session);
 	struct profile_ending ending = {
 		.duration_ns = session_elapsed(session),
 		.stacks = session->samples.in_scope + session->samples.unreached,
@@ -57,7 +68,7 @@ bool bookends_write_ending(struct session *session, enum profile_terminal termin
 		.missed_members = session->status.missed_members,
 		.objects = (void *)late->data,
 		.nr_objects = late->len,
-		.warnings = (const char *const *)session->warnings->pdata,
+		.warnings = warnings,
 		.verdicts = verdicts_all(&session->verdicts),
 		.sampling = sampling_of(session, terminal),
 		.samples = (void *)lines->data,

@@ -36,7 +36,7 @@ static bool open_session(struct session *session, GError **err)
 					   settings->debug_dirs);
 	session->planner = planner_new(settings->seed, settings->speedups, settings->nr_speedups);
 	session->targets = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	session->warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	session->warnings = g_ptr_array_new_with_free_func(g_free);
 	budget_init(&session->budget, settings->max_slowdown);
 	verdicts_init(&session->verdicts);
 	samples_init(&session->samples);
