@@ -72,6 +72,50 @@ check "a failed export leaves no file" test "$status" -eq 1 -a ! -e new
 run cozctl export --format xml clean.jsonl
 check_matches "an unknown format is refused" "$status $stderr" '^2 .*coz, coz-json, perfetto or v1'
 
+for format in coz coz-json v1; do
+	gzip <"$format" >"$format.gz"
+	check_equal "gzipped $format is read" "$(results "$format.gz")" "$expected"
+	for bytes in 2 10 30; do
+		head -n 25 "$format" | head -c "-$bytes" | cat - "$format" >joined
+		check_equal "$format that lacks $bytes bytes, and then another run" \
+			"$(cozctl report --json joined | jq -c '[.runs, .left_out[]]')" '[2,1,1,0]'
+	done
+done
+check_equal "gzip is read from a pipe" "$(gzip <v1 | results -)" "$expected"
+check "and by export" cmp v1 <(cozctl export --format v1 v1.gz 2>/dev/null)
+check "and by diff" cozctl diff v1 v1.gz
+check_contains "and by query, as a trace is" "$(cozctl export --format perfetto v1 2>/dev/null |
+	gzip | cozctl query 'SELECT count(*) FROM slice, runs' - v1.gz 2>&1)" 13
+run cozctl report <(head -c -8 v1.gz; printf 12345678)
+check_matches "a wrong checksum is damage" "$status $stderr" '^1 .*damaged gzip'
+run cozctl report <(cat v1.gz v1)
+check_matches "and so is text after the end" "$status $stderr" '^1 .*damaged gzip'
+run cozctl report <(yes "$(printf '%1000s' '')" | head -c 40M | gzip)
+check_matches "a bomb is refused" "$status $stderr" '^1 .*unpacks to over 100 times'
+
+# within MIB FILE: a report with only that much memory.
+within() {
+	run prlimit --data=$(($1 << 20)) cozctl report "$2"
+}
+
+# repeated TEXT BYTES
+repeated() {
+	yes "$1" | tr -d '\n' | head -c "$2"
+}
+
+for element in '{},' '[],' '"",' '0,' '{"":'; do
+	record startup "\"command\":[$(repeated "$element" 6000000)0]" >dense
+	within 100 dense
+	check_matches "a line of $element is refused in little memory" "$status $stderr" \
+		'^1 .*dense:1: the line has too many values'
+done
+{ head -n 1 coz | tr -d '\n'; repeated $'\tx' 8000000; echo; tail -n +2 coz; } >dense
+within 100 dense
+check_status "a line of tabs needs little memory" 0
+{ record startup "\"command\":[$(repeated '{},' 1200000)0]"; cat v1; } >dense
+within 50 dense
+check_matches "a lack of memory is called that" "$status $stderr" '^1 .*Cannot allocate memory'
+
 # Many batches of lines, parsed side by side.
 for _ in {1..400}; do cat clean.jsonl; done >long.jsonl
 check "a long file keeps its order" cmp long.jsonl <(cozctl export --format v1 long.jsonl 2>/dev/null)

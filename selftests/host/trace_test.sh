@@ -92,6 +92,12 @@ check_matches "garbage is an error, with its place" "$status $stderr" \
 printf '\n\377\377\377\377\1' >huge.pftrace
 run cozctl query 'SELECT 1' huge.pftrace
 check_contains "a packet past the limit is refused" "$stderr" "limit of 16 MiB"
+# A packet of 2^23 + 5 bytes, whose event has 2^22 empty annotations.
+{ printf '\n\205\200\200\4\132\200\200\200\4'; yes '"' | tr '\n' '\0' | head -c 8M; } >dense.pftrace
+run prlimit --data=$((200 << 20)) cozctl query 'SELECT 1' dense.pftrace
+check_contains "and one that would fill the memory" "$stderr" "too many values"
+run prlimit --data=$((50 << 20)) cozctl query 'SELECT 1' dense.pftrace
+check_contains "a lack of memory is no damage" "$stderr" "Cannot allocate memory"
 run cozctl query 'SELECT 1' sample.pftrace run.pftrace
 check_matches "two traces are refused" "$status $stderr" '^2 .*second trace'
 run cozctl report sample.pftrace

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <coz_abi.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "profile/reader.h"
 #include "profile/writer.h"
@@ -241,6 +243,94 @@ static void test_cut_at_every_byte(void)
 	}
 }
 
+static struct profile *read_text(const GString *text)
+{
+	put_file(text->str, text->len);
+	return read_back(NULL);
+}
+
+/* As `cat` joins them, and as tools do that end each file with a line feed. */
+static void test_cut_run_and_another(void)
+{
+	static const char *const joints[] = { "", "\n", "\r\n\r\n", "\xef\xbb\xbf", "{\"sch" };
+
+	for (size_t length = 0; length <= strlen(run); length++) {
+		bool whole = length >= strlen(STARTUP EXPERIMENT THROUGHPUT) - 1;
+
+		for (size_t i = 0; i < G_N_ELEMENTS(joints); i++) {
+			g_autoptr(GString) text = g_string_new_len(run, (gssize)length);
+			struct profile *profile;
+
+			/* Only the start of a run shows where a whole record ends. */
+			if (*joints[i] == '{' && length && run[length] == '\n')
+				continue;
+			profile = read_text(g_string_append(g_string_append(text, joints[i]), run));
+			g_assert_cmpuint(profile->experiments->len, ==, whole + 1);
+			g_assert_cmpuint(profile_last_run(profile)->duration_ns, ==, 9);
+			if (length && run[length - 1] != '\n' && run[length] != '\n')
+				g_assert_cmpuint(profile->left_out.cut_lines, ==, 1);
+			profile_free(profile);
+		}
+	}
+}
+
+static GString *gzipped(const char *text)
+{
+	gzFile file = gzopen(PATH, "wb");
+	g_autofree char *bytes = NULL;
+	size_t size;
+
+	g_assert_cmpint(gzputs(file, text), ==, strlen(text));
+	g_assert_cmpint(gzclose(file), ==, Z_OK);
+	g_assert_true(g_file_get_contents(PATH, &bytes, &size, NULL));
+	return g_string_new_len(bytes, (gssize)size);
+}
+
+static void test_gzip_cut_at_every_byte(void)
+{
+	g_autoptr(GString) packed = gzipped(run);
+	size_t size = packed->len;
+
+	for (size_t length = 2; length <= size; length++) {
+		g_autoptr(GString) two = g_string_new_len(packed->str, (gssize)size);
+		struct profile *profile =
+			read_text(g_string_append_len(two, packed->str, (gssize)length));
+
+		g_assert_cmpuint(profile_run(profile, 0)->duration_ns, ==, 9);
+		g_assert_cmpint(profile->notes->len > 0, ==, length < size);
+		if (length == size)
+			g_assert_cmpuint(profile->experiments->len, ==, 2);
+		profile_free(profile);
+	}
+}
+
+/* Linux gives a command 6 MiB, of which an empty argument takes 9 bytes. */
+static void test_largest_records_open(void)
+{
+	const size_t nr_arguments = (6 << 20) / 9, nr_objects = 200000;
+	g_autofree const char **command = g_new0(const char *, nr_arguments + 1);
+	g_autofree struct profile_object *objects = g_new(struct profile_object, nr_objects);
+	struct profile_startup startup = { .command = command, .objects = objects };
+	struct profile_ending ending = { .duration_ns = 9, .objects = objects };
+	struct profile_writer *writer;
+	struct profile *profile;
+
+	for (size_t i = 0; i < nr_arguments; i++)
+		command[i] = "";
+	for (size_t i = 0; i < nr_objects; i++)
+		objects[i] = (struct profile_object){ "/a", "5628751d40d37b3c5350c994634dc1dcde528b4b" };
+	startup.nr_objects = COZ_MAX_OBJECTS;
+	ending.nr_objects = nr_objects;
+	unlink(PATH);
+	writer = profile_writer_open(PATH, NULL);
+	g_assert_true(profile_write_startup(writer, &startup, NULL) &&
+		      profile_write_experiment(writer, &example, NULL) &&
+		      profile_write_ending(writer, &ending, NULL) && profile_writer_close(writer, NULL));
+	profile = read_back(NULL);
+	g_assert_cmpuint(profile_last_run(profile)->duration_ns, ==, 9);
+	profile_free(profile);
+}
+
 static void check_damage(const char *text, const char *part)
 {
 	GError *err = NULL;
@@ -280,6 +370,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/profile/closed-pipe", test_closed_pipe);
 	g_test_add_func("/profile/odd-values-survive", test_odd_values_survive);
 	g_test_add_func("/profile/cut-at-every-byte", test_cut_at_every_byte);
+	g_test_add_func("/profile/cut-run-and-another", test_cut_run_and_another);
+	g_test_add_func("/profile/gzip-cut-at-every-byte", test_gzip_cut_at_every_byte);
+	g_test_add_func("/profile/largest-records-open", test_largest_records_open);
 	g_test_add_func("/profile/damage-is-located", test_damage_is_located);
 	return g_test_run();
 }

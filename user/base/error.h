@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define ERROR_MEMORY_REMEDY "Free some memory, or raise the limit: ulimit -v"
+
 enum error_kind {
 	ERROR_FAILED,		/* the system refused, or the work came to nothing */
 	ERROR_USAGE,		/* the command line or a setting is wrong */

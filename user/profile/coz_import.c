@@ -5,23 +5,40 @@
 
 #include "profile/syntax.h"
 
-#define MAX_KEYS 4
+#define MAX_KEYS	4
+/* Far more than Coz writes. The rest of a line of text is not split, which bounds its memory. */
+#define MAX_FIELDS	64
+
+/* As JSON, each would take 30 times its size in the file until the run ends. */
+struct held_sample {
+	struct profile_location location;	/* owns its file */
+	json_int_t count;
+};
 
 static json_t *value_of(const json_t *record, const char *key)
 {
 	return json_object_get(record, key);
 }
 
-/* What doesn't end in a line's number is a function. */
-static json_t *location_of(const json_t *record, const char *key)
+/* What doesn't end in a line's number is a function. The file is a new string. */
+static struct profile_location parse_location(const json_t *record, const char *key)
 {
-	g_autofree char *file = g_strdup(json_string_value(value_of(record, key)));
+	char *file = g_strdup(json_string_value(value_of(record, key)));
 	char *colon = strrchr(file, ':');
 	guint64 line = 0;
 
 	if (colon && g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT_MAX, &line, NULL))
 		*colon = '\0';
-	return profile_location_json(&(struct profile_location){ .file = file, .line = line });
+	return (struct profile_location){ .file = file, .line = line };
+}
+
+static json_t *location_of(const json_t *record, const char *key)
+{
+	struct profile_location location = parse_location(record, key);
+	json_t *object = profile_location_json(&location);
+
+	g_free((char *)location.file);
+	return object;
 }
 
 /* Takes over @fields. */
@@ -77,9 +94,17 @@ static bool import_latency(struct coz_import *import, const json_t *record)
 			      "outstanding", difference));
 }
 
-static void release(void *record)
+static void clear_sample(void *sample)
 {
-	json_decref(record);
+	g_free((char *)((struct held_sample *)sample)->location.file);
+}
+
+static GArray *new_samples(void)
+{
+	GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct held_sample));
+
+	g_array_set_clear_func(samples, clear_sample);
+	return samples;
 }
 
 static bool import_runtime(struct coz_import *import, const json_t *record)
@@ -88,21 +113,22 @@ static bool import_runtime(struct coz_import *import, const json_t *record)
 
 	/* In mid-run, old versions give the time of the last experiment alone. */
 	import->runtime_ns = (double)time >= import->measured_ns / 2 ? time : 0;
-	g_clear_pointer(&import->samples, g_ptr_array_unref);
-	import->samples = g_ptr_array_new_with_free_func(release);
+	g_clear_pointer(&import->samples, g_array_unref);
+	import->samples = new_samples();
 	return true;
 }
 
 static bool import_samples(struct coz_import *import, const json_t *record)
 {
 	json_t *count = value_of(record, "count");
+	struct held_sample sample = { .count = json_integer_value(count) };
 
-	if (!json_is_integer(count) || json_integer_value(count) < 0)
+	if (!json_is_integer(count) || sample.count < 0)
 		return damaged(import->reader, "\"count\" must be a whole number, 0 or more");
 	if (!import->samples)
-		import->samples = g_ptr_array_new_with_free_func(release);
-	g_ptr_array_add(import->samples, json_pack("{sosO}", "location",
-						   location_of(record, "location"), "count", count));
+		import->samples = new_samples();
+	sample.location = parse_location(record, "location");
+	g_array_append_val(import->samples, sample);
 	return true;
 }
 
@@ -195,7 +221,7 @@ static json_t *parse_value(const char *key, const char *text)
 json_t *coz_text_parse(const char *line)
 {
 	g_autofree char *valid = g_strchomp(g_utf8_make_valid(line, -1));
-	g_auto(GStrv) fields = g_strsplit(valid, "\t", -1);
+	g_auto(GStrv) fields = g_strsplit(valid, "\t", MAX_FIELDS);
 	json_t *record = json_object();
 
 	for (char **field = fields + 1; *field; field++) {
@@ -213,31 +239,33 @@ json_t *coz_text_parse(const char *line)
 
 static int compare_samples(const void *left, const void *right)
 {
-	struct profile_location a = { 0 }, b = { 0 };
+	return profile_location_compare(&((const struct held_sample *)left)->location,
+					&((const struct held_sample *)right)->location);
+}
 
-	json_unpack(*(json_t *const *)left, "{s{sssi}}", "location", "file", &a.file, "line",
-		    &a.line);
-	json_unpack(*(json_t *const *)right, "{s{sssi}}", "location", "file", &b.file, "line",
-		    &b.line);
-	return profile_location_compare(&a, &b);
+static bool emit_sample(struct coz_import *import, const struct held_sample *sample)
+{
+	return emit(import, "sample",
+		    json_pack("{sosI}", "location", profile_location_json(&sample->location),
+			      "count", sample->count));
 }
 
 static bool emit_ending(struct coz_import *import)
 {
 	struct profile_sampling sampling = { .loss_counter_status = PROFILE_LOSS_UNSUPPORTED };
+	GArray *samples = import->samples;
 	json_auto_t *record = NULL;
 
-	for (unsigned int i = 0; i < import->samples->len; i++)
-		sampling.record_count += json_integer_value(value_of(import->samples->pdata[i],
-								     "count"));
+	for (unsigned int i = 0; i < samples->len; i++)
+		sampling.record_count += g_array_index(samples, struct held_sample, i).count;
 	sampling.sample_record_count = sampling.record_count;
 	record = profile_sampling_json(&sampling);
 	if (!emit(import, "runtime", json_pack("{sI}", "duration_ns", import->runtime_ns)) ||
 	    !events_read(import->reader, record))
 		return false;
-	g_ptr_array_sort(import->samples, compare_samples);
-	for (unsigned int i = 0; i < import->samples->len; i++)
-		if (!emit(import, "sample", json_incref(import->samples->pdata[i])))
+	g_array_sort(samples, compare_samples);
+	for (unsigned int i = 0; i < samples->len; i++)
+		if (!emit_sample(import, &g_array_index(samples, struct held_sample, i)))
 			return false;
 	return true;
 }
@@ -252,6 +280,6 @@ bool coz_import_flush(struct coz_import *import)
 
 void coz_import_clear(struct coz_import *import)
 {
-	g_clear_pointer(&import->samples, g_ptr_array_unref);
+	g_clear_pointer(&import->samples, g_array_unref);
 	*import = (struct coz_import){ .reader = import->reader };
 }

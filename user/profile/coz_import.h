@@ -13,7 +13,7 @@ struct coz_import {
 	bool in_run;
 	int64_t runtime_ns;	/* 0 once an experiment has followed it */
 	double measured_ns;	/* the sum of the run's experiments */
-	GPtrArray *samples;	/* records; NULL until the run has had an ending */
+	GArray *samples;	/* NULL until the run has had an ending */
 };
 
 bool coz_text_is_record(const char *line);

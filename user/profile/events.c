@@ -414,14 +414,14 @@ bool events_read(struct reader *reader, const json_t *record)
 	return damaged(reader, "unknown event \"%.40s\"", name);
 }
 
-void events_note_cut(struct reader *reader, bool may_count)
+void events_note_cut(struct reader *reader, size_t line_number, bool may_count)
 {
 	/* Had the line counted a point, that point would seem to have had no visits. */
 	if (may_count && reader->nr_visits < reader->profile->points->len)
 		reader->nr_visits = 0;
 	reader->profile->left_out.cut_lines++;
 	profile_note(reader->profile, "%s:%zu: the last line is cut off, and was left out.",
-		     reader->name, reader->line_number);
+		     reader->name, line_number);
 }
 
 void events_finish(struct reader *reader)

@@ -32,8 +32,8 @@ struct reader {
 
 bool events_read(struct reader *reader, const json_t *record);
 
-/* The file's last line was cut off, and may have been one that counts visits. */
-void events_note_cut(struct reader *reader, bool may_count);
+/* A run's last line was cut off, and may have been one that counts visits. */
+void events_note_cut(struct reader *reader, size_t line_number, bool may_count);
 void events_finish(struct reader *reader);
 
 /* Sets the error, with the file and the line, and returns false. */

@@ -13,6 +13,7 @@
 struct batch {
 	GArray *lines;
 	GStringChunk *texts;
+	size_t size;
 	GThread *parser;	/* NULL if it has none, or none any more */
 };
 
@@ -31,7 +32,7 @@ static void *parse_batch(void *data)
 
 	for (unsigned int i = 0; i < batch->lines->len; i++) {
 		struct line *line = &g_array_index(batch->lines, struct line, i);
-		json_error_t error;
+		struct syntax_error error;
 
 		if (*line->text == '{' && !line->is_too_long)
 			line->json = syntax_parse(line->text, line->length, &error);
@@ -82,11 +83,11 @@ static struct batch *fetch_batch(struct lines *lines)
 
 	batch->lines = g_array_new(FALSE, FALSE, sizeof(struct line));
 	batch->texts = g_string_chunk_new(BATCH_BYTES);
-	for (size_t size = 0; size < BATCH_BYTES && !lines->has_ended;) {
+	while (batch->size < BATCH_BYTES && !lines->has_ended) {
 		struct line line = fetch_line(lines, batch->texts);
 
 		g_array_append_val(batch->lines, line);
-		size += sizeof(line) + line.length;
+		batch->size += sizeof(line) + line.length;
 		lines->has_ended = line.is_last;
 	}
 	/* So a small file needs no thread. */
@@ -114,11 +115,20 @@ void lines_free(struct lines *lines)
 	g_free(lines);
 }
 
+/* A long line takes much memory once it is parsed, so only one is held at a time. */
+static bool may_fetch(struct lines *lines)
+{
+	const struct batch *last = g_queue_peek_tail(&lines->ahead);
+
+	return !lines->has_ended && lines->ahead.length < BATCHES_AHEAD &&
+	       (!last || last->size < 2 * BATCH_BYTES);
+}
+
 const struct line *lines_next(struct lines *lines)
 {
 	if (!lines->current || lines->position == lines->current->lines->len) {
 		g_clear_pointer(&lines->current, free_batch);
-		while (!lines->has_ended && lines->ahead.length < BATCHES_AHEAD)
+		while (may_fetch(lines))
 			g_queue_push_tail(&lines->ahead, fetch_batch(lines));
 		lines->current = g_queue_pop_head(&lines->ahead);
 		lines->position = 0;

@@ -118,7 +118,7 @@ static bool mend_tail(struct output *output, GError **err)
 	g_autofree char *tail = g_malloc0(length + 1);
 	g_autoptr(GString) line_break = g_string_new("\n");
 	const char *line, *record;
-	json_error_t error;
+	struct syntax_error error;
 	json_t *whole;
 
 	if (pread(output->file.fd, tail, length, size - length) != length)
@@ -138,7 +138,11 @@ static bool mend_tail(struct output *output, GError **err)
 		output->earlier_size++;
 		return output_append(output, line_break, err);
 	}
-	if (syntax_overruns(&error))
+	if (error.fault == SYNTAX_NO_MEMORY)
+		return fail(output, ENOMEM, err);
+	if (error.fault == SYNTAX_TOO_DENSE)
+		return refuse(output, "ends with a line that has too many values", err);
+	if (error.fault == SYNTAX_OVERRUNS)
 		return refuse(output, "has records that no line feed separates", err);
 	output->earlier_size -= tail + length - line;
 	return !ftruncate(output->file.fd, output->earlier_size) || fail(output, errno, err);

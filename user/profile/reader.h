@@ -8,8 +8,8 @@
 #include "profile/profile.h"
 
 /*
- * Adds the runs of @stream to @profile. A killed run or a cut-off last line is used as far as it
- * goes, with a note; other damage is an error that gives @name and the line.
+ * Adds the runs of @stream, which may be gzipped, to @profile. A killed or cut-off run is used as
+ * far as it goes, with a note; other damage is an error that gives @name and the line.
  */
 bool profile_read_stream(struct profile *profile, FILE *stream, const char *name, GError **err);
 

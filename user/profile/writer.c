@@ -7,6 +7,10 @@
 #include "profile/output.h"
 #include "profile/syntax.h"
 
+/* A list of objects stops at either, so that its record stays readable. */
+#define MAX_LISTED_OBJECTS	150000
+#define MAX_LISTED_BYTES	(PROFILE_MAX_LINE_BYTES / 8 * 7)
+
 struct profile_writer {
 	struct output output;
 	bool has_experiments;
@@ -57,15 +61,19 @@ static void set_verdicts(json_t *record, const struct profile_verdicts *verdicts
 static void set_objects(json_t *record, const struct profile_object *objects, size_t count)
 {
 	json_t *array = json_array();
+	size_t size = 0, i;
 
-	for (size_t i = 0; i < count; i++) {
+	for (i = 0; i < MIN(count, MAX_LISTED_OBJECTS) && size < MAX_LISTED_BYTES; i++) {
 		json_t *object = json_object();
 
 		set_text(object, "path", objects[i].path);
 		set_text(object, "build_id", objects[i].build_id);
+		size += json_dumpb(object, NULL, 0, PROFILE_DUMP_FLAGS) + strlen(",");
 		json_array_append_new(array, object);
 	}
 	json_object_set_new(record, "objects", array);
+	if (i < count)
+		syntax_set_count(record, "unlisted_objects", count - i);
 }
 
 static int append_dumped(const char *bytes, size_t length, void *text)
@@ -83,10 +91,11 @@ static bool write_batch(struct profile_writer *writer, const json_t *batch, GErr
 
 		if (json_dump_callback(json_array_get(batch, i), append_dumped, text,
 				       PROFILE_DUMP_FLAGS) ||
-		    text->len - start > PROFILE_MAX_LINE_BYTES)
+		    text->len - start > PROFILE_MAX_LINE_BYTES ||
+		    syntax_is_too_dense(text->str + start, text->len - start))
 			return error_set(err, ERROR_FAILED,
-					 "a record of the profile would be over %d MiB\n%s",
-					 PROFILE_MAX_LINE_MIB, "Shorten the command line.");
+					 "a record of the profile would be too large to read\n%s",
+					 "Shorten the command line.");
 		g_string_append_c(text, '\n');
 	}
 	return output_append(&writer->output, text, err);

@@ -10,6 +10,7 @@
 
 #define PACKET_MAX_MIB		16
 #define PACKET_MAX_BYTES	((size_t)PACKET_MAX_MIB << 20)
+#define PACKET_MAX_DECODED_MIB	128
 #define PACKET_BOOT_CLOCK	6
 
 enum packet_event {
@@ -27,6 +28,15 @@ GByteArray *packet_encode(const ProtobufCMessage *message);
 
 /* The same for the bytes of a packet, as they stand in a trace. */
 GByteArray *packet_frame(const GByteArray *packet);
+
+enum packet_fault {
+	PACKET_BROKEN,
+	PACKET_TOO_DENSE,	/* decoded, it would be over PACKET_MAX_DECODED_MIB */
+	PACKET_NO_MEMORY,
+};
+
+/* For a variable marked PACKET_AUTO. If it gives NULL, *@fault says why. */
+struct TracePacket *packet_decode(const GByteArray *bytes, enum packet_fault *fault);
 
 /* Frees what protobuf-c has unpacked, as a variable marked PACKET_AUTO goes out of scope. */
 void packet_release(void *variable);

@@ -19,6 +19,8 @@ enum framing {
 	FRAMING_CUT,
 	FRAMING_WRONG,
 	FRAMING_TOO_LONG,
+	FRAMING_TOO_DENSE,
+	FRAMING_NO_MEMORY,
 };
 
 struct reader {
@@ -167,16 +169,21 @@ static void read_packet(struct reader *reader, const struct TracePacket *packet)
 
 static enum framing read_packets(struct reader *reader, FILE *stream)
 {
+	static const enum framing faults[] = {
+		[PACKET_BROKEN] = FRAMING_WRONG,
+		[PACKET_TOO_DENSE] = FRAMING_TOO_DENSE,
+		[PACKET_NO_MEMORY] = FRAMING_NO_MEMORY,
+	};
 	g_autoptr(GByteArray) bytes = g_byte_array_sized_new(1);
+	enum packet_fault fault;
 	enum framing framing;
 	size_t header_size;
 
 	while ((framing = next_packet(stream, bytes, &header_size)) == FRAMING_WHOLE) {
-		struct TracePacket *packet PACKET_AUTO =
-			trace_packet__unpack(NULL, bytes->len, bytes->data);
+		struct TracePacket *packet PACKET_AUTO = packet_decode(bytes, &fault);
 
 		if (!packet)
-			return FRAMING_WRONG;
+			return faults[fault];
 		read_packet(reader, packet);
 		reader->offset += header_size + bytes->len;
 	}
@@ -228,6 +235,13 @@ static bool judge(const struct reader *reader, enum framing framing, const char 
 		return error_set(err, ERROR_DAMAGED,
 				 "%s is a damaged trace: the packet at byte %" PRIu64 " is over the limit of %d MiB\n%s",
 				 name, reader->offset, PACKET_MAX_MIB, remedy);
+	if (framing == FRAMING_TOO_DENSE)
+		return error_set(err, ERROR_DAMAGED,
+				 "%s is a damaged trace: the packet at byte %" PRIu64 " has too many values: they are over the limit of %d MiB\n%s",
+				 name, reader->offset, PACKET_MAX_DECODED_MIB, remedy);
+	if (framing == FRAMING_NO_MEMORY)
+		return error_set(err, ERROR_FAILED, "can't read %s: %s\n%s", name, g_strerror(ENOMEM),
+				 ERROR_MEMORY_REMEDY);
 	if (framing == FRAMING_WRONG)
 		return error_set(err, ERROR_DAMAGED,
 				 "%s is a damaged trace, or none: there is no packet at byte %" PRIu64 "\n%s",

@@ -106,6 +106,7 @@ static bool add_piece(struct tracing *tracing, const struct Piece *piece, GByteA
 	struct TracePacket *decoded PACKET_AUTO = NULL;
 	GByteArray *packet = tracing->packet;
 	g_autoptr(GByteArray) framed = NULL;
+	enum packet_fault fault;
 
 	if (packet->len + piece->data.len > PACKET_MAX_BYTES)
 		return link_nonsense("a packet over " G_STRINGIFY(PACKET_MAX_MIB) " MiB", err);
@@ -113,7 +114,10 @@ static bool add_piece(struct tracing *tracing, const struct Piece *piece, GByteA
 	if (!piece->ends_packet)
 		return true;
 	/* One such packet would make the whole trace unreadable. */
-	decoded = trace_packet__unpack(NULL, packet->len, packet->data);
+	decoded = packet_decode(packet, &fault);
+	if (!decoded && fault == PACKET_NO_MEMORY)
+		return error_set(err, ERROR_FAILED, "no memory is left for the trace's packets\n%s",
+				 ERROR_MEMORY_REMEDY);
 	if (!decoded)
 		return link_nonsense("a packet that can't be decoded", err);
 	framed = packet_frame(packet);
