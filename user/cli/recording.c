@@ -2,6 +2,7 @@
 #include "cli/recording.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -16,6 +17,7 @@
 #include "cli/status_line.h"
 
 #define PLAIN_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./"
+#define STATUS_HUNG_UP (128 + SIGHUP)
 
 /* What ended a run that was to go on until it was confident. */
 static const char *const endings[] = {
@@ -78,7 +80,24 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/* Ctrl-C and SIGTERM end the recording cleanly. Afterwards they have their usual effect. */
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+/* Whether a hangup would be signalled to us alone, as it is under `ssh -t HOST cozctl ...`. */
+static bool controls_terminal(void)
+{
+	int terminal = getsid(0) == getpid() ? open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+
+	if (terminal >= 0)
+		close(terminal);
+	return terminal >= 0;
+}
+
+/* Ctrl-C, SIGTERM and SIGHUP end the recording cleanly. Afterwards they have their usual effect. */
 static int wait_for_end(struct cozctl_session *session)
 {
 	struct pollfd watched[2] = { { .fd = cozctl_session_fd(session), .events = POLLIN } };
@@ -89,6 +108,9 @@ static int wait_for_end(struct cozctl_session *session)
 	sigemptyset(&stops);
 	sigaddset(&stops, SIGINT);
 	sigaddset(&stops, SIGTERM);
+	/* A signal that is blocked arrives even if it is ignored, and nohup ignores this one. */
+	if (!is_ignored(SIGHUP))
+		sigaddset(&stops, SIGHUP);
 	signals = signalfd(-1, &stops, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals < 0) {
 		message("warning: Ctrl-C will not finish the profile: %s\nUse: cozctl stop %u",
@@ -152,6 +174,7 @@ static int record(struct cozctl_client *client, const struct cozctl_config *conf
 		.note = show_note,
 		.warning = show_warning,
 	};
+	bool had_terminal = controls_terminal() && !is_ignored(SIGHUP);
 	struct cozctl_session *session;
 	int result, own_status, command_status;
 
@@ -166,6 +189,9 @@ static int record(struct cozctl_client *client, const struct cozctl_config *conf
 	result = wait_for_end(session);
 	status_line_erase(&line);
 	own_status = show_ending(session, result, config, path);
+	/* The kernel tells the command of that hangup only once we have exited. */
+	if (had_terminal && !controls_terminal() && cozctl_session_survivor(session))
+		return STATUS_HUNG_UP;
 	command_status = config->command ? wait_for_command(session, config) : 0;
 	return command_status ? command_status : own_status;
 }
