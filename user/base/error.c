@@ -40,6 +40,21 @@ bool error_set(GError **err, enum error_kind kind, const char *format, ...)
 	return false;
 }
 
+void error_join(GError **first, GError *later)
+{
+	g_autofree char *earlier = NULL;
+
+	if (!*first) {
+		*first = later;
+		return;
+	}
+	if (later && !g_str_equal((*first)->message, later->message)) {
+		earlier = (*first)->message;
+		(*first)->message = g_strconcat(earlier, "\n", later->message, NULL);
+	}
+	g_clear_error(&later);
+}
+
 bool error_may_pass(GError *problem, GError **err)
 {
 	if (problem->code != ERROR_USAGE) {

@@ -33,6 +33,9 @@ int error_number(const GError *error);
 /* Sets *@err and returns false, so that a failing function can end in one line. */
 bool error_set(GError **err, enum error_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Takes over @later, which may be NULL. If *@first is set already, its message grows. */
+void error_join(GError **first, GError *later);
+
 /*
  * For a search that will be tried again: frees @problem and returns true, unless it is the user's
  * mistake, which goes to *@err.

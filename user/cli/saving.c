@@ -51,10 +51,10 @@ static int fill(struct destination *file, FILE *draft)
 
 	if (S_ISREG(file->type) && ftruncate(file->fd, 0))
 		return errno;
-	out = fdopen(file->fd, "a");
+	/* Only a file that is still open can be removed. */
+	out = fdopen(dup(file->fd), "a");
 	if (!out)
 		return errno;
-	file->fd = -1;
 	cause = copy(draft, out);
 	if (fclose(out) && !cause)
 		cause = errno;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "profile/gzip.h"
 #include "profile/records.h"
 #include "profile/syntax.h"
 
@@ -78,21 +79,57 @@ static int write_without_signals(int fd, const GString *text, size_t *done)
 	return cause;
 }
 
+/* What `cp` or `>` has put in the file is not ours to add to, nor to cut. */
+static bool check_size(const struct output *output, GError **err)
+{
+	struct stat status;
+
+	if (!output->owned || fstat(output->file.fd, &status) || status.st_size == output->size)
+		return true;
+	return error_set(err, ERROR_FAILED,
+			 "the profile in %s was emptied or changed by another program\n%s",
+			 output->name, "Record it again, to a file that nothing else writes.");
+}
+
 bool output_append(struct output *output, const GString *text, GError **err)
 {
 	size_t done = 0;
-	int cause = output->sink ? 0 : write_without_signals(output->file.fd, text, &done);
 	off_t whole;
+	int cause;
 
-	if (output->sink)
+	if (output->sink) {
 		output->sink(text, output->sink_data);
-	if (!cause)
 		return true;
+	}
+	if (!check_size(output, err))
+		return false;
+	cause = write_without_signals(output->file.fd, text, &done);
+	if (!cause) {
+		output->size += (off_t)done;
+		return true;
+	}
 	/* A pipe can't seek, and keeps what it was given. */
 	whole = done ? lseek(output->file.fd, -(off_t)done, SEEK_CUR) : -1;
-	if (whole >= 0 && ftruncate(output->file.fd, whole))
+	if (whole >= 0 && ftruncate(output->file.fd, whole)) {
 		cause = errno;
+		output->size += (off_t)done;
+	}
 	return fail(output, cause, err);
+}
+
+static bool check_not_gzipped(const struct output *output, GError **err)
+{
+	int fd = destination_reopen(&output->file);
+	ssize_t length;
+	char head[2];
+
+	if (fd < 0)
+		return true;
+	length = read(fd, head, sizeof(head));
+	close(fd);
+	return !gzip_has_magic(head, MAX(length, 0)) ||
+	       error_set(err, ERROR_FAILED, "%s is gzipped, so it was left alone\n%s", output->name,
+			 "Unpack it with gunzip, or choose another file with -o FILE.");
 }
 
 static bool check_head(const struct output *output, GError **err)
@@ -145,6 +182,7 @@ static bool mend_tail(struct output *output, GError **err)
 	if (error.fault == SYNTAX_OVERRUNS)
 		return refuse(output, "has records that no line feed separates", err);
 	output->earlier_size -= tail + length - line;
+	output->size = output->earlier_size;
 	return !ftruncate(output->file.fd, output->earlier_size) || fail(output, errno, err);
 }
 
@@ -162,8 +200,9 @@ static bool take_over(struct output *output, GError **err)
 		return refuse(output, busy, err);
 	output->file.created = output->file.created && !status.st_size;
 	output->earlier_size = status.st_size;
+	output->size = status.st_size;
 	output->owned = true;
-	return check_head(output, err) && mend_tail(output, err);
+	return check_not_gzipped(output, err) && check_head(output, err) && mend_tail(output, err);
 }
 
 static bool open_path(struct output *output, const char *path, GError **err)
@@ -178,11 +217,11 @@ static bool open_path(struct output *output, const char *path, GError **err)
 
 static bool open_stdout(struct output *output, GError **err)
 {
-	output->file = (struct destination){
-		.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
-		.folder = -1,
-	};
-	return output->file.fd >= 0 || fail(output, errno, err);
+	int fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	int cause = errno;
+
+	destination_adopt(&output->file, fd);
+	return fd < 0 ? fail(output, cause, err) : check_not_gzipped(output, err);
 }
 
 bool output_open(struct output *output, const char *path, GError **err)
@@ -197,22 +236,38 @@ bool output_open(struct output *output, const char *path, GError **err)
 	return false;
 }
 
-static int take_back(const struct output *output)
+static bool take_back(const struct output *output, GError **err)
 {
+	int cause;
+
+	if (!output->owned || !check_size(output, NULL))
+		return true;
 	if (output->file.created)
-		return destination_remove(&output->file);
-	return ftruncate(output->file.fd, output->earlier_size) ? errno : 0;
+		cause = destination_remove(&output->file);
+	else
+		cause = ftruncate(output->file.fd, output->earlier_size) ? errno : 0;
+	return !cause || fail(output, cause, err);
+}
+
+static bool check_kept(const struct output *output, GError **err)
+{
+	g_autofree char *what = g_strconcat("the profile in ", output->name, NULL);
+
+	return check_size(output, err) && destination_check(&output->file, what, err);
 }
 
 bool output_close(struct output *output, bool keep, GError **err)
 {
-	int cause = output->owned && !keep ? take_back(output) : 0;
-	/* A network file system may report a full disk only now. */
-	int late_cause = output->sink ? 0 : destination_close(&output->file);
+	bool closed;
+	int cause;
 
-	cause = cause ?: late_cause;
-	if (cause)
-		fail(output, cause, err);
+	if (output->sink)
+		return true;
+	closed = keep ? check_kept(output, err) : take_back(output, err);
+	/* A network file system may report a full disk only now. */
+	cause = destination_close(&output->file);
+	if (closed && cause)
+		closed = fail(output, cause, err);
 	g_free(output->name);
-	return !cause;
+	return closed;
 }

@@ -31,7 +31,7 @@ bool syntax_may_begin(const char *text, size_t length, const char *start)
 
 	while (same < length && start[same] && text[same] == start[same])
 		same++;
-	return same == length || !start[same] || (same && text[same] == '{');
+	return same == length || !start[same] || (same && (text[same] == '{' || text[same] == '\r'));
 }
 
 /* Two bytes of text can take over a hundred times that once they are parsed. */

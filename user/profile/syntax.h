@@ -16,7 +16,7 @@ const char *syntax_skip_padding(const char *text);
 
 /*
  * Whether @text, which may be cut off anywhere, agrees with @start for as long as both last, or
- * until another record begins.
+ * until its line ends or another record begins.
  */
 bool syntax_may_begin(const char *text, size_t length, const char *start);
 

@@ -33,7 +33,8 @@ bool profile_write_ending(struct profile_writer *writer, const struct profile_en
 
 /*
  * Frees @writer, which may be NULL, whatever it returns. A run with no experiment is taken back:
- * a file that it created is removed, and an older one keeps just its earlier runs.
+ * a file that it created is removed, and an older one keeps just its earlier runs. Any other run
+ * fails here if its file has been deleted, moved or changed meanwhile.
  */
 bool profile_writer_close(struct profile_writer *writer, GError **err);
 

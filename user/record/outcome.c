@@ -3,7 +3,21 @@
 
 #include <inttypes.h>
 
+#include "record/tracer.h"
+
 #define ELLIPSIS "..."
+
+void outcome_close_outputs(struct session *session, GError **first)
+{
+	GError *of_profile = NULL, *of_trace = NULL;
+
+	/* Nobody may be told to look for experiments where there are none. */
+	if (!profile_writer_close(g_steal_pointer(&session->writer), &of_profile))
+		session->experiments.written = 0;
+	tracer_close(session, &of_trace);
+	error_join(first, of_profile);
+	error_join(first, of_trace);
+}
 
 /* The reader may be in another directory. */
 static char *describe_output(const char *output)

@@ -318,8 +318,7 @@ bool recorder_run(struct session *session, struct profile_writer *writer, int st
 
 	session->writer = writer;
 	record(session, stop_fd, &first);
-	profile_writer_close(g_steal_pointer(&session->writer), unless_set(&first));
-	tracer_close(session);
+	outcome_close_outputs(session, &first);
 	*outcome = progress_of(session);
 	if (!first)
 		return true;

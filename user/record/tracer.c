@@ -211,14 +211,14 @@ void tracer_stop(struct session *session)
 						 (uint64_t)status.lost_trace_events));
 }
 
-void tracer_close(struct session *session)
+void tracer_close(struct session *session, GError **err)
 {
 	g_autoptr(GError) error = NULL;
 
 	if (!session->tracer)
 		return;
 	finish_system_trace(session);
-	if (session->tracer->out)
-		save(session, &error);
+	if (session->tracer->out && save(session, &error) && session->tracer->timeline)
+		trace_file_check(&session->tracer->file, session->settings->trace, err);
 	end_tracing(session, error);
 }

@@ -21,8 +21,8 @@ void tracer_tick(struct session *session);
 void tracer_note_experiment(struct session *session, const struct profile_experiment *experiment);
 void tracer_note_window(struct session *session, const struct coz_result *result, bool written);
 
-/* At the run's end, and once its profile is complete. */
+/* At the run's end, and once its profile is complete. A trace that has gone is an error. */
 void tracer_stop(struct session *session);
-void tracer_close(struct session *session);
+void tracer_close(struct session *session, GError **err);
 
 #endif

@@ -9,6 +9,10 @@
 bool trace_file_open(struct destination *file, const char *path, GError **err);
 bool trace_file_empty(const struct destination *file, const char *path, GError **err);
 
+/* Once it is complete: fails if it is no longer at @path. The first is for any writer's trace. */
+bool trace_file_check_place(const struct destination *file, const char *path, GError **err);
+bool trace_file_check(const struct destination *file, const char *path, GError **err);
+
 /* Puts the errno @cause into words. Returns false. */
 bool trace_file_fail(const char *path, int cause, GError **err);
 
