@@ -169,7 +169,7 @@ struct cozctl_config {
 	bool has_fixed_speedup;
 	bool has_seed;
 	bool system_trace;		/* needs @trace */
-	uint8_t reserved[1];
+	bool record_command;
 	const char *trace;
 };
 
@@ -251,8 +251,8 @@ int cozctl_session_read(struct cozctl_session *session);
 
 /*
  * Waits until the session has ended and its output is complete. Returns its first error, each time
- * that it is asked; a profile with no experiment is one. ECANCELED: it ended while still deferred.
- * ETIMEDOUT: it runs on.
+ * that it is asked; a profile with no experiment is one, and so is a file that was deleted or
+ * replaced meanwhile. ECANCELED: it ended while still deferred. ETIMEDOUT: it runs on.
  */
 int cozctl_session_wait(struct cozctl_session *session, int64_t timeout_ms);
 
@@ -317,7 +317,8 @@ struct cozctl_trace_config {
 	size_t proto_size;
 	uint32_t duration_ms;		/* counted from the start; if set, overrides @proto's */
 	bool defer;			/* likewise */
-	uint8_t reserved[3];
+	bool record_command;		/* without @proto: list every process, with its arguments */
+	uint8_t reserved[2];
 };
 
 /*
@@ -376,7 +377,7 @@ struct cozctl_column {
 	const char *const *texts;
 };
 
-/* @bytes is a profile of any format, or a trace, and isn't kept. EBADMSG: empty or damaged. */
+/* @bytes is a profile or a trace, perhaps gzipped, and isn't kept. EBADMSG: empty or damaged. */
 int cozctl_processor_open(const void *bytes, size_t size, struct cozctl_processor **opened);
 
 /* A list of sentences on what was cut off, or not understood. It lasts as long as @processor. */

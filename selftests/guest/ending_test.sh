@@ -21,7 +21,10 @@ wait_for_agent() {
 	stderr=$(<agent.err)
 }
 
-start_ticker ticker
+# As a server does that sets its title.
+(exec -a 'ticker --password=hunter2' "$PROGRAMS/ticker" >ticks) &
+target=$!
+wait_until 20 test -s ticks
 
 start_agent interrupted.jsonl
 run cozctl status
@@ -30,8 +33,44 @@ check_matches "it lists the session by its agent" "$stdout" "(^|[^0-9])$agent([^
 kill -INT "$agent"
 wait_for_agent
 check_complete "Ctrl-C ends the run cleanly" interrupted.jsonl
+check_equal "the profile names the program, not its title" \
+	"$(distinct interrupted.jsonl startup '.command[]')" "$PROGRAMS/ticker"
 run cozctl status
 check_matches "status then has no session" "$stdout" '[Nn]o session'
+
+start_agent hung-up.jsonl
+kill -HUP "$agent"
+wait_for_agent
+check_complete "SIGHUP ends the run cleanly" hung-up.jsonl
+
+nohup cozctl attach "$target" -p tick -d 1.5 -o nohup.jsonl 2>agent.err &
+agent=$!
+wait_until 20 has_experiments nohup.jsonl
+kill -HUP "$agent"
+wait_for_agent
+check_between "but not under nohup" "$(distinct nohup.jsonl runtime '.duration_ns / 1e9')" 1.5 1.6
+
+start_agent deleted.jsonl
+rm deleted.jsonl
+kill -INT "$agent"
+wait_for_agent
+check_refused "a profile that was deleted is an error" 'deleted.jsonl was deleted' 'saved in'
+check "that doesn't claim to have written it" test "${stderr/wrote/}" = "$stderr"
+check "and the whole run is saved" grep -q '"terminal_status":"complete"' deleted.jsonl.saved-*
+
+# shellcheck disable=SC2317
+has_ended() {
+	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+# As under `ssh -t`, cozctl leads the terminal's session.
+script -qc "exec cozctl run -p tick -o dropped.jsonl -- $PROGRAMS/ticker >/dev/null" /dev/null \
+	</dev/null >/dev/null &
+wait_until 20 has_experiments dropped.jsonl
+{ kill -KILL $!; wait $!; } 2>/dev/null
+check "a terminal that goes ends the command, as it would without us" \
+	wait_until 10 has_ended "$(jq -n 'input.targets[0]' dropped.jsonl)"
+check "and leaves the profile whole" grep -q '"terminal_status":"complete"' dropped.jsonl
 
 run script -qec "stty cols 100; cozctl attach $target -p tick -d 2 -o terminal.jsonl" /dev/null \
 	</dev/null

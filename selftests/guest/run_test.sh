@@ -31,6 +31,21 @@ check_equal "it makes one experiment of the run" "$(grep -c '"event":"experiment
 check_between "which lasts as long as the run, less the 30% that is saved" \
 	"$(jq -s 'map(.duration_ns // empty) | .[0] / .[1]' whole.jsonl)" 0.68 0.72
 
+# The shell's arguments hold a secret. Only the last of them differs.
+ln -s "$ticker" ticker
+for case in 1 1 2 '2 --record-command'; do
+	read -r input option <<<"$case"
+	cozctl run --end-to-end --fixed-line "$TASK" --fixed-speedup 0 -o "secret$option.jsonl" \
+		--trace "secret$option.pftrace" ${option:+"$option"} -- \
+		sh -c "exec ./ticker -n 20" --password=hunter2 "$input" &>/dev/null
+done
+check_equal "arguments are stored only on request" "$(grep -l hunter2 secret*)" \
+	$'secret--record-command.jsonl\nsecret--record-command.pftrace'
+check_equal "otherwise the program's name is" "$(distinct secret.jsonl startup '.command[]')" sh
+check_equal "runs of one command are still known as such" "$(value_of "SELECT group_concat(ids, ' ')
+	FROM (SELECT group_concat(id) ids FROM runs GROUP BY command_digest ORDER BY 1)" \
+	secret.jsonl secret--record-command.jsonl)" "1,2 3,4"
+
 run cozctl run -p tick -o missing.jsonl -- ./no-such-command
 check "a missing command fails" test "$status" -ne 0
 check_contains "and is named" "$stderr" no-such-command

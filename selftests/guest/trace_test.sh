@@ -66,8 +66,18 @@ wait_until 30 has_experiments killed.jsonl 3
 run cozctl query "SELECT count(*) > 1 FROM slice WHERE category = 'experiment'" killed.pftrace
 check_matches "a killed agent leaves a trace that says so" "$stderr $stdout" 'cut off.* 1$'
 
+"${ATTACH[@]}" -o kept.jsonl --trace gone.pftrace 2>log &
+agent=$!
+wait_until 30 has_experiments kept.jsonl
+rm gone.pftrace
+stop_agent
+check_refused "a trace that was deleted is an error" 'trace in gone.pftrace was deleted' \
+	'wrote .* to kept.jsonl'
+check_equal "and is saved" \
+	"$(value_of "SELECT dur > 0 FROM slice WHERE name = 'run'" gone.pftrace.saved-*)" 1
+
 stop_target
-run cozctl run -p tick -d 2 -o launched.jsonl --trace launched.pftrace -- \
+run cozctl run -p tick -d 2 -o launched.jsonl --trace launched.pftrace --record-command -- \
 	timeout 3 "$PROGRAMS/ticker" -t
 check_contains "a command's trace names it" \
 	"$(value_of "SELECT string_value FROM args WHERE key = 'debug.command'" launched.pftrace)" \

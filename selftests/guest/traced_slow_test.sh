@@ -30,6 +30,8 @@ run "${ATTACH[@]}" -d 5 -o both.jsonl
 check_complete "a run with a system trace" both.jsonl
 run cozctl query 'SELECT 1' profile.pftrace
 check_equal "all of the file is understood" "$status:$stderr" 0:
+check_equal "it has no process's arguments" "$(grep -ac -e barrier-slower -e work_done.--fixed \
+	profile.pftrace)" 0
 span="FROM slice r WHERE name = 'run'"
 check_between "the scheduler's events begin just before the run, in seconds" \
 	"$(value_of "SELECT (ts - (SELECT min(ts) FROM sched)) / 1e9 $span" profile.pftrace)" 0 0.3
@@ -41,6 +43,11 @@ check_between "the two are aligned: a thread that wakes another is on a CPU, in 
 	"$(value_of "SELECT 100.0 * avg(EXISTS (SELECT 1 FROM sched c WHERE c.utid = t.utid
 		AND s.ts >= c.ts AND (c.dur < 0 OR s.ts <= c.ts + c.dur))) FROM slice s
 		JOIN thread_track t ON t.id = track_id WHERE s.name = 'wake'" profile.pftrace)" 98 100
+
+run "${ATTACH[@]}" -d 1 -o asked.jsonl --record-command
+check_equal "they are there on request" \
+	"$(value_of "SELECT cmdline FROM process WHERE pid = $target" profile.pftrace)" \
+	"$WORKLOAD barrier-slower"
 
 "${ATTACH[@]}" -d 5 -o dies.jsonl 2>errors &
 agent=$!

@@ -15,7 +15,7 @@ answers() {
 	check_equal "$1" "$(cozctl query --csv "$2" clean.jsonl 2>/dev/null | tail -n +2)" "$3"
 }
 
-answers runs 'SELECT * FROM runs' 1,clean.jsonl,1,,12000,0,0
+answers runs 'SELECT * FROM runs' 1,clean.jsonl,1,,12000,0,0,
 answers experiments 'SELECT * FROM experiments WHERE id = 3' 3,1,/src/slow.c,7,,,0.5,700,5,,
 answers "throughput joins them" 'SELECT sum(duration_ns) / sum(visits) FROM experiments
 	JOIN throughput ON experiment = id WHERE line = 7' 7

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <coz_abi.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "profile/command.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
 
@@ -44,7 +46,7 @@ static struct profile_writer *start_run(const char *path)
 	static const char *const command[] = { "srv", "-x", NULL };
 	static const struct profile_object object = { "/srv", "ab12" };
 	static const int target = 42;
-	struct profile_startup startup = { 7, command, &target, 1, NULL, &object, 1 };
+	struct profile_startup startup = { 7, command, &target, 1, NULL, &object, 1, NULL };
 	struct profile_writer *writer = profile_writer_open(path, NULL);
 
 	g_assert_nonnull(writer);
@@ -331,6 +333,115 @@ static void test_largest_records_open(void)
 	profile_free(profile);
 }
 
+/* The profile is lost to @script. Returns the error's last word. */
+static char *lose_profile(const char *path, const char *script)
+{
+	struct profile_writer *writer = start_run(path);
+	g_autoptr(GError) error = NULL;
+
+	g_assert_cmpint(system(script), ==, 0);
+	profile_write_experiment(writer, &example, NULL);
+	g_assert_false(profile_writer_close(writer, &error));
+	g_assert_nonnull(strstr(error->message, "was deleted, moved or replaced"));
+	return g_strdup(strrchr(error->message, ' ') + 1);
+}
+
+static void test_lost_profile_is_saved(void)
+{
+	static const char *const scripts[] = {
+		"rm d/p", "mv d/p moved", "echo >new && mv new d/p", "rm -r d", "mv d gone && mkdir d",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+		g_autofree char *copy = NULL, *text = NULL;
+
+		g_assert_cmpint(system("rm -rf d && mkdir d"), ==, 0);
+		copy = lose_profile("d/p", scripts[i]);
+		g_assert_true(g_file_get_contents(copy, &text, NULL, NULL));
+		g_assert_cmpstr(text, ==, STARTUP EXPERIMENT THROUGHPUT);
+		unlink(copy);
+	}
+}
+
+static void test_what_took_its_place_is_left_alone(void)
+{
+	static const char *const scripts[] = { "echo new >" PATH, "echo new >new && mv new " PATH };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+		struct profile_writer *writer;
+
+		unlink(PATH);
+		writer = start_run(PATH);
+		g_assert_cmpint(system(scripts[i]), ==, 0);
+		g_assert_cmpint(profile_write_ending(writer, &(struct profile_ending){ 0 }, NULL), ==, i);
+		g_assert_true(profile_writer_close(writer, NULL));
+		check_file("new\n");
+	}
+}
+
+static void test_gzip_is_not_appended_to(void)
+{
+	g_autoptr(GString) packed = gzipped(run);
+	int saved = dup(STDOUT_FILENO), file = open(PATH, O_WRONLY | O_APPEND);
+	struct profile_writer *writer;
+	GError *err = NULL;
+
+	g_assert_null(profile_writer_open(PATH, &err));
+	check_error(&err, "is gzipped");
+	dup2(file, STDOUT_FILENO);
+	writer = profile_writer_open("-", &err);
+	dup2(saved, STDOUT_FILENO);
+	close(saved);
+	close(file);
+	g_assert_null(writer);
+	check_error(&err, "is gzipped");
+}
+
+#define DIGEST(...) command_digest((const char *[]){ __VA_ARGS__, NULL })
+
+/* Someone who knows all of several commands but a PIN is left with as many guesses as by one. */
+static void test_digest_keeps_a_secret(void)
+{
+	unsigned int fits = 0;
+
+	for (unsigned int pin = 0; pin < 10000; pin++) {
+		g_autofree char *guess = g_strdup_printf("--pin=%04u", pin);
+		g_autofree char *script = g_strdup_printf("srv %s 3", guess);
+		bool fit = DIGEST("srv", guess) == DIGEST("srv", "--pin=4711");
+
+		g_assert_cmpint(DIGEST("srv", "2", guess) == DIGEST("srv", "2", "--pin=4711"), ==, fit);
+		g_assert_cmpint(DIGEST("sh", script) == DIGEST("sh", "srv --pin=4711 3"), ==, fit);
+		fits += fit;
+	}
+	g_assert_cmpuint(fits, >=, 5);
+	g_assert_cmpuint(fits, <=, 20);
+	g_assert_cmpuint(DIGEST("a", "b"), !=, DIGEST("b", "a"));
+	g_assert_cmpuint(DIGEST("a", "b"), !=, DIGEST("a b"));
+	g_assert_cmpuint(DIGEST("\xff"), ==, DIGEST("\xef\xbf\xbd"));
+}
+
+#define END_TO_END(fields) RECORD("startup", "\"settings\":{\"end_to_end\":true}," fields)
+
+/* Stored digests must never change. Those of the inputs 1 and 757 are the same. */
+static void test_runs_of_one_command_are_a_cohort(void)
+{
+	static const uint32_t cohorts[] = { 0, 0, 2, 2, 4, 5, 0 };
+	g_autoptr(GString) text = g_string_new(
+		END_TO_END("\"command\":[\"/bin/sort\"],\"command_digest\":627")
+		END_TO_END("\"command\":[\"sort\",\"1\"]")
+		END_TO_END("\"command\":[\"sort\",\"2\"]")
+		END_TO_END("\"command\":[\"sort\"],\"command_digest\":853")
+		END_TO_END("\"command\":[\"sort\",\"757\"]")
+		END_TO_END("\"command\":[\"uniq\"],\"command_digest\":627")
+		END_TO_END("\"command\":[\"sort\"],\"command_digest\":627"));
+	struct profile *profile = read_text(text);
+
+	g_assert_cmpuint(DIGEST("sort", "1"), ==, DIGEST("sort", "757"));
+	for (size_t i = 0; i < G_N_ELEMENTS(cohorts); i++)
+		g_assert_cmpuint(profile_run(profile, i)->cohort, ==, cohorts[i]);
+	profile_free(profile);
+}
+
 static void check_damage(const char *text, const char *part)
 {
 	GError *err = NULL;
@@ -373,6 +484,13 @@ int main(int argc, char **argv)
 	g_test_add_func("/profile/cut-run-and-another", test_cut_run_and_another);
 	g_test_add_func("/profile/gzip-cut-at-every-byte", test_gzip_cut_at_every_byte);
 	g_test_add_func("/profile/largest-records-open", test_largest_records_open);
+	g_test_add_func("/profile/lost-profile-is-saved", test_lost_profile_is_saved);
+	g_test_add_func("/profile/what-took-its-place-is-left-alone",
+			test_what_took_its_place_is_left_alone);
+	g_test_add_func("/profile/gzip-is-not-appended-to", test_gzip_is_not_appended_to);
+	g_test_add_func("/profile/digest-keeps-a-secret", test_digest_keeps_a_secret);
+	g_test_add_func("/profile/runs-of-one-command-are-a-cohort",
+			test_runs_of_one_command_are_a_cohort);
 	g_test_add_func("/profile/damage-is-located", test_damage_is_located);
 	return g_test_run();
 }

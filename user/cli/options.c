@@ -21,6 +21,7 @@ struct typed {
 	char *repeat;
 	int defer;
 	int system_trace;
+	int record_command;
 	int all;
 	int until_confident;
 	int end_to_end;
@@ -120,6 +121,7 @@ static bool convert(const struct typed *typed, struct cozctl_config *config, GEr
 	config->end_to_end = typed->end_to_end;
 	config->defer = typed->defer;
 	config->all = typed->all;
+	config->record_command = typed->record_command;
 	config->system_trace = typed->system_trace;
 	if (config->system_trace && !config->trace)
 		config->trace = g_strdup(DEFAULT_TRACE);
@@ -174,6 +176,8 @@ static void add_options(GOptionContext *context, struct typed *typed, struct opt
 		  "Also write a timeline for Perfetto", "FILE" },
 		{ "system-trace", 0, 0, G_OPTION_ARG_NONE, &typed->system_trace,
 		  "Add the scheduler's events from traced to it (" DEFAULT_TRACE ")", NULL },
+		{ "record-command", 0, 0, G_OPTION_ARG_NONE, &typed->record_command,
+		  "Store the program's arguments too, secrets and all", NULL },
 		{ 0 }
 	};
 

@@ -35,6 +35,7 @@ static void copy_fields(const struct cozctl_config *config, struct settings *set
 	settings->repeat = config->repeat;
 	settings->trace = g_strdup(config->trace);
 	settings->system_trace = config->system_trace;
+	settings->record_command = config->record_command;
 }
 
 static bool add_speedup(uint32_t percent, struct settings *settings, GError **err)
@@ -80,8 +81,6 @@ static bool check_numbers(const struct cozctl_config *config, GError **err)
 {
 	double slowdown = config->max_slowdown;
 
-	if (!boundary_check_reserved(config->reserved, sizeof(config->reserved), err))
-		return false;
 	if ((config->nr_pids && !config->pids) || (config->nr_speedups && !config->speedups))
 		return error_set(err, ERROR_USAGE, "the config counts the items of a NULL array");
 	if (config->duration_ns > SETTINGS_MAX_SECONDS * NS_PER_SECOND)

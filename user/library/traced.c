@@ -94,6 +94,7 @@ int cozctl_traced_trace(struct cozctl_traced *traced, const struct cozctl_trace_
 		.config_size = config.proto_size,
 		.duration_ms = config.duration_ms,
 		.defer = config.defer,
+		.record_command = config.record_command,
 		.path = output.path,
 		.write = output.write,
 		.data = output.data,

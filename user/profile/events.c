@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "profile/command.h"
 
 /* The report tells of stacks with no frame in scope once they are over this share. */
 #define NOTED_UNREACHED 0.05
@@ -166,20 +167,47 @@ static void finish_run(struct reader *reader)
 		     "Its whole experiments are used, but it lacks its final sample counts.");
 }
 
+static const char *argument_at(const json_t *command, size_t index)
+{
+	return json_string_value(json_array_get(command, index)) ?: "";
+}
+
+static bool get_digest(struct reader *reader, const json_t *record, uint64_t *digest)
+{
+	const json_t *command = json_object_get(record, "command");
+
+	if (json_object_get(record, "command_digest"))
+		return get_count(reader, record, "command_digest", digest);
+	*digest = 0;
+	for (size_t i = 0; i < json_array_size(command); i++)
+		*digest = command_digest_add(*digest, argument_at(command, i));
+	return true;
+}
+
 static bool read_startup(struct reader *reader, const json_t *record)
 {
 	const json_t *settings = json_object_get(record, "settings");
-	char *command = json_dumps(json_object_get(record, "command"), JSON_COMPACT);
-	bool end_to_end = json_is_true(json_object_get(settings, "end_to_end"));
+	const json_t *arguments = json_object_get(record, "command");
+	bool is_whole = !json_object_get(record, "command_digest");
+	const char *key = NULL;
 	struct run *run;
+	uint64_t digest;
+	char *command;
 
+	if (!get_digest(reader, record, &digest))
+		return false;
 	finish_run(reader);
 	reader->run_line_number = reader->line_number;
-	profile_add_run(reader->profile, end_to_end ? command ?: "" : NULL);
+	command = json_dumps(arguments, JSON_COMPACT);
+	if (json_is_true(json_object_get(settings, "end_to_end")))
+		key = profile_command_key(reader->profile, argument_at(arguments, 0), digest,
+					  is_whole ? command : NULL);
+	profile_add_run(reader->profile, key);
 	run = profile_last_run(reader->profile);
 	run->baselines_by_line = json_is_true(json_object_get(settings, "baselines_by_line"));
 	run->source = profile_intern(reader->profile, reader->name);
 	run->command = profile_intern(reader->profile, command);
+	run->command_digest = digest;
 	run->timestamp_ns = json_integer_value(json_object_get(record, "timestamp_ns"));
 	free(command);
 	return true;

@@ -38,6 +38,7 @@ struct profile *profile_new(void)
 		.line_numbers = g_hash_table_new(hash_location, same_location),
 		.point_numbers = g_hash_table_new(g_str_hash, g_str_equal),
 		.cohort_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+		.whole_commands = g_hash_table_new(g_str_hash, g_str_equal),
 		.noted = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	return profile;
@@ -59,6 +60,7 @@ void profile_free(struct profile *profile)
 	g_hash_table_unref(profile->line_numbers);
 	g_hash_table_unref(profile->point_numbers);
 	g_hash_table_unref(profile->cohort_numbers);
+	g_hash_table_unref(profile->whole_commands);
 	g_hash_table_unref(profile->noted);
 	g_string_chunk_free(profile->strings);
 	g_free(profile);
@@ -107,6 +109,20 @@ uint32_t profile_point_number(struct profile *profile, const char *name)
 	if (number == profile->points->len)
 		g_ptr_array_add(profile->points, copy);
 	return number;
+}
+
+const char *profile_command_key(struct profile *profile, const char *program, unsigned int digest,
+				const char *whole)
+{
+	/* The digest covers the folder as it was typed, and `attach` stores the real one. */
+	g_autofree char *name = g_path_get_basename(program);
+	g_autofree char *text = g_strdup_printf("%u %s", digest, name);
+	char *key = profile_intern(profile, text);
+	const char *first = g_hash_table_lookup(profile->whole_commands, key);
+
+	if (whole && !first)
+		g_hash_table_insert(profile->whole_commands, key, profile_intern(profile, whole));
+	return whole && first && !g_str_equal(whole, first) ? whole : key;
 }
 
 void profile_add_run(struct profile *profile, const char *command)

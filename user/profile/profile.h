@@ -54,8 +54,9 @@ struct run {
 	uint64_t duration_ns;		/* 0 if the run was killed */
 	double kept_share;		/* of the samples taken, those that were not lost */
 	uint64_t lost_samples;
-	const char *source;		/* its file's name; like the next two, only if read from one */
+	const char *source;		/* its file's name; like the next three, only if read from one */
 	const char *command;		/* a JSON array, or NULL */
+	unsigned int command_digest;	/* of all its arguments, which @command may lack */
 	int64_t timestamp_ns;
 	struct index_span experiments;	/* in order of time */
 	struct index_span samples;
@@ -95,6 +96,7 @@ struct profile {
 	GHashTable *line_numbers;
 	GHashTable *point_numbers;
 	GHashTable *cohort_numbers;
+	GHashTable *whole_commands;	/* by name and digest, the first that was met */
 	GHashTable *noted;
 	GHashTable *waiting;
 };
@@ -108,6 +110,13 @@ char *profile_intern(struct profile *profile, const char *text);
 /* These give a number to what has none yet. */
 uint32_t profile_line_number(struct profile *profile, const struct profile_location *location);
 uint32_t profile_point_number(struct profile *profile, const char *name);
+
+/*
+ * What a run of @program passes below. Runs that have their @whole command are told apart by that.
+ * One that has only its @digest passes NULL, and goes with the first that it fits.
+ */
+const char *profile_command_key(struct profile *profile, const char *program, unsigned int digest,
+				const char *whole);
 
 /* End-to-end runs pass their @command, by which they form cohorts; others pass NULL. */
 void profile_add_run(struct profile *profile, const char *command);

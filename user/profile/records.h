@@ -52,6 +52,7 @@ struct profile_startup {
 	json_t *settings;		/* an object or NULL; the reader looks at "end_to_end" */
 	const struct profile_object *objects;
 	size_t nr_objects;
+	const unsigned int *command_digest;	/* if set, @command is only the program's name */
 };
 
 struct profile_throughput {

@@ -130,6 +130,8 @@ bool profile_write_startup(struct profile_writer *writer, const struct profile_s
 		json_array_append_new(targets, json_integer(startup->targets[i]));
 	syntax_set_count(record, "timestamp_ns", startup->timestamp_ns);
 	set_texts(record, "command", startup->command);
+	if (startup->command_digest)
+		syntax_set_count(record, "command_digest", *startup->command_digest);
 	json_object_set_new(record, "targets", targets);
 	json_object_set_new(record, "settings",
 			    startup->settings ? json_incref(startup->settings) : json_object());

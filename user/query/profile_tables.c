@@ -28,6 +28,7 @@ static void fill_runs(struct table_row *row, const void *source)
 		put_if(row, run->duration_ns, (int64_t)run->duration_ns);
 		put_integer(row, run->end_to_end);
 		put_integer(row, (int64_t)run->lost_samples);
+		put_if(row, run->command, run->command_digest);
 		end_row(row);
 	}
 }
@@ -155,7 +156,8 @@ static void fill_results(struct table_row *row, const void *source)
 
 static const struct table tables[] = {
 	{ "runs", "id INTEGER PRIMARY KEY, source TEXT, timestamp_ns INTEGER, command TEXT,\n"
-	  "duration_ns INTEGER, end_to_end INTEGER, lost_samples INTEGER", fill_runs },
+	  "duration_ns INTEGER, end_to_end INTEGER, lost_samples INTEGER, command_digest INTEGER",
+	  fill_runs },
 	{ "experiments", "id INTEGER PRIMARY KEY, run INTEGER, " LOCATION ", speedup REAL,\n"
 	  "duration_ns INTEGER, selected_samples INTEGER, real_duration_ns INTEGER,\n"
 	  "paused_ns INTEGER", fill_experiments },

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/bookends.h"
 
+#include "profile/command.h"
 #include "record/samples.h"
+#include "record/targets.h"
 #include "record/tracer.h"
 #include "record/verdicts.h"
 
-bool bookends_write_startup(struct session *session, char *const *command, GError **err)
+static bool write_startup(struct session *session, char *const *command, const unsigned int *digest,
+			  GError **err)
 {
 	g_autoptr(GArray) objects = inventory_describe(session->inventory, 0);
 	struct profile_startup startup = {
 		.timestamp_ns = (uint64_t)g_get_real_time() * 1000,
 		.command = (const char *const *)command,
+		.command_digest = digest,
 		.targets = (void *)session->targets->data,
 		.nr_targets = session->targets->len,
 		.settings = settings_to_json(session->settings),
@@ -25,6 +29,18 @@ bool bookends_write_startup(struct session *session, char *const *command, GErro
 	session->now = session->started_at;
 	tracer_note_startup(session, command);
 	return written;
+}
+
+bool bookends_write_startup(struct session *session, char *const *command, GError **err)
+{
+	g_autofree char *program = NULL;
+	unsigned int digest;
+
+	if (session->settings->record_command || !*command)
+		return write_startup(session, command, NULL, err);
+	program = session->target->launch ? g_strdup(*command) : targets_program(session);
+	digest = command_digest((const char *const *)command);
+	return write_startup(session, (char *[]){ program, NULL }, &digest, err);
 }
 
 /* The module counts losses and throttles rather than writing records of them into the rings. */

@@ -5,7 +5,7 @@
 
 #include "record/session.h"
 
-/* Starts the session's clock too. */
+/* Starts the session's clock too. Arguments are stored only if the settings ask for them. */
 bool bookends_write_startup(struct session *session, char *const *command, GError **err);
 bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err);
 

@@ -37,6 +37,7 @@ struct settings {
 	bool defer;
 	char *trace;			/* a file, or NULL */
 	bool system_trace;
+	bool record_command;		/* with its arguments, which may hold secrets */
 
 	/* A domain, in place of pids. */
 	bool all;

@@ -40,9 +40,11 @@ static int append(const char *packets, size_t length, void *out)
 	return fwrite(packets, 1, length, out) == length ? 0 : -errno;
 }
 
-struct system_trace *system_trace_prepare(FILE *out, GError **err)
+struct system_trace *system_trace_prepare(FILE *out, bool record_command, GError **err)
 {
-	struct tracing_request request = { .defer = true, .write = append, .data = out };
+	struct tracing_request request = {
+		.defer = true, .record_command = record_command, .write = append, .data = out,
+	};
 	int fd = link_connect(NULL, PORT_TIMEOUT_MS, err);
 	struct system_trace trace = { .port = fd < 0 ? NULL : port_open(fd, PORT_TIMEOUT_MS, err) };
 

@@ -10,7 +10,7 @@
 struct system_trace;
 
 /* Gets the service ready. Whole packets will go to @out. */
-struct system_trace *system_trace_prepare(FILE *out, GError **err);
+struct system_trace *system_trace_prepare(FILE *out, bool record_command, GError **err);
 
 /* Returns once it is recording, or has failed. */
 void system_trace_start(struct system_trace *trace);

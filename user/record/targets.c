@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/targets.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "record/domain.h"
 #include "record/procfs.h"
 #include "record/roster.h"
@@ -51,4 +54,18 @@ char **targets_command(const struct session *session)
 	if (!session->targets->len)
 		return g_new0(char *, 1);
 	return procfs_command(g_array_index(session->targets, pid_t, 0));
+}
+
+char *targets_program(const struct session *session)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/exe",
+						g_array_index(session->targets, pid_t, 0));
+	int fd = open(link, O_PATH | O_CLOEXEC);
+	char *path;
+
+	if (fd < 0)
+		return g_strdup("?");
+	path = procfs_path_of(fd);
+	close(fd);
+	return path;
 }

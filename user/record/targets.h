@@ -16,4 +16,7 @@ bool targets_scan(struct session *session, GError **err);
 /* For the profile's startup record: a new list ended by NULL, and empty for a domain. */
 char **targets_command(const struct session *session);
 
+/* The first one's executable, as a new string. Its own argv[0] may be a title, with secrets. */
+char *targets_program(const struct session *session);
+
 #endif

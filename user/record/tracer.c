@@ -79,7 +79,8 @@ bool tracer_open(struct session *session, GError **err)
 	if (!tracer->out)
 		return trace_file_fail(path, errno, err);
 	if (session->settings->system_trace)
-		tracer->system = system_trace_prepare(tracer->out, &error);
+		tracer->system = system_trace_prepare(tracer->out, session->settings->record_command,
+						      &error);
 	if (error)
 		warn(session, "there will be no system trace", error);
 	return device_trace(session->device, err);

@@ -7,7 +7,7 @@
 /* Some three million switches. */
 #define BUFFER_KB (64 << 10)
 
-GByteArray *config_for_scheduler(void)
+GByteArray *config_for_scheduler(bool with_commands)
 {
 	struct SourceConfig kernel = SOURCE_CONFIG__INIT, names = SOURCE_CONFIG__INIT;
 	struct SourceEntry first = SOURCE_ENTRY__INIT, second = SOURCE_ENTRY__INIT;
@@ -38,6 +38,6 @@ GByteArray *config_for_scheduler(void)
 	config.buffers = buffers;
 	config.n_buffers = G_N_ELEMENTS(buffers);
 	config.sources = sources;
-	config.n_sources = G_N_ELEMENTS(sources);
+	config.n_sources = with_commands ? G_N_ELEMENTS(sources) : 1;
 	return packet_encode(&config.base);
 }

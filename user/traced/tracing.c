@@ -25,6 +25,7 @@ struct tracing {
 	struct port *port;
 	int (*write)(const char *packets, size_t length, void *data);	/* NULL for a file */
 	void *data;
+	struct destination file;	/* that the service writes, if any; until it has */
 	enum stage stage;
 	GByteArray *packet;	/* the pieces so far */
 	GError *error;
@@ -34,6 +35,9 @@ static void finish(struct tracing *tracing)
 {
 	struct port *port = tracing->port;
 
+	if (tracing->file.fd >= 0 && !tracing->error)
+		trace_file_check_place(&tracing->file, tracing->file.name, &tracing->error);
+	destination_close(&tracing->file);
 	tracing->stage = STAGE_DONE;
 	port->calls[PORT_ENABLE].take = NULL;
 	port->calls[PORT_READ].take = NULL;
@@ -148,7 +152,8 @@ static bool take_pieces(const struct Reply *reply, void *data, GError **err)
 /* For protobuf_c_message_free_unpacked(). */
 static struct TraceConfig *make_config(const struct tracing_request *request, GError **err)
 {
-	g_autoptr(GByteArray) usual = request->config ? NULL : config_for_scheduler();
+	g_autoptr(GByteArray) usual = request->config ? NULL :
+				      config_for_scheduler(request->record_command);
 	struct TraceConfig *config = NULL;
 
 	if (request->config_size <= MAX_CONFIG_KIB << 10)
@@ -203,6 +208,7 @@ struct tracing *tracing_begin(struct port *port, const struct tracing_request *r
 			.port = port,
 			.write = request->write,
 			.data = request->data,
+			.file = file,
 			.stage = config->deferred_start ? STAGE_DEFERRED : STAGE_RECORDING,
 			.packet = g_byte_array_sized_new(1),
 		};
@@ -213,8 +219,9 @@ struct tracing *tracing_begin(struct port *port, const struct tracing_request *r
 		port->calls[PORT_READ].request = 0;
 		enable.config = config;
 		port_call(port, PORT_ENABLE, &enable.base, file.fd);
+	} else {
+		destination_close(&file);
 	}
-	destination_close(&file);
 	return tracing;
 }
 
@@ -290,6 +297,7 @@ void tracing_free(struct tracing *tracing)
 		shutdown(port->link.fd, SHUT_RDWR);
 	}
 	g_mutex_unlock(&port->lock);
+	destination_close(&tracing->file);
 	g_byte_array_unref(tracing->packet);
 	g_clear_error(&tracing->error);
 	g_free(tracing);

@@ -12,6 +12,7 @@ struct tracing_request {
 	size_t config_size;
 	uint32_t duration_ms;		/* if set, this and the next override the config's */
 	bool defer;
+	bool record_command;		/* for the scheduler's config */
 
 	/* A file for the service to write, or else who takes whole packets: 0 or a negative errno. */
 	const char *path;
