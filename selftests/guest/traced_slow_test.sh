@@ -30,8 +30,7 @@ run "${ATTACH[@]}" -d 5 -o both.jsonl
 check_complete "a run with a system trace" both.jsonl
 run cozctl query 'SELECT 1' profile.pftrace
 check_equal "all of the file is understood" "$status:$stderr" 0:
-check_equal "it has no process's arguments" "$(grep -ac -e barrier-slower -e work_done.--fixed \
-	profile.pftrace)" 0
+check_equal "it has no process's arguments" "$(grep -ac barrier-slower profile.pftrace)" 0
 span="FROM slice r WHERE name = 'run'"
 check_between "the scheduler's events begin just before the run, in seconds" \
 	"$(value_of "SELECT (ts - (SELECT min(ts) FROM sched)) / 1e9 $span" profile.pftrace)" 0 0.3

@@ -90,7 +90,7 @@ run cozctl report <(head -c -8 v1.gz; printf 12345678)
 check_matches "a wrong checksum is damage" "$status $stderr" '^1 .*damaged gzip'
 run cozctl report <(cat v1.gz v1)
 check_matches "and so is text after the end" "$status $stderr" '^1 .*damaged gzip'
-run cozctl report <(yes "$(printf '%1000s' '')" | head -c 40M | gzip)
+run cozctl report <(yes "$(printf '%1000s' '')" | head -c 18M | gzip)
 check_matches "a bomb is refused" "$status $stderr" '^1 .*unpacks to over 100 times'
 
 # within MIB FILE: a report with only that much memory.

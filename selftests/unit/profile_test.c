@@ -247,8 +247,12 @@ static void test_cut_at_every_byte(void)
 
 static struct profile *read_text(const GString *text)
 {
-	put_file(text->str, text->len);
-	return read_back(NULL);
+	FILE *stream = fmemopen(text->str, text->len, "r");
+	struct profile *profile = profile_new();
+
+	g_assert_true(profile_read_stream(profile, stream, PATH, NULL));
+	fclose(stream);
+	return profile;
 }
 
 /* As `cat` joins them, and as tools do that end each file with a line feed. */
@@ -274,6 +278,20 @@ static void test_cut_run_and_another(void)
 			profile_free(profile);
 		}
 	}
+}
+
+static void test_notes_are_bounded(void)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct profile *profile;
+
+	for (int i = 0; i < 1000; i++)
+		g_string_append(text, STARTUP "{\"sch");
+	profile = read_text(text);
+	g_assert_cmpuint(profile->left_out.killed_runs, ==, 1000);
+	g_assert_cmpuint(profile->left_out.cut_lines, ==, 1000);
+	g_assert_cmpuint(profile->notes->len, ==, 202);
+	profile_free(profile);
 }
 
 static GString *gzipped(const char *text)
@@ -482,6 +500,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/profile/odd-values-survive", test_odd_values_survive);
 	g_test_add_func("/profile/cut-at-every-byte", test_cut_at_every_byte);
 	g_test_add_func("/profile/cut-run-and-another", test_cut_run_and_another);
+	g_test_add_func("/profile/notes-are-bounded", test_notes_are_bounded);
 	g_test_add_func("/profile/gzip-cut-at-every-byte", test_gzip_cut_at_every_byte);
 	g_test_add_func("/profile/largest-records-open", test_largest_records_open);
 	g_test_add_func("/profile/lost-profile-is-saved", test_lost_profile_is_saved);

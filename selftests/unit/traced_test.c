@@ -189,6 +189,22 @@ static void test_faults_in_a_session(void)
 	check_fault(say_unasked, -EBADMSG);
 }
 
+static void test_deleted_file(void)
+{
+	struct cozctl_output output = { .size = sizeof(output), .path = "served.pftrace" };
+	struct cozctl_trace_config config = { .size = sizeof(config) };
+	struct cozctl_tracing *session;
+	struct cozctl_traced *traced;
+
+	g_assert_cmpint(open_after(say_methods, &traced), ==, 0);
+	g_assert_cmpint(cozctl_traced_trace(traced, &config, &output, &session), ==, 0);
+	g_assert_no_errno(unlink(output.path));
+	REPLY(ENABLE, "", false);
+	g_assert_cmpint(cozctl_tracing_wait(session, COZCTL_FOREVER), ==, -EIO);
+	g_assert_nonnull(strstr(cozctl_last_error(), "saved in"));
+	cozctl_traced_close(traced);
+}
+
 static void test_missing_method(void)
 {
 	struct cozctl_traced *traced;
@@ -206,6 +222,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/traced/bad-greetings", test_bad_greetings);
 	g_test_add_func("/traced/only-whole-packets", test_only_whole_packets);
 	g_test_add_func("/traced/faults-in-a-session", test_faults_in_a_session);
+	g_test_add_func("/traced/deleted-file", test_deleted_file);
 	g_test_add_func("/traced/missing-method", test_missing_method);
 	return g_test_run();
 }

@@ -11,6 +11,8 @@
 
 /* The report tells of stacks with no frame in scope once they are over this share. */
 #define NOTED_UNREACHED 0.05
+/* Of killed runs, and of cut lines. A note takes more memory than the run that it is about. */
+#define MAX_LIKE_NOTES 100
 
 bool damaged(struct reader *reader, const char *format, ...)
 {
@@ -151,6 +153,14 @@ static void finish_experiment(struct reader *reader)
 	reader->nr_latencies = 0;
 }
 
+/* Counts one more of @what, and says whether it gets a note of its own. */
+static bool count_left_out(struct reader *reader, size_t *count, const char *what)
+{
+	if (++*count == MAX_LIKE_NOTES + 1)
+		profile_note(reader->profile, "There are more %s than these notes name.", what);
+	return *count <= MAX_LIKE_NOTES;
+}
+
 static void finish_run(struct reader *reader)
 {
 	finish_experiment(reader);
@@ -161,7 +171,8 @@ static void finish_run(struct reader *reader)
 	}
 	if (reader->stage == BEFORE_RUN || profile_last_run(reader->profile)->duration_ns)
 		return;
-	reader->profile->left_out.killed_runs++;
+	if (!count_left_out(reader, &reader->profile->left_out.killed_runs, "killed runs"))
+		return;
 	profile_note(reader->profile, "%s:%zu: this run was killed or is still going. %s",
 		     reader->name, reader->run_line_number,
 		     "Its whole experiments are used, but it lacks its final sample counts.");
@@ -447,7 +458,8 @@ void events_note_cut(struct reader *reader, size_t line_number, bool may_count)
 	/* Had the line counted a point, that point would seem to have had no visits. */
 	if (may_count && reader->nr_visits < reader->profile->points->len)
 		reader->nr_visits = 0;
-	reader->profile->left_out.cut_lines++;
+	if (!count_left_out(reader, &reader->profile->left_out.cut_lines, "cut-off lines"))
+		return;
 	profile_note(reader->profile, "%s:%zu: the last line is cut off, and was left out.",
 		     reader->name, line_number);
 }

@@ -10,7 +10,7 @@
 
 #define GZIP_FORMAT	(16 + MAX_WBITS)
 /* Up to this size any ratio will do, so that the longest line opens whatever it holds. */
-#define FREE_BYTES	(2 * PROFILE_MAX_LINE_BYTES)
+#define FREE_BYTES	(PROFILE_MAX_LINE_BYTES + (1 << 20))
 
 struct gzip {
 	FILE *packed;
