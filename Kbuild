@@ -4,7 +4,10 @@ include $(src)/kmod/needs.mk
 include $(src)/kmod/compat.mk
 
 # Cleaning reads no configuration.
-ifdef CONFIG_CC_VERSION_TEXT
+ifdef CONFIG_MODULES
+ifneq ($(filter 2.% 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),)
+$(error coz.ko can't be built for Linux $(VERSION).$(PATCHLEVEL): install Linux 6.1 or later, with its headers)
+endif
 ifndef CONFIG_X86_64
 $(error coz.ko supports only x86-64 (CONFIG_X86_64), and this kernel is for $(UTS_MACHINE))
 endif
