@@ -6,7 +6,11 @@
 
 /* Or libiberty's header declares a basename() that clashes with the C library's. */
 #define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#if __has_include("libiberty/demangle.h")
+#include <libiberty/demangle.h>	/* Debian's */
+#else
+#include <demangle.h>		/* Fedora's */
+#endif
 
 #define ANONYMOUS "(anonymous namespace)::"
 
