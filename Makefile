@@ -32,6 +32,10 @@ quiet = $(if $(V),,@$(call announce,$(1))) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LIBRARIES := glib-2.0 jansson libdw libelf libnl-genl-3.0 libprotobuf-c sqlite3 zlib
+# The oldest GLib that we support is that of Red Hat Enterprise Linux 9.
+OLDEST_GLIB := 2.68
+GLIB_LIMIT := $(foreach limit,MIN_REQUIRED MAX_ALLOWED, \
+	-DGLIB_VERSION_$(limit)=GLIB_VERSION_$(subst .,_,$(OLDEST_GLIB)))
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm
 # Only our own builds set COZ_WERROR: a newer compiler's warning must not stop a user's.
@@ -67,6 +71,9 @@ libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) && command -v protoc-c >/dev/null || { \
 		echo "Development files are missing for some of: $(LIBRARIES), protoc-c."; \
 		echo "To install them: scripts/setup build"; exit 1; } >&2
+	@$(PKG_CONFIG) --atleast-version=$(OLDEST_GLIB) glib-2.0 || { \
+		echo "GLib is $$($(PKG_CONFIG) --modversion glib-2.0): install $(OLDEST_GLIB) or later."; \
+		exit 1; } >&2
 
 protos: $(PROTOS)
 
@@ -76,8 +83,7 @@ $(PROTOS): $(BUILD)/obj/proto/%.pb-c.c: user/%.proto | libraries
 $(PROTOS:.c=.o) $(BUILD)/obj/syscall_names.o: %.o: %.c include/coz_abi.h
 	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-# The oldest GLib that we support is that of Red Hat Enterprise Linux 9. The tests may use later ones.
-GLIB_LIMIT := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+# The tests may use a later GLib.
 $(BUILD)/obj/user/%.o: AGENT_CFLAGS += $(GLIB_LIMIT)
 
 $(BUILD)/obj/%.o: %.c Makefile $(PROTOS)
@@ -100,9 +106,14 @@ $(BUILD)/obj/kernel_needs.h: kmod/needs.mk
 embed = echo 'const unsigned char $(1)[] = {'; cat $(2) | od -An -v -tu1 | sed 's/[0-9]\+/&,/g'; \
 	echo '0 }; const unsigned long $(1)_size = sizeof($(1)) - 1;';
 
-# The library that `cozctl run` preloads into other programs, whatever CFLAGS says.
-$(BUILD)/obj/preload.so: user/record/preload/library.c user/record/counter_table.h include/coz_abi.h
-	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -Iuser -O2 -fPIC -shared -s -Wl,-z,now -o $@ $<
+# The library that `cozctl run` preloads into other programs, whatever CFLAGS says. It is not linked
+# with libc, so that it asks for no version that a program's own may lack.
+PRELOAD_SOURCES := $(wildcard user/record/preload/*.c) user/record/loadable.c user/record/offer.c
+$(BUILD)/obj/preload.so: $(PRELOAD_SOURCES) $(wildcard user/record/preload/*.h) include/coz_abi.h \
+		$(addprefix user/record/,bare.h counter_table.h loadable.h offer.h) Makefile
+	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -Iuser -O2 -fPIC -fvisibility=hidden -ffreestanding \
+		-fno-stack-protector -nostdlib -shared -s -Wl,-z,now,-z,initfirst \
+		-o $@ $(PRELOAD_SOURCES)
 
 $(BUILD)/obj/preload.o: $(BUILD)/obj/preload.so
 	$(call quiet,EMBED) { $(call embed,preload_library,$<) } | $(CC) -fPIC -x c -c -o $@ -
@@ -163,7 +174,7 @@ lint:
 	@BUILD=$(BUILD) scripts/lint
 
 print-cflags: protos $(BUILD)/obj/kernel_needs.h
-	@echo $(AGENT_CFLAGS)
+	@echo $(AGENT_CFLAGS) $(GLIB_LIMIT)
 
 clean:
 	rm -rf $(addprefix $(BUILD)/,obj lib kmod unit kernel programs bench redis servers demo lint logs)

@@ -36,3 +36,17 @@ check_flight() {
 		"$(figure 'total("latency"; "request"; .flight_ns) /
 			total("experiment"; null; .duration_ns)')" 0.45 0.55
 }
+
+# check_starts OUTPUT COMMAND...: started by one script under `run`, each succeeds and prints just that.
+check_starts() {
+	local expected=$1 command index=0
+
+	shift
+	run cozctl run -o other.jsonl -- sh -c 'index=0; for command; do
+		{ eval "$command"; echo "status $?"; } >output.$((index += 1)) 2>&1; done' sh "$@"
+	for command; do
+		index=$((index + 1))
+		check_equal "${expected:-silent}: $command" "$(<"output.$index")" \
+			"${expected:+$expected$'\n'}status 0"
+	done
+}

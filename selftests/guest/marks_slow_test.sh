@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Programs built with Debian's copy of upstream's coz.h, and in Rust.
+# Programs built with Debian's copy of upstream's coz.h, in Rust, with clang's sanitizers, and for 32 bits.
 
 # shellcheck source=selftests/guest/marks.sh
 . "$SRCDIR/selftests/guest/marks.sh"
@@ -13,5 +13,8 @@ rm -f profile.jsonl
 run cozctl run -- "$PROGRAMS/marked-rust"
 check_complete "a Rust program that looks up a counter has a profile" profile.jsonl
 check_equal "its point has its name" "$(distinct profile.jsonl throughput .name)" item
+
+check_starts counted "$PROGRAMS"/starter-clang-{asan,shared-asan,msan}
+check_starts '' "$PROGRAMS/exit32"
 
 finish

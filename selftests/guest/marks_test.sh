@@ -44,10 +44,7 @@ check_equal "and they share them" "$(distinct profile.jsonl throughput .name)" "
 run cozctl run -o other.jsonl -- ls /proc/self/fd
 check_equal "the command gets no extra descriptor" "$stdout" \
 	"$(run ls /proc/self/fd; echo "$stdout")"
-run env LD_PRELOAD=libm.so.6 cozctl run -o other.jsonl -- cat /proc/self/maps
-check_contains "the library is loaded" "$stdout" coz-preload.so
-check_contains "and so is what was preloaded before" "$stdout" libm.so.6
-run cozctl run -o other.jsonl -p syscall:write -- env
-check_equal "nothing is preloaded for a named point" "$(grep -c LD_PRELOAD <<<"$stdout")" 0
+run cozctl run -o other.jsonl -p syscall:write -- sh -c 'cat /proc/$$/maps'
+check_equal "nothing is preloaded for a named point" "$(grep -c coz-preload <<<"$stdout")" 0
 
 finish

@@ -49,6 +49,9 @@ install "$PROGRAMS/marked-lookup" marked
 run cozctl run --user tester --fixed-speedup 0 -o marked.jsonl -- sh -c './marked 500 1000 2; :'
 check_complete "the user's programs are given counters" marked.jsonl
 check_equal "with their names" "$(distinct marked.jsonl throughput .name)" "batch item request"
+install "$PROGRAMS/starter-asan" .
+run cozctl run --user tester --repeat 2 -o other.jsonl -- sh -c './starter-asan 2>&1; :'
+check_equal "and in each repeat, with AddressSanitizer too" "$stdout" $'counted\ncounted'
 check_equal "no process of the user is left" "$(pgrep -c -u 4242)" 0
 
 finish

@@ -17,6 +17,27 @@ $(BUILD)/programs/marked-lookup $(BUILD)/programs/marked-upstream: selftests/pro
 $(BUILD)/programs/marked-rust: selftests/fixtures/marks/crate.rs | languages
 	$(call quiet,RUSTC) rustc -O -g --crate-name marked -o $@ $<
 
+# One program, in the shapes that are particular about what is preloaded.
+STARTERS := $(addprefix $(BUILD)/programs/starter-,asan tsan static)
+CLANG_STARTERS := $(addprefix $(BUILD)/programs/starter-clang-,asan shared-asan msan)
+programs: $(STARTERS)
+full-programs: $(CLANG_STARTERS) $(BUILD)/programs/exit32
+
+$(BUILD)/programs/starter-asan $(BUILD)/programs/starter-clang-asan: SHAPE := -fsanitize=address
+$(BUILD)/programs/starter-tsan: SHAPE := -fsanitize=thread
+$(BUILD)/programs/starter-static: SHAPE := -static
+$(BUILD)/programs/starter-clang-msan: SHAPE := -fsanitize=memory
+$(BUILD)/programs/starter-clang-shared-asan: SHAPE = -fsanitize=address -shared-libasan \
+	-Wl,-rpath,$(shell clang -print-runtime-dir)
+$(STARTERS): selftests/programs/starter.c
+	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -O2 $(SHAPE) -o $@ $<
+
+$(CLANG_STARTERS): selftests/programs/starter.c
+	$(call quiet,CC) clang $(BASE_CFLAGS) -O2 $(SHAPE) -o $@ $<
+
+$(BUILD)/programs/exit32: selftests/fixtures/marks/exit32.c
+	$(call quiet,CC) $(CC) -m32 -fPIE -pie -nostdlib -Wl,-e,start -o $@ $<
+
 MARKS_TARGETS := $(BUILD)/bench/marks-target $(BUILD)/bench/marks-target-marked
 
 bench-marks: $(BUILD)/bench/marks $(MARKS_TARGETS)

@@ -8,6 +8,8 @@
 #include <coz_abi.h>
 #include <stdint.h>
 
+#include "record/loadable.h"
+
 #define COUNTER_TABLE_VARIABLE	"COZ_COUNTERS"	/* in the environment: the table's path */
 #define COUNTER_SLOTS		COZ_MAX_TAPS
 #define COUNTER_SLOT_WORDS	(COZ_COUNTER_WORDS / COUNTER_SLOTS)	/* a cache line */
@@ -34,6 +36,9 @@ struct counter_table {
 	uint64_t counts[COUNTER_SLOTS][COUNTER_SLOT_WORDS];	/* the page that the module reads */
 	uint32_t slots[COUNTER_SLOTS];				/* a label's index + 1; 0 if free */
 	uint64_t labels_taken;
+	struct file_id loader;					/* the machine's own */
+	uint32_t closed;					/* the agent is leaving */
+	uint32_t open_offers;					/* programs yet to load it */
 	struct counter_label labels[COUNTER_LABELS];
 };
 

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "record/counter_table.h"
 #include "record/lender.h"
 #include "record/preload/library.h"
 #include "symbols/root.h"
@@ -15,6 +14,7 @@
 #define LOOKED_UP	"_coz_get_counter"
 #define BLOCK_SIZE	65536
 #define FIXED_SIZE	(F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
+#define MAX_WAIT_MS	1000
 
 /* A file in memory, which only its mapping keeps alive. */
 struct shared_file {
@@ -28,6 +28,7 @@ struct counters {
 	struct shared_file library;
 	struct shared_file table;
 	struct lender *lender;		/* NULL if the command is root */
+	struct offer_source source;
 	uint32_t next_slot;
 	struct counter_label label;	/* a copy that the command can't change */
 };
@@ -51,8 +52,8 @@ bool counters_wanted_by(const char *path)
 }
 
 /*
- * The command opens the file as /proc/PID/map_files/ADDRESSES, so it inherits no descriptor. The
- * path may outlive us in a daemon's environment. Unlike /proc/PID/fd/N, a random address can't be
+ * The command opens the file as /proc/PID/map_files/ADDRESSES, so it inherits no descriptor. If we
+ * are killed, a program may be about to load it. Unlike /proc/PID/fd/N, a random address can't be
  * guessed by whoever gets our pid next, to have a library of theirs loaded.
  */
 static bool map_file(struct shared_file *file, int fd, size_t size, int protection, int flags)
@@ -105,12 +106,28 @@ static bool share_table(struct shared_file *file)
 	return shared;
 }
 
+/* It takes both paths. */
+static void set_source(struct counters *counters, char *library, char *table)
+{
+	struct offer_source *source = &counters->source;
+
+	source->table = counters->table.memory;
+	source->table->loader = file_id_of("/lib64/" LOADABLE_LOADER);
+	source->library = file_id_of(library);
+	g_strlcpy(source->library_path, library, sizeof(source->library_path));
+	g_strlcpy(source->table_path, table, sizeof(source->table_path));
+	g_free(library);
+	g_free(table);
+}
+
 struct counters *counters_new(GError **err)
 {
 	struct counters *counters = g_new0(struct counters, 1);
 
-	if (share_library(&counters->library) && share_table(&counters->table))
+	if (share_library(&counters->library) && share_table(&counters->table)) {
+		set_source(counters, path_of(&counters->library), path_of(&counters->table));
 		return counters;
+	}
 	error_set(err, ERROR_FAILED,
 		  "can't share counters with the command: %s\nSee the limits: ulimit -a",
 		  g_strerror(errno));
@@ -118,8 +135,19 @@ struct counters *counters_new(GError **err)
 	return NULL;
 }
 
+/* A program that is killed before it loads the library leaves its offer open for ever. */
+static void close_table(struct counter_table *table)
+{
+	__atomic_store_n(&table->closed, true, __ATOMIC_SEQ_CST);
+	for (int ms = 0; ms < MAX_WAIT_MS && __atomic_load_n(&table->open_offers, __ATOMIC_SEQ_CST);
+	     ms++)
+		g_usleep(G_TIME_SPAN_MILLISECOND);
+}
+
 void counters_free(struct counters *counters)
 {
+	if (counters->table.memory)
+		close_table(counters->table.memory);
 	g_clear_pointer(&counters->lender, lender_free);
 	if (counters->library.memory)
 		munmap(counters->library.memory, counters->library.size);
@@ -138,26 +166,19 @@ bool counters_lend(struct counters *counters, const struct account *account, GEr
 	if (account_is_root(account))
 		return true;
 	counters->lender = lender_new(account, paths);
-	return counters->lender ||
-	       error_set(err, ERROR_FAILED,
-			 "can't share counters with user %s: %s\n"
-			 "Check that the user may run /bin/sh, and see the limits: ulimit -a",
-			 account_name(account), g_strerror(errno));
+	if (!counters->lender)
+		return error_set(err, ERROR_FAILED,
+				 "can't share counters with user %s: %s\n"
+				 "Check that the user may run /bin/sh, and see the limits: ulimit -a",
+				 account_name(account), g_strerror(errno));
+	set_source(counters, lender_path(counters->lender, LENT_LIBRARY),
+		   lender_path(counters->lender, LENT_TABLE));
+	return true;
 }
 
-char **counters_offer(const struct counters *counters, char **environment)
+const struct offer_source *counters_source(const struct counters *counters)
 {
-	const char *others = g_environ_getenv(environment, "LD_PRELOAD");
-	const struct lender *lender = counters->lender;
-	g_autofree char *library =
-		lender ? lender_path(lender, LENT_LIBRARY) : path_of(&counters->library);
-	g_autofree char *table =
-		lender ? lender_path(lender, LENT_TABLE) : path_of(&counters->table);
-	g_autofree char *preload =
-		others && *others ? g_strconcat(others, ":", library, NULL) : g_strdup(library);
-
-	environment = g_environ_setenv(environment, "LD_PRELOAD", preload, true);
-	return g_environ_setenv(environment, COUNTER_TABLE_VARIABLE, table, true);
+	return &counters->source;
 }
 
 const void *counters_page(const struct counters *counters)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "record/account.h"
+#include "record/offer.h"
 #include "symbols/marks.h"
 
 struct counters;
@@ -19,13 +20,14 @@ struct counter {
 bool counters_wanted_by(const char *path);
 
 struct counters *counters_new(GError **err);
+/* Waits a moment for programs that have been offered the library to load it. */
 void counters_free(struct counters *counters);
 
-/* Before counters_offer(), for a command that will run as @account. */
+/* Before counters_source(), for a command that will run as @account. */
 bool counters_lend(struct counters *counters, const struct account *account, GError **err);
 
-/* Adds to @environment, which it takes, what makes a program load the library and find the page. */
-char **counters_offer(const struct counters *counters, char **environment);
+/* For offer_make(). */
+const struct offer_source *counters_source(const struct counters *counters);
 
 /* For COZ_IOC_SHARE_COUNTERS. */
 const void *counters_page(const struct counters *counters);

@@ -67,6 +67,22 @@ static bool find_program(struct launch *launch, GError **err)
 	return refuse(launch, strchr(name, '/') && !access(name, F_OK) ? EACCES : cause, err);
 }
 
+static void exec_command(const struct launch *launch, char **environment)
+{
+	const struct offer_source *source =
+		launch->counters ? counters_source(launch->counters) : NULL;
+	char *extended[offer_room(environment)];
+	struct offer offer;
+
+	if (source && offer_make(&offer, source, launch->program, environment, extended)) {
+		execvpe(launch->program, launch->command, extended);
+		offer_settle(source);
+		if (errno != E2BIG)
+			return;
+	}
+	execvpe(launch->program, launch->command, environment);
+}
+
 /* Our caller may have threads, so all that follows the fork is async-signal-safe. */
 static G_NORETURN void become_command(const struct launch *launch, int gate, char **environment,
 				      bool stdout_to_stderr)
@@ -79,7 +95,7 @@ static G_NORETURN void become_command(const struct launch *launch, int gate, cha
 	if ((!stdout_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) &&
 	    (!launch->repeater || repeater_fork_runs(launch->repeater, &gate)) &&
 	    (!launch->account || account_assume(launch->account)))
-		execvpe(launch->program, launch->command, environment);
+		exec_command(launch, environment);
 	cause = errno;
 	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
 	_exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
@@ -98,8 +114,6 @@ static bool fork_child(struct launch *launch, const struct launch_options *optio
 	}
 	if (launch->account)
 		environment = account_introduce(launch->account, environment);
-	if (launch->counters)
-		environment = counters_offer(launch->counters, environment);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
 		return false;
 	launch->gate = gate[0];

@@ -23,7 +23,7 @@ struct launch {
 	int gate;		/* a socket to the child: one byte lets it go; errno comes back */
 	bool running;		/* its exec has succeeded */
 	int refusal;		/* 127 or 126, as in a shell, if the command can't be run; else 0 */
-	struct counters *counters;	/* NULL if nothing was preloaded */
+	struct counters *counters;	/* NULL if none are offered */
 	struct account *account;	/* NULL for our own */
 	struct repeater *repeater;	/* if set, @pid is the parent of each run */
 	unsigned int runs;	/* that the repeater began; set by launch_wait() */

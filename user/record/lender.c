@@ -14,8 +14,8 @@ struct lender {
 };
 
 /*
- * The path may outlive the lender in a daemon's environment. Only the same user's processes can
- * then answer to it, and they are unlikely to have so high a descriptor.
+ * If the lender is killed, a program may be about to open the path. Only the same user's processes
+ * can then answer to it, and they are unlikely to have so high a descriptor.
  */
 static int open_high(const char *path)
 {

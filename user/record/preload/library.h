@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The shared object that the Makefile builds from library.c, as bytes inside cozctl. */
+/* The shared object that the Makefile builds from this folder, as bytes inside cozctl. */
 #ifndef RECORD_PRELOAD_LIBRARY_H
 #define RECORD_PRELOAD_LIBRARY_H
 
