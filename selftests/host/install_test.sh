@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make install and uninstall under a DESTDIR; the man page, the completion and dkms.conf.
+# What the build says on other kernels, and with other distributions' libraries.
 
 # shellcheck source=selftests/tap.sh
 . "$SRCDIR/selftests/tap.sh"
@@ -83,9 +84,9 @@ check "and is harmless twice" staged_make uninstall
 run staged_make modules_install KDIR=/absent
 check_matches "a module that is not built is not installed" "$status $stderr" '^2 .*First run: make'
 
-# build_with VARIABLE=VALUE: for a kernel whose configuration differs in that.
+# build_with VARIABLE=VALUE...: for a kernel whose configuration differs in that.
 build_with() {
-	run env MAKEFLAGS= make -s -C "$SRCDIR" module BUILD="$PWD/other" "$1" \
+	run env MAKEFLAGS= make -s -C "$SRCDIR" module BUILD="$PWD/other" "$@" \
 		KDIR="${XDG_CACHE_HOME:-$HOME/.cache}/coz/kernel-6.12/build"
 }
 
@@ -96,4 +97,35 @@ build_with CONFIG_PREEMPT_RT=y
 check_matches "so does a real-time kernel" "$status $stderr" "^2 .*can't run .* CONFIG_PREEMPT_RT"
 build_with CONFIG_X86_64=
 check_matches "and another architecture" "$status $stderr" '^2 .*only x86-64'
+
+remedy='install Linux 6.1 or later, with its headers'
+for release in 4.18 5.14 6.0; do
+	build_with VERSION="${release%.*}" PATCHLEVEL="${release#*.}" CONFIG_CC_VERSION_TEXT=
+	check_matches "Linux $release stops it with one sentence" "$status $(grep -v '^make' <<<"$stderr")" \
+		"^2 [^ ]* \*\*\* coz.ko can't be built for Linux $release: $remedy.  Stop.$"
+done
+check_equal "DKMS says the same, of old kernels only" \
+	"$(bash -c 'for kernelver in 5.14.0-el9 6.1.0 6.12.9 7.3.0; do . "$SRCDIR/dkms.conf"; done' 2>&1)" \
+	"coz.ko can't be built for Linux 5.14.0-el9: $remedy."
+
+read -ra flags <<<"$(staged_make print-cflags)"
+compile=(env -C "$SRCDIR" cc -fsyntax-only "${flags[@]}" -Werror)
+
+printf '#include <glib.h>\nvoid *f(void) { return g_pattern_spec_copy(NULL); }\n' >later.c
+run "${compile[@]}" "$PWD/later.c"
+check_matches "a call from GLib 2.70 is refused" "$status $stderr" '^1 .*Not available before 2.70'
+check_contains "and the build has the linter's limit" \
+	"$(staged_make -nB V=1 "$BUILD/obj/user/symbols/demangle.o")" MAX_ALLOWED=GLIB_VERSION_2_68
+mkdir old
+printf 'Name: GLib\nDescription: old\nVersion: 2.66.8\n' >old/glib-2.0.pc
+run staged_make libraries PKG_CONFIG="env PKG_CONFIG_PATH=$PWD/old pkg-config"
+check_matches "an older GLib is named" "$status $stderr" '^2 GLib is 2.66.8: install 2.68 or later'
+
+mkdir fedora
+ln -s /usr/include/* fedora
+rm fedora/libiberty
+ln -sf /usr/include/libiberty/* fedora
+check "the demangler builds with Fedora's layout of headers" "${compile[@]}" -nostdinc \
+	-isystem "$(cc -print-file-name=include)" -isystem "$PWD/fedora" \
+	-isystem "/usr/include/$(cc -print-multiarch)" user/symbols/demangle.c
 finish
