@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "symbols/intern.h"
 #include "symbols/line_index.h"
 #include "symbols/sorted.h"
 #include "symbols_fixture.h"
@@ -295,7 +295,7 @@ static void test_relative_paths(const void *compiler)
 	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
 		g_autofree char *path = g_strconcat("malloc/", paths[i], NULL);
 
-		g_assert_true(g_ptr_array_find(files, text_intern(path), NULL));
+		g_assert_true(g_ptr_array_find(files, intern_find(path), NULL));
 	}
 	for (unsigned int i = 0; i < files->len; i++)
 		g_assert_null(strstr(files->pdata[i], "malloc/malloc"));

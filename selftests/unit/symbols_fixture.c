@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "symbols/intern.h"
 
 char *fixture_run(const char *format, ...)
 {
@@ -56,7 +56,7 @@ const char *fixture_mark(const char *file, const char *mark)
 		fixture_run("grep -n '@%s ' \"$SRCDIR/selftests/fixtures/symbols/%s\"", mark, file);
 	g_autofree char *spec = g_strdup_printf("%s:%.*s", file, (int)strcspn(found, ":"), found);
 
-	return text_intern(spec);
+	return intern_get(spec);
 }
 
 struct object *fixture_open(const char *path, GError **err)

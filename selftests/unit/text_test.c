@@ -2,6 +2,7 @@
 #include <glib.h>
 
 #include "base/text.h"
+#include "symbols/intern.h"
 
 static void check(char *actual, const char *expected)
 {
@@ -35,17 +36,18 @@ static void test_any_bytes_become_printable(void)
 	}
 }
 
-/* The leak sanitizer sees any index that is abandoned on the way. */
 static void test_interning(void)
 {
-	const char *first = text_intern("0");
+	g_autofree char *text = g_strdup("main.c");
+	const char *first = intern_get(text);
 
-	for (int i = 0; i < 10000; i++) {
-		g_autofree char *text = g_strdup_printf("%d", i);
-
-		g_assert_cmpstr(text_intern(text), ==, text);
-		g_assert_true((text_intern(text) == first) == !i);
-	}
+	g_assert_cmpstr(first, ==, text);
+	g_assert_true(first != text && intern_get("main.c") == first);
+	g_assert_null(intern_find("other.c"));
+	intern_put((void *)first);
+	g_assert_true(intern_find(text) == first);
+	intern_put((void *)first);
+	g_assert_null(intern_find(text));
 }
 
 int main(int argc, char **argv)

@@ -4,8 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define INTERN_BLOCK_BYTES 65536
-
 static char *spell_out_controls(const char *text, bool keep_breaks)
 {
 	char *valid = g_utf8_make_valid(text, -1);
@@ -31,19 +29,4 @@ char *text_for_terminal(const char *text)
 char *text_lines_for_terminal(const char *text)
 {
 	return spell_out_controls(text, true);
-}
-
-/* g_intern_string() abandons its whole index at every 2,048 texts: quadratic in a large program. */
-const char *text_intern(const char *text)
-{
-	static GStringChunk *texts;
-	static GMutex lock;
-	const char *copy;
-
-	g_mutex_lock(&lock);
-	if (!texts)
-		texts = g_string_chunk_new(INTERN_BLOCK_BYTES);
-	copy = g_string_chunk_insert_const(texts, text);
-	g_mutex_unlock(&lock);
-	return copy;
 }

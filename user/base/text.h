@@ -9,7 +9,4 @@ char *text_for_terminal(const char *text);
 /* The same for a message of several lines, whose line breaks are kept. */
 char *text_lines_for_terminal(const char *text);
 
-/* One lasting copy of each text, so that pointers can be compared. */
-const char *text_intern(const char *text);
-
 #endif

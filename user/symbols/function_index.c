@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "symbols/intern.h"
 #include "symbols/sorted.h"
 #include "symbols/unwind.h"
 
@@ -23,8 +23,10 @@ static const char *make_label(const struct function_index *index, const char *na
 {
 	g_autofree char *base = g_path_get_basename(object_path(index->object));
 	g_autofree char *label = g_strconcat(base, ":", name, NULL);
+	const char *copy = intern_get(label);
 
-	return text_intern(label);
+	g_ptr_array_add(index->labels, (void *)copy);
+	return copy;
 }
 
 /* Of the aliases at one offset the plainest comes first: malloc, and then __libc_malloc. */
@@ -173,6 +175,7 @@ struct function_index *function_index_new(struct object *object)
 	g_autoptr(GArray) extents = unwind_extents(object);
 
 	index->object = object;
+	index->labels = g_ptr_array_new_with_free_func(intern_put);
 	index->symbols = function_list(object);
 	index->parts = g_array_new(false, false, sizeof(struct function_part));
 	g_array_sort(index->symbols, compare_symbols);
@@ -187,6 +190,7 @@ void function_index_free(struct function_index *index)
 {
 	if (!index)
 		return;
+	g_ptr_array_unref(index->labels);
 	g_array_unref(index->parts);
 	g_array_unref(index->symbols);
 	g_free(index);

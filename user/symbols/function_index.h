@@ -17,6 +17,7 @@ struct function_index {
 	struct object *object;
 	GArray *symbols;	/* struct function, by offset; pieces have their function's names */
 	GArray *parts;		/* struct function_part, sorted and disjoint */
+	GPtrArray *labels;	/* our references to them */
 };
 
 /* Never NULL. It leaves out the linker's stubs and a program's entry point, which do no work. */

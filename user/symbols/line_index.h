@@ -8,7 +8,7 @@
 struct binary;
 struct debug_info;
 
-/* A source line. @file is normalised and interned with text_intern(), in arguments too. */
+/* A source line. @file is normalised and interned, in arguments too. */
 struct location {
 	const char *file;
 	unsigned int line;

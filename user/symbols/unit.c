@@ -3,15 +3,14 @@
 
 #include <dwarf.h>
 
-#include "base/text.h"
+#include "symbols/intern.h"
 #include "symbols/sorted.h"
 #include "symbols/source_path.h"
 
 #define MAX_ROW_SIZE INT32_MAX
 
-const char *unit_die_file(Dwarf_Die *die, size_t number)
+static char *path_of(Dwarf_Die *die, size_t number)
 {
-	g_autofree char *path = NULL;
 	const char *directory, *name;
 	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
@@ -23,16 +22,24 @@ const char *unit_die_file(Dwarf_Die *die, size_t number)
 		return NULL;
 	/* A unit in a .dwo file leaves its directory to its skeleton. */
 	directory = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_comp_dir, &attribute));
-	path = source_path_normalise(directory, name);
-	return text_intern(path);
+	return source_path_normalise(directory, name);
+}
+
+const char *unit_die_file(Dwarf_Die *die, size_t number)
+{
+	g_autofree char *path = path_of(die, number);
+
+	return path ? intern_find(path) : NULL;
 }
 
 static void read_files(struct unit *unit)
 {
-	const char *path;
+	char *path;
 
-	while ((path = unit_die_file(&unit->die, unit->files->len)))
-		g_ptr_array_add(unit->files, (void *)path);
+	while ((path = path_of(&unit->die, unit->files->len))) {
+		g_ptr_array_add(unit->files, (void *)intern_get(path));
+		g_free(path);
+	}
 }
 
 static void read_spans(struct unit *unit)
@@ -153,7 +160,7 @@ struct unit *unit_read(const struct object *object, Dwarf_Die *die)
 	unit->object = object;
 	unit->die = *die;
 	unit->spans = g_array_new(false, false, sizeof(struct span));
-	unit->files = g_ptr_array_new();
+	unit->files = g_ptr_array_new_with_free_func(intern_put);
 	unit->rows = g_array_new(false, false, sizeof(struct row));
 	read_spans(unit);
 	if (unit->spans->len && !dwarf_getsrclines(die, &lines, &count)) {

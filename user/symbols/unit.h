@@ -16,7 +16,7 @@ struct row {
 	uint32_t is_statement : 1;
 };
 
-/* Paths here are normalised and interned with text_intern(): compare the pointers. */
+/* Paths here are normalised and interned: compare the pointers. */
 struct unit {
 	const struct object *object;
 	Dwarf_Die die;
@@ -35,7 +35,7 @@ const char *unit_file(const struct unit *unit, uint64_t number);
 /* The row that covers @offset, or NULL. */
 const struct row *unit_row_at(const struct unit *unit, uint64_t offset);
 
-/* The path of file @number of the unit at @die, which need have no code. NULL if there is none. */
+/* File @number of the unit at @die, which need have no code. NULL unless a unit with code has it. */
 const char *unit_die_file(Dwarf_Die *die, size_t number);
 
 #endif
