@@ -46,7 +46,8 @@ struct planner {
 	uint64_t nr_blocks;
 	void *last_line;
 	void *fixed_line;
-	void *recent[STANDINGS_RECENT];
+	void *recent[STANDINGS_RECENT];	/* NULL where a line has been withdrawn */
+	unsigned int nr_recent;		/* that are not */
 	uint64_t nr_samples;
 	struct standings *standings;
 	double usual_maturity;	/* moving averages over trials above 0% */
@@ -99,8 +100,29 @@ void planner_free(struct planner *planner)
 
 void planner_note_sample(struct planner *planner, void *line)
 {
-	planner->recent[planner->nr_samples++ % STANDINGS_RECENT] = line;
+	void **slot = &planner->recent[planner->nr_samples++ % STANDINGS_RECENT];
+
+	planner->nr_recent += !*slot;
+	*slot = line;
 	standings_note_sample(planner->standings, line);
+}
+
+void planner_withdraw_line(struct planner *planner, void *line)
+{
+	if (!standings_withdraw(planner->standings, line))
+		return;
+	for (size_t i = 0; i < STANDINGS_RECENT; i++) {
+		if (planner->recent[i] != line)
+			continue;
+		planner->recent[i] = NULL;
+		planner->nr_recent--;
+	}
+}
+
+bool planner_forget_line(struct planner *planner, void *line)
+{
+	planner_withdraw_line(planner, line);
+	return line != planner->fixed_line && standings_forget(planner->standings, line);
 }
 
 void planner_fix_line(struct planner *planner, void *line)
@@ -156,9 +178,12 @@ static bool by_chance(struct planner *planner, double chance)
 
 static void *sampled_line(struct planner *planner)
 {
-	int count = (int)MIN(planner->nr_samples, STANDINGS_RECENT);
+	int skipped = g_rand_int_range(planner->line_random, 0, (int)planner->nr_recent);
+	void **slot = planner->recent;
 
-	return planner->recent[g_rand_int_range(planner->line_random, 0, count)];
+	while (!*slot || skipped--)
+		slot++;
+	return *slot;
 }
 
 /* NULL leaves the choice to the samples. */
@@ -219,7 +244,7 @@ static double choose_maturity(const struct planner *planner, const struct trial 
 
 bool planner_next(struct planner *planner, struct trial *trial)
 {
-	if (!planner->fixed_line && !planner->nr_samples)
+	if (!planner->fixed_line && !planner->nr_recent)
 		return false;
 	if (!planner->block.count)
 		start_block(planner);

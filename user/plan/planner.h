@@ -25,6 +25,12 @@ void planner_free(struct planner *planner);
 /* Only lines among the latest samples are drawn. */
 void planner_note_sample(struct planner *planner, void *line);
 
+/* @line's program is gone, so it is not drawn until it is sampled again. */
+void planner_withdraw_line(struct planner *planner, void *line);
+
+/* True if the planner no longer knows @line. It keeps those that it has dealt. */
+bool planner_forget_line(struct planner *planner, void *line);
+
 /* From now on, only @line is drawn. */
 void planner_fix_line(struct planner *planner, void *line);
 

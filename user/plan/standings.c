@@ -25,6 +25,7 @@ struct entry {
 	unsigned int rated_trials;	/* those that @slope rests on */
 	struct estimate slope;
 	bool dropped;
+	bool dealt;
 };
 
 /* Sums over the windows that a latency point has paced. */
@@ -36,6 +37,7 @@ struct flight {
 struct standings {
 	GPtrArray *entries;		/* a line's number in @profile's locations is its index */
 	GHashTable *indexes;		/* line -> index + 1 */
+	GArray *vacancies;		/* the indexes of forgotten lines, which count as dropped */
 	struct profile *profile;
 	struct entry *leader;
 	unsigned int next_refresh;
@@ -69,13 +71,20 @@ static struct entry *find(const struct standings *standings, void *line)
 static struct entry *enter(struct standings *standings, void *line)
 {
 	struct entry *entry = find(standings, line);
+	GArray *vacancies = standings->vacancies;
+	size_t index = standings->entries->len;
 
 	if (entry)
 		return entry;
-	entry = g_new0(struct entry, 1);
-	entry->line = line;
-	g_ptr_array_add(standings->entries, entry);
-	g_hash_table_insert(standings->indexes, line, GSIZE_TO_POINTER(standings->entries->len));
+	if (vacancies->len) {
+		index = g_array_index(vacancies, size_t, vacancies->len - 1);
+		g_array_set_size(vacancies, vacancies->len - 1);
+	} else {
+		g_ptr_array_add(standings->entries, g_new(struct entry, 1));
+	}
+	entry = entry_at(standings, index);
+	*entry = (struct entry){ .line = line };
+	g_hash_table_insert(standings->indexes, line, GSIZE_TO_POINTER(index + 1));
 	return entry;
 }
 
@@ -85,6 +94,7 @@ static void start_afresh(struct standings *standings)
 	*standings = (struct standings){
 		.entries = standings->entries,
 		.indexes = standings->indexes,
+		.vacancies = standings->vacancies,
 		.nr_samples = standings->nr_samples,
 		.profile = profile_new(),
 	};
@@ -98,7 +108,7 @@ static void start_afresh(struct standings *standings)
 		struct entry *entry = entry_at(standings, i);
 
 		*entry = (struct entry){ .line = entry->line, .last_sample = entry->last_sample,
-					 .dropped = entry->dropped };
+					 .dropped = entry->dropped, .dealt = entry->dealt };
 	}
 }
 
@@ -108,6 +118,7 @@ struct standings *standings_new(void)
 
 	standings->entries = g_ptr_array_new_with_free_func(g_free);
 	standings->indexes = g_hash_table_new(NULL, NULL);
+	standings->vacancies = g_array_new(FALSE, FALSE, sizeof(size_t));
 	start_afresh(standings);
 	return standings;
 }
@@ -115,6 +126,7 @@ struct standings *standings_new(void)
 void standings_free(struct standings *standings)
 {
 	profile_free(standings->profile);
+	g_array_unref(standings->vacancies);
 	g_hash_table_unref(standings->indexes);
 	g_ptr_array_unref(standings->entries);
 	g_free(standings);
@@ -135,8 +147,32 @@ void standings_drop(struct standings *standings, void *line)
 		standings->leader = NULL;
 }
 
+bool standings_withdraw(struct standings *standings, void *line)
+{
+	struct entry *entry = find(standings, line);
+	bool was_sampled = entry && entry->last_sample;
+
+	if (entry)
+		entry->last_sample = 0;
+	return was_sampled;
+}
+
+bool standings_forget(struct standings *standings, void *line)
+{
+	size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(standings->indexes, line)) - 1;
+	struct entry *entry = find(standings, line);
+
+	if (!entry || entry->dealt)
+		return !entry;
+	*entry = (struct entry){ .dropped = true };
+	g_hash_table_remove(standings->indexes, line);
+	g_array_append_val(standings->vacancies, index);
+	return true;
+}
+
 void standings_note_start(struct standings *standings, const struct trial *trial)
 {
+	enter(standings, trial->line)->dealt = true;
 	/* Only windows are timed, so the samples of a warm-up must not count. */
 	standings->window_share = pace_window_share(trial->maturity);
 	standings->samples_before = enter(standings, trial->line)->samples;

@@ -18,6 +18,13 @@ void standings_free(struct standings *standings);
 
 void standings_note_sample(struct standings *standings, void *line);
 void standings_drop(struct standings *standings, void *line);
+
+/* @line is no longer recent. False if it has had no sample since it last was withdrawn. */
+bool standings_withdraw(struct standings *standings, void *line);
+
+/* False, and nothing changes, if @line has ever started a trial. */
+bool standings_forget(struct standings *standings, void *line);
+
 void standings_note_start(struct standings *standings, const struct trial *trial);
 void standings_note_result(struct standings *standings, const struct trial *trial,
 			   const struct outcome *outcome);
