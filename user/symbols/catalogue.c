@@ -4,21 +4,6 @@
 #include "symbols/catalogue_item.h"
 #include "symbols/sorted.h"
 
-static unsigned int hash_location(const void *key)
-{
-	const struct location *location = key;
-
-	return (g_direct_hash(location->binary) * 31 + g_direct_hash(location->file)) * 31 +
-	       location->line;
-}
-
-static int same_location(const void *left, const void *right)
-{
-	const struct location *a = left, *b = right;
-
-	return a->file == b->file && a->line == b->line && a->binary == b->binary;
-}
-
 static void free_item(void *data)
 {
 	struct item *item = data;
@@ -33,10 +18,10 @@ struct catalogue *catalogue_new(const char *const *source_scope, const char *con
 	struct catalogue *catalogue = g_new0(struct catalogue, 1);
 
 	catalogue->scope = scope_new(source_scope, binary_scope);
-	catalogue->by_id = g_hash_table_new(g_int_hash, g_int_equal);
-	catalogue->items = g_ptr_array_new_with_free_func(free_item);
-	catalogue->locations = g_hash_table_new_full(hash_location, same_location, g_free, NULL);
-	catalogue->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	catalogue->by_id = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free_item);
+	catalogue->items = g_ptr_array_new();
+	catalogue->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						    known_binary_free);
 	return catalogue;
 }
 
@@ -44,7 +29,6 @@ void catalogue_free(struct catalogue *catalogue)
 {
 	if (!catalogue)
 		return;
-	g_hash_table_unref(catalogue->locations);
 	g_hash_table_unref(catalogue->binaries);
 	g_hash_table_unref(catalogue->by_id);
 	g_ptr_array_unref(catalogue->items);
@@ -169,36 +153,35 @@ struct function_index *item_profiled_functions(const struct catalogue *catalogue
 	return item->granularity == GRANULARITY_FUNCTION ? item_functions(item) : NULL;
 }
 
-static const struct binary *binary_of(struct catalogue *catalogue, struct item *item)
+bool catalogue_is_indexed(const struct catalogue *catalogue, uint32_t id)
 {
-	struct object *object = item->object;
-	g_autofree char *key = NULL;
-	struct binary binary;
+	const struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
 
-	if (item->binary)
-		return item->binary;
-	binary = (struct binary){ object_path(object), object_build_id(object),
-				  object_checksum(object) };
-	key = g_strjoin(" ", binary.build_id ?: binary.checksum, binary.path, NULL);
-	if (!g_hash_table_contains(catalogue->binaries, key))
-		g_hash_table_insert(catalogue->binaries, g_strdup(key),
-				    g_memdup2(&binary, sizeof(binary)));
-	item->binary = g_hash_table_lookup(catalogue->binaries, key);
-	return item->binary;
+	return item && item->binary;
 }
 
-const struct location *item_location(struct catalogue *catalogue, struct item *item,
-				     struct location key)
+void catalogue_close(struct catalogue *catalogue, uint32_t id)
 {
-	struct location *location;
+	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
 
-	key.binary = binary_of(catalogue, item);
-	location = g_hash_table_lookup(catalogue->locations, &key);
-	if (!location) {
-		location = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(catalogue->locations, location);
-	}
-	return location;
+	if (item_profiled_functions(catalogue, item) || item_lines(item))
+		item_binary(catalogue, item);
+	object_close(item->object);
+	g_ptr_array_remove(catalogue->items, item);
+}
+
+GList *catalogue_remove(struct catalogue *catalogue, uint32_t id)
+{
+	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	GList *orphaned;
+
+	if (!item)
+		return NULL;
+	orphaned = item_leave_binary(catalogue, item);
+	g_ptr_array_remove(catalogue->items, item);
+	g_hash_table_remove(catalogue->by_id, &id);
+	scope_forget_sources(catalogue->scope);
+	return orphaned;
 }
 
 static bool is_in_scope(const char *file, void *scope)
@@ -249,20 +232,35 @@ static GArray *spans_in(const struct catalogue *catalogue, struct item *item,
 	return spans;
 }
 
+static bool is_of(struct catalogue *catalogue, struct item *item, const struct binary *binary)
+{
+	/* The path comes first, so that no other file is read. */
+	if (!item->binary && item->in_scope && object_fd(item->object) >= 0 &&
+	    g_str_equal(object_path(item->object), binary->path))
+		item_binary(catalogue, item);
+	return item->binary && &item->binary->binary == binary;
+}
+
+static int by_id(const void *a, const void *b)
+{
+	return compare_numbers(((const struct item *)a)->id, ((const struct item *)b)->id);
+}
+
 GArray *catalogue_ranges(struct catalogue *catalogue, const struct location *location)
 {
 	GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
+	g_autoptr(GList) items = NULL;
+	GHashTableIter all;
+	void *item;
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
-		g_autoptr(GArray) spans = NULL;
+	g_hash_table_iter_init(&all, catalogue->by_id);
+	while (g_hash_table_iter_next(&all, NULL, &item))
+		if (is_of(catalogue, item, location->binary))
+			items = g_list_insert_sorted(items, item, by_id);
+	for (const GList *next = items; next; next = next->next) {
+		g_autoptr(GArray) spans = spans_in(catalogue, next->data, location);
 
-		/* The path comes first, so that no other file is read. */
-		if (!g_str_equal(object_path(item->object), location->binary->path) ||
-		    binary_of(catalogue, item) != location->binary)
-			continue;
-		spans = spans_in(catalogue, item, location);
-		append_merged(ranges, item->id, spans);
+		append_merged(ranges, ((struct item *)next->data)->id, spans);
 	}
 	return ranges;
 }

@@ -13,6 +13,7 @@ struct binary {
 	const char *path;
 	const char *build_id;	/* either this or the next is NULL */
 	const char *checksum;
+	uint64_t arrivals;	/* grows with each object that is found to be of it */
 };
 
 /* The file offsets from @start up to, but not including, @end. */
@@ -47,6 +48,22 @@ void catalogue_add(struct catalogue *catalogue, uint32_t id, struct object *obje
 
 /* Says that the object added as @id is the main executable of a target. */
 void catalogue_mark_main(struct catalogue *catalogue, uint32_t id);
+
+/* Whether a location has been given from the object. */
+bool catalogue_is_indexed(const struct catalogue *catalogue, uint32_t id);
+
+/* Reads what it takes to locate code in the object, and closes its files. Searches then skip it. */
+void catalogue_close(struct catalogue *catalogue, uint32_t id);
+
+/*
+ * Frees the object, if there is one. Returns a new list of the locations whose binary has no object
+ * left. They stay valid, and serve again if the binary comes back.
+ */
+GList *catalogue_remove(struct catalogue *catalogue, uint32_t id);
+
+/* If very many binaries have no object, offers the oldest locations, and frees those given up. */
+void catalogue_prune(struct catalogue *catalogue,
+		     bool (*give_up)(const struct location *location, void *data), void *data);
 
 /* NULL if nothing was added as @id. */
 struct object *catalogue_object(const struct catalogue *catalogue, uint32_t id);
@@ -88,7 +105,7 @@ struct catalogue_entry {
 	struct object *object;
 };
 
-/* Every object, in scope or not: a new array of struct catalogue_entry, sorted by id. */
+/* Every open object, in scope or not: a new array of struct catalogue_entry, sorted by id. */
 GArray *catalogue_entries(const struct catalogue *catalogue);
 
 #endif

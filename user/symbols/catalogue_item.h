@@ -7,21 +7,31 @@
 #include "symbols/function_index.h"
 #include "symbols/scope.h"
 
+struct known_binary {
+	struct binary binary;
+	char *key;
+	GHashTable *locations;
+	unsigned int objects;
+	GList orphan_link;
+	bool is_queued;
+	char names[];		/* that @binary points to */
+};
+
 struct item {
 	uint32_t id;
 	struct object *object;
 	bool in_scope;
 	enum granularity granularity;		/* AUTO until it is decided */
 	struct function_index *functions;	/* NULL until needed, like the next */
-	const struct binary *binary;
+	struct known_binary *binary;
 };
 
 struct catalogue {
 	struct scope *scope;
 	GHashTable *by_id;	/* of struct item */
-	GPtrArray *items;	/* the same, sorted by id */
-	GHashTable *locations;
-	GHashTable *binaries;	/* by fingerprint and path */
+	GPtrArray *items;	/* those that are not closed, sorted by id */
+	GHashTable *binaries;	/* struct known_binary, by fingerprint and path */
+	GQueue orphans;		/* those that have no object left, the oldest first */
 	enum granularity granularity;
 };
 
@@ -37,6 +47,12 @@ struct function_index *item_functions(struct item *item);
 /* NULL unless @item is in scope and profiled by function. */
 struct function_index *item_profiled_functions(const struct catalogue *catalogue,
 					       struct item *item);
+
+struct known_binary *item_binary(struct catalogue *catalogue, struct item *item);
+void known_binary_free(void *known);
+
+/* A new list of the binary's locations if @item was its last object, and else NULL. */
+GList *item_leave_binary(struct catalogue *catalogue, struct item *item);
 
 /* The catalogue's one copy of @key in the binary of @item. */
 const struct location *item_location(struct catalogue *catalogue, struct item *item,

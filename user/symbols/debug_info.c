@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <stddef.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "symbols/debug_search.h"
@@ -87,6 +88,26 @@ void debug_info_free(struct debug_info *info)
 	g_ptr_array_unref(info->closed_sections);
 	g_free(info->failure);
 	g_free(info);
+}
+
+static void close_file(struct elf_file *file, const struct root *root)
+{
+	if (!file)
+		return;
+	g_free(file->path);
+	file->path = root_path_of(file->root, file->fd);
+	elf_cntl(file->elf, ELF_C_FDDONE);
+	close(file->fd);
+	file->fd = -1;
+	file->root = file->root ? root : NULL;
+}
+
+void debug_info_close(struct debug_info *info, const struct root *root)
+{
+	if (!info)
+		return;
+	close_file(info->separate, root);
+	close_file(info->shared, root);
 }
 
 Elf *debug_info_separate(const struct debug_info *info)

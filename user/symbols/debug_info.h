@@ -11,6 +11,9 @@ struct debug_info;
 struct debug_info *debug_info_new(struct object *object, const char *const *dirs);
 void debug_info_free(struct debug_info *info);
 
+/* Closes its files. From now on .dwo files are looked for under @root. Takes a NULL @info. */
+void debug_info_close(struct debug_info *info, const struct root *root);
+
 /* Either may be NULL. The DWARF is opened, and so decompressed, at the first call. */
 Elf *debug_info_separate(const struct debug_info *info);
 Dwarf *debug_info_dwarf(struct debug_info *info);

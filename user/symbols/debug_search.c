@@ -182,7 +182,8 @@ static void try_reference(struct search *search, const struct object *object,
 	g_autofree char *home = home_of(object);
 
 	if (separate) {
-		g_autofree char *path = root_path_of(separate->root, separate->fd);
+		g_autofree char *path = separate->fd < 0 ? g_strdup(separate->path) :
+					root_path_of(separate->root, separate->fd);
 		g_autofree char *dir = g_path_get_dirname(path);
 
 		try_path(search, separate->root, resolve(dir, name));

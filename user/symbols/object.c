@@ -20,6 +20,7 @@ struct segment {
 struct object {
 	int fd;
 	Elf *elf;
+	uint64_t file_size;
 	char *path;
 	struct root *roots[3];
 	char *build_id;
@@ -94,7 +95,8 @@ static bool read_headers(struct object *object, GError **err)
 				 object->path);
 	object->is_executable = header.e_type == ET_EXEC;
 	object->build_id = elf_file_build_id(object->elf);
-	return read_segments(object, (uint64_t)status.st_size, err);
+	object->file_size = (uint64_t)status.st_size;
+	return read_segments(object, object->file_size, err);
 }
 
 /* A daemon that enters a chroot after it starts leaves its debug files outside, with its binary. */
@@ -135,7 +137,8 @@ void object_free(struct object *object)
 	debug_info_free(object->debug);
 	g_ptr_array_unref(object->notices);
 	elf_end(object->elf);
-	close(object->fd);
+	if (object->fd >= 0)
+		close(object->fd);
 	g_array_unref(object->segments);
 	g_free(object->build_id);
 	g_free(object->checksum);
@@ -143,6 +146,24 @@ void object_free(struct object *object)
 	root_put(object->roots[1]);
 	g_free(object->path);
 	g_free(object);
+}
+
+void object_close(struct object *object)
+{
+	struct root *ours = root_get("/");
+
+	debug_info_close(object->debug, ours);
+	elf_cntl(object->elf, ELF_C_FDDONE);
+	close(object->fd);
+	object->fd = -1;
+	root_put(object->roots[0]);
+	root_put(g_steal_pointer(&object->roots[1]));
+	object->roots[0] = ours;
+}
+
+uint64_t object_file_size(const struct object *object)
+{
+	return object->file_size;
 }
 
 const char *object_path(const struct object *object)

@@ -28,7 +28,11 @@ struct span {
 struct object *object_open(int fd, const char *path, const char *root, GError **err);
 void object_free(struct object *object);
 
+/* Lets go of its files and of its process's root. Only what has been read from them is left. */
+void object_close(struct object *object);
+
 const char *object_path(const struct object *object);
+uint64_t object_file_size(const struct object *object);
 int object_fd(const struct object *object);
 Elf *object_elf(const struct object *object);
 

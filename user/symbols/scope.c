@@ -105,6 +105,11 @@ bool scope_has_source(struct scope *scope, const char *file)
 	return verdict;
 }
 
+void scope_forget_sources(struct scope *scope)
+{
+	g_hash_table_remove_all(scope->verdicts);
+}
+
 bool scope_has_binary(const struct scope *scope, const char *path, bool is_main)
 {
 	return (is_main && scope->has_main) || matches(scope->binaries, path);

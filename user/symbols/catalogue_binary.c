@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A catalogue's binaries and their locations, which outlast the objects that they were met in. */
+#include "symbols/catalogue_item.h"
+#include "symbols/intern.h"
+
+/* A program that is built, run and deleted in a loop keeps its locations meanwhile. */
+#define MAX_ORPHANS 512
+
+static void free_location(void *data)
+{
+	struct location *location = data;
+
+	intern_put((void *)location->file);
+	g_free(location);
+}
+
+static unsigned int hash_location(const void *key)
+{
+	const struct location *location = key;
+
+	return g_direct_hash(location->file) * 31 + location->line;
+}
+
+static int same_location(const void *left, const void *right)
+{
+	const struct location *a = left, *b = right;
+
+	return a->file == b->file && a->line == b->line;
+}
+
+void known_binary_free(void *data)
+{
+	struct known_binary *known = data;
+
+	g_hash_table_unref(known->locations);
+	g_free(known->key);
+	g_free(known);
+}
+
+/* Takes over @key, which is the fingerprint, a space and the path. */
+static struct known_binary *known_binary_new(char *key, const struct object *object)
+{
+	struct known_binary *known = g_malloc0(sizeof(*known) + strlen(key) + 1);
+	char *space = strchr(strcpy(known->names, key), ' ');
+
+	*space = '\0';
+	known->binary.path = space + 1;
+	if (object_build_id(object))
+		known->binary.build_id = known->names;
+	else
+		known->binary.checksum = known->names;
+	known->key = key;
+	known->orphan_link.data = known;
+	known->locations = g_hash_table_new_full(hash_location, same_location, free_location, NULL);
+	return known;
+}
+
+struct known_binary *item_binary(struct catalogue *catalogue, struct item *item)
+{
+	struct object *object = item->object;
+	g_autofree char *key = NULL;
+	struct known_binary *known;
+
+	if (item->binary)
+		return item->binary;
+	key = g_strjoin(" ", object_build_id(object) ?: object_checksum(object),
+			object_path(object), NULL);
+	known = g_hash_table_lookup(catalogue->binaries, key);
+	if (!known) {
+		known = known_binary_new(g_steal_pointer(&key), object);
+		g_hash_table_insert(catalogue->binaries, known->key, known);
+	}
+	if (known->is_queued)
+		g_queue_unlink(&catalogue->orphans, &known->orphan_link);
+	known->is_queued = false;
+	known->objects++;
+	known->binary.arrivals++;
+	item->binary = known;
+	return known;
+}
+
+const struct location *item_location(struct catalogue *catalogue, struct item *item,
+				     struct location key)
+{
+	struct known_binary *known = item_binary(catalogue, item);
+	struct location *location = g_hash_table_lookup(known->locations, &key);
+
+	if (!location) {
+		key.binary = &known->binary;
+		key.file = intern_get(key.file);
+		location = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(known->locations, location);
+	}
+	return location;
+}
+
+GList *item_leave_binary(struct catalogue *catalogue, struct item *item)
+{
+	struct known_binary *known = g_steal_pointer(&item->binary);
+
+	if (!known || --known->objects)
+		return NULL;
+	g_queue_push_tail_link(&catalogue->orphans, &known->orphan_link);
+	known->is_queued = true;
+	return g_hash_table_get_keys(known->locations);
+}
+
+void catalogue_prune(struct catalogue *catalogue,
+		     bool (*give_up)(const struct location *location, void *data), void *data)
+{
+	while (catalogue->orphans.length > MAX_ORPHANS) {
+		struct known_binary *known = g_queue_pop_head_link(&catalogue->orphans)->data;
+		GHashTableIter locations;
+		void *location;
+
+		known->is_queued = false;
+		g_hash_table_iter_init(&locations, known->locations);
+		while (g_hash_table_iter_next(&locations, &location, NULL))
+			if (give_up(location, data))
+				g_hash_table_iter_remove(&locations);
+		if (!g_hash_table_size(known->locations))
+			g_hash_table_remove(catalogue->binaries, known->key);
+	}
+}
