@@ -191,8 +191,7 @@ struct coz_unwind {
  * ENOENT: no such object, or no page of counters. ESTALE: the file has changed, or another session
  * still probes its old contents there. EEXIST: the point has this probe already, or any point has
  * this counter. EOPNOTSUPP: the kernel can't trace system calls, or the instruction can't be
- * probed. The latter is found out only when a member maps the file, so COZ_IOC_ADD_TARGET may give
- * it too, and after a later exec the point is just never hit.
+ * probed safely, whether or not a member maps it yet. docs/points.md lists those.
  *
  * COZ_IOC_CLEAR_POINT, given a pointer to a __u32, removes that point's probes and zeroes its
  * latency figures; its count of visits stays. EBUSY: an experiment has not been collected.

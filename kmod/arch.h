@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that is particular to x86-64. */
+/* All that is particular to x86-64, but for what instruction.h says of its code. */
 #ifndef COZ_ARCH_H
 #define COZ_ARCH_H
 
 #include <linux/mm_types.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
-#include <linux/string.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 
 #include <coz_abi.h>
 
-#define COZ_MAX_INSTRUCTION_BYTES	15
+#include "instruction.h"
+
 #define COZ_DWARF_FP			6
 #define COZ_DWARF_SP			7
 
@@ -44,13 +44,14 @@ static inline bool coz_peek_user(void *to, unsigned long address, size_t size)
 	return !copy_from_user_nmi(to, (const void __user *)address, size);
 }
 
-/* The nops of 5 and 10 bytes. @code has COZ_MAX_INSTRUCTION_BYTES. */
-static inline bool coz_is_long_nop(const u8 *code)
+/* Whether a process may have a shadow stack, now or later. */
+static inline bool coz_has_shadow_stacks(void)
 {
-	static const u8 nop5[] = { 0x0f, 0x1f, 0x44, 0, 0 };
-	static const u8 nop10[] = { 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
-
-	return !memcmp(code, nop5, sizeof(nop5)) || !memcmp(code, nop10, sizeof(nop10));
+#ifdef CONFIG_X86_USER_SHADOW_STACK
+	return boot_cpu_has(X86_FEATURE_USER_SHSTK);
+#else
+	return false;
+#endif
 }
 
 /* A trap leaves the address just past the breakpoint, and the uprobe code then moves it back. */

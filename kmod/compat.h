@@ -8,6 +8,7 @@
 #include <linux/sched.h>
 #include <linux/task_work.h>
 #include <linux/uprobes.h>
+#include <linux/version.h>
 #include <net/genetlink.h>
 
 #ifndef PF_USER_WORKER
@@ -103,6 +104,10 @@ static inline bool coz_cpu_is_wanted(void)
 #else
 #define COZ_LONG_NOP_IS_UNSAFE false
 #endif
+
+/* Before, the target dies when the call returns. The fix changed no header. */
+#define COZ_PROBED_CALL_KEEPS_SHADOW_STACK \
+	(LINUX_VERSION_MAJOR > 7 || (LINUX_VERSION_MAJOR == 7 && LINUX_VERSION_PATCHLEVEL >= 2))
 
 struct coz_uprobe {
 	struct uprobe_consumer consumer;

@@ -237,17 +237,28 @@ static bool has_probe(struct coz_session *session, const struct coz_file *object
 	return false;
 }
 
+static bool is_safe_to_probe(const u8 *code)
+{
+	switch (coz_instruction_classify(code)) {
+	case COZ_INSTRUCTION_PLAIN:
+		return true;
+	case COZ_INSTRUCTION_CALL:
+		return COZ_PROBED_CALL_KEEPS_SHADOW_STACK || !coz_has_shadow_stacks();
+	case COZ_INSTRUCTION_LONG_NOP:
+		return !COZ_LONG_NOP_IS_UNSAFE;
+	default:
+		return false;
+	}
+}
+
 static int check_instruction(const struct coz_file *object, loff_t offset)
 {
 	u8 code[COZ_MAX_INSTRUCTION_BYTES] = { 0 };
-	ssize_t size;
+	ssize_t size = kernel_read(object->file, code, sizeof(code), &offset);
 
-	if (!COZ_LONG_NOP_IS_UNSAFE)
-		return 0;
-	size = kernel_read(object->file, code, sizeof(code), &offset);
 	if (size < 0)
 		return size;
-	return coz_is_long_nop(code) ? -EOPNOTSUPP : 0;
+	return is_safe_to_probe(code) ? 0 : -EOPNOTSUPP;
 }
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,

@@ -9,12 +9,10 @@
 static double turns_per_ns;
 
 asm(".pushsection .text\n"
-	".globl progress, stepped_progress, unprobeable, nop5_progress, nop10_progress\n"
+	".globl progress, stepped_progress, unprobeable\n"
 	"progress: nop; ret\n"
 	"stepped_progress: mov %rdi, %rax; ret\n"
 	"unprobeable: hlt; ret\n"
-	".balign 16; nop5_progress: .byte 0x0f, 0x1f, 0x44, 0, 0; ret\n"
-	"nop10_progress: .byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0; ret\n"
 	".popsection");
 
 [[gnu::constructor]] static void calibrate(void)

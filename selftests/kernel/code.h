@@ -19,8 +19,6 @@ extern const char text_end[] asm("etext");
 void progress(void);		/* starts with an instruction that the kernel emulates */
 void stepped_progress(void);	/* with one that it has to single-step */
 void unprobeable(void);		/* with one that it refuses; never call it */
-void nop5_progress(void);	/* with nops that newer kernels turn into calls */
-void nop10_progress(void);
 
 uint64_t code_place(uint32_t object, const void *address);
 struct coz_range hot_range(uint32_t object);

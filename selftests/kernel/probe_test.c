@@ -201,18 +201,6 @@ TEST_F(probed, closing_restores_the_code)
 	EXPECT_EQ(NOP, worker_call(child, job_read_code, 0));
 }
 
-TEST_F(probed, nops_that_the_kernel_would_rewrite_are_refused)
-{
-	uint32_t id = session_add_program(self->session);
-	struct utsname kernel;
-
-	uname(&kernel);
-	EXPECT_EQ(strverscmp(kernel.release, "6.18") < 0 ? 0 : EOPNOTSUPP,
-		  try_add_probe(self->session, code_place(id, nop5_progress), 1));
-	/* Older kernels refuse this one themselves, for its prefix. */
-	EXPECT_EQ(EOPNOTSUPP, try_add_probe(self->session, code_place(id, nop10_progress), 1));
-}
-
 TEST_F(probed, a_member_survives_a_close_amid_its_visits)
 {
 	worker_start(self->worker, job_visit, 1L << 60);
@@ -316,6 +304,92 @@ TEST(a_semaphore_is_an_aligned_word_of_the_file)
 
 	EXPECT_EQ(EINVAL, try_guarded_probe(session, progress, code_place(0, &semaphore) + 1));
 	EXPECT_EQ(EINVAL, try_guarded_probe(session, progress, 1ULL << 40));
+}
+
+/* In a file that nobody maps, so that the kernel itself has no say. */
+static int try_probe_on(int session, const char *code, ssize_t size)
+{
+	int fd = memfd_create("code", 0);
+
+	REQUIRE(write(fd, code, size) == size);
+	return try_add_probe(session, COZ_PLACE(session_add_object(session, fd), 0), 0);
+}
+
+#define TRY_PROBE_ON(session, bytes) try_probe_on(session, bytes, sizeof(bytes))
+
+static bool kernel_is_before(const char *release)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	return strverscmp(kernel.release, release) < 0;
+}
+
+TEST(nops_that_the_kernel_would_rewrite_are_refused)
+{
+	int session = session_open(), expected = kernel_is_before("6.18") ? 0 : EOPNOTSUPP;
+
+	EXPECT_EQ(expected, TRY_PROBE_ON(session, "\x0f\x1f\x44\0\0"));
+	EXPECT_EQ(expected, TRY_PROBE_ON(session, "\x0f\x1f\x44\0\x08"));
+	EXPECT_EQ(expected, TRY_PROBE_ON(session, "\xe9\0\0\0\0"));
+	/* Older kernels can't probe these, for their prefix. */
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\x66\x2e\x0f\x1f\x84\0\0\0\0\0"));
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\x66\x2e\x0f\x1f\x84\0\0\x02\0\0"));
+}
+
+TEST(a_call_is_refused_where_it_would_break_a_shadow_stack)
+{
+	bool is_unsafe = kernel_is_before("7.2") && !system("grep -qw user_shstk /proc/cpuinfo");
+
+	EXPECT_EQ(is_unsafe ? EOPNOTSUPP : 0, TRY_PROBE_ON(session_open(), "\xe8\x01\0\0\0"));
+}
+
+TEST(what_cannot_be_probed_is_refused_before_it_is_mapped)
+{
+	int session = session_open();
+
+	/* lock incl (%rax); hlt; rep stosb; vmovdqu %ymm0, (%rdi) */
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\xf0\xff\0"));
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\xf4"));
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\xf3\xaa"));
+	EXPECT_EQ(EOPNOTSUPP, TRY_PROBE_ON(session, "\xc5\xfe\x7f\x07"));
+}
+
+/* It is valid as the last byte of a three-byte opcode too. */
+#define VALID_OPERAND 8
+
+static const char *const prefixes[] = { "", "\x66", "\x0f", "\x66\x0f" };
+static char opcodes[ARRAY_SIZE(prefixes) * 256][16];
+
+static long job_count_breakpoints(long unused)
+{
+	const uint8_t *code = mmap(NULL, sizeof(opcodes), PROT_READ | PROT_EXEC, MAP_PRIVATE,
+				   open("opcodes", O_RDONLY), 0);
+	long count = 0;
+
+	(void)unused;
+	REQUIRE(code != MAP_FAILED);
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++)
+		count += code[i * sizeof(opcodes[0])] != (uint8_t)opcodes[i][0];
+	return count;
+}
+
+TEST(what_is_accepted_gets_its_breakpoint_when_it_is_mapped)
+{
+	int fd = open("opcodes", O_RDWR | O_CREAT | O_TRUNC, 0700), accepted = 0, session;
+	struct worker *member;
+	uint32_t id;
+
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++)
+		sprintf(opcodes[i], "%s%c%c", prefixes[i / 256], (int)i, VALID_OPERAND);
+	ASSERT_EQ(sizeof(opcodes), write(fd, opcodes, sizeof(opcodes)));
+	member = worker_new();
+	session = session_open_on(member);
+	id = session_add_object(session, fd);
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++)
+		accepted += !try_add_probe(session, COZ_PLACE(id, i * sizeof(opcodes[0])), 0);
+	EXPECT_GT(accepted, 600);
+	EXPECT_EQ(accepted, worker_call(member, job_count_breakpoints, 0));
 }
 
 TEST(a_file_that_is_overwritten_gets_no_breakpoint)
