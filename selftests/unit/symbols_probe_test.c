@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "symbols/flow.h"
 #include "symbols/nearest.h"
 #include "symbols/probe_sites.h"
 #include "symbols_fixture.h"
@@ -152,6 +153,72 @@ static void test_cxx(const void *compiler)
 	g_assert_cmpuint(count_visits(trace, "shop::till::~till"), ==, PASSES);
 }
 
+static size_t runs_at(GHashTable *runs, uint64_t offset)
+{
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(runs, GSIZE_TO_POINTER(offset)));
+}
+
+static uint64_t offset_of(const char *label)
+{
+	g_autoptr(GArray) instructions = fixture_instructions("program", label);
+
+	return g_array_index(instructions, struct fixture_instruction, 0).offset;
+}
+
+/* The distance from @label to the equivalent of that @rank; 0 if there are too few. */
+static int64_t equivalent_of(struct flow *flow, const char *label, unsigned int rank)
+{
+	uint64_t offset = offset_of(label);
+	g_autoptr(GArray) others = flow_equivalents(flow, offset);
+
+	return rank < others->len ? (int64_t)(g_array_index(others, uint64_t, rank) - offset) : 0;
+}
+
+static void check_equivalents_run_as_often(struct flow *flow)
+{
+	g_autoptr(GArray) instructions = fixture_instructions("program", NULL);
+	g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
+	const struct fixture_instruction *first = (void *)instructions->data;
+	g_autoptr(GArray) trace = trace_program();
+
+	for (unsigned int i = 0; i < trace->len; i++) {
+		uint64_t offset = g_array_index(trace, uint64_t, i) - first->address + first->offset;
+
+		g_hash_table_insert(runs, GSIZE_TO_POINTER(offset),
+				    GSIZE_TO_POINTER(runs_at(runs, offset) + 1));
+	}
+	g_assert_cmpuint(runs_at(runs, offset_of("counter")), ==, 2);
+	for (unsigned int i = 0; i < instructions->len; i++) {
+		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
+		g_autoptr(GArray) others = flow_equivalents(flow, offset);
+
+		for (unsigned int j = 0; j < others->len; j++)
+			g_assert_cmpuint(runs_at(runs, g_array_index(others, uint64_t, j)), ==,
+					 runs_at(runs, offset));
+	}
+}
+
+static void test_equivalents(const void *compiler)
+{
+	struct object *object;
+	struct flow *flow;
+
+	g_free(fixture_run("cp \"$SRCDIR\"/selftests/fixtures/symbols/flow.* . && %s -no-pie flow.* -o program",
+			   (const char *)compiler));
+	object = fixture_open("program", NULL);
+	flow = flow_new(object);
+	g_assert_cmpint(equivalent_of(flow, "counter", 0), ==, 7);
+	g_assert_cmpint(equivalent_of(flow, "before_label", 0), ==, -5);
+	g_assert_cmpint(equivalent_of(flow, "before_label", 1), ==, 0);
+	g_assert_cmpint(equivalent_of(flow, "long_nops", 2), ==, 20);
+	g_assert_cmpint(equivalent_of(flow, "only_caller", 0), ==,
+			offset_of("has_one_caller") - offset_of("only_caller"));
+	g_assert_cmpint(equivalent_of(flow, "two_callers", 0), ==, 0);
+	check_equivalents_run_as_often(flow);
+	flow_free(flow);
+	object_free(object);
+}
+
 /* The C library's own read() counts these calls. */
 static void test_fortified_wrapper(void)
 {
@@ -265,6 +332,8 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/probe/repeated", "gcc -O2 -g", test_repeated_code);
 	g_test_add_data_func("/probe/c++/gcc", "g++ -O2 -g", test_cxx);
 	g_test_add_data_func("/probe/c++/clang", "clang++ -O2 -g", test_cxx);
+	g_test_add_data_func("/probe/equivalents/gcc", "g++ -O2 -fPIC", test_equivalents);
+	g_test_add_data_func("/probe/equivalents/clang", "clang++ -O2 -fno-pic", test_equivalents);
 	g_test_add_func("/probe/fortified-wrapper", test_fortified_wrapper);
 	g_test_add_func("/probe/offsets", test_offsets);
 	g_test_add_func("/probe/stripped-library", test_stripped_library);

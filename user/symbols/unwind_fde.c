@@ -22,7 +22,7 @@ struct section {
 	bool is_eh_frame;
 };
 
-static uint64_t read_encoded(struct bytes *bytes, uint64_t encoding)
+uint64_t fde_read_encoded(struct bytes *bytes, uint64_t encoding)
 {
 	switch (encoding & FORMAT_MASK) {
 	case DW_EH_PE_absptr:
@@ -40,7 +40,8 @@ static uint64_t read_encoded(struct bytes *bytes, uint64_t encoding)
 }
 
 /* Finds how the entries that share @cie write addresses, and whether they are signal frames. */
-static bool read_augmentation(const Dwarf_CIE *cie, uint64_t *encoding, bool *is_signal_frame)
+static bool read_augmentation(const Dwarf_CIE *cie, uint64_t *encoding, uint64_t *table_encoding,
+			      bool *is_signal_frame)
 {
 	struct bytes data;
 
@@ -51,9 +52,9 @@ static bool read_augmentation(const Dwarf_CIE *cie, uint64_t *encoding, bool *is
 		if (*letter == 'R')
 			*encoding = bytes_fixed(&data, 1);
 		else if (*letter == 'P')
-			read_encoded(&data, bytes_fixed(&data, 1));
+			fde_read_encoded(&data, bytes_fixed(&data, 1));
 		else if (*letter == 'L')
-			bytes_take(&data, 1);
+			*table_encoding = bytes_fixed(&data, 1);
 		else if (*letter == 'S')
 			*is_signal_frame = true;
 		else
@@ -73,11 +74,19 @@ static bool read_cie(const struct section *section, Dwarf_Off offset, Dwarf_CFI_
 	       entry->cie.return_address_register == RETURN_COLUMN;
 }
 
+static uint64_t read_table(const struct section *section, struct bytes data, uint64_t encoding)
+{
+	uint64_t here = section->address + (data.next - (const uint8_t *)section->data->d_buf);
+	uint64_t address = fde_read_encoded(&data, encoding);
+
+	return address && (encoding & ~FORMAT_MASK) == DW_EH_PE_pcrel ? here + address : address;
+}
+
 static bool read_fde(const struct object *object, const struct section *section,
 		     const Dwarf_FDE *entry, struct fde *fde)
 {
 	uint64_t here = section->address + (entry->start - (const uint8_t *)section->data->d_buf);
-	uint64_t encoding = DW_EH_PE_absptr, address, size;
+	uint64_t encoding = DW_EH_PE_absptr, table_encoding = DW_EH_PE_omit, address, size;
 	Dwarf_CFI_Entry shared;
 	const Dwarf_CIE *cie = &shared.cie;
 
@@ -89,16 +98,18 @@ static bool read_fde(const struct object *object, const struct section *section,
 		.code_factor = cie->code_alignment_factor,
 		.data_factor = (uint64_t)cie->data_alignment_factor,
 	};
-	if (!read_augmentation(cie, &encoding, &fde->is_signal_frame))
+	if (!read_augmentation(cie, &encoding, &table_encoding, &fde->is_signal_frame))
 		return false;
-	address = read_encoded(&fde->program, encoding);
-	size = read_encoded(&fde->program, encoding);
+	address = fde_read_encoded(&fde->program, encoding);
+	size = fde_read_encoded(&fde->program, encoding);
 	if ((encoding & ~FORMAT_MASK) == DW_EH_PE_pcrel)
 		address += here;
 	else if (encoding & ~FORMAT_MASK)
 		return false;
 	if (cie->augmentation[0])
-		bytes_take(&fde->program, bytes_uleb(&fde->program));
+		fde->exception_table =
+			read_table(section, bytes_take(&fde->program, bytes_uleb(&fde->program)),
+				   table_encoding);
 	return !fde->program.damaged && size && object_code_span(object, address, size, &fde->code);
 }
 

@@ -12,10 +12,14 @@ struct fde {
 	struct bytes program;
 	uint64_t code_factor;
 	uint64_t data_factor;
+	uint64_t exception_table;	/* its link-time address, or 0 */
 	bool is_signal_frame;
 };
 
 /* Of struct fde, sorted and disjoint, less the damaged ones. They point into @object. */
 GArray *fde_list(struct object *object);
+
+/* A number of fixed size, in one of the formats DW_EH_PE_*. Nothing is added to it. */
+uint64_t fde_read_encoded(struct bytes *bytes, uint64_t encoding);
 
 #endif
