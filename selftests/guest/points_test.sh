@@ -50,4 +50,56 @@ start_ticker pointed -f
 run cozctl attach -d 2.5 -o hot.jsonl -p once "$target"
 check_contains "a probe that fires too often is warned of" "$stderr" 'fire so often'
 
+stop_target
+rm forms.jsonl
+run cozctl run -o forms.jsonl --fixed-speedup 0 -p once=awkward:once -p pair=awkward:count_inline \
+	-p "lock=awkward:awkward.c:$(line_number awkward.c 'line: lock')" -p nop=awkward:long_nop \
+	-p "rep=awkward:awkward.c:$(line_number awkward.c 'line: rep')" \
+	-p usdt=usdt:awkward:awkward:nop5 -- "$PROGRAMS/awkward" 500
+check_complete "instructions that can't be probed have others stand in" forms.jsonl
+check_count "a locked instruction is counted" lock 1
+check_count "so is each of two in a row" pair 2
+check_count "and a long nop" nop 3
+check_count "and a USDT probe on one" usdt 1
+check_count "a string instruction counts once, however often it repeats" rep 1
+
+run cozctl run -o none.jsonl -p hopeless -- "$PROGRAMS/awkward"
+check_refused "if none can stand in, run says so" "hopeless: .*can't safely probe 'lock inc" FILE:LINE
+check_equal "before the command starts" "$stdout" ''
+start_ticker awkward -1
+run cozctl attach -d 1 -o none.jsonl -p hopeless "$target"
+check_refused "and so does attach" "hopeless: .*can't safely probe 'lock inc" FILE:LINE
+
+mkdir bin
+mount -t tmpfs bin bin
+cp "$PROGRAMS"/{awkward,marked} bin
+
+# A stopped agent keeps its probe on the old contents.
+PROGRAMS=bin start_ticker awkward -1
+cozctl attach "$target" -p awkward:once --fixed-speedup 0 -o old.jsonl 2>log &
+agent=$!
+wait_until 20 has_experiments old.jsonl
+kill -STOP "$agent"
+stop_target
+cat "$PROGRAMS/awkward" >bin/awkward
+run cozctl run -p awkward:once --fixed-speedup 0 -o new.jsonl -- bin/awkward 300
+check_complete "another session's probe on a file's old contents doesn't hide the new" new.jsonl
+stop_agent KILL 2>/dev/null
+
+# While the program is stopped, its marks move to a denser level.
+PROGRAMS=bin start_ticker marked 500 1000 600
+cozctl attach "$target" --fixed-speedup 0 -o touched.jsonl 2>log &
+agent=$!
+wait_until 20 has_experiments touched.jsonl
+kill -STOP "$target"
+touch bin/marked
+check "a file that changes under its marks is told of" wait_until 6 grep -q 'written over' log
+kill -CONT "$target"
+wait_until 20 has_experiments touched.jsonl $(($(grep -c '"event":"experiment"' touched.jsonl) + 3))
+stop_agent INT
+check_complete "and the run goes on" touched.jsonl
+check "and so do the counts" jq -es 'map(select(.name == "item").delta) | last > 0' touched.jsonl
+stop_target
+umount bin
+
 finish

@@ -25,6 +25,8 @@ int error_number(const GError *error)
 		[ERROR_TIMED_OUT] = ETIMEDOUT,
 		[ERROR_WRITES_FILE] = EOPNOTSUPP,
 		[ERROR_STOPPED] = EALREADY,
+		[ERROR_UNPROBEABLE] = EIO,
+		[ERROR_STALE] = EBUSY,
 	};
 
 	return error->domain == error_domain() ? numbers[error->code] : EIO;

@@ -23,6 +23,8 @@ enum error_kind {
 	ERROR_TIMED_OUT,
 	ERROR_WRITES_FILE,	/* the two reasons why a session can't be read */
 	ERROR_STOPPED,
+	ERROR_UNPROBEABLE,	/* the two reasons why an instruction gets no probe */
+	ERROR_STALE,
 };
 
 GQuark error_domain(void);

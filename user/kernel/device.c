@@ -213,10 +213,16 @@ bool device_add_probe(struct device *device, const struct coz_probe *probe, GErr
 	int cause = request(device, COZ_IOC_ADD_PROBE, probe);
 	bool on_code = !(probe->flags & (COZ_PROBE_SYSCALL | COZ_PROBE_COUNTER));
 
-	if (cause == EOPNOTSUPP)
-		return error_set(err, ERROR_FAILED, on_code ?
+	if (cause == ESTALE)
+		return error_set(err, ERROR_STALE,
+				 "its file was written over, and a session still probes the old contents\n"
+				 "Find that session with: cozctl status");
+	if (cause == EOPNOTSUPP && on_code)
+		return error_set(err, ERROR_UNPROBEABLE,
 				 "the kernel can't probe its first instruction\n"
-				 "Name a neighbouring line with: -p FILE:LINE" :
+				 "Name a neighbouring line with: -p FILE:LINE");
+	if (cause == EOPNOTSUPP)
+		return error_set(err, ERROR_FAILED,
 				 "the kernel can't trace system calls\n"
 				 "Name libc's function instead, as in: -p libc:write");
 	if (cause == ENOSPC)
@@ -224,7 +230,7 @@ bool device_add_probe(struct device *device, const struct coz_probe *probe, GErr
 				 "the points need more than %d probes\n"
 				 "Name fewer, or code that is inlined less often",
 				 on_code ? COZ_MAX_PROBES : COZ_MAX_TAPS);
-	return cause == EEXIST || cause == ESTALE || check(cause, "set a probe", err);
+	return cause == EEXIST || check(cause, "set a probe", err);
 }
 
 bool device_check_not_stopped(const struct device *device, GError **err)

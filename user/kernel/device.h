@@ -36,7 +36,7 @@ bool device_add_object(struct device *device, int fd, uint32_t *id, GError **err
 /* A new descriptor, or -1. */
 int device_open_object(struct device *device, uint32_t id, GError **err);
 
-/* Adding a probe twice, or to a file that has since been written over, is harmless. */
+/* Adding a probe twice is harmless. record/prober.h deals with ERROR_UNPROBEABLE and ERROR_STALE. */
 bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err);
 bool device_clear_point(struct device *device, uint32_t point, GError **err);
 bool device_share_counters(struct device *device, const void *page, GError **err);

@@ -28,8 +28,12 @@ static bool probe_mark(struct session *session, const struct point *point,
 		.point = point->number,
 		.flags = mark->edge,
 	};
+	g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(probe));
+	int count = points_add_probes(session, g_array_append_val(probes, probe), err);
 
-	return device_add_probe(session->device, &probe, err);
+	if (count < 0)
+		g_prefix_error(err, "marked point %s: ", point->name);
+	return count >= 0;
 }
 
 static bool add_mark(struct session *session, uint32_t id, const struct mark *mark, GError **err)

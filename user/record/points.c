@@ -2,6 +2,7 @@
 #include "record/points.h"
 
 #include "record/diagnosis.h"
+#include "record/prober.h"
 #include "record/verdicts.h"
 #include "symbols/call_entry.h"
 #include "symbols/probe_sites.h"
@@ -103,47 +104,73 @@ struct point *points_marked(struct session *session, const char *name, bool is_l
 	return NULL;
 }
 
-static bool add_probe(struct session *session, const struct wanted_site *wanted,
-		      struct coz_probe probe, GError **err)
+int points_add_probes(struct session *session, const GArray *probes, GError **err)
 {
-	probe.point = wanted->point->number;
-	probe.flags |= wanted->edge;
-	if (device_add_probe(session->device, &probe, err))
-		return true;
+	struct prober *prober = prober_new(session->device, session->catalogue);
+	int count = prober_add(prober, probes, err);
+
+	prober_free(prober);
+	return count;
+}
+
+static bool blame(const struct wanted_site *wanted, GError **err)
+{
 	g_prefix_error(err, "progress point %s: ", wanted->site);
 	return false;
 }
 
-static bool add_sites(struct session *session, const struct wanted_site *wanted,
-		      const GArray *sites, GError **err)
+static bool add_syscall(struct session *session, struct wanted_site *wanted, GError **err)
 {
+	struct coz_probe probe = {
+		.place = (uint64_t)spec_syscall(wanted->site),
+		.point = wanted->point->number,
+		.flags = COZ_PROBE_SYSCALL | wanted->edge,
+	};
+
+	wanted->found = device_add_probe(session->device, &probe, err);
+	return wanted->found || blame(wanted, err);
+}
+
+static bool add_sites(struct session *session, struct wanted_site *wanted, const GArray *sites,
+		      GError **err)
+{
+	g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(struct coz_probe));
+	int count;
+
 	for (unsigned int i = 0; i < sites->len; i++) {
 		const struct probe_site *site = &g_array_index(sites, struct probe_site, i);
 		struct coz_probe probe = {
 			.place = COZ_PLACE(site->object, site->offset),
+			.point = wanted->point->number,
+			.flags = wanted->edge,
 			.semaphore = site->semaphore,
 		};
 
-		if (!add_probe(session, wanted, probe, err))
-			return false;
+		g_array_append_val(probes, probe);
 	}
-	return true;
+	count = points_add_probes(session, probes, err);
+	wanted->found |= count > 0;
+	return count >= 0 || blame(wanted, err);
 }
 
-static bool find(struct session *session, struct wanted_site *wanted, GError **err)
+/* A name may yet turn up, unless it @is_required now. A probe that can't be set never will be. */
+static bool find(struct session *session, struct wanted_site *wanted, bool is_required,
+		 GError **err)
 {
-	int syscall = spec_syscall(wanted->site);
 	g_autoptr(GArray) sites = NULL;
+	GError *problem = NULL;
 
-	if (syscall >= 0) {
-		struct coz_probe probe = { .place = (uint64_t)syscall, .flags = COZ_PROBE_SYSCALL };
-
-		wanted->found = add_probe(session, wanted, probe, err);
-	} else {
-		sites = probe_sites_find(session->catalogue, wanted->site, err);
-		wanted->found = sites && add_sites(session, wanted, sites, err);
-	}
-	return wanted->found;
+	if (spec_syscall(wanted->site) >= 0)
+		return add_syscall(session, wanted, err);
+	sites = probe_sites_find(session->catalogue, wanted->site, is_required ? err : &problem);
+	if (!sites)
+		return !is_required && error_may_pass(problem, err);
+	if (!add_sites(session, wanted, sites, err))
+		return false;
+	return wanted->found || !is_required ||
+	       error_set(err, ERROR_NOT_FOUND,
+			 "progress point %s is only in a file that has since been written over\n"
+			 "Start again once the file is complete", wanted->site);
 }
 
 static bool is_bare_function(const char *site)
@@ -177,7 +204,6 @@ static bool extend(struct session *session, struct wanted_site *wanted, unsigned
 		sites = probe_sites_in_object(session->catalogue, id, wanted->site);
 		if (!add_sites(session, wanted, sites, err))
 			return false;
-		wanted->found |= sites->len > 0;
 	}
 	return true;
 }
@@ -187,14 +213,13 @@ static bool search(struct session *session, struct wanted_site *wanted, unsigned
 		   GError **err)
 {
 	bool in_domain = settings_have_domain(session->settings);
-	GError *problem = NULL;
 
 	if (in_domain && is_bare_function(wanted->site))
 		return extend(session, wanted, first, true, err) &&
 		       (wanted->found || extend(session, wanted, first, false, err));
 	if (wanted->found || (in_domain && first))
 		return extend(session, wanted, first, false, err);
-	return find(session, wanted, &problem) || error_may_pass(problem, err);
+	return find(session, wanted, false, err);
 }
 
 bool points_search(struct session *session, unsigned int first, GError **err)
@@ -229,7 +254,7 @@ bool points_require(struct session *session, GError **err)
 	for (unsigned int i = 0; i < session->points.wanted->len; i++) {
 		struct wanted_site *wanted = wanted_at(&session->points, i);
 
-		if (!wanted->found && !find(session, wanted, err))
+		if (!wanted->found && !find(session, wanted, true, err))
 			return false;
 	}
 	return true;

@@ -11,6 +11,9 @@ void points_clear(struct points *points);
 /* The marked point @name, which is added if new. NULL, with one warning, if there is no room. */
 struct point *points_marked(struct session *session, const char *name, bool is_latency);
 
+/* As prober_add(). */
+int points_add_probes(struct session *session, const GArray *probes, GError **err);
+
 /* Probes the objects of inventory_ids() from index @first on. A missing name stays pending. */
 bool points_search(struct session *session, unsigned int first, GError **err);
 

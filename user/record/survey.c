@@ -89,7 +89,7 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 		return false;
 	survey_stacks_propose(survey->stacks, candidates);
 	survey_search(survey->catalogue, candidates);
-	if (!survey_count(survey->device, candidates, stage_ns, err))
+	if (!survey_count(survey->device, survey->catalogue, candidates, stage_ns, err))
 		return false;
 	for (unsigned int i = 0; i < candidates->len; i++)
 		too_frequent |= ((struct candidate *)candidates->pdata[i])->is_costly;
@@ -100,7 +100,7 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 		if (candidate->kind == CANDIDATE_FUNCTION)
 			survey_stacks_refine(survey->stacks, candidate);
 	}
-	if (!survey_count(survey->device, candidates, stage_ns, err))
+	if (!survey_count(survey->device, survey->catalogue, candidates, stage_ns, err))
 		return false;
 	candidates_shortlist(candidates);
 	return candidates->len || explain_nothing(survey, too_frequent, err);

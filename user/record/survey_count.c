@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "plan/pace.h"
+#include "record/prober.h"
 #include "symbols/marks.h"
 
 #define LOOK_US		2000
@@ -26,6 +27,7 @@ struct reading {
 
 struct batch {
 	struct device *device;
+	struct prober *prober;
 	struct candidate *probed[COZ_MAX_POINTS];	/* by point; NULL if it is free */
 	unsigned int strides[COZ_MAX_POINTS];
 	struct reading window, latest;
@@ -134,18 +136,15 @@ static bool look(struct batch *batch, GError **err)
 static bool place(struct batch *batch, uint32_t point, struct candidate *candidate, GError **err)
 {
 	unsigned int stride = stride_of(candidate);
-	const GArray *probes = stride > 1 ? candidate->sparse_probes : candidate->probes;
+	GArray *probes = stride > 1 ? candidate->sparse_probes : candidate->probes;
 
 	batch->probed[point] = candidate;
 	batch->strides[point] = stride;
 	candidate->rate = 0;
-	for (unsigned int i = 0; i < probes->len; i++) {
-		struct coz_probe probe = g_array_index(probes, struct coz_probe, i);
-
-		probe.point = point;
-		if (!device_add_probe(batch->device, &probe, NULL))
-			return release(batch, point, err);
-	}
+	for (unsigned int i = 0; i < probes->len; i++)
+		g_array_index(probes, struct coz_probe, i).point = point;
+	if (prober_add(batch->prober, probes, NULL) < 0)
+		return release(batch, point, err);
 	return look(batch, err);
 }
 
@@ -185,10 +184,10 @@ static bool measure(struct batch *batch, uint64_t length_ns, GError **err)
 	return true;
 }
 
-static bool count_batch(struct device *device, void *const *candidates, unsigned int count,
-			uint64_t length_ns, GError **err)
+static bool count_batch(struct device *device, struct prober *prober, void *const *candidates,
+			unsigned int count, uint64_t length_ns, GError **err)
 {
-	struct batch batch = { .device = device };
+	struct batch batch = { .device = device, .prober = prober };
 
 	if (!take_reading(&batch, err))
 		return false;
@@ -223,17 +222,20 @@ static unsigned int batch_size(const GPtrArray *candidates, unsigned int first)
 	return size;
 }
 
-bool survey_count(struct device *device, GPtrArray *candidates, uint64_t length_ns, GError **err)
+bool survey_count(struct device *device, struct catalogue *catalogue, GPtrArray *candidates,
+		  uint64_t length_ns, GError **err)
 {
+	struct prober *prober = prober_new(device, catalogue);
 	unsigned int nr_batches = 0, size;
+	bool counted = true;
 
 	for (unsigned int i = 0; i < candidates->len; i += batch_size(candidates, i))
 		nr_batches++;
 	length_ns = MAX(length_ns / MAX(nr_batches, 1), MIN_BATCH_NS);
-	for (unsigned int i = 0; i < candidates->len; i += size) {
+	for (unsigned int i = 0; counted && i < candidates->len; i += size) {
 		size = batch_size(candidates, i);
-		if (!count_batch(device, candidates->pdata + i, size, length_ns, err))
-			return false;
+		counted = count_batch(device, prober, candidates->pdata + i, size, length_ns, err);
 	}
-	return true;
+	prober_free(prober);
+	return counted;
 }

@@ -5,6 +5,7 @@
 
 #include "kernel/device.h"
 #include "record/survey_rank.h"
+#include "symbols/catalogue.h"
 
 /* A mark's sparse probes are those of this level. */
 #define SPARSE_MARK_LEVEL 2
@@ -13,6 +14,7 @@
  * Probes @candidates for about @length_ns in all, in as few batches as their rates so far allow:
  * so a first call gives rough rates, and a second gives true ones.
  */
-bool survey_count(struct device *device, GPtrArray *candidates, uint64_t length_ns, GError **err);
+bool survey_count(struct device *device, struct catalogue *catalogue, GPtrArray *candidates,
+		  uint64_t length_ns, GError **err);
 
 #endif

@@ -9,7 +9,6 @@
 
 #define NOTE_OWNER	"stapsdt"
 #define NOTE_TYPE	3
-#define NOP		0x90
 
 /* A note begins with these addresses, and goes on with its provider, name and arguments. */
 enum { NOTE_SITE, NOTE_BASE, NOTE_SEMAPHORE, NOTE_ADDRESSES };
@@ -36,11 +35,21 @@ static uint64_t semaphore_offset(Elf *elf, uint64_t address)
 	return 0;
 }
 
+/* The nops of 1, 5 and 10 bytes, which are those that headers use. */
 static bool is_nop(Elf *elf, uint64_t offset)
 {
-	const Elf_Data *code = elf_getdata_rawchunk(elf, (int64_t)offset, 1, ELF_T_BYTE);
+	static const uint8_t nops[][10] = {
+		{ 0x90 }, { 0x0f, 0x1f, 0x44 }, { 0x66, 0x2e, 0x0f, 0x1f, 0x84 }
+	};
+	static const size_t sizes[] = { 1, 5, 10 };
 
-	return code && *(const uint8_t *)code->d_buf == NOP;
+	for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+		const Elf_Data *code = elf_getdata_rawchunk(elf, (int64_t)offset, sizes[i], ELF_T_BYTE);
+
+		if (code && !memcmp(code->d_buf, nops[i], sizes[i]))
+			return true;
+	}
+	return false;
 }
 
 static bool locate(const struct reader *reader, const uint64_t *addresses, struct usdt_site *site)
