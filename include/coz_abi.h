@@ -29,7 +29,7 @@
 #define COZ_MAX_ENDED		64		/* ended sessions that are remembered */
 #define COZ_MAX_FILTERS		64		/* in a domain */
 #define COZ_MAX_MEMBERS		262144		/* threads in a session */
-#define COZ_MAX_OBJECTS		16384		/* files in a session */
+#define COZ_MAX_OBJECTS		16384		/* files that a session knows at once */
 #define COZ_MAX_VERSIONS	16		/* objects for one file that keeps changing */
 #define COZ_MAX_POINTS		32		/* progress points in a session */
 #define COZ_MAX_PROBES		4096		/* probed instructions in a session */
@@ -113,21 +113,51 @@ struct coz_processes {
 
 /*
  * Code is named by object and file offset, so one name serves every process that maps the file.
- * Objects are numbered 1, 2, 3... as the session meets them, in a sample or in COZ_IOC_ADD_OBJECT,
- * and it keeps each file open until it ends. A file whose size or modification time has changed is
- * a new object, and the probes on the old one are put into no more processes. An overwrite that
- * keeps both goes unnoticed. A file first met in a sample is held as the member opened it, with
- * any flock().
+ * Objects are numbered 1, 2, 3... as the session meets them, in a sample or in COZ_IOC_ADD_OBJECT.
+ * After COZ_LAST_OBJECT the numbers go round, passing over those in use. A file whose size or
+ * modification time has changed is a new object, and the probes on the old one are put into no more
+ * processes. An overwrite that keeps both goes unnoticed.
+ *
+ * The session holds a file that was added, opened or probed until it is released. One that was only
+ * sampled is held while it is mapped, and then for 10 s; if it is deleted, for 1 s, or less if its
+ * disk is nearly full. Its next sample takes it again. No lock or lease of a member's is ever held.
  *
  * COZ_IOC_ADD_OBJECT: @fd, a regular file open for reading, in; its number out.
+ *
  * COZ_IOC_OPEN_OBJECT: @id in (else ENOENT); a new read-only, close-on-exec @fd out. This works
  * for a file that is deleted or in another mount namespace, and after its process has exited.
+ * ESTALE: the file is no longer held, or has changed.
+ *
+ * COZ_IOC_RELEASE_OBJECT: let go of the file of @id. It keeps its number and unwind rows, so its
+ * samples are still named and selected, and only COZ_IOC_ADD_OBJECT takes it again. EBUSY: it has
+ * probes. With COZ_OBJECT_FORGET the number, rows and probes go too. EBUSY: it is held and mapped.
  */
 struct coz_object {
 	__u32 id;
 	__s32 fd;
 	__u32 flags;
 	__u32 reserved;
+};
+
+#define COZ_LAST_OBJECT		0xfc000
+#define COZ_OBJECT_FORGET	(1U << 0)
+
+#define COZ_OBJECT_GONE		(1U << 0)	/* deleted, written over, or no longer held */
+#define COZ_OBJECT_PROBED	(1U << 1)	/* has probes, and is not gone */
+
+struct coz_idle_object {
+	__u32 id;
+	__u32 flags;
+};
+
+/*
+ * COZ_IOC_IDLE_OBJECTS: the objects that have not been released, and that no process maps or whose
+ * mount has gone. Their samples so far are all in the rings.
+ */
+struct coz_idle_objects {
+	__u64 objects;		/* pointer to struct coz_idle_object[room] */
+	__u32 room;		/* at most COZ_MAX_OBJECTS */
+	__u32 count;		/* out: how many there are, which may be more than were stored */
 };
 
 /* A place in the code. Object 0 is memory with no file behind it, and its offset means nothing. */
@@ -429,6 +459,9 @@ struct coz_event {
 #define COZ_IOC_READY		_IOW(COZ_IOC_MAGIC, 15, __u32)
 #define COZ_IOC_SET_OUTCOME	_IOW(COZ_IOC_MAGIC, 16, struct coz_outcome)
 #define COZ_IOC_TRACE		_IOW(COZ_IOC_MAGIC, 17, __u32)
+#define COZ_IOC_IDLE_OBJECTS	_IOWR(COZ_IOC_MAGIC, 18, struct coz_idle_objects)
+#define COZ_IOC_RELEASE_OBJECT	_IOW(COZ_IOC_MAGIC, 19, struct coz_object)
+#define COZ_IOC_LISTEN		_IOW(COZ_IOC_MAGIC, 20, __u32)
 
 /*
  * Generic netlink, in the initial network namespace only. GET_SESSION, START and STOP take SESSION,
@@ -441,6 +474,11 @@ struct coz_event {
  * START and STOP don't wait, have no reply, and are harmless twice or after the end. STOP ends all
  * pauses at once; it is then for the opener to close the session. To wait for that, subscribe to
  * COZ_GENL_STATES, and ask GET_SESSION at first, after each event and after ENOBUFS.
+ *
+ * COZ_IOC_LISTEN, given a pointer to the __u32 port of a generic netlink socket, has the session's
+ * own FORK, EXEC, MAP and EXIT events sent to that socket, in whatever network namespace the caller
+ * is. They are of whole processes only, with the pids of the opener's namespace. Close the session
+ * before the socket. EEXIST: the session has a listener. EINVAL: the port is 0.
  */
 #define COZ_GENL_NAME		"coz"
 #define COZ_GENL_VERSION	1
@@ -463,6 +501,7 @@ enum coz_command {
 	COZ_CMD_START,		/* do */
 	COZ_CMD_STOP,		/* do */
 	COZ_CMD_STATE,		/* event, when it has changed: SESSION, STATE */
+	COZ_CMD_MAP,		/* event, when a process has joined or mapped code: as EXEC */
 };
 
 enum coz_attribute {

@@ -10,8 +10,10 @@
 #include "device.h"
 #include "domain.h"
 #include "member.h"
+#include "netlink.h"
 #include "point.h"
 #include "probe.h"
+#include "release.h"
 #include "session.h"
 #include "state.h"
 #include "target.h"
@@ -31,10 +33,12 @@ union argument {
 	struct coz_domain domain;
 	struct coz_processes processes;
 	struct coz_outcome outcome;
+	struct coz_idle_objects idle;
 	u64 deadline_ns;
 	u64 address;
 	u32 point;
 	u32 flags;
+	u32 port;
 };
 
 static int get_info(struct coz_session *session, union argument *arg)
@@ -116,6 +120,21 @@ static int add_object(struct coz_session *session, union argument *arg)
 	return 0;
 }
 
+static int list_idle_objects(struct coz_session *session, union argument *arg)
+{
+	return coz_release_list_idle(session, &arg->idle);
+}
+
+static int release_object(struct coz_session *session, union argument *arg)
+{
+	return coz_release_object(session, &arg->object);
+}
+
+static int listen(struct coz_session *session, union argument *arg)
+{
+	return coz_netlink_listen(session, arg->port);
+}
+
 static int add_probe(struct coz_session *session, union argument *arg)
 {
 	return coz_point_add_probe(session, &arg->probe);
@@ -171,6 +190,9 @@ static const struct request {
 	{ COZ_IOC_READY, ready },
 	{ COZ_IOC_SET_OUTCOME, set_outcome },
 	{ COZ_IOC_TRACE, start_trace },
+	{ COZ_IOC_IDLE_OBJECTS, list_idle_objects },
+	{ COZ_IOC_RELEASE_OBJECT, release_object },
+	{ COZ_IOC_LISTEN, listen },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

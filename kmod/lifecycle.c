@@ -8,6 +8,9 @@
 #include "schedule.h"
 #include "trial.h"
 
+#define MAP_PERIOD	(HZ / 10)
+#define MAPS_PER_PERIOD	16
+
 /* Brings the current thread's clock up to date at a point where another thread depends on it. */
 static struct coz_trial *synchronise(struct coz_member *member)
 {
@@ -52,9 +55,32 @@ void coz_on_exec(void *unused, struct task_struct *task, pid_t old_tid,
 
 	rcu_read_lock();
 	member = coz_member_find(task);
-	if (member)
+	if (member) {
+		/* The new program may come to have just as many. */
+		WRITE_ONCE(member->code_pages, 0);
 		coz_netlink_announce(member->session, COZ_CMD_EXEC, task);
+	}
 	rcu_read_unlock();
+}
+
+/* The first thread's member speaks for the process. A race can only repeat an event. */
+void coz_lifecycle_announce_code(struct coz_member *member, unsigned long pages)
+{
+	struct coz_member *first = coz_member_find(current->group_leader) ?: member;
+	u16 period = jiffies / MAP_PERIOD;
+
+	if (READ_ONCE(first->code_pages) != pages) {
+		u16 maps = READ_ONCE(first->map_period) == period ? READ_ONCE(first->maps) : 0;
+
+		/* A JIT may change its pages all the time. The thread will look again. */
+		if (maps == MAPS_PER_PERIOD)
+			return;
+		WRITE_ONCE(first->map_period, period);
+		WRITE_ONCE(first->maps, maps + 1);
+		WRITE_ONCE(first->code_pages, pages);
+		coz_netlink_announce(member->session, COZ_CMD_MAP, current);
+	}
+	WRITE_ONCE(member->code_pages, pages);
 }
 
 static void last_member_exits(struct coz_member *member)

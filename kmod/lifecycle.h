@@ -4,6 +4,7 @@
 #define COZ_LIFECYCLE_H
 
 #include "compat.h"
+#include "member.h"
 
 struct linux_binprm;
 
@@ -12,5 +13,16 @@ void coz_on_exec(void *unused, struct task_struct *task, pid_t old_tid,
 		 struct linux_binprm *program);
 void coz_on_exit(void *unused, COZ_EXIT_ARGS);
 void coz_on_free(void *unused, struct task_struct *task);
+
+void coz_lifecycle_announce_code(struct coz_member *member, unsigned long pages);
+
+/* No tracepoint tells of a new mapping, so this looks when the current thread stops or is sampled. */
+static inline void coz_lifecycle_watch_code(struct coz_member *member)
+{
+	struct mm_struct *mm = current->mm;
+
+	if (mm && unlikely(READ_ONCE(mm->exec_vm) != READ_ONCE(member->code_pages)))
+		coz_lifecycle_announce_code(member, READ_ONCE(mm->exec_vm));
+}
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "compat.h"
 #include "member.h"
+#include "netlink.h"
 #include "pause.h"
 #include "session.h"
 #include "trial.h"
@@ -120,6 +121,7 @@ int coz_member_add(struct coz_session *session, struct task_struct *task,
 	member->task = task;
 	member->session = session;
 	refcount_set(&member->refs, 1);
+	member->code_pages = parent ? READ_ONCE(parent->code_pages) : 0;
 	start_clock(member, parent);
 
 	raw_spin_lock_irqsave(&members_lock, flags);
@@ -136,6 +138,8 @@ int coz_member_add(struct coz_session *session, struct task_struct *task,
 	smp_mb();
 	if (READ_ONCE(task->flags) & PF_EXITING)
 		coz_member_mark_exited(member);
+	else if (!parent && thread_group_leader(task))
+		coz_netlink_announce(session, COZ_CMD_MAP, task);
 	return 1;
 }
 

@@ -29,6 +29,9 @@ struct coz_member {
 	/* The table holds one reference, and a queued or running pause another. */
 	refcount_t refs ____cacheline_aligned;
 	atomic_t exited;
+	unsigned long code_pages;	/* its process's, when they were last announced */
+	u16 map_period;			/* of the last announcement */
+	u16 maps;			/* announced in that period */
 	bool pause_queued;		/* like all below: used only on the thread's own CPU */
 	unsigned long probed_at;	/* the last breakpoint that it hit */
 	u64 pause_began;

@@ -11,9 +11,12 @@ struct task_struct;
 int coz_netlink_init(void);
 void coz_netlink_exit(void);
 
-/* Never sleeps, but wakes a worker: not for use under a scheduler lock. */
+/* Under the session's lock. */
+int coz_netlink_listen(struct coz_session *session, u32 port);
+
+/* Safe in any hook. */
 void coz_netlink_announce(struct coz_session *session, enum coz_command event,
-			  const struct task_struct *task);
+			  struct task_struct *task);
 
 /* May sleep. */
 void coz_netlink_announce_state(u32 session, enum coz_state state);

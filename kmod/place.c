@@ -26,20 +26,21 @@ void coz_mappings_refresh(struct coz_mappings *mappings, u64 now)
 	};
 }
 
-static u64 place_of_vma(struct vm_area_struct *vma, struct coz_objects *objects)
+/* 0 if no object is behind @vma, and -EAGAIN if it can't be numbered just now. */
+static int object_of(struct vm_area_struct *vma, struct coz_objects *objects)
 {
 	struct file *file = vma->vm_file;
-	u32 id;
+	int id;
 
 	if (coz_is_vdso(vma))
-		return COZ_PLACE(COZ_OBJECT_VDSO, 0);
-	/* To keep a file open for writing would stop anyone from running it. */
+		return COZ_OBJECT_VDSO;
+	/* A file that is open for writing holds generated code, which may change at any time. */
 	if (!file || (file->f_mode & FMODE_WRITE) || !S_ISREG(file_inode(file)->i_mode))
 		return 0;
 	if (vma->vm_pgoff + vma_pages(vma) > COZ_MAX_OFFSET >> PAGE_SHIFT)
 		return 0;
-	id = coz_objects_intern(objects, file, file_inode(file));
-	return id ? COZ_PLACE(id, (u64)vma->vm_pgoff << PAGE_SHIFT) : 0;
+	id = coz_objects_intern(objects, file);
+	return id == -ENOSPC ? 0 : id;
 }
 
 /*
@@ -52,15 +53,19 @@ static const struct coz_mapping *look_up(struct coz_mappings *mappings,
 	struct mm_struct *mm = current->mm;
 	struct coz_mapping *mapping = NULL;
 	struct vm_area_struct *vma;
+	int id;
 
 	if (!mmap_read_trylock(mm))
 		return NULL;
 	vma = vma_lookup(mm, address);
-	if (vma && (vma->vm_flags & VM_EXEC)) {
+	id = vma && (vma->vm_flags & VM_EXEC) ? object_of(vma, objects) : -ENOENT;
+	if (id >= 0) {
+		u64 offset = vma->vm_file ? (u64)vma->vm_pgoff << PAGE_SHIFT : 0;
+
 		mapping = &mappings->recent[mappings->next++ % COZ_CACHED_MAPPINGS];
 		mapping->start = vma->vm_start;
 		mapping->end = vma->vm_end;
-		mapping->place = place_of_vma(vma, objects);
+		mapping->place = id ? COZ_PLACE(id, offset) : 0;
 	}
 	mmap_read_unlock(mm);
 	return mapping;

@@ -3,6 +3,7 @@
  * The kernel gives up on patching code if the caller is being killed, and then leaves breakpoints
  * behind for good. So every change to a uprobe is made as an errand.
  */
+#include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
@@ -204,24 +205,29 @@ static int unregister_list(void *argument)
 	return 0;
 }
 
-/* Removes the probes of the mask @points, and those on earlier contents of @newer's file. */
-static void remove_probes(struct coz_session *session, u32 points, const struct coz_file *newer)
+static void free_probes(struct coz_session *session, struct list_head *probes)
+{
+	struct probe *probe, *next;
+
+	lockdep_assert_held(&session->lock);
+	if (!list_empty(probes))
+		coz_errand_run(unregister_list, probes);
+	list_for_each_entry_safe(probe, next, probes, link) {
+		kfree(probe);
+		session->nr_probes--;
+	}
+}
+
+static void remove_from_older(struct coz_session *session, const struct coz_file *newer)
 {
 	struct probe *probe, *next;
 	LIST_HEAD(removed);
 
-	lockdep_assert_held(&session->lock);
 	list_for_each_entry_safe(probe, next, &session->probes, link) {
-		if ((points & BIT(probe->role.point)) ||
-		    (newer && probe->object != newer && probe->object->inode == newer->inode))
+		if (probe->object != newer && probe->object->refs.inode == newer->refs.inode)
 			list_move_tail(&probe->link, &removed);
 	}
-	if (!list_empty(&removed))
-		coz_errand_run(unregister_list, &removed);
-	list_for_each_entry_safe(probe, next, &removed, link) {
-		kfree(probe);
-		session->nr_probes--;
-	}
+	free_probes(session, &removed);
 }
 
 static bool has_probe(struct coz_session *session, const struct coz_file *object, loff_t offset,
@@ -251,11 +257,16 @@ static bool is_safe_to_probe(const u8 *code)
 	}
 }
 
-static int check_instruction(const struct coz_file *object, loff_t offset)
+static int check_instruction(struct coz_objects *objects, u32 id, loff_t offset)
 {
+	struct file *file = coz_objects_reopen(objects, id);
 	u8 code[COZ_MAX_INSTRUCTION_BYTES] = { 0 };
-	ssize_t size = kernel_read(object->file, code, sizeof(code), &offset);
+	ssize_t size;
 
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	size = kernel_read(file, code, sizeof(code), &offset);
+	fput(file);
 	if (size < 0)
 		return size;
 	return is_safe_to_probe(code) ? 0 : -EOPNOTSUPP;
@@ -269,27 +280,25 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 	struct probe *probe;
 	int err;
 
-	object = coz_objects_find(&session->objects, COZ_PLACE_OBJECT(request->place));
-	if (!object)
-		return -ENOENT;
-	if (!coz_file_is_current(object))
-		return -ESTALE;
+	object = coz_objects_claim(&session->objects, COZ_PLACE_OBJECT(request->place));
+	if (IS_ERR(object))
+		return PTR_ERR(object);
 	if (offset >= object->size || request->semaphore >= object->size ||
 	    request->semaphore % sizeof(u16))
 		return -EINVAL;
-	remove_probes(session, 0, object);
+	remove_from_older(session, object);
 	if (has_probe(session, object, offset, role))
 		return -EEXIST;
 	if (session->nr_probes == COZ_MAX_PROBES)
 		return -ENOSPC;
-	err = check_instruction(object, offset);
+	err = check_instruction(&session->objects, object->id, offset);
 	if (err)
 		return err;
 
 	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	if (!probe)
 		return -ENOMEM;
-	probe->uprobe.inode = object->inode;
+	probe->uprobe.inode = object->refs.inode;
 	probe->uprobe.offset = offset;
 	probe->uprobe.semaphore = request->semaphore;
 	probe->session = session;
@@ -342,6 +351,34 @@ void coz_probes_reset_flights(struct coz_session *session)
 		if (probe->role.edge)
 			coz_flights_reset(&session->flights, probe->role.point);
 	}
+}
+
+bool coz_probes_use(struct coz_session *session, const struct coz_file *object)
+{
+	struct probe *probe;
+
+	list_for_each_entry(probe, &session->probes, link) {
+		if (probe->object == object)
+			return true;
+	}
+	return false;
+}
+
+static void remove_probes(struct coz_session *session, u32 points, const struct coz_file *object)
+{
+	struct probe *probe, *next;
+	LIST_HEAD(removed);
+
+	list_for_each_entry_safe(probe, next, &session->probes, link) {
+		if ((points & BIT(probe->role.point)) || probe->object == object)
+			list_move_tail(&probe->link, &removed);
+	}
+	free_probes(session, &removed);
+}
+
+void coz_probes_remove_from(struct coz_session *session, const struct coz_file *object)
+{
+	remove_probes(session, 0, object);
 }
 
 void coz_probes_remove(struct coz_session *session, u32 points)

@@ -3,6 +3,7 @@
 #ifndef COZ_PROBE_H
 #define COZ_PROBE_H
 
+#include "object.h"
 #include "point.h"
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
@@ -13,6 +14,9 @@ int coz_probes_spread(struct coz_session *session);
 
 /* Starts afresh the figures of each latency that has such probes. */
 void coz_probes_reset_flights(struct coz_session *session);
+
+bool coz_probes_use(struct coz_session *session, const struct coz_file *object);
+void coz_probes_remove_from(struct coz_session *session, const struct coz_file *object);
 
 /* Those of the mask @points. */
 void coz_probes_remove(struct coz_session *session, u32 points);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
+#include <net/net_namespace.h>
 
 #include "domain.h"
 #include "member.h"
@@ -29,6 +30,8 @@ static void dismantle(struct coz_session *session)
 	coz_objects_destroy(&session->objects);
 	coz_rings_free(session->rings);
 	free_percpu(session->cpus);
+	if (session->listener_net)
+		put_net(session->listener_net);
 	put_pid(session->owner);
 	put_pid_ns(session->pid_ns);
 	mutex_destroy(&session->lock);

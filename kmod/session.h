@@ -33,6 +33,8 @@ struct coz_session {
 	struct pid_namespace *pid_ns;
 	struct pid *owner;
 	void *rings;
+	struct net *listener_net;	/* referenced; set once, before the port */
+	u32 listener_port;
 	u32 id;
 	atomic_t told;			/* COZ_TOLD_* */
 	struct coz_domain_rule *domain;	/* set once; hooks only ask if there is one */

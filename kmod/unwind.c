@@ -6,6 +6,7 @@
 #include "unwind.h"
 
 struct coz_unwind_table {
+	struct rcu_head rcu;
 	u32 nr_rows;
 	struct coz_unwind_row rows[];
 };
@@ -52,6 +53,16 @@ int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request
 	/* Pairs with the acquire in coz_unwind_find(): the rows are checked before any is used. */
 	smp_store_release(slot, table);
 	return 0;
+}
+
+void coz_unwind_drop(struct coz_objects *objects, struct coz_unwind_table **slot)
+{
+	struct coz_unwind_table *table = xchg(slot, NULL);
+
+	if (!table)
+		return;
+	objects->nr_unwind_rows -= table->nr_rows;
+	kvfree_rcu(table, rcu);
 }
 
 const struct coz_unwind_row *coz_unwind_find(const struct coz_objects *objects, u64 place)

@@ -6,9 +6,11 @@
 #include <coz_abi.h>
 
 struct coz_objects;
+struct coz_unwind_table;
 
-/* Under the session's lock. */
+/* These two: under the session's lock. */
 int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request);
+void coz_unwind_drop(struct coz_objects *objects, struct coz_unwind_table **slot);
 
 /* NULL if no row covers @place. */
 const struct coz_unwind_row *coz_unwind_find(const struct coz_objects *objects, u64 place);

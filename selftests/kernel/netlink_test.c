@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The generic netlink family: requests and events. */
+#include <fcntl.h>
 #include <kselftest_harness.h>
+#include <netlink/socket.h>
+#include <sys/mman.h>
 
 #include "family.h"
 #include "session.h"
@@ -124,6 +127,35 @@ TEST_F(netlink, announces_the_forks_execs_and_exits_of_members_only)
 	worker_kill(parent);
 	expect_event(_metadata, family, session, COZ_CMD_EXIT, parent);
 	EXPECT_EQ(0, session_status(session).lost_events);
+}
+
+static long job_map_code(long unused __attribute__((unused)))
+{
+	return mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, open("/bin/sh", O_RDONLY), 0) !=
+	       MAP_FAILED;
+}
+
+TEST_F(netlink, tells_a_listener_of_its_own_processes_and_of_their_new_code)
+{
+	struct worker *parent = worker_new(), *stranger = worker_new(), *child;
+	uint32_t port = nl_socket_get_local_port(self->family.socket);
+	struct family *family = &self->family;
+	int session = session_open_on(parent);
+
+	session_open_on(stranger);
+	worker_call(parent, job_burn_hot, 3 * MS);
+	EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_LISTEN, &(uint32_t){ 0 }));
+	ASSERT_EQ(0, try_ioctl(session, COZ_IOC_LISTEN, &port));
+	EXPECT_EQ(EEXIST, try_ioctl(session, COZ_IOC_LISTEN, &port));
+	worker_kill(stranger);
+	worker_new_thread(parent);
+
+	child = worker_new_child(parent);
+	expect_event(_metadata, family, session, COZ_CMD_FORK, child);
+	ASSERT_TRUE(worker_call(child, job_map_code, 0));
+	expect_event(_metadata, family, session, COZ_CMD_MAP, child);
+	worker_kill(child);
+	expect_event(_metadata, family, session, COZ_CMD_EXIT, child);
 }
 
 TEST_HARNESS_MAIN

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The numbering of files, and opening them again. */
+/* The numbering of files, opening them again, and letting go of them. */
 #include <fcntl.h>
 #include <kselftest_harness.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
+#include "code.h"
 #include "rings.h"
 #include "session.h"
 #include "support.h"
@@ -118,6 +122,150 @@ TEST(unknown_numbers_do_not_open)
 	EXPECT_EQ(ENOENT, try_open_object(session, UINT32_MAX));
 }
 
+static int try_release(int session, uint32_t id, uint32_t flags)
+{
+	return try_ioctl(session, COZ_IOC_RELEASE_OBJECT,
+			 &(struct coz_object){ .id = id, .flags = flags });
+}
+
+/* -1 unless it is idle. */
+static int idle_flags(int session, uint32_t id)
+{
+	struct coz_idle_object idle[8];
+	struct coz_idle_objects list = { .objects = (uintptr_t)idle, .room = 8 };
+
+	REQUIRE(try_ioctl(session, COZ_IOC_IDLE_OBJECTS, &list) == 0 && list.count <= list.room);
+	for (uint32_t i = 0; i < list.count; i++)
+		if (idle[i].id == id)
+			return idle[i].flags;
+	return -1;
+}
+
+#define LOOP_PATH	"disk/loop"
+#define LOOP_TURNS	(1 << 20)
+
+/* Runs the file's code while it has the file locked, and then leaves it alone. */
+static long job_run_locked(long unused __attribute__((unused)))
+{
+	int fd = open(LOOP_PATH, O_RDONLY);
+	void (*loop)(long turns) = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+
+	REQUIRE(loop != MAP_FAILED && !flock(fd, LOCK_EX));
+	loop(kernel_slowness() * LOOP_TURNS);
+	return munmap(loop, 1) || close(fd);
+}
+
+FIXTURE(sampled) {
+	struct worker *worker;
+	struct rings rings;
+	int session;
+	uint32_t id;
+};
+
+/* The object at the start of which the worker is sampled. */
+static uint32_t sample_loop(FIXTURE_DATA(sampled) *self)
+{
+	union sample sample;
+	uint32_t id = 0;
+
+	REQUIRE(worker_call(self->worker, job_run_locked, 0) == 0);
+	while (rings_next(&self->rings, &sample))
+		if (COZ_PLACE_OFFSET(sample.fields.frames[0]) < 8)
+			id = COZ_PLACE_OBJECT(sample.fields.frames[0]) ?: id;
+	return id;
+}
+
+FIXTURE_SETUP(sampled)
+{
+	/* 1: dec %rdi; jnz 1b; ret */
+	static const char loop[] = "\x48\xff\xcf\x75\xfb\xc3";
+	int fd;
+
+	mkdir("disk", 0700);
+	ASSERT_EQ(0, mount("disk", "disk", "tmpfs", 0, NULL));
+	fd = open(LOOP_PATH, O_WRONLY | O_CREAT, 0700);
+	ASSERT_EQ(sizeof(loop), write(fd, loop, sizeof(loop)));
+	close(fd);
+	self->worker = worker_new();
+	self->session = session_open_on(self->worker);
+	self->rings = rings_map(self->session);
+	self->id = sample_loop(self);
+	ASSERT_NE(0, self->id);
+}
+
+FIXTURE_TEARDOWN(sampled)
+{
+	umount2("disk", MNT_DETACH);
+}
+
+TEST_F(sampled, a_lock_goes_with_the_member_that_had_it)
+{
+	EXPECT_EQ(0, flock(open(LOOP_PATH, O_RDONLY), LOCK_EX | LOCK_NB));
+	EXPECT_TRUE(object_is(self->session, self->id, LOOP_PATH));
+}
+
+static bool disk_is_empty(void)
+{
+	struct statfs disk;
+
+	return !statfs("disk", &disk) && disk.f_bfree == disk.f_blocks;
+}
+
+TEST_F(sampled, a_deleted_file_goes_though_the_agent_does_nothing)
+{
+	ASSERT_EQ(0, unlink(LOOP_PATH));
+	EXPECT_EQ(COZ_OBJECT_GONE, idle_flags(self->session, self->id));
+	EXPECT_TRUE(EVENTUALLY(disk_is_empty()));
+	EXPECT_EQ(ESTALE, try_open_object(self->session, self->id));
+}
+
+TEST_F(sampled, a_released_file_keeps_its_number_and_is_not_held_again)
+{
+	EXPECT_EQ(0, idle_flags(self->session, self->id));
+	ASSERT_EQ(0, try_release(self->session, self->id, 0));
+	EXPECT_EQ(-1, idle_flags(self->session, self->id));
+	EXPECT_EQ(ESTALE, try_add_probe(self->session, COZ_PLACE(self->id, 0), 0));
+	EXPECT_EQ(self->id, sample_loop(self));
+	EXPECT_EQ(0, umount("disk"));
+}
+
+TEST_F(sampled, a_forgotten_file_loses_its_number_and_its_probes)
+{
+	ASSERT_EQ(0, try_add_probe(self->session, COZ_PLACE(self->id, 0), 0));
+	EXPECT_EQ(COZ_OBJECT_PROBED, idle_flags(self->session, self->id));
+	EXPECT_EQ(EBUSY, try_release(self->session, self->id, 0));
+	ASSERT_EQ(0, try_release(self->session, self->id, COZ_OBJECT_FORGET));
+	EXPECT_EQ(ENOENT, try_open_object(self->session, self->id));
+	EXPECT_GT(sample_loop(self), self->id);
+	EXPECT_EQ(0, session_visits(self->session, 0));
+}
+
+TEST_F(sampled, a_file_that_was_written_over_is_not_read_for_the_old_one)
+{
+	ASSERT_EQ(0, truncate(LOOP_PATH, 1));
+	EXPECT_EQ(COZ_OBJECT_GONE, idle_flags(self->session, self->id));
+	EXPECT_EQ(ESTALE, try_open_object(self->session, self->id));
+}
+
+TEST_F(sampled, a_mapped_file_is_idle_once_its_mount_has_gone)
+{
+	ASSERT_NE(MAP_FAILED, mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open(LOOP_PATH, O_RDONLY), 0));
+	EXPECT_EQ(-1, idle_flags(self->session, self->id));
+	ASSERT_EQ(0, umount2("disk", MNT_DETACH));
+	EXPECT_EQ(0, idle_flags(self->session, self->id));
+}
+
+TEST(a_mapped_file_is_not_idle_and_cannot_be_forgotten)
+{
+	int session = session_open();
+	uint32_t id = session_add_program(session);
+
+	EXPECT_EQ(-1, idle_flags(session, id));
+	EXPECT_EQ(EBUSY, try_release(session, id, COZ_OBJECT_FORGET));
+	EXPECT_EQ(EINVAL, try_release(session, id, ~COZ_OBJECT_FORGET));
+	EXPECT_EQ(ENOENT, try_release(session, id + 1, 0));
+}
+
 FIXTURE(slow) {
 };
 
@@ -143,6 +291,10 @@ TEST_F_TIMEOUT(slow, objects_are_limited, 200)
 	EXPECT_EQ(ENOSPC, try_add_object(session, memfd_create("object", 0)));
 	EXPECT_EQ(1, session_add_program(session));
 	EXPECT_EQ(0, try_open_object(session, COZ_MAX_OBJECTS));
+
+	ASSERT_EQ(0, try_release(session, 7, COZ_OBJECT_FORGET));
+	EXPECT_EQ(7, session_add_object(session, memfd_create("object", 0)) % COZ_MAX_OBJECTS);
+	EXPECT_EQ(ENOENT, try_open_object(session, 7));
 }
 
 TEST_HARNESS_MAIN

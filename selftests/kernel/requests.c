@@ -26,6 +26,7 @@ union argument {
 	struct coz_domain domain;
 	struct coz_processes processes;
 	struct coz_outcome outcome;
+	struct coz_idle_objects idle;
 	uint64_t number;
 };
 
@@ -42,6 +43,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_ADD_PROBE, COZ_IOC_BEGIN, COZ_IOC_EXTEND, COZ_IOC_END, COZ_IOC_SET_UNWIND,
 	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
+	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
 };
 
 uint64_t odd_number(void)
@@ -69,6 +71,18 @@ static union array *own_array(void)
 		REQUIRE(array != MAP_FAILED && !mprotect(++array, PAGE, PROT_READ | PROT_WRITE));
 	}
 	return array;
+}
+
+/* Unlike the program, it can be forgotten. */
+static int unmapped_file(void)
+{
+	static __thread int fd;
+
+	if (!fd) {
+		fd = memfd_create("unmapped", MFD_CLOEXEC);
+		REQUIRE(fd > 0 && !ftruncate(fd, 1 << 20));
+	}
+	return fd;
 }
 
 static uint64_t pointer_to(void *good)
@@ -99,6 +113,12 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 	switch (command) {
 	case COZ_IOC_OPEN_OBJECT:
 		arg->object.id = object;
+		break;
+	case COZ_IOC_RELEASE_OBJECT:
+		arg->object = (struct coz_object){ .id = 1 + chance_below(4), .flags = one_in(2) };
+		break;
+	case COZ_IOC_IDLE_OBJECTS:
+		arg->idle.room = chance_below(4);
 		break;
 	case COZ_IOC_ADD_PROBE:
 		arg->probe = some_probe(object);
@@ -148,7 +168,7 @@ static void aim(const struct request_world *world, unsigned long command, union 
 		arg->target.pid = one_in(4) ? world->member : others[chance_below(5)];
 		break;
 	case COZ_IOC_ADD_OBJECT:
-		arg->object.fd = descriptors[chance_below(5)];
+		arg->object.fd = one_in(4) ? unmapped_file() : descriptors[chance_below(5)];
 		break;
 	case COZ_IOC_SET_DOMAIN:
 		arg->domain.cgroup = descriptors[one_in(2) ? 3 : chance_below(5)];
@@ -158,7 +178,12 @@ static void aim(const struct request_world *world, unsigned long command, union 
 	case COZ_IOC_SET_UNWIND:
 	case COZ_IOC_SHARE_COUNTERS:
 	case COZ_IOC_PROCESSES:
+	case COZ_IOC_IDLE_OBJECTS:
 		arg->number = array;	/* the pointer comes first in each */
+		break;
+	case COZ_IOC_LISTEN:
+		/* No socket has this port: pids are lower, and the kernel's own choices negative. */
+		arg->number = one_in(4) ? 0 : INT32_MAX;
 		break;
 	}
 }

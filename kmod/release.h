@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lets go of files that nobody runs any more: when the agent says so, or if it never comes. */
+#ifndef COZ_RELEASE_H
+#define COZ_RELEASE_H
+
+#include "object.h"
+
+struct coz_session;
+
+/* These two need the session's lock. */
+int coz_release_list_idle(struct coz_session *session, struct coz_idle_objects *request);
+int coz_release_object(struct coz_session *session, const struct coz_object *request);
+
+/* A sample has taken a file, for the agent to claim. Safe in an interrupt. */
+void coz_release_review(struct coz_objects *objects);
+void coz_release_expired(struct work_struct *work);
+
+#endif
