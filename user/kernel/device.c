@@ -8,16 +8,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernel/collector.h"
 #include "kernel/refusal.h"
-#include "kernel/ring.h"
 
-#define SPARE_PIDS 256
+#define SPARE_PIDS	256
+#define SPARE_OBJECTS	64
 
 struct device {
 	int fd;
 	struct coz_info info;
 	char *rings;
 	char *event_rings;
+	struct collector *collector;
 };
 
 static bool explain_open(int cause, GError **err)
@@ -73,7 +75,9 @@ static bool set_up(struct device *device, GError **err)
 		return false;
 	if (device->info.abi_version != COZ_ABI_VERSION)
 		return refusal_other_abi(err, device->info.abi_version);
-	return map_rings(device, 0, &device->rings, err);
+	if (map_rings(device, 0, &device->rings, err))
+		device->collector = collector_new(&device->info, device->rings, err);
+	return device->collector;
 }
 
 struct device *device_open(GError **err)
@@ -97,6 +101,7 @@ void device_close(struct device *device)
 {
 	if (!device)
 		return;
+	g_clear_pointer(&device->collector, collector_free);
 	if (device->rings)
 		munmap(device->rings, rings_size(device));
 	if (device->event_rings)
@@ -208,6 +213,38 @@ int device_open_object(struct device *device, uint32_t id, GError **err)
 	return object.fd;
 }
 
+bool device_idle_objects(struct device *device, GArray *idle, GError **err)
+{
+	struct coz_idle_objects list = { .count = idle->len };
+
+	do {
+		list.room = MIN(2 * list.count + SPARE_OBJECTS, COZ_MAX_OBJECTS);
+		list.objects = (uintptr_t)g_array_set_size(idle, list.room)->data;
+		if (!check(request(device, COZ_IOC_IDLE_OBJECTS, &list), "list idle files", err))
+			return false;
+	} while (list.count > list.room);
+	g_array_set_size(idle, list.count);
+	return true;
+}
+
+bool device_release_object(struct device *device, uint32_t id, uint32_t flags)
+{
+	struct coz_object object = { .id = id, .flags = flags };
+
+	return !request(device, COZ_IOC_RELEASE_OBJECT, &object);
+}
+
+bool device_listen(struct device *device, uint32_t port, GError **err)
+{
+	int cause = request(device, COZ_IOC_LISTEN, &port);
+
+	if (cause == ENOTTY)
+		return error_set(err, ERROR_NO_MODULE,
+				 "the loaded module is older than cozctl\n"
+				 "Load the one that came with it: sudo rmmod coz && sudo modprobe coz");
+	return check(cause, "send its events", err);
+}
+
 bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err)
 {
 	int cause = request(device, COZ_IOC_ADD_PROBE, probe);
@@ -304,29 +341,31 @@ bool device_drain(struct device *device,
 		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
 		  GError **err)
 {
-	for (size_t cpu = 0; cpu < device->info.nr_rings; cpu++) {
-		void *ring = device->rings + cpu * device->info.ring_stride;
+	return collector_drain(device->collector, consume, data, err);
+}
 
-		if (!ring_drain(ring, device->info.ring_words, consume, data))
-			return error_set(err, ERROR_DAMAGED,
-					 "the sample ring of CPU %zu is damaged\n"
-					 "Look for the cause with: sudo dmesg", cpu);
-	}
-	return true;
+static void discard(G_GNUC_UNUSED const struct coz_sample *sample, G_GNUC_UNUSED void *data)
+{
+}
+
+bool device_discard_samples(struct device *device, GError **err)
+{
+	return device_drain(device, discard, NULL, err);
 }
 
 bool device_trace(struct device *device, GError **err)
 {
 	const uint32_t flags = 0;
 
-	return check(request(device, COZ_IOC_TRACE, &flags), "start a trace", err) &&
-	       map_rings(device, rings_size(device), &device->event_rings, err);
+	if (!check(request(device, COZ_IOC_TRACE, &flags), "start a trace", err) ||
+	    !map_rings(device, rings_size(device), &device->event_rings, err))
+		return false;
+	collector_add_events(device->collector, device->event_rings);
+	return true;
 }
 
 void device_drain_events(struct device *device,
 			 void (*consume)(const struct coz_event *event, void *data), void *data)
 {
-	for (size_t cpu = 0; cpu < device->info.nr_rings; cpu++)
-		ring_drain_events((void *)(device->event_rings + cpu * device->info.ring_stride),
-				  device->info.ring_words, consume, data);
+	collector_drain_events(device->collector, consume, data);
 }

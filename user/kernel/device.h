@@ -36,6 +36,15 @@ bool device_add_object(struct device *device, int fd, uint32_t *id, GError **err
 /* A new descriptor, or -1. */
 int device_open_object(struct device *device, uint32_t id, GError **err);
 
+/* Fills @idle, an array of struct coz_idle_object. */
+bool device_idle_objects(struct device *device, GArray *idle, GError **err);
+
+/* False if the object has been mapped or probed meanwhile. */
+bool device_release_object(struct device *device, uint32_t id, uint32_t flags);
+
+/* Has the session's events sent to that generic netlink @port. */
+bool device_listen(struct device *device, uint32_t port, GError **err);
+
 /* Adding a probe twice is harmless. record/prober.h deals with ERROR_UNPROBEABLE and ERROR_STALE. */
 bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err);
 bool device_clear_point(struct device *device, uint32_t point, GError **err);
@@ -56,10 +65,11 @@ bool device_status(struct device *device, struct coz_status *status, GError **er
 /* Fails once `cozctl stop` has named this session. For a caller that doesn't poll. */
 bool device_check_not_stopped(const struct device *device, GError **err);
 
-/* Empties every ring into @consume. */
+/* Hands every new sample to @consume, which may take any time: the rings are emptied meanwhile. */
 bool device_drain(struct device *device,
 		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
 		  GError **err);
+bool device_discard_samples(struct device *device, GError **err);
 
 /* Asks for the events of a timeline, which are then drained like samples. */
 bool device_trace(struct device *device, GError **err);
