@@ -256,6 +256,15 @@ bool profile_write_ending(struct profile_writer *writer, const struct profile_en
 	return write_batch(writer, batch, err);
 }
 
+bool profile_write_samples(struct profile_writer *writer, const struct profile_sample *samples,
+			   size_t count, GError **err)
+{
+	json_auto_t *batch = json_array();
+
+	add_samples(batch, samples, count);
+	return write_batch(writer, batch, err);
+}
+
 bool profile_writer_close(struct profile_writer *writer, GError **err)
 {
 	bool closed = !writer || output_close(&writer->output, writer->has_experiments, err);

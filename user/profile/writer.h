@@ -31,6 +31,10 @@ bool profile_write_experiment(struct profile_writer *writer,
 bool profile_write_ending(struct profile_writer *writer, const struct profile_ending *ending,
 			  GError **err);
 
+/* More of the run's samples, after its ending. */
+bool profile_write_samples(struct profile_writer *writer, const struct profile_sample *samples,
+			   size_t count, GError **err);
+
 /*
  * Frees @writer, which may be NULL, whatever it returns. A run with no experiment is taken back:
  * a file that it created is removed, and an older one keeps just its earlier runs. Any other run

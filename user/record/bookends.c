@@ -10,7 +10,7 @@
 static bool write_startup(struct session *session, char *const *command, const unsigned int *digest,
 			  GError **err)
 {
-	g_autoptr(GArray) objects = inventory_describe(session->inventory, 0);
+	g_autoptr(GArray) objects = inventory_describe_new(session->inventory);
 	struct profile_startup startup = {
 		.timestamp_ns = (uint64_t)g_get_real_time() * 1000,
 		.command = (const char *const *)command,
@@ -24,7 +24,6 @@ static bool write_startup(struct session *session, char *const *command, const u
 	bool written = profile_write_startup(session->writer, &startup, err);
 
 	json_decref(startup.settings);
-	session->startup_objects = objects->len;
 	session->started_at = session_clock();
 	session->now = session->started_at;
 	tracer_note_startup(session, command);
@@ -74,7 +73,7 @@ static const char **list_warnings(const struct session *session)
 
 bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err)
 {
-	g_autoptr(GArray) late = inventory_describe(session->inventory, session->startup_objects);
+	g_autoptr(GArray) late = inventory_describe_new(session->inventory);
 	g_autoptr(GArray) lines = samples_by_line(&session->samples);
 	g_autofree const char **warnings = list_warnings(session);
 	struct profile_ending ending = {
@@ -91,5 +90,7 @@ bool bookends_write_ending(struct session *session, enum profile_terminal termin
 		.nr_samples = lines->len,
 	};
 
-	return profile_write_ending(session->writer, &ending, err);
+	return profile_write_ending(session->writer, &ending, err) &&
+	       (!session->samples.set_aside ||
+		sample_file_write(session->samples.set_aside, session->writer, err));
 }

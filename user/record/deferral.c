@@ -5,18 +5,21 @@
 #include <poll.h>
 
 #include "record/diagnosis.h"
-#include "record/names.h"
+#include "record/files.h"
 #include "record/targets.h"
 
-/* Between searches for code that a target has yet to load. */
-#define SEARCH_MS	500
-#define SCAN_US		10000
+/* Between looks at the files that we hold, for one that is deleted while nobody runs it. */
+#define SWEEP_MS 1000
 
 static bool catch_up(struct session *session, GError **err)
 {
-	bool found = inventory_scan_some(session->inventory, SCAN_US, err) &&
-		     names_search(session, err);
+	struct coz_status status;
+	bool found;
 
+	if (!device_status(session->device, &status, err))
+		return false;
+	session->status.lost_events = status.lost_events;
+	found = files_follow(session, err);
 	diagnosis_relay_notices(session);
 	return found;
 }
@@ -34,19 +37,22 @@ bool deferral_await_start(struct session *session, int stop_fd, GError **err)
 	struct pollfd watched[] = {
 		{ .fd = device_fd(session->device), .events = POLLOUT | POLLPRI },
 		{ .fd = stop_fd, .events = POLLIN },
+		{ .fd = -1, .events = POLLIN },
 	};
 	int ready = poll(watched, G_N_ELEMENTS(watched), 0);
 
 	if (!ready && session->observer.deferred)
 		session->observer.deferred(session->observer.data);
-	while (ready <= 0) {
+	while (!watched[0].revents && !watched[1].revents) {
+		int timeout = SWEEP_MS;
+
 		if (ready < 0 && errno != EINTR)
 			return error_set(err, ERROR_FAILED, "can't wait for the module: %s",
 					 g_strerror(errno));
-		if (names_pending(session) && !catch_up(session, err))
+		if (!catch_up(session, err))
 			return false;
-		ready = poll(watched, G_N_ELEMENTS(watched),
-			     names_pending(session) ? SEARCH_MS : -1);
+		watched[2].fd = files_watch(session, &timeout);
+		ready = poll(watched, G_N_ELEMENTS(watched), timeout);
 	}
 	if (watched[1].revents || watched[0].revents & POLLPRI)
 		return cancel(session, "a stop came", err);

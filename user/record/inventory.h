@@ -21,22 +21,44 @@ bool inventory_add_program(struct inventory *inventory, const char *path, GError
 /* The same for each file that the absolute @path names, to us or to any member. */
 bool inventory_add_path(struct inventory *inventory, const char *path, GError **err);
 
-/* Adds what the members have mapped for execution. */
+/* Adds what the members, or one of them, have mapped for execution. */
 bool inventory_scan(struct inventory *inventory, GError **err);
+void inventory_scan_process(struct inventory *inventory, pid_t pid);
 
-/* Scans for about @length_us, newest member first, from where the last call left off. */
-bool inventory_scan_some(struct inventory *inventory, int64_t length_us, GError **err);
+/*
+ * A sample of @pid named the object @id: adds it, and lets the module unwind through it. False if
+ * its file is gone.
+ */
+bool inventory_meet(struct inventory *inventory, uint32_t id, pid_t pid);
 
-/* A sample of @pid named the object @id: adds it, and lets the module unwind through it. */
-void inventory_meet(struct inventory *inventory, uint32_t id, pid_t pid);
-
-/* The ids (uint32_t) of the catalogue's objects, in the order they came. It only grows. */
+/* The ids (uint32_t) of the catalogue's open objects, in the order they came. */
 const GArray *inventory_ids(const struct inventory *inventory);
 
-/* A new array of struct profile_object, for inventory_ids() from index @first on. */
-GArray *inventory_describe(const struct inventory *inventory, unsigned int first);
+/* The index in inventory_ids() of the first that came after the last call. */
+unsigned int inventory_take_new(struct inventory *inventory);
+
+/* A new array of struct profile_object: the binaries that came after the last call. */
+GArray *inventory_describe_new(struct inventory *inventory);
+
+/* A new array of what the objects have had to tell the user since the last call. */
+GPtrArray *inventory_take_notices(struct inventory *inventory);
 
 /* Unless it is there already, the object is never catalogued. */
 void inventory_leave_out(struct inventory *inventory, uint32_t id);
+
+struct inventory_observer {
+	/* The object @id is no more. @lines are those of a binary that has no other. */
+	void (*forgotten)(uint32_t id, const GList *lines, void *data);
+	void *data;
+};
+
+/* Asks which files nobody maps. Meet their samples, and only then call the next two. */
+bool inventory_list_idle(struct inventory *inventory, GError **err);
+
+/* Forgets those that have been deleted or written over. */
+void inventory_forget_gone(struct inventory *inventory, const struct inventory_observer *observer);
+
+/* Lets go of the others, unless they have probes or the user named them. */
+void inventory_close_idle(struct inventory *inventory, const struct inventory_observer *observer);
 
 #endif

@@ -67,6 +67,17 @@ bool marked_search(struct session *session, unsigned int first, GError **err)
 	return true;
 }
 
+void marked_forget(struct session *session, uint32_t id)
+{
+	for (unsigned int i = 0; i < session->points.count; i++) {
+		struct point *point = &session->points.list[i];
+
+		for (unsigned int j = point->marks ? point->marks->len : 0; j--;)
+			if (COZ_PLACE_OBJECT(mark_at(point, j)->counter) == id)
+				g_array_remove_index(point->marks, j);
+	}
+}
+
 bool marked_take_counters(struct session *session, GError **err)
 {
 	struct counter counter;

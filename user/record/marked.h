@@ -16,4 +16,7 @@ bool marked_take_counters(struct session *session, GError **err);
  */
 bool marked_retune(struct session *session, GError **err);
 
+/* The object @id has gone, and its probes with it. */
+void marked_forget(struct session *session, uint32_t id);
+
 #endif

@@ -8,9 +8,6 @@
 
 /* How long a command may take to reach, through wrappers and libraries, the code that was named. */
 #define GRACE_NS	(5 * NS_PER_SECOND)
-/* What a tick may spend on looking for files: while a name is missing, and else in a domain. */
-#define EAGER_SCAN_US	10000
-#define IDLE_SCAN_US	500
 
 static bool find_line(struct session *session, GError **err)
 {
@@ -59,16 +56,16 @@ static bool add_named_binaries(struct session *session, GError **err)
 
 bool names_search(struct session *session, GError **err)
 {
-	unsigned int first = session->names.searched;
 	GError *problem = NULL;
+	unsigned int first;
 
 	if (!session->names.begun && !add_named_binaries(session, err))
 		return false;
 	session->names.begun = true;
 	if (!marked_take_counters(session, err))
 		return false;
-	session->names.searched = inventory_ids(session->inventory)->len;
-	if (session->names.searched == first)
+	first = inventory_take_new(session->inventory);
+	if (first == inventory_ids(session->inventory)->len)
 		return true;
 	return points_search(session, first, err) && marked_search(session, first, err) &&
 	       (session->names.line_found || find_line(session, &problem) ||
@@ -128,17 +125,15 @@ static bool announce_wait(struct session *session, GError **err)
 	return !problem || error_may_pass(problem, err);
 }
 
-bool names_follow(struct session *session, GError **err)
+bool names_are_due(const struct session *session)
 {
-	bool in_domain = settings_have_domain(session->settings);
-	bool pending = names_pending(session);
+	return session->started_at && names_pending(session) &&
+	       !settings_have_domain(session->settings);
+}
 
-	if ((pending || in_domain) &&
-	    !inventory_scan_some(session->inventory, pending ? EAGER_SCAN_US : IDLE_SCAN_US, err))
-		return false;
-	if (!names_search(session, err))
-		return false;
-	if (in_domain)
+bool names_watch(struct session *session, GError **err)
+{
+	if (settings_have_domain(session->settings))
 		return announce_wait(session, err);
 	return session_elapsed(session) < GRACE_NS || names_require(session, err);
 }

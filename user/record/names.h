@@ -8,10 +8,13 @@
 /* Searches the objects that are new since the last call. A name that isn't there stays pending. */
 bool names_search(struct session *session, GError **err);
 
-/* Once a tick: looks for new objects, searches them, and in time gives up on what is pending. */
-bool names_follow(struct session *session, GError **err);
+/* Once a tick: in time, gives up on what is pending. */
+bool names_watch(struct session *session, GError **err);
 
 bool names_pending(const struct session *session);
+
+/* Whether a name is pending that will be given up on within seconds. */
+bool names_are_due(const struct session *session);
 
 /* Whether what is pending may be in a library or a program that has yet to be loaded. */
 bool names_may_come(const struct session *session);

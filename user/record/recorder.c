@@ -8,6 +8,7 @@
 #include "record/deferral.h"
 #include "record/diagnosis.h"
 #include "record/experiments.h"
+#include "record/files.h"
 #include "record/names.h"
 #include "record/outcome.h"
 #include "record/points.h"
@@ -46,6 +47,7 @@ static bool open_session(struct session *session, GError **err)
 static void close_session(struct session *session)
 {
 	device_close(session->device);
+	scanner_free(session->scanner);
 	points_clear(&session->points);
 	verdicts_clear(&session->verdicts);
 	samples_clear(&session->samples);
@@ -83,6 +85,12 @@ static bool declare_ready(struct session *session, GError **err)
 	return device_ready(session->device, session->settings->defer, err);
 }
 
+static bool start_listening(struct session *session, GError **err)
+{
+	session->scanner = scanner_new(session->device, session->inventory, err);
+	return session->scanner;
+}
+
 static bool start_attached(struct session *session, int stop_fd, GError **err)
 {
 	const struct recorder_target *target = session->target;
@@ -90,7 +98,8 @@ static bool start_attached(struct session *session, int stop_fd, GError **err)
 	bool started;
 
 	if (!targets_attach(session, target->pids, target->nr_pids, err) ||
-	    !targets_scan(session, err) || !names_search(session, err) ||
+	    !start_listening(session, err) || !targets_scan(session, err) ||
+	    !names_search(session, err) ||
 	    !(names_may_come(session) || names_require(session, err)))
 		return false;
 	if (!declare_ready(session, err) ||
@@ -110,7 +119,7 @@ static bool start_launched(struct session *session, int stop_fd, GError **err)
 	if (launch->counters &&
 	    !device_share_counters(session->device, counters_page(launch->counters), err))
 		return false;
-	if (!targets_add(session, launch->pid, err) ||
+	if (!targets_add(session, launch->pid, err) || !start_listening(session, err) ||
 	    !inventory_add_program(session->inventory, launch->program, err) ||
 	    !runs_prepare(session, launch, err) || !names_search(session, err) ||
 	    !declare_ready(session, err))
@@ -178,7 +187,7 @@ static bool tick(struct session *session, bool window_closed, GError **err)
 {
 	struct recorder_progress progress;
 
-	if (!samples_drain(session, err) || !names_follow(session, err) ||
+	if (!files_follow(session, err) || !names_watch(session, err) ||
 	    !read_status(session, err) || !diagnosis_watch(session, err) ||
 	    !experiments_advance(session, window_closed, err))
 		return false;
@@ -201,13 +210,10 @@ static uint64_t time_until(uint64_t moment)
 static int timeout_ms(const struct session *session)
 {
 	const struct experiments *experiments = &session->experiments;
-	const struct coz_info *info = device_info(session->device);
-	uint64_t sample_words = sizeof(struct coz_sample) / sizeof(uint64_t) + COZ_MAX_FRAMES;
 	uint64_t duration_ns = session->settings->duration_ns;
 	bool dozing = (experiments->running || session->agenda.resting) &&
 		      !names_pending(session) && !session->tracer;
-	uint64_t wait_ns = MIN(dozing ? DOZING_NS : ALERT_NS,
-			       info->ring_words / sample_words * info->sample_period_ns);
+	uint64_t wait_ns = dozing ? DOZING_NS : ALERT_NS;
 
 	if (experiments->running && !session->settings->end_to_end)
 		wait_ns = MIN(wait_ns, time_until(experiments->deadline));
@@ -221,12 +227,14 @@ static bool follow(struct session *session, int stop_fd, GError **err)
 	uint64_t duration_ns = session->settings->duration_ns;
 
 	while (!session->ending) {
+		int timeout = timeout_ms(session);
 		struct pollfd watched[] = {
 			{ .fd = device_fd(session->device), .events = POLLIN | POLLPRI },
 			{ .fd = stop_fd, .events = POLLIN },
+			{ .fd = files_watch(session, &timeout), .events = POLLIN },
 		};
 
-		if (poll(watched, G_N_ELEMENTS(watched), timeout_ms(session)) < 0 && errno != EINTR)
+		if (poll(watched, G_N_ELEMENTS(watched), timeout) < 0 && errno != EINTR)
 			return error_set(err, ERROR_FAILED, "can't wait for the module: %s",
 					 g_strerror(errno));
 		/* A Ctrl-C that kills the targets too has not let them finish. */

@@ -11,9 +11,12 @@ void samples_init(struct samples *samples)
 void samples_clear(struct samples *samples)
 {
 	g_hash_table_unref(samples->counts);
+	sample_file_free(samples->set_aside);
 }
 
-static const struct location *locate(struct session *session, const struct coz_sample *sample)
+/* Clears *@legible if a frame whose file is gone may have been the one. */
+static const struct location *locate(struct session *session, const struct coz_sample *sample,
+				     bool *legible)
 {
 	const struct location *line = NULL;
 
@@ -21,8 +24,9 @@ static const struct location *locate(struct session *session, const struct coz_s
 	for (unsigned int i = 0; i < sample->nr_frames; i++) {
 		uint32_t id = COZ_PLACE_OBJECT(sample->frames[i]);
 
-		inventory_meet(session->inventory, id, sample->pid);
-		if (!line)
+		if (!inventory_meet(session->inventory, id, sample->pid))
+			*legible = *legible && line;
+		else if (!line && *legible)
 			line = catalogue_locate(session->catalogue, id,
 						COZ_PLACE_OFFSET(sample->frames[i]));
 	}
@@ -44,14 +48,16 @@ static void count(struct samples *samples, void *line)
 static void charge(const struct coz_sample *sample, void *data)
 {
 	struct session *session = data;
+	bool legible = true;
 	void *line;
 
 	session->samples.read++;
 	if (sample->time < session->running_at || (sample->flags & COZ_SAMPLE_PROBE))
 		return;
-	line = (void *)locate(session, sample);
+	line = (void *)locate(session, sample, &legible);
 	if (!line) {
-		session->samples.unreached++;
+		session->samples.unreached += legible;
+		session->samples.unnamed += !legible;
 		return;
 	}
 	count(&session->samples, line);
@@ -65,12 +71,25 @@ bool samples_drain(struct session *session, GError **err)
 
 static void meet(const struct coz_sample *sample, void *session)
 {
-	locate(session, sample);
+	locate(session, sample, &(bool){ true });
 }
 
 bool samples_rehearse(struct session *session, GError **err)
 {
 	return device_drain(session->device, meet, session, err);
+}
+
+bool samples_set_aside(struct samples *samples, const struct location *line)
+{
+	const uint64_t *counter = g_hash_table_lookup(samples->counts, line);
+	struct profile_sample sample = { location_for_profile(line), counter ? *counter : 0 };
+
+	if (!counter)
+		return true;
+	if (!samples->set_aside)
+		samples->set_aside = sample_file_new();
+	return samples->set_aside && sample_file_add(samples->set_aside, &sample) &&
+	       g_hash_table_remove(samples->counts, line);
 }
 
 static void append_line(void *key, void *value, void *lines)

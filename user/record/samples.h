@@ -13,7 +13,10 @@ bool samples_drain(struct session *session, GError **err);
 /* Empties the rings without counting, only to get ready for the libraries that are in use. */
 bool samples_rehearse(struct session *session, GError **err);
 
-/* A new array of struct profile_sample. */
+/* Moves @line's count out of memory, so that it may be freed. False if that can't be done. */
+bool samples_set_aside(struct samples *samples, const struct location *line);
+
+/* A new array of struct profile_sample: all but those that were set aside. */
 GArray *samples_by_line(const struct samples *samples);
 
 #endif

@@ -11,6 +11,8 @@
 #include "record/counters.h"
 #include "record/inventory.h"
 #include "record/recorder.h"
+#include "record/sample_file.h"
+#include "record/scanner.h"
 #include "symbols/marks.h"
 
 struct placed_mark {
@@ -58,7 +60,6 @@ struct names {
 	bool begun;
 	bool awaits_program;	/* a point is in a file that no member had mapped */
 	bool announced_wait;
-	unsigned int searched;	/* how many of inventory_ids() */
 };
 
 /* Kept by samples.c. */
@@ -67,6 +68,8 @@ struct samples {
 	uint64_t read;
 	uint64_t in_scope;
 	uint64_t unreached;	/* stacks with no frame in scope */
+	uint64_t unnamed;	/* those, instead, if a frame's file was gone before we could read it */
+	struct sample_file *set_aside;	/* NULL until needed */
 };
 
 enum window_kind {
@@ -129,13 +132,13 @@ struct session {
 	struct device *device;
 	struct catalogue *catalogue;
 	struct inventory *inventory;
+	struct scanner *scanner;	/* NULL until there are members */
 	struct counters *counters;	/* the launch's, or NULL */
 	struct planner *planner;
 	struct profile_writer *writer;
 	struct tracer *tracer;		/* NULL without a trace */
 	GArray *targets;		/* pid_t */
 	GPtrArray *warnings;		/* for the profile's ending */
-	unsigned int startup_objects;	/* how many of inventory_ids() its startup lists */
 
 	uint64_t started_at;
 	uint64_t running_at;		/* earlier samples are not the target's own */

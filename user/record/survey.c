@@ -21,10 +21,6 @@ struct survey {
 	int64_t attached_at_us;
 };
 
-static void discard(G_GNUC_UNUSED const struct coz_sample *sample, G_GNUC_UNUSED void *data)
-{
-}
-
 static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GError **err)
 {
 	survey->attached_at_us = g_get_monotonic_time();
@@ -32,8 +28,7 @@ static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GEr
 		if (!device_add_target(survey->device, pids[i], err))
 			return false;
 	/* Stacks from before the scan could not be unwound. */
-	return inventory_scan(survey->inventory, err) &&
-	       device_drain(survey->device, discard, NULL, err);
+	return inventory_scan(survey->inventory, err) && device_discard_samples(survey->device, err);
 }
 
 static void note_sample(const struct coz_sample *sample, void *data)
@@ -45,14 +40,23 @@ static void note_sample(const struct coz_sample *sample, void *data)
 	survey_stacks_note(survey->stacks, sample);
 }
 
+static void on_forgotten(uint32_t id, G_GNUC_UNUSED const GList *lines, void *stacks)
+{
+	survey_stacks_forget(stacks, id);
+}
+
 /* The time that it takes to read symbols doesn't count. */
 static bool sample_stacks(struct survey *survey, uint64_t length_ns, GError **err)
 {
+	const struct inventory_observer observer = { on_forgotten, survey->stacks };
+
 	for (uint64_t slept_us = 0; slept_us < length_ns / 1000; slept_us += DRAIN_US) {
 		g_usleep(DRAIN_US);
 		if (!device_check_not_stopped(survey->device, err) ||
+		    !inventory_list_idle(survey->inventory, err) ||
 		    !device_drain(survey->device, note_sample, survey, err))
 			return false;
+		inventory_forget_gone(survey->inventory, &observer);
 	}
 	return true;
 }

@@ -126,7 +126,7 @@ static bool look(struct batch *batch, GError **err)
 		if (!release(batch, point, err))
 			return false;
 	}
-	if (!take_reading(batch, err))
+	if (!device_discard_samples(batch->device, err) || !take_reading(batch, err))
 		return false;
 	batch->window = batch->latest;
 	return true;

@@ -31,7 +31,7 @@ struct table {
 
 struct survey_stacks {
 	struct catalogue *catalogue;
-	GHashTable *tables;	/* by object */
+	GHashTable *tables;	/* by the object's id */
 	GPtrArray *seen;	/* the sightings with any stacks */
 	uint64_t count;
 };
@@ -113,9 +113,17 @@ static const struct table *table_at(struct survey_stacks *stacks, uint64_t place
 	uint32_t id = COZ_PLACE_OBJECT(place);
 	struct object *object = catalogue_object(stacks->catalogue, id);
 
-	if (object && !g_hash_table_contains(stacks->tables, object))
-		g_hash_table_insert(stacks->tables, object, read_table(object, id));
-	return g_hash_table_lookup(stacks->tables, object);
+	if (object && !g_hash_table_contains(stacks->tables, GUINT_TO_POINTER(id)))
+		g_hash_table_insert(stacks->tables, GUINT_TO_POINTER(id), read_table(object, id));
+	return g_hash_table_lookup(stacks->tables, GUINT_TO_POINTER(id));
+}
+
+void survey_stacks_forget(struct survey_stacks *stacks, uint32_t id)
+{
+	for (unsigned int i = stacks->seen->len; i--;)
+		if (((const struct sighting *)stacks->seen->pdata[i])->object == id)
+			g_ptr_array_remove_index(stacks->seen, i);
+	g_hash_table_remove(stacks->tables, GUINT_TO_POINTER(id));
 }
 
 /* Code past the end of the nearest symbol is not that symbol's. */

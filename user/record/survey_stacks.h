@@ -16,6 +16,9 @@ void survey_stacks_free(struct survey_stacks *stacks);
 /* The sample's objects must be in the catalogue already. */
 void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample);
 
+/* The object @id has been deleted, so none of its functions can be a point. */
+void survey_stacks_forget(struct survey_stacks *stacks, uint32_t id);
+
 /* Appends the most promising functions, each with a probe on its entry. */
 void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates);
 
