@@ -29,7 +29,8 @@ agent=$!
 wait_until 20 has_experiments touched.jsonl
 kill -STOP "$target"
 touch bin/marked
-check "a file that changes under its marks is told of" wait_until 6 grep -q 'written over' log
+# The levels move between experiments, and one that has no visits lasts until its deadline.
+check "a file that changes under its marks is told of" wait_until 70 grep -q 'written over' log
 kill -CONT "$target"
 wait_until 20 has_experiments touched.jsonl $(($(grep -c '"event":"experiment"' touched.jsonl) + 3))
 stop_agent INT

@@ -1,0 +1,64 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A target that builds, runs and deletes programs: we name them all, and hold none for long.
+
+# shellcheck source=selftests/guest/common.sh
+. "$SRCDIR/selftests/guest/common.sh"
+
+BRIEF=brief.c:$(line_number brief.c 'line: brief')
+BUILDER=("$PROGRAMS/builder" "$PROGRAMS/brief-bare" small)
+ON_BRIEF="select((.selected | $SHORT_LOCATION) == \"$BRIEF\")"
+
+mkdir small
+mount -t tmpfs -o size=8m small small
+run cozctl run -p tested -o distinct.jsonl -- "${BUILDER[@]}" 200 distinct
+check_complete "200 programs of 64 kB come and go on a disk of 8 MB" distinct.jsonl
+# While the agent first reads the C library, so tight a disk has no room for all that wait for it.
+check_equal "the last hundred are all named" "$(distinct distinct.jsonl sample \
+	".location | select(($SHORT_LOCATION) == \"$BRIEF\") | .object" |
+	grep -o 'test-1[0-9][0-9]' | wc -l)" 100
+
+run cozctl run -p tested -o same.jsonl -- "${BUILDER[@]}" 200 same
+check_equal "no experiment claims to have sped up copies that came after it began" \
+	"$(distinct same.jsonl experiment "$ON_BRIEF | .start_ns")" ""
+check_contains "though their line is counted" \
+	"$(distinct same.jsonl sample ".location | $SHORT_LOCATION")" "$BRIEF"
+
+"${BUILDER[@]}" 1000000 distinct >/dev/null &
+target=$!
+run cozctl points -d 1.5 "$target"
+check_status "the search for points holds none of them either" 0
+check "so the build goes on" kill -0 "$target"
+stop_target
+rm -f small/*
+
+# In a network namespace of its own, cozctl can't even see the module's netlink family.
+unshare --net cozctl run -p tested -o once.jsonl -- "${BUILDER[@]}" 1000000 once >ticks 2>log &
+agent=$!
+wait_until 30 test -s ticks
+read -r target <"/proc/$agent/task/$agent/children"
+kill -STOP "$target"
+check "the file system of a program that has exited can be unmounted" wait_until 5 umount small
+stop_agent KILL 2>/dev/null
+stop_target 2>/dev/null
+check_between "a program that comes back is still sped up: its time in the line at each visit, in ms" \
+	"$(jq -s "[range(length - 1) as \$i | [(.[\$i] | select(.event == \"experiment\") |
+		$ON_BRIEF | .selected_ns), .[\$i + 1].delta] | select(length == 2)] |
+		(map(.[0]) | add) / (map(.[1]) | add) / 1e6" once.jsonl)" 1.2 1.8
+
+reads() {
+	sed -n 's/^syscr: //p' "/proc/$agent/io"
+}
+
+start_ticker ticker
+cozctl attach --comm ticker -p no_such_function -o never.jsonl 2>log &
+agent=$!
+wait_until 30 grep -q Waiting log
+sleep 0.5
+before=$(reads)
+sleep 1
+check_equal "an agent that waits for a program does not poll /proc" "$(reads)" "$before"
+stop_agent
+
+finish

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is left of a program once its file is closed, and once it is forgotten. */
+#include <fcntl.h>
+
+#include "record/location.h"
+#include "record/samples.h"
+#include "symbols_fixture.h"
+
+#define PROGRAMS 3000
+
+/* The sanitizer has it, but gcc ships no header for it. */
+size_t allocated_bytes(void) asm("__sanitizer_get_current_allocated_bytes");
+
+static void add_as(struct catalogue *catalogue, uint32_t id, const char *path)
+{
+	catalogue_add(catalogue, id, object_open(open("program", O_RDONLY), path, "/", NULL));
+	catalogue_mark_main(catalogue, id);
+}
+
+static unsigned int count_descriptors(void)
+{
+	g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
+	unsigned int count = 0;
+
+	while (g_dir_read_name(folder))
+		count++;
+	return count;
+}
+
+static void test_closed(const void *build)
+{
+	struct catalogue *open_one, *closed;
+	g_autoptr(GArray) code = NULL;
+	unsigned int descriptors;
+
+	fixture_build("gcc -O2 -g", "built");
+	g_free(fixture_run("%s", (const char *)build));
+	code = fixture_instructions("built", NULL);
+	open_one = fixture_catalogue("built", NULL, NULL);
+	descriptors = count_descriptors();
+	closed = fixture_catalogue("built", NULL, NULL);
+	catalogue_close(closed, 1);
+	g_assert_cmpuint(count_descriptors(), ==, descriptors);
+
+	for (unsigned int i = 0; i < code->len; i++) {
+		uint64_t offset = g_array_index(code, struct fixture_instruction, i).offset;
+		const struct location *expected = catalogue_locate(open_one, 1, offset);
+		const struct location *found = catalogue_locate(closed, 1, offset);
+		g_autoptr(GArray) ranges = found ? catalogue_ranges(closed, found) : NULL;
+
+		g_assert_cmpint(!found, ==, !expected);
+		if (!found)
+			continue;
+		g_assert_true(found->file == expected->file && found->line == expected->line);
+		g_assert_cmpuint(ranges->len, >, 0);
+	}
+	catalogue_free(closed);
+	catalogue_free(open_one);
+}
+
+static uint64_t offset_of_main(void)
+{
+	g_autoptr(GArray) code = fixture_instructions("program", "main");
+
+	return g_array_index(code, struct fixture_instruction, 0).offset;
+}
+
+static void test_return(void)
+{
+	struct catalogue *catalogue = catalogue_new(NULL, NULL);
+	uint64_t offset = offset_of_main();
+	const struct location *line;
+	GList *orphaned;
+
+	add_as(catalogue, 1, "/test");
+	add_as(catalogue, 2, "/test");
+	line = catalogue_locate(catalogue, 1, offset);
+	g_assert_true(catalogue_locate(catalogue, 2, offset) == line);
+	g_assert_null(catalogue_remove(catalogue, 1));
+	orphaned = catalogue_remove(catalogue, 2);
+	g_assert_true(orphaned->data == line && !orphaned->next);
+	g_list_free(orphaned);
+
+	add_as(catalogue, 3, "/test");
+	g_assert_cmpuint(line->binary->arrivals, ==, 2);
+	g_assert_true(catalogue_locate(catalogue, 3, offset) == line);
+	g_assert_cmpuint(line->binary->arrivals, ==, 3);
+	catalogue_free(catalogue);
+}
+
+static bool give_up(const struct location *line, void *data)
+{
+	struct session *session = data;
+
+	return planner_forget_line(session->planner, (void *)line) &&
+	       samples_set_aside(&session->samples, line);
+}
+
+static void run_briefly(struct session *session, uint32_t id, uint64_t offset)
+{
+	g_autofree char *path = g_strdup_printf("/tests/%u", id);
+	uint64_t count = id;
+	struct trial trial;
+	void *line;
+
+	add_as(session->catalogue, id, path);
+	line = (void *)catalogue_locate(session->catalogue, id, offset);
+	g_hash_table_insert(session->samples.counts, line, g_memdup2(&count, sizeof(count)));
+	planner_note_sample(session->planner, line);
+	if (id % 1000 == 1) {
+		g_assert_true(planner_next(session->planner, &trial));
+		g_assert_true(trial.line == line);
+	}
+	g_list_free(catalogue_remove(session->catalogue, id));
+	planner_withdraw_line(session->planner, line);
+	g_assert_false(planner_next(session->planner, &trial));
+	catalogue_prune(session->catalogue, give_up, session);
+}
+
+static void note_sample(const GString *records, void *counted)
+{
+	json_auto_t *record = json_loads(records->str, 0, NULL);
+	const char *file, *object;
+	json_int_t count;
+
+	g_assert_cmpint(json_unpack(record, "{s{ssss}sI}", "location", "file", &file, "object",
+				    &object, "count", &count), ==, 0);
+	g_assert_cmpint(atoi(object + strlen("/tests/")), ==, count);
+	g_assert_true(g_str_has_suffix(file, ":main"));
+	++*(unsigned int *)counted;
+}
+
+/* By function, since each label has its program's name in it. */
+static void test_many(void)
+{
+	struct session session = { .catalogue = catalogue_new(NULL, NULL) };
+	unsigned int written = 0;
+	struct profile_writer *writer = profile_writer_to_sink(note_sample, &written);
+	uint64_t offset = offset_of_main();
+	size_t early = 0;
+
+	catalogue_set_granularity(session.catalogue, GRANULARITY_FUNCTION);
+	session.planner = planner_new(1, NULL, 0);
+	samples_init(&session.samples);
+	for (uint32_t id = 1; id <= PROGRAMS; id++) {
+		run_briefly(&session, id, offset);
+		if (id == PROGRAMS / 3)
+			early = allocated_bytes();
+	}
+	g_assert_cmpuint(allocated_bytes(), <, early + 16 * PROGRAMS);
+
+	g_assert_true(sample_file_write(session.samples.set_aside, writer, NULL));
+	g_assert_cmpuint(written + g_hash_table_size(session.samples.counts), ==, PROGRAMS);
+	profile_writer_close(writer, NULL);
+	samples_clear(&session.samples);
+	planner_free(session.planner);
+	catalogue_free(session.catalogue);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	fixture_build("gcc -O2 -g", "program");
+	g_test_add_data_func("/lifetime/closed/lines", "true", test_closed);
+	g_test_add_data_func("/lifetime/closed/functions", "strip -g built", test_closed);
+	g_test_add_data_func("/lifetime/closed/debug-file",
+			     "objcopy --only-keep-debug built built.debug && objcopy -g --add-gnu-debuglink=built.debug built",
+			     test_closed);
+	g_test_add_func("/lifetime/return", test_return);
+	g_test_add_func("/lifetime/many", test_many);
+	return g_test_run();
+}
