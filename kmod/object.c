@@ -92,12 +92,13 @@ static struct coz_file *search(struct coz_object_table *table, const struct inod
 		if (object->number != inode->i_ino || object->generation != inode->i_generation ||
 		    object->device != inode->i_sb->s_dev || (held && held != inode))
 			continue;
-		if (!has_contents_of(object, inode))
+		if (!has_contents_of(object, inode)) {
 			versions += READ_ONCE(object->hold) != COZ_HOLD_RELEASED;
-		else if (held)
+			continue;
+		}
+		if (held)
 			return object;
-		else
-			unheld = object;
+		unheld = object;
 	}
 	return unheld ?: versions < COZ_MAX_VERSIONS ? NULL : ERR_PTR(-ENOSPC);
 }
@@ -138,14 +139,22 @@ static struct coz_file *add(struct coz_objects *objects, const struct inode *ino
 }
 
 /* dget() may wait for the dentry's lock, which the interrupted code may have. */
+static struct dentry *try_dget(struct dentry *dentry)
+{
+	if (!raw_spin_trylock(spinlock_check(&dentry->d_lock)))
+		return NULL;
+	dget_dlock(dentry);
+	spin_unlock(&dentry->d_lock);
+	return dentry;
+}
+
 static bool try_to_hold(struct coz_file *object, struct file *file, struct inode *inode)
 {
 	const struct path *path = file_user_path(file);
 
-	if (!spin_trylock(&path->dentry->d_lock))
+	object->refs.path.dentry = try_dget(path->dentry);
+	if (!object->refs.path.dentry)
 		return false;
-	object->refs.path.dentry = dget_dlock(path->dentry);
-	spin_unlock(&path->dentry->d_lock);
 	object->refs.path.mnt = mntget(path->mnt);
 	object->refs.inode_mount = mntget(file->f_path.mnt);
 	object->used_at = jiffies;

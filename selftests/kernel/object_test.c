@@ -148,8 +148,9 @@ static int idle_flags(int session, uint32_t id)
 static long job_run_locked(long unused __attribute__((unused)))
 {
 	int fd = open(LOOP_PATH, O_RDONLY);
-	void (*loop)(long turns) = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+	void (*loop)(long turns);
 
+	loop = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
 	REQUIRE(loop != MAP_FAILED && !flock(fd, LOCK_EX));
 	loop(kernel_slowness() * LOOP_TURNS);
 	return munmap(loop, 1) || close(fd);
@@ -163,13 +164,13 @@ FIXTURE(sampled) {
 };
 
 /* The object at the start of which the worker is sampled. */
-static uint32_t sample_loop(FIXTURE_DATA(sampled) *self)
+static uint32_t sample_loop(struct worker *worker, const struct rings *rings)
 {
 	union sample sample;
 	uint32_t id = 0;
 
-	REQUIRE(worker_call(self->worker, job_run_locked, 0) == 0);
-	while (rings_next(&self->rings, &sample))
+	REQUIRE(worker_call(worker, job_run_locked, 0) == 0);
+	while (rings_next(rings, &sample))
 		if (COZ_PLACE_OFFSET(sample.fields.frames[0]) < 8)
 			id = COZ_PLACE_OBJECT(sample.fields.frames[0]) ?: id;
 	return id;
@@ -189,7 +190,7 @@ FIXTURE_SETUP(sampled)
 	self->worker = worker_new();
 	self->session = session_open_on(self->worker);
 	self->rings = rings_map(self->session);
-	self->id = sample_loop(self);
+	self->id = sample_loop(self->worker, &self->rings);
 	ASSERT_NE(0, self->id);
 }
 
@@ -225,7 +226,7 @@ TEST_F(sampled, a_released_file_keeps_its_number_and_is_not_held_again)
 	ASSERT_EQ(0, try_release(self->session, self->id, 0));
 	EXPECT_EQ(-1, idle_flags(self->session, self->id));
 	EXPECT_EQ(ESTALE, try_add_probe(self->session, COZ_PLACE(self->id, 0), 0));
-	EXPECT_EQ(self->id, sample_loop(self));
+	EXPECT_EQ(self->id, sample_loop(self->worker, &self->rings));
 	EXPECT_EQ(0, umount("disk"));
 }
 
@@ -236,7 +237,7 @@ TEST_F(sampled, a_forgotten_file_loses_its_number_and_its_probes)
 	EXPECT_EQ(EBUSY, try_release(self->session, self->id, 0));
 	ASSERT_EQ(0, try_release(self->session, self->id, COZ_OBJECT_FORGET));
 	EXPECT_EQ(ENOENT, try_open_object(self->session, self->id));
-	EXPECT_GT(sample_loop(self), self->id);
+	EXPECT_GT(sample_loop(self->worker, &self->rings), self->id);
 	EXPECT_EQ(0, session_visits(self->session, 0));
 }
 

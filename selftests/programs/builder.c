@@ -52,7 +52,7 @@ static void write_copy(const char *path)
 
 static void run_copy(char *path)
 {
-	char *arguments[] = { path, NULL };
+	char *arguments[2] = { path };
 	int status = 1;
 	pid_t child;
 

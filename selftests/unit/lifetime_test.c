@@ -2,14 +2,12 @@
 /* What is left of a program once its file is closed, and once it is forgotten. */
 #include <fcntl.h>
 
+#include "heap.h"
 #include "record/location.h"
 #include "record/samples.h"
 #include "symbols_fixture.h"
 
 #define PROGRAMS 3000
-
-/* The sanitizer has it, but gcc ships no header for it. */
-size_t allocated_bytes(void) asm("__sanitizer_get_current_allocated_bytes");
 
 static void add_as(struct catalogue *catalogue, uint32_t id, const char *path)
 {
@@ -145,9 +143,9 @@ static void test_many(void)
 	for (uint32_t id = 1; id <= PROGRAMS; id++) {
 		run_briefly(&session, id, offset);
 		if (id == PROGRAMS / 3)
-			early = allocated_bytes();
+			early = __sanitizer_get_current_allocated_bytes();
 	}
-	g_assert_cmpuint(allocated_bytes(), <, early + 16 * PROGRAMS);
+	g_assert_cmpuint(__sanitizer_get_current_allocated_bytes(), <, early + 16 * PROGRAMS);
 
 	g_assert_true(sample_file_write(session.samples.set_aside, writer, NULL));
 	g_assert_cmpuint(written + g_hash_table_size(session.samples.counts), ==, PROGRAMS);
@@ -164,7 +162,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/lifetime/closed/lines", "true", test_closed);
 	g_test_add_data_func("/lifetime/closed/functions", "strip -g built", test_closed);
 	g_test_add_data_func("/lifetime/closed/debug-file",
-			     "objcopy --only-keep-debug built built.debug && objcopy -g --add-gnu-debuglink=built.debug built",
+			     "objcopy --only-keep-debug built lines && objcopy -g --add-gnu-debuglink=lines built",
 			     test_closed);
 	g_test_add_func("/lifetime/return", test_return);
 	g_test_add_func("/lifetime/many", test_many);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -22,8 +21,7 @@ struct sample_file {
 struct sample_file *sample_file_new(void)
 {
 	/* Unlike /tmp, this is seldom in memory. */
-	int fd = open(g_getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC,
-		      S_IRUSR | S_IWUSR);
+	int fd = open(g_getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
 	struct sample_file *file;
 
 	if (fd < 0)

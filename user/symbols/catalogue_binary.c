@@ -41,7 +41,7 @@ void known_binary_free(void *data)
 static struct known_binary *known_binary_new(char *key, const struct object *object)
 {
 	struct known_binary *known = g_malloc0(sizeof(*known) + strlen(key) + 1);
-	char *space = strchr(strcpy(known->names, key), ' ');
+	char *space = strchr(memcpy(known->names, key, strlen(key)), ' ');
 
 	*space = '\0';
 	known->binary.path = space + 1;

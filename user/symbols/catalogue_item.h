@@ -49,7 +49,7 @@ struct function_index *item_profiled_functions(const struct catalogue *catalogue
 					       struct item *item);
 
 struct known_binary *item_binary(struct catalogue *catalogue, struct item *item);
-void known_binary_free(void *known);
+void known_binary_free(void *data);
 
 /* A new list of the binary's locations if @item was its last object, and else NULL. */
 GList *item_leave_binary(struct catalogue *catalogue, struct item *item);
