@@ -440,6 +440,42 @@ struct coz_event {
 	__s64 delay_ns;		/* how much more the waker had served than the thread */
 };
 
+/*
+ * COZ_IOC_REST: the session is awake for @after_ns from now, and then rests, whatever the caller
+ * does. With 0 it rests at once.
+ *
+ * At rest no sample is taken, the breakpoints are out, no visit is counted, and experiments are
+ * over as they begin. While every session rests, so do the hooks on the scheduler, the network and
+ * system calls. Members still join and leave. A new probe's breakpoint goes in for a moment, so
+ * that its errors are known. Waking starts the latency figures afresh, but for those of counters,
+ * whose visits are all noticed then.
+ */
+struct coz_rest {
+	__u64 after_ns;		/* at most COZ_MAX_DEADLINE_NS */
+	__u32 kept_points;	/* a mask of those that count on through the next rest to begin */
+	__u32 reserved;
+};
+
+/*
+ * COZ_IOC_COSTS: what the session has taken from its members so far. The hooks and the sampler are
+ * timed only from the first COZ_IOC_REST on.
+ */
+struct coz_cpu_cost {
+	__u64 sampled_ns;	/* these two as in struct coz_tally */
+	__u64 probe_ns;
+	__u64 after_probe_ns;	/* sampled just past a probe: at most this is the trap's return */
+	__u64 hits;		/* of breakpoints */
+	__u64 hook_ns;		/* estimated from some of the calls */
+	__u64 sampler_ns;
+};
+
+struct coz_costs {
+	__u64 cpus;		/* pointer to struct coz_cpu_cost[nr_cpus] */
+	__u32 nr_cpus;		/* at most nr_rings */
+	__u32 resting;		/* out: 0 or 1 */
+	__u64 rested_ns;	/* out */
+};
+
 #define COZ_IOC_MAGIC		0xC2
 #define COZ_IOC_INFO		_IOR(COZ_IOC_MAGIC, 0, struct coz_info)
 #define COZ_IOC_STATUS		_IOR(COZ_IOC_MAGIC, 1, struct coz_status)
@@ -462,6 +498,8 @@ struct coz_event {
 #define COZ_IOC_IDLE_OBJECTS	_IOWR(COZ_IOC_MAGIC, 18, struct coz_idle_objects)
 #define COZ_IOC_RELEASE_OBJECT	_IOW(COZ_IOC_MAGIC, 19, struct coz_object)
 #define COZ_IOC_LISTEN		_IOW(COZ_IOC_MAGIC, 20, __u32)
+#define COZ_IOC_REST		_IOW(COZ_IOC_MAGIC, 21, struct coz_rest)
+#define COZ_IOC_COSTS		_IOWR(COZ_IOC_MAGIC, 22, struct coz_costs)
 
 /*
  * Generic netlink, in the initial network namespace only. GET_SESSION, START and STOP take SESSION,

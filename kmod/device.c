@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "cost.h"
 #include "device.h"
 #include "domain.h"
 #include "member.h"
@@ -34,6 +35,8 @@ union argument {
 	struct coz_processes processes;
 	struct coz_outcome outcome;
 	struct coz_idle_objects idle;
+	struct coz_rest rest;
+	struct coz_costs costs;
 	u64 deadline_ns;
 	u64 address;
 	u32 point;
@@ -68,7 +71,7 @@ static int welcome_members(struct coz_session *session, u64 joined_before, int e
 	if (READ_ONCE(session->nr_joined) != joined_before) {
 		coz_sampler_rouse_all();
 		probes_err = coz_probes_spread(session);
-		coz_probes_reset_flights(session);
+		coz_probes_reset_flights(session, U32_MAX);
 	}
 	return err ?: probes_err;
 }
@@ -137,7 +140,7 @@ static int listen(struct coz_session *session, union argument *arg)
 
 static int add_probe(struct coz_session *session, union argument *arg)
 {
-	return coz_point_add_probe(session, &arg->probe);
+	return coz_rest_add_probe(session, &arg->probe);
 }
 
 static int clear_point(struct coz_session *session, union argument *arg)
@@ -157,7 +160,21 @@ static int set_unwind(struct coz_session *session, union argument *arg)
 
 static int begin(struct coz_session *session, union argument *arg)
 {
-	return coz_trial_begin(session, &arg->experiment);
+	int err = coz_trial_begin(session, &arg->experiment);
+
+	if (session->rest.resting)
+		coz_trial_halt(session);
+	return err;
+}
+
+static int rest(struct coz_session *session, union argument *arg)
+{
+	return coz_rest_request(session, &arg->rest);
+}
+
+static int get_costs(struct coz_session *session, union argument *arg)
+{
+	return coz_cost_report(session, &arg->costs);
 }
 
 static int extend(struct coz_session *session, union argument *arg)
@@ -193,6 +210,8 @@ static const struct request {
 	{ COZ_IOC_IDLE_OBJECTS, list_idle_objects },
 	{ COZ_IOC_RELEASE_OBJECT, release_object },
 	{ COZ_IOC_LISTEN, listen },
+	{ COZ_IOC_REST, rest },
+	{ COZ_IOC_COSTS, get_costs },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

@@ -14,6 +14,7 @@
 #include <trace/events/task.h>
 #include <trace/events/tcp.h>
 
+#include "cost.h"
 #include "domain.h"
 #include "hooks.h"
 #include "lifecycle.h"
@@ -30,25 +31,75 @@ struct hook {
 #define HOOK(event, hook) \
 	{ #event, __builtin_choose_expr(sizeof(check_trace_callback_type_##event(hook), 1), hook, 0) }
 
-static struct hook hooks[] = {
+struct hook_set {
+	struct hook *hooks;
+	size_t count;
+	unsigned int holders;
+};
+
+static void timed_softirq(void *data, unsigned int vector)
+{
+	COZ_COST_OF(coz_on_softirq(data, vector), current);
+}
+
+static void timed_transmit(void *data, struct sk_buff *packet)
+{
+	COZ_COST_OF(coz_on_transmit(data, packet), current);
+}
+
+static void timed_receive(void *data, COZ_RECEIVE_ARGS)
+{
+	COZ_COST_OF(coz_on_receive(data, socket, packet), current);
+}
+
+static void timed_waking(void *data, struct task_struct *task)
+{
+	COZ_COST_OF(coz_on_waking(data, task), task);
+}
+
+static void timed_switch(void *data, bool preempted, struct task_struct *prev,
+			 struct task_struct *next, unsigned int prev_state)
+{
+	COZ_COST_OF(coz_on_switch(data, preempted, prev, next, prev_state), next);
+}
+
+static void timed_syscall(void *data, struct pt_regs *regs, long number)
+{
+	COZ_COST_OF(coz_on_syscall(data, regs, number), current);
+}
+
+static void timed_fork(void *data, COZ_FORK_ARGS)
+{
+	COZ_COST_OF(coz_on_fork(data, child, clone_flags), child);
+}
+
+static struct hook lifecycle_hooks[] = {
 	HOOK(sched_process_free, coz_on_free),
 	HOOK(sched_process_exit, coz_on_exit),
 	HOOK(sched_process_exec, coz_on_exec),
-	HOOK(task_newtask, coz_on_fork),
+	HOOK(task_newtask, timed_fork),
 	HOOK(task_rename, coz_on_rename),
 #ifdef CONFIG_CGROUPS
 	HOOK(cgroup_attach_task, coz_on_move),
 #endif
-	HOOK(softirq_entry, coz_on_softirq),
-	HOOK(net_dev_queue, coz_on_transmit),
-	HOOK(tcp_probe, coz_on_receive),
-	HOOK(sched_waking, coz_on_waking),
-	HOOK(sched_switch, coz_on_switch),
 };
 
-static struct hook syscall_hook = HOOK(sys_enter, coz_on_syscall);
-static DEFINE_MUTEX(syscall_hook_lock);
-static unsigned int syscall_hook_holders;
+static struct hook scheduler_hooks[] = {
+	HOOK(softirq_entry, timed_softirq),
+	HOOK(net_dev_queue, timed_transmit),
+	HOOK(tcp_probe, timed_receive),
+	HOOK(sched_waking, timed_waking),
+	HOOK(sched_switch, timed_switch),
+};
+
+static struct hook syscall_hook = HOOK(sys_enter, timed_syscall);
+
+static DEFINE_MUTEX(sets_lock);
+static struct hook_set sets[] = {
+	[COZ_HOOKS_LIFECYCLE] = { lifecycle_hooks, ARRAY_SIZE(lifecycle_hooks) },
+	[COZ_HOOKS_SCHEDULER] = { scheduler_hooks, ARRAY_SIZE(scheduler_hooks) },
+	[COZ_HOOKS_SYSCALLS] = { &syscall_hook, 1 },
+};
 
 /* Few tracepoints are exported, but all can be found by name. */
 static void match_tracepoint(struct tracepoint *tracepoint, void *data)
@@ -73,25 +124,46 @@ static void unregister_hooks(const struct hook *first, size_t count)
 {
 	while (count--)
 		tracepoint_probe_unregister(first[count].tracepoint, first[count].function, NULL);
-	tracepoint_synchronize_unregister();
 }
 
-int coz_hooks_register(void)
+static int register_hooks(struct hook *first, size_t count)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		int err = register_hook(&hooks[i]);
+	for (size_t i = 0; i < count; i++) {
+		int err = register_hook(&first[i]);
 
 		if (err) {
-			unregister_hooks(hooks, i);
+			unregister_hooks(first, i);
+			tracepoint_synchronize_unregister();
 			return err;
 		}
 	}
 	return 0;
 }
 
-void coz_hooks_unregister(void)
+int coz_hooks_get(enum coz_hooks which)
 {
-	unregister_hooks(hooks, ARRAY_SIZE(hooks));
+	struct hook_set *set = &sets[which];
+	int err;
+
+	mutex_lock(&sets_lock);
+	err = set->holders ? 0 : register_hooks(set->hooks, set->count);
+	set->holders += !err;
+	mutex_unlock(&sets_lock);
+	return err;
+}
+
+void coz_hooks_put(enum coz_hooks which)
+{
+	struct hook_set *set = &sets[which];
+	bool last;
+
+	mutex_lock(&sets_lock);
+	last = !--set->holders;
+	if (last)
+		unregister_hooks(set->hooks, set->count);
+	mutex_unlock(&sets_lock);
+	if (last && which == COZ_HOOKS_LIFECYCLE)
+		tracepoint_synchronize_unregister();
 }
 
 bool coz_hooks_have_syscalls(void)
@@ -100,23 +172,4 @@ bool coz_hooks_have_syscalls(void)
 
 	for_each_kernel_tracepoint(match_tracepoint, &hook);
 	return hook.tracepoint;
-}
-
-int coz_hooks_get_syscalls(void)
-{
-	int err;
-
-	mutex_lock(&syscall_hook_lock);
-	err = syscall_hook_holders ? 0 : register_hook(&syscall_hook);
-	syscall_hook_holders += !err;
-	mutex_unlock(&syscall_hook_lock);
-	return err;
-}
-
-void coz_hooks_put_syscalls(void)
-{
-	mutex_lock(&syscall_hook_lock);
-	if (!--syscall_hook_holders)
-		unregister_hooks(&syscall_hook, 1);
-	mutex_unlock(&syscall_hook_lock);
 }

@@ -5,12 +5,18 @@
 
 #include <linux/types.h>
 
-int coz_hooks_register(void);
-void coz_hooks_unregister(void);
+enum coz_hooks {
+	COZ_HOOKS_LIFECYCLE,
+	COZ_HOOKS_SCHEDULER,	/* with the network's, which name the cause of a wake */
+	COZ_HOOKS_SYSCALLS,
+};
 
-/* The hook on system calls is there only while someone holds it. */
-int coz_hooks_get_syscalls(void);
-void coz_hooks_put_syscalls(void);
+/*
+ * A set is there only while someone holds it. Hold the lifecycle's for as long as any other: its
+ * last put waits until no hook of any set is running.
+ */
+int coz_hooks_get(enum coz_hooks which);
+void coz_hooks_put(enum coz_hooks which);
 
 bool coz_hooks_have_syscalls(void);
 

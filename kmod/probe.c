@@ -44,6 +44,7 @@ static int on_hit(COZ_UPROBE_HANDLER_ARGS)
 	member = coz_member_find(current);
 	if (member && member->session == probe->session) {
 		member->probed_at = instruction_pointer(regs);
+		this_cpu_ptr(probe->session->cpus)->cost.hits++;
 		coz_point_visit(member, probe->role);
 	}
 	local_irq_restore(flags);
@@ -89,7 +90,8 @@ static enum use use_in(const struct coz_uprobe *uprobe, struct mm_struct *mm)
 /* In a file that has been written over, our offset may be the middle of an instruction. */
 static bool may_belong_in(const struct probe *probe, const struct mm_struct *mm)
 {
-	return coz_file_is_current(probe->object) && coz_members_use_mm(probe->session, mm);
+	return !coz_rest_bars(&probe->session->rest, probe->role.point) &&
+	       coz_file_is_current(probe->object) && coz_members_use_mm(probe->session, mm);
 }
 
 /*
@@ -343,12 +345,12 @@ int coz_probes_spread(struct coz_session *session)
 	return list_empty(&session->probes) ? 0 : coz_errand_run(spread_all, &session->probes);
 }
 
-void coz_probes_reset_flights(struct coz_session *session)
+void coz_probes_reset_flights(struct coz_session *session, u32 points)
 {
 	struct probe *probe;
 
 	list_for_each_entry(probe, &session->probes, link) {
-		if (probe->role.edge)
+		if (probe->role.edge && (points & BIT(probe->role.point)))
 			coz_flights_reset(&session->flights, probe->role.point);
 	}
 }

@@ -13,7 +13,7 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 int coz_probes_spread(struct coz_session *session);
 
 /* Starts afresh the figures of each latency that has such probes. */
-void coz_probes_reset_flights(struct coz_session *session);
+void coz_probes_reset_flights(struct coz_session *session, u32 points);
 
 bool coz_probes_use(struct coz_session *session, const struct coz_file *object);
 void coz_probes_remove_from(struct coz_session *session, const struct coz_file *object);

@@ -14,13 +14,31 @@ static u32 nr_ended;
 
 static int start_watching(void)
 {
-	int err = coz_hooks_register();
+	int err = coz_hooks_get(COZ_HOOKS_LIFECYCLE);
 
 	if (err)
 		return err;
 	err = coz_sampler_start();
 	if (err)
-		coz_hooks_unregister();
+		coz_hooks_put(COZ_HOOKS_LIFECYCLE);
+	return err;
+}
+
+static void stop_watching(void)
+{
+	coz_sampler_stop();
+	coz_hooks_put(COZ_HOOKS_LIFECYCLE);
+}
+
+static int watch(struct coz_session *session)
+{
+	int err = nr_sessions ? 0 : start_watching();
+
+	if (err)
+		return err;
+	err = coz_rest_init(session);
+	if (err && !nr_sessions)
+		stop_watching();
 	return err;
 }
 
@@ -31,8 +49,8 @@ int coz_registry_enlist(struct coz_session *session)
 	mutex_lock(&sessions_lock);
 	if (nr_sessions == COZ_MAX_SESSIONS || last_id == U32_MAX)
 		err = -ENOSPC;
-	else if (!nr_sessions)
-		err = start_watching();
+	else
+		err = watch(session);
 	if (!err) {
 		session->id = ++last_id;
 		list_add_tail(&session->link, &sessions);
@@ -64,13 +82,12 @@ static void remember(const struct coz_session *session)
 
 void coz_registry_delist(struct coz_session *session)
 {
+	coz_rest_exit(session);
 	mutex_lock(&sessions_lock);
 	remember(session);
 	list_del(&session->link);
-	if (!--nr_sessions) {
-		coz_sampler_stop();
-		coz_hooks_unregister();
-	}
+	if (!--nr_sessions)
+		stop_watching();
 	mutex_unlock(&sessions_lock);
 	coz_netlink_announce_state(session->id, COZ_STATE_ENDED);
 }

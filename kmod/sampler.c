@@ -5,6 +5,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "arch.h"
+#include "cost.h"
 #include "member.h"
 #include "pause.h"
 #include "sampler.h"
@@ -165,7 +166,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	sample->time = ktime_get_mono_fast_ns();
 	sample->weight_ns = next_period(event, sample->time);
 	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
-	if (!member || coz_state_of(member->session) == COZ_STATE_DEFERRED) {
+	if (!member || !coz_state_takes_samples(member->session)) {
 		note_vacancy(sampler, event, sample->time);
 		return;
 	}
@@ -173,6 +174,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	if (!member->clock.pausing) {
 		sampler->held_period_ns = 0;
 		record_sample(member, sample);
+		coz_cost_note_sample(member, sample, hrtimer_get_expires(&event->hw.hrtimer));
 	}
 }
 

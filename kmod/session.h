@@ -14,6 +14,7 @@
 #include "counters.h"
 #include "flight.h"
 #include "object.h"
+#include "rest.h"
 #include "ring.h"
 #include "sampler.h"
 #include "syscalls.h"
@@ -23,6 +24,7 @@ struct coz_session_cpu {
 	struct coz_cpu_clock clock;
 	struct coz_ring_writer ring;
 	struct coz_tally tally;
+	struct coz_cpu_cost cost;
 };
 
 struct coz_session {
@@ -41,6 +43,7 @@ struct coz_session {
 	struct coz_syscalls syscalls;
 	struct coz_counters counters;
 	struct coz_flights flights;
+	struct coz_rest_state rest;
 
 	struct coz_objects objects ____cacheline_aligned;
 

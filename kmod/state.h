@@ -25,6 +25,11 @@ static inline enum coz_state coz_state_of(const struct coz_session *session)
 	return coz_state_after(atomic_read(&session->told));
 }
 
+static inline bool coz_state_takes_samples(const struct coz_session *session)
+{
+	return coz_state_of(session) != COZ_STATE_DEFERRED && !READ_ONCE(session->rest.resting);
+}
+
 /* These two need the session's lock. */
 int coz_state_ready(struct coz_session *session, u32 flags);
 int coz_state_set_outcome(struct coz_session *session, const struct coz_outcome *outcome);

@@ -75,6 +75,7 @@ TEST_F(caller, cannot_use_a_descriptor_that_root_opened)
 		COZ_IOC_SET_UNWIND, COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY,
 		COZ_IOC_SET_DOMAIN, COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME,
 		COZ_IOC_TRACE, COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
+		COZ_IOC_REST, COZ_IOC_COSTS,
 	};
 	int session = session_open();
 	struct coz_info info = session_info(session);

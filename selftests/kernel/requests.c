@@ -27,6 +27,8 @@ union argument {
 	struct coz_processes processes;
 	struct coz_outcome outcome;
 	struct coz_idle_objects idle;
+	struct coz_rest rest;
+	struct coz_costs costs;
 	uint64_t number;
 };
 
@@ -44,6 +46,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
 	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
+	COZ_IOC_REST, COZ_IOC_COSTS,
 };
 
 uint64_t odd_number(void)
@@ -142,6 +145,12 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		array->filters[0] = (struct coz_filter){ .pattern = "*u%z*" };
 		arg->domain.nr_filters = one_in(2);
 		break;
+	case COZ_IOC_REST:
+		arg->rest.after_ns = one_in(4) ? 0 : chance_below(SECOND);
+		break;
+	case COZ_IOC_COSTS:
+		arg->costs.nr_cpus = chance_below(4);
+		break;
 	case COZ_IOC_EXTEND:
 		arg->number = chance_below(SECOND);
 		break;
@@ -179,6 +188,7 @@ static void aim(const struct request_world *world, unsigned long command, union 
 	case COZ_IOC_SHARE_COUNTERS:
 	case COZ_IOC_PROCESSES:
 	case COZ_IOC_IDLE_OBJECTS:
+	case COZ_IOC_COSTS:
 		arg->number = array;	/* the pointer comes first in each */
 		break;
 	case COZ_IOC_LISTEN:
