@@ -152,7 +152,7 @@ struct cozctl_config {
 	bool until_confident;
 	bool end_to_end;
 	uint64_t duration_ns;		/* counted from the start */
-	double max_slowdown;		/* percent */
+	double max_slowdown;		/* percent; 0 is the default, and INFINITY none */
 
 	const char *const *progress;
 	const char *const *latency;

@@ -107,7 +107,7 @@ printf '\n| %d pipelines in a shell | Mean | Worst |\n|---|--:|--:|\n' "$COMMAND
 spawn ticker
 time_commands "to warm the caches" >/dev/null
 time_commands "beside a busy program"
-start_agent --all -p tick --fixed-function task --fixed-speedup 100
+start_agent --all --max-slowdown none -p tick --fixed-function task --fixed-speedup 100
 sleep 1
 time_commands "under --all, at a speedup of 100%"
 stop_agent

@@ -66,12 +66,13 @@ start_ticker ticker
 time_commands
 free_ms=$mean_ms
 note "a pipeline, alone: mean $mean_ms ms, worst $worst_ms ms"
-start_agent --all -p tick --fixed-line "$TASK" --fixed-speedup 100
+start_agent --all --max-slowdown none -p tick --fixed-line "$TASK" --fixed-speedup 100
 wait_until 20 has_experiments profile.jsonl
 time_commands
 stop_agent
 note "under --all at 100%: mean $mean_ms ms, worst $worst_ms ms"
 check_complete "--all at a speedup of 100% records" profile.jsonl
+check_equal "with no bound" "$(distinct profile.jsonl startup '.settings.max_slowdown | type')" null
 check_between "a shell stays usable" "$mean_ms" 0 $((3 * free_ms))
 check_between "and no command hangs" "$worst_ms" 0 500
 

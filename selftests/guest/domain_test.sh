@@ -22,6 +22,7 @@ check_refused "too many patterns are refused" 'given 65 times: the limit is 64'
 
 start_agent --cgroup "$GROUP_NAME" -p "$PWD/$LONG:tock"
 check_contains "an empty cgroup is waited for" "$(<log)" "no process is in yet"
+check_equal "it has no bound by default" "$(grep -c max-slowdown log)" 0
 kill -STOP "$agent"
 spawn "./$LONG" -n 50 >/dev/null
 wait_until 20 test ! -e "/proc/$spawned"
@@ -93,6 +94,8 @@ done
 wait_until 20 has_experiments profile.jsonl 2
 stop_agent
 check_complete "--all records" profile.jsonl
+check_contains "under a bound, which it says" "$stderr" "by at most 10%"
+check_equal "and notes" "$(distinct profile.jsonl startup '.settings.max_slowdown + 0')" 10
 check_between "notices of stripped programs don't flood" "$(grep -c 'by function' log)" 1 4
 check_matches "the rest are counted" "$stderr" '[0-9]+ more notices'
 

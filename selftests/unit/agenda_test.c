@@ -4,6 +4,7 @@
  * always in the selected line, and another that visits the point and takes all the pauses.
  */
 #include "record/agenda.h"
+#include "record/diagnosis.h"
 #include "record/verdicts.h"
 #include "slowdown.h"
 
@@ -17,6 +18,7 @@ struct run {
 	struct session session;
 	double lost_ns[RUN_MS];
 	uint64_t longest_rest_ms;	/* between two trials above 0% */
+	unsigned int windows;
 	unsigned int warnings;
 };
 
@@ -26,7 +28,7 @@ static void count_warning(const char *text, void *data)
 {
 	struct run *run = data;
 
-	g_assert_true(g_regex_match_simple("max-slowdown 0.1 .*Raise it", text, 0, 0));
+	g_test_message("%s", text);
 	run->warnings++;
 }
 
@@ -45,7 +47,7 @@ static void pass(struct run *run, uint64_t length_ms, unsigned int speedup)
 	session->now += length_ns;
 	session->status.tally.selected_ns += length_ns;
 	session->status.tally.paused_ns += length_ns * speedup / 100;
-	budget_charge(&session->budget, session->now, 0, 0);
+	budget_charge(&session->budget, session->now, (struct budget_cost){ 0 });
 	pace_observe(&session->pace, 0, length_ms * (100 - speedup) / 100 / PERIOD_MS, length_ns);
 }
 
@@ -59,6 +61,7 @@ static void run_window(struct run *run)
 	pass(run, (window->experiment.warmup_ns + window->experiment.length_ns) / NS_PER_MS,
 	     window->trial.speedup);
 	agenda_note_window(session, true);
+	run->windows++;
 }
 
 static void open_session(struct run *run, uint32_t seed, double max_slowdown)
@@ -115,18 +118,21 @@ static void test_the_bound_holds_and_the_run_goes_on(void)
 	}
 }
 
-static void test_a_bound_that_is_too_tight_is_explained_once(void)
+static void test_a_bound_that_is_too_tight_is_an_error(void)
 {
 	g_autofree struct run *run = simulate(0, 0.1);
+	g_autoptr(GError) error = NULL;
 
-	g_assert_cmpuint(run->warnings, ==, 1);
-	g_assert_cmpfloat(worst_slowdown(run->lost_ns, RUN_MS), ==, 0);
+	g_assert_cmpuint(run->windows, ==, 0);
+	g_assert_false(diagnosis_explain_empty(&run->session, &error));
+	g_assert_true(g_regex_match_simple("max-slowdown 0.1 can't be kept.*Raise", error->message,
+					   G_REGEX_DOTALL, 0));
 }
 
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/agenda/bounded", test_the_bound_holds_and_the_run_goes_on);
-	g_test_add_func("/agenda/too-tight", test_a_bound_that_is_too_tight_is_explained_once);
+	g_test_add_func("/agenda/too-tight", test_a_bound_that_is_too_tight_is_an_error);
 	return g_test_run();
 }

@@ -234,10 +234,10 @@ static void add_run(struct collector *collector, const struct run *run)
 		all_real += real;
 	}
 	/* Pauses stretch the run, and would make every line look rarer than it is. */
-	if (has_real_times && !run->end_to_end && run->duration_ns && run->kept_share > 0 &&
-	    all_unpaused > 0)
+	if (has_real_times && !run->end_to_end && run->duration_ns > run->rested_ns &&
+	    run->kept_share > 0 && all_unpaused > 0)
 		add_sample_rates(collector, run,
-				 (double)run->duration_ns * all_unpaused / all_real);
+				 (double)(run->duration_ns - run->rested_ns) * all_unpaused / all_real);
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
 		uint32_t line = profile_experiment(collector->profile, i)->line;
 

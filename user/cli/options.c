@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/clock.h"
 #include "record/settings.h"
@@ -53,10 +54,12 @@ static bool read_slowdown(const char *text, struct cozctl_config *config, GError
 	char *end;
 	double percent = g_ascii_strtod(text, &end);
 
-	if (*end || !(percent >= SETTINGS_MIN_SLOWDOWN && percent <= SETTINGS_MAX_SLOWDOWN))
+	if (g_str_equal(text, "none"))
+		percent = INFINITY;
+	else if (*end || !(percent >= SETTINGS_MIN_SLOWDOWN && percent <= SETTINGS_MAX_SLOWDOWN))
 		return error_set(err, ERROR_USAGE,
-				 "--max-slowdown is '%s': it must be a number from %g to %g", text,
-				 SETTINGS_MIN_SLOWDOWN, SETTINGS_MAX_SLOWDOWN);
+				 "--max-slowdown is '%s': it must be a number from %g to %g, or none",
+				 text, SETTINGS_MIN_SLOWDOWN, SETTINGS_MAX_SLOWDOWN);
 	config->max_slowdown = percent;
 	return true;
 }
@@ -147,7 +150,7 @@ static void add_options(GOptionContext *context, struct typed *typed, struct opt
 		{ "until-confident", 0, 0, G_OPTION_ARG_NONE, &typed->until_confident,
 		  "Stop once the head of the ranking is settled", NULL },
 		{ "max-slowdown", 0, 0, G_OPTION_ARG_FILENAME, &typed->max_slowdown,
-		  "Slow the program by at most this, over any 10 s", "PCT" },
+		  "Slow the program by at most this, over any 10 s (--all: 10), or none", "PCT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
 		  "Append to this profile (" DEFAULT_OUTPUT "); - is stdout", "FILE" },
 		{ "fixed-line", 0, 0, G_OPTION_ARG_FILENAME, &config->fixed_line,

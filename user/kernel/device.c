@@ -337,6 +337,16 @@ bool device_status(struct device *device, struct coz_status *status, GError **er
 	return check(request(device, COZ_IOC_STATUS, status), "give the session's status", err);
 }
 
+bool device_rest(struct device *device, const struct coz_rest *rest, GError **err)
+{
+	return check(request(device, COZ_IOC_REST, rest), "bound the slowdown", err);
+}
+
+bool device_costs(struct device *device, struct coz_costs *costs, GError **err)
+{
+	return check(request(device, COZ_IOC_COSTS, costs), "give the session's costs", err);
+}
+
 bool device_drain(struct device *device,
 		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
 		  GError **err)

@@ -62,6 +62,9 @@ bool device_extend(struct device *device, uint64_t deadline_ns, GError **err);
 bool device_end(struct device *device, struct coz_result *result, GError **err);
 bool device_status(struct device *device, struct coz_status *status, GError **err);
 
+bool device_rest(struct device *device, const struct coz_rest *rest, GError **err);
+bool device_costs(struct device *device, struct coz_costs *costs, GError **err);
+
 /* Fails once `cozctl stop` has named this session. For a caller that doesn't poll. */
 bool device_check_not_stopped(const struct device *device, GError **err);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "library/config.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "library/boundary.h"
 #include "record/runs.h"
@@ -86,7 +88,8 @@ static bool check_numbers(const struct cozctl_config *config, GError **err)
 	if (config->duration_ns > SETTINGS_MAX_SECONDS * NS_PER_SECOND)
 		return error_set(err, ERROR_USAGE, "the duration is over %d s: give 0 for no limit",
 				 SETTINGS_MAX_SECONDS);
-	if (slowdown && !(slowdown >= SETTINGS_MIN_SLOWDOWN && slowdown <= SETTINGS_MAX_SLOWDOWN))
+	if (slowdown && slowdown != INFINITY &&
+	    !(slowdown >= SETTINGS_MIN_SLOWDOWN && slowdown <= SETTINGS_MAX_SLOWDOWN))
 		return error_set(err, ERROR_USAGE, "max_slowdown is %g: it must be from %g to %g",
 				 slowdown, SETTINGS_MIN_SLOWDOWN, SETTINGS_MAX_SLOWDOWN);
 	if (config->repeat > SETTINGS_MAX_REPEAT)

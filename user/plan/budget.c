@@ -3,84 +3,121 @@
 
 #include <glib.h>
 
-#define SPEEDUP_STEP	(COZ_SPEEDUP_SCALE / 20)
-/* A deadline nearer than this many times the window's length would seldom let it close. */
-#define LEAST_LEEWAY	2
+/* Time in which nothing was lost is saved up for this long. */
+#define SAVING_NS	(500.0 * NS_PER_MS)
+
+/* A deadline nearer than this many times the expected length would seldom let a window close. */
+#define LEEWAY		2
+#define STEEP_LEEWAY	3
+#define STEEP_SPEEDUP	(COZ_SPEEDUP_SCALE * 4 / 5)
+
+double budget_rate(const struct budget *budget)
+{
+	return (double)budget->limit_ns / BUDGET_SPAN_NS;
+}
 
 void budget_init(struct budget *budget, double percent)
 {
 	*budget = (struct budget){
 		.limit_ns = (uint64_t)(BUDGET_SPAN_NS * percent / (100 + percent)),
 	};
+	budget->debt_ns = -SAVING_NS * budget_rate(budget);
 }
 
-void budget_charge(struct budget *budget, uint64_t now, uint64_t paused_ns, uint64_t probe_ns)
+void budget_charge(struct budget *budget, uint64_t now, struct budget_cost cost)
 {
 	uint64_t last = budget->now / BUDGET_SLOT_NS, current = now / BUDGET_SLOT_NS;
+	double rate = budget_rate(budget);
+	double debt_ns = budget->debt_ns + (double)(cost.passing_ns + cost.standing_ns) -
+			 rate * (double)(now - budget->now);
 
 	for (uint64_t slot = last + 1; slot <= MIN(current, last + BUDGET_SLOTS); slot++)
-		budget->slots[slot % BUDGET_SLOTS] = (struct budget_slot){ 0 };
-	budget->slots[current % BUDGET_SLOTS].paused_ns += paused_ns;
-	budget->slots[current % BUDGET_SLOTS].probe_ns += probe_ns;
+		budget->slots[slot % BUDGET_SLOTS] = (struct budget_cost){ 0 };
+	budget->slots[current % BUDGET_SLOTS].passing_ns += cost.passing_ns;
+	budget->slots[current % BUDGET_SLOTS].standing_ns += cost.standing_ns;
+	budget->debt_ns = CLAMP(debt_ns, -SAVING_NS * rate, (double)budget->limit_ns);
 	budget->now = now;
 }
 
-static struct budget_slot spent(const struct budget *budget)
+static struct budget_cost spent(const struct budget *budget)
 {
-	struct budget_slot sum = { 0 };
+	struct budget_cost sum = { 0 };
 
 	for (size_t i = 0; i < BUDGET_SLOTS; i++) {
-		sum.paused_ns += budget->slots[i].paused_ns;
-		sum.probe_ns += budget->slots[i].probe_ns;
+		sum.passing_ns += budget->slots[i].passing_ns;
+		sum.standing_ns += budget->slots[i].standing_ns;
 	}
 	return sum;
 }
 
-double budget_probe_share(const struct budget *budget)
+static uint64_t left_after(const struct budget *budget, uint64_t spent_ns)
 {
-	return (double)spent(budget).probe_ns / (double)CLAMP(budget->now, 1, BUDGET_SPAN_NS);
+	return budget->limit_ns - MIN(spent_ns + budget->waking_ns, budget->limit_ns);
 }
 
-uint64_t budget_capacity(const struct budget *budget)
+uint64_t budget_room(const struct budget *budget)
 {
-	uint64_t reserved_ns = (uint64_t)(budget_probe_share(budget) * BUDGET_SPAN_NS);
+	struct budget_cost sum = spent(budget);
 
-	return budget->limit_ns - MIN(reserved_ns, budget->limit_ns);
+	return left_after(budget, sum.passing_ns + sum.standing_ns);
 }
 
-uint64_t budget_worst_case(const struct coz_experiment *experiment)
+bool budget_is_due(const struct budget *budget)
 {
-	return experiment->deadline_ns * experiment->speedup / COZ_SPEEDUP_SCALE;
+	return budget->debt_ns <= 0 && budget->now >= budget->rest_until;
 }
 
-bool budget_admits(const struct budget *budget, uint64_t worst_ns)
+/* Pauses hold nobody back for more than the speedup's share of the time. */
+static double worst_share(const struct budget *budget, const struct coz_experiment *experiment)
 {
-	return !worst_ns || spent(budget).paused_ns + worst_ns <= budget_capacity(budget);
+	return MIN(budget->overhead + (double)experiment->speedup / COZ_SPEEDUP_SCALE, 1);
 }
 
-static bool fit_within(uint64_t room_ns, struct coz_experiment *experiment, bool may_lower)
+static uint64_t cost_of(double share, uint64_t length_ns)
 {
-	uint64_t least_ns = LEAST_LEEWAY * (experiment->warmup_ns + experiment->length_ns);
-	uint64_t speedup = experiment->speedup, highest;
+	return (uint64_t)(share * (double)MIN(length_ns, BUDGET_SPAN_NS));
+}
 
-	if (budget_worst_case(experiment) <= room_ns)
-		return true;
-	highest = room_ns * COZ_SPEEDUP_SCALE / CLAMP(least_ns, 1, experiment->deadline_ns);
-	if (speedup > highest)
-		speedup = may_lower ? highest - highest % SPEEDUP_STEP : 0;
-	if (!speedup)
-		return false;
-	experiment->speedup = (uint32_t)speedup;
-	experiment->deadline_ns = MIN(experiment->deadline_ns,
-				      room_ns * COZ_SPEEDUP_SCALE / speedup);
+uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment)
+{
+	uint64_t leeway = experiment->speedup > STEEP_SPEEDUP ? STEEP_LEEWAY : LEEWAY;
+
+	return cost_of(worst_share(budget, experiment),
+		       experiment->deadline_ns * leeway / PACE_DEADLINE_FACTOR);
+}
+
+static bool fit_within(const struct budget *budget, uint64_t room_ns,
+		       struct coz_experiment *experiment, uint32_t lowest)
+{
+	struct coz_experiment lowered = *experiment;
+
+	while (budget_need(budget, &lowered) > room_ns) {
+		if (lowered.speedup < lowest + BUDGET_STEP)
+			return false;
+		lowered.speedup -= BUDGET_STEP;
+	}
+	*experiment = lowered;
 	return true;
 }
 
-bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, bool may_lower)
+bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest)
 {
-	uint64_t capacity_ns = budget_capacity(budget);
+	uint64_t capacity_ns = left_after(budget, spent(budget).standing_ns);
 
-	/* One that needs all of the capacity has to wait for 10 s without any pause. */
-	return fit_within(capacity_ns / 2, experiment, may_lower) ||
-	       fit_within(capacity_ns, experiment, may_lower);
+	/* One that needs all of the capacity has to wait for 10 s without any other. */
+	return fit_within(budget, capacity_ns / 2, experiment, lowest) ||
+	       fit_within(budget, capacity_ns, experiment, lowest);
+}
+
+bool budget_admit(const struct budget *budget, struct coz_experiment *experiment,
+		  uint64_t beside_ns)
+{
+	double share = worst_share(budget, experiment);
+	uint64_t room_ns = budget_room(budget);
+
+	if (budget_need(budget, experiment) + beside_ns >= room_ns)
+		return false;
+	if (cost_of(share, experiment->deadline_ns) > room_ns)
+		experiment->deadline_ns = (uint64_t)((double)room_ns / share);
+	return true;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Bounds the time that the target loses in any 10 s. An experiment may begin only if its worst
- * case fits beside what the last 10 s really cost, and beside what the probes will go on costing.
+ * case fits beside what the last 10 s really cost. It also waits until earlier costs have been
+ * paid off at the bound's own rate, so that they are spread over the 10 s.
  */
 #ifndef PLAN_BUDGET_H
 #define PLAN_BUDGET_H
@@ -11,40 +12,53 @@
 #define BUDGET_SPAN_NS	(10 * NS_PER_SECOND)
 #define BUDGET_SLOT_NS	(100 * NS_PER_MS)
 #define BUDGET_SLOTS	(BUDGET_SPAN_NS / BUDGET_SLOT_NS + 1)
+#define BUDGET_STEP	(COZ_SPEEDUP_SCALE / 20)
 
-struct budget_slot {
-	uint64_t paused_ns;
-	uint64_t probe_ns;
+/* Time that the target has lost. */
+struct budget_cost {
+	uint64_t passing_ns;
+	uint64_t standing_ns;	/* it will be lost again, however long experiments wait */
 };
 
 /* Times count from the start of the run. */
 struct budget {
 	uint64_t limit_ns;
 	uint64_t now;
-	struct budget_slot slots[BUDGET_SLOTS];
+	double debt_ns;
+	struct budget_cost slots[BUDGET_SLOTS];
+
+	/* Set by the caller. */
+	double overhead;	/* the share of the time that is lost while the session is awake */
+	uint64_t waking_ns;	/* what ending the present rest will cost */
+	uint64_t rest_until;
 };
 
 /* Work may take @percent longer than it does when left alone. */
 void budget_init(struct budget *budget, double percent);
 
 /* Moves on to @now, and charges time that was lost up to then. */
-void budget_charge(struct budget *budget, uint64_t now, uint64_t paused_ns, uint64_t probe_ns);
+void budget_charge(struct budget *budget, uint64_t now, struct budget_cost cost);
 
-/* The share of the time that probes have lately cost. */
-double budget_probe_share(const struct budget *budget);
+/* The share of the time that may be lost. */
+double budget_rate(const struct budget *budget);
 
-/* What the probes leave for pauses in 10 s. */
-uint64_t budget_capacity(const struct budget *budget);
+/* What may yet be lost, from now on. */
+uint64_t budget_room(const struct budget *budget);
 
-/* The most that @experiment can cost: nobody is held back for more than its speedup of the time. */
-uint64_t budget_worst_case(const struct coz_experiment *experiment);
+/* Whether earlier costs are paid off, and any rest has been long enough. */
+bool budget_is_due(const struct budget *budget);
 
-bool budget_admits(const struct budget *budget, uint64_t worst_ns);
+/* The room that @experiment needs, with the earliest deadline that would let its window close. */
+uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment);
 
 /*
- * Brings @experiment's deadline forward, and if @may_lower its speedup down in steps of 5%, until
- * enough rest would admit it. False if that can't be done.
+ * Whether enough waiting would admit @experiment. To that end its speedup may be lowered in steps
+ * of 5%, but not below @lowest.
  */
-bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, bool may_lower);
+bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest);
+
+/* Whether there is room for @experiment and @beside_ns. If so, its deadline is made to fit. */
+bool budget_admit(const struct budget *budget, struct coz_experiment *experiment,
+		  uint64_t beside_ns);
 
 #endif

@@ -16,7 +16,6 @@
 #define WARMUP_PERIODS	2
 #define MIN_WARMUP_NS	(5.0 * NS_PER_MS)
 #define MAX_WARMUP_NS	(500.0 * NS_PER_MS)
-#define DEADLINE_FACTOR	5			/* pauses slow the real rate down */
 #define MAX_STRETCH	15.0
 #define STRETCH_DECAY	0.7
 
@@ -115,7 +114,8 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	experiment->min_visits = PACE_MIN_VISITS;
 	experiment->warmup_ns = (uint64_t)warmup;
 	experiment->length_ns = (uint64_t)length;
-	experiment->deadline_ns = (uint64_t)MIN(DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
+	experiment->deadline_ns =
+		(uint64_t)MIN(PACE_DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
 	return true;
 }
 

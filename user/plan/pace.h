@@ -12,6 +12,9 @@
 /* A window with fewer visits of its pacer says too little to be kept. */
 #define PACE_MIN_VISITS	5
 
+/* A deadline is this many times the expected length, since pauses slow the real rate down. */
+#define PACE_DEADLINE_FACTOR 5
+
 /* A window long enough for queues to settle, and for the clocks to learn many threads. */
 #define PACE_MATURE	1.0
 

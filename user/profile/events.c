@@ -366,6 +366,8 @@ static bool read_runtime(struct reader *reader, const json_t *record)
 		profile_note(reader->profile, "%s: %s", reader->name, warning);
 	}
 	return read_verdicts(reader, record) && read_stacks(reader, record) &&
+	       get_optional_count(reader, record, "rested_ns",
+				  &profile_last_run(reader->profile)->rested_ns) &&
 	       get_count(reader, record, "duration_ns",
 			 &profile_last_run(reader->profile)->duration_ns);
 }

@@ -52,6 +52,7 @@ struct run {
 	bool end_to_end;
 	bool baselines_by_line;		/* as in Coz, 0% was one of the speedups drawn for a line */
 	uint64_t duration_ns;		/* 0 if the run was killed */
+	uint64_t rested_ns;		/* the part of it in which nothing was sampled */
 	double kept_share;		/* of the samples taken, those that were not lost */
 	uint64_t lost_samples;
 	const char *source;		/* its file's name; like the next three, only if read from one */

@@ -145,6 +145,7 @@ struct profile_sample {
 /* What closes a run: its runtime, sampling and sample records. */
 struct profile_ending {
 	uint64_t duration_ns;		/* real time since startup */
+	uint64_t rested_ns;		/* the part of it in which nothing was sampled */
 	const struct profile_object *objects;	/* those met after startup */
 	size_t nr_objects;
 	const char *const *warnings;	/* sentences for the report, ended by NULL; may be NULL */

@@ -247,6 +247,8 @@ bool profile_write_ending(struct profile_writer *writer, const struct profile_en
 	set_texts(record, "warnings", ending->warnings);
 	set_verdicts(record, &ending->verdicts);
 	syntax_set_count(record, "missed_members", ending->missed_members);
+	if (ending->rested_ns)
+		syntax_set_count(record, "rested_ns", ending->rested_ns);
 	if (ending->stacks) {
 		syntax_set_count(record, "stacks", ending->stacks);
 		syntax_set_count(record, "stacks_unreached", ending->stacks_unreached);

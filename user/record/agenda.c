@@ -6,11 +6,14 @@
 #include "record/verdicts.h"
 
 #define PER_PERCENT	(COZ_SPEEDUP_SCALE / 100)
+#define STEP_PERCENT	(BUDGET_STEP / PER_PERCENT)
+/* Below this a speedup shows too little to be worth a long window. */
+#define TELLING_PERCENT	25
 #define MAX_SAVED_NS	(2.0 * NS_PER_SECOND)
 
 static bool is_bounded(const struct session *session)
 {
-	return session->settings->max_slowdown > 0;
+	return settings_max_slowdown(session->settings) > 0;
 }
 
 static bool prepare(struct session *session, struct window *window, enum window_kind kind,
@@ -25,44 +28,81 @@ static bool prepare(struct session *session, struct window *window, enum window_
 	return pace_choose(&session->pace, trial.maturity, &window->experiment);
 }
 
-/* False if no amount of rest would admit @window. */
-static bool fit(struct session *session, struct window *window)
+/* False if no amount of waiting would admit @window, even with its speedup lowered to @lowest. */
+static bool fit(struct session *session, struct window *window, unsigned int lowest)
 {
-	bool may_lower = window->kind == WINDOW_TRIAL && !session->settings->nr_speedups;
-
 	if (!is_bounded(session))
 		return true;
-	if (!budget_fit(&session->budget, &window->experiment, may_lower))
+	if (!budget_fit(&session->budget, &window->experiment, lowest * PER_PERCENT))
 		return false;
 	window->trial.speedup = window->experiment.speedup / PER_PERCENT;
 	return true;
 }
 
-static bool admit(struct session *session, const struct window *window)
+static bool has_room(struct session *session, struct window *window, uint64_t beside_ns)
 {
-	session->agenda.resting = is_bounded(session) &&
-				  !budget_admits(&session->budget,
-						 budget_worst_case(&window->experiment));
-	return !session->agenda.resting;
+	return !is_bounded(session) ||
+	       budget_admit(&session->budget, &window->experiment, beside_ns);
+}
+
+static bool admit(struct session *session, struct window *window, uint64_t beside_ns)
+{
+	session->agenda.waiting = is_bounded(session) && !(budget_is_due(&session->budget) &&
+							   has_room(session, window, beside_ns));
+	return !session->agenda.waiting;
 }
 
 static bool prepare_drag(struct session *session, struct window *window)
 {
 	struct trial drag = { .speedup = LOAD_DRAG_PERCENT };
 
-	return prepare(session, window, WINDOW_DRAG, drag) && fit(session, window);
+	return prepare(session, window, WINDOW_DRAG, drag) && fit(session, window, drag.speedup);
 }
 
 static bool prepare_trial(struct session *session, struct window *window, struct trial trial)
 {
 	/* Speedups that were asked for by name are given as they are. */
-	if (!session->settings->nr_speedups && verdicts_is_waiting(&session->verdicts, trial.line))
+	bool named = session->settings->nr_speedups;
+
+	if (!named && verdicts_is_waiting(&session->verdicts, trial.line))
 		trial.speedup = MIN(trial.speedup, SPIN_MAX_SPEEDUP);
-	if (prepare(session, window, WINDOW_TRIAL, trial) && fit(session, window))
+	if (prepare(session, window, WINDOW_TRIAL, trial) &&
+	    fit(session, window, named ? trial.speedup : TELLING_PERCENT))
 		return true;
 	/* A shorter window may still fit. */
 	trial.maturity = 0;
-	return prepare(session, window, WINDOW_TRIAL, trial) && fit(session, window);
+	return prepare(session, window, WINDOW_TRIAL, trial) &&
+	       fit(session, window, named ? trial.speedup : STEP_PERCENT);
+}
+
+/* The lowest above 0%, unless only baselines were asked for. */
+static unsigned int lowest_speedup(const struct settings *settings)
+{
+	unsigned int lowest = settings->nr_speedups ? 0 : STEP_PERCENT;
+
+	for (size_t i = 0; i < settings->nr_speedups; i++)
+		if (settings->speedups[i] && (!lowest || settings->speedups[i] < lowest))
+			lowest = settings->speedups[i];
+	return lowest;
+}
+
+/* If not, baselines and checks would cost the target time for nothing. */
+static bool any_trial_fits(struct session *session)
+{
+	struct trial cheapest = { .speedup = lowest_speedup(session->settings) };
+	struct agenda *agenda = &session->agenda;
+	struct window window;
+
+	if (prepare_trial(session, &window, cheapest)) {
+		agenda->misfit_ns = 0;
+		return true;
+	}
+	if (!agenda->misfit_ns)
+		agenda->misfit_at = session->now;
+	agenda->misfit_ns = window.experiment.deadline_ns / PACE_DEADLINE_FACTOR;
+	if (agenda->sped_up)
+		diagnosis_note_misfit(session, &window.experiment);
+	return false;
 }
 
 /* A trial that has to wait is held, or the planner would get only those that are cheap. */
@@ -77,7 +117,7 @@ static bool next_trial(struct session *session, struct window *window)
 		agenda->holding = false;
 		return false;
 	}
-	agenda->holding = !admit(session, window);
+	agenda->holding = !admit(session, window, 0);
 	return !agenda->holding;
 }
 
@@ -90,55 +130,87 @@ static bool pair_is_due(const struct session *session)
 	       verdicts_drag_share(&session->verdicts) > 0;
 }
 
+/* Any wait comes before the pair, not in the middle of it. */
+static bool begin_pair(struct session *session, struct window *calm, const struct window *drag)
+{
+	session->agenda.drag_next =
+		prepare(session, calm, WINDOW_CALM, (struct trial){ 0 }) &&
+		admit(session, calm, budget_need(&session->budget, &drag->experiment));
+	return session->agenda.drag_next;
+}
+
+static bool pair_fits(struct session *session, struct window *drag)
+{
+	struct window both;
+
+	if (!prepare_drag(session, drag))
+		return false;
+	both = *drag;
+	both.experiment.deadline_ns *= 2;
+	return fit(session, &both, both.trial.speedup);
+}
+
 bool agenda_next(struct session *session, struct window *window)
 {
 	struct agenda *agenda = &session->agenda;
 	struct trial calm = { .line = (void *)session->verdicts.suspect };
 	bool drag_next = agenda->drag_next;
+	struct window drag;
 
 	agenda->drag_next = false;
-	agenda->resting = false;
-	if (!pace_ready(&session->pace))
+	agenda->waiting = false;
+	if (!pace_ready(&session->pace)) {
+		agenda->misfit_ns = 0;
 		return false;
-	if (drag_next && prepare_drag(session, window) && admit(session, window))
-		return true;
-	if (pair_is_due(session) && prepare_drag(session, window)) {
-		/* Any rest comes before the pair, not in the middle of it. */
-		agenda->drag_next = admit(session, window);
-		return agenda->drag_next &&
-		       prepare(session, window, WINDOW_CALM, (struct trial){ 0 });
 	}
+	if (drag_next && prepare_drag(session, window) && has_room(session, window, 0))
+		return true;
+	if (!any_trial_fits(session))
+		return false;
+	if (pair_is_due(session) && pair_fits(session, &drag))
+		return begin_pair(session, window, &drag);
+	if (!calm.line)
+		return next_trial(session, window);
+	if (!prepare(session, window, WINDOW_CALM, calm) || !admit(session, window, 0))
+		return false;
 	session->verdicts.suspect = NULL;
-	if (calm.line)
-		return prepare(session, window, WINDOW_CALM, calm);
-	return next_trial(session, window);
+	return true;
+}
+
+static uint64_t window_age(const struct session *session)
+{
+	return session->now - MIN(session->experiments.began_at, session->now);
 }
 
 /*
  * Pauses are summed over threads, which pause side by side. None of them is held back for longer
  * than the speedup's share of the time, or of the time in the line.
  */
-static void charge_pauses(struct session *session, uint64_t length_ns)
+void agenda_charge_pauses(struct session *session)
 {
 	const struct experiments *state = &session->experiments;
 	const struct coz_tally *now = &session->status.tally, *then = &state->tally_before;
-	uint64_t exposed_ns = MIN(length_ns, state->window.experiment.deadline_ns);
+	uint64_t exposed_ns = MIN(window_age(session), state->window.experiment.deadline_ns);
+	uint64_t lost_ns;
 
 	if (state->window.kind == WINDOW_TRIAL)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns);
+	lost_ns = MIN(now->paused_ns - then->paused_ns,
+		      exposed_ns * state->window.trial.speedup / 100);
 	budget_charge(&session->budget, session_elapsed(session),
-		      MIN(now->paused_ns - then->paused_ns,
-			  exposed_ns * state->window.trial.speedup / 100), 0);
+		      (struct budget_cost){ .passing_ns = lost_ns - session->agenda.charged_ns });
+	session->agenda.charged_ns = lost_ns;
 }
 
 void agenda_note_window(struct session *session, bool kept)
 {
 	const struct window *window = &session->experiments.window;
-	uint64_t length_ns = session->now - MIN(session->experiments.began_at, session->now);
+	uint64_t length_ns = window_age(session);
 	double share = verdicts_drag_share(&session->verdicts);
 	struct agenda *agenda = &session->agenda;
 
-	charge_pauses(session, length_ns);
+	agenda_charge_pauses(session);
+	agenda->charged_ns = 0;
 	agenda->drag_next = agenda->drag_next && kept;
 	agenda->drained = kept && (window->kind == WINDOW_DRAG || !window->trial.speedup);
 	agenda->sped_up |= window->kind == WINDOW_TRIAL && window->trial.speedup;

@@ -11,4 +11,7 @@ bool agenda_next(struct session *session, struct window *window);
 /* The window that has just been collected. @kept: it measured enough visits. */
 void agenda_note_window(struct session *session, bool kept);
 
+/* Brings the budget up to date with the running window. */
+void agenda_charge_pauses(struct session *session);
+
 #endif

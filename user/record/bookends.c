@@ -78,6 +78,7 @@ bool bookends_write_ending(struct session *session, enum profile_terminal termin
 	g_autofree const char **warnings = list_warnings(session);
 	struct profile_ending ending = {
 		.duration_ns = session_elapsed(session),
+		.rested_ns = session_elapsed(session) - session->slowdown.awake_ns,
 		.stacks = session->samples.in_scope + session->samples.unreached,
 		.stacks_unreached = session->samples.unreached,
 		.missed_members = session->status.missed_members,

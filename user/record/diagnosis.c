@@ -9,6 +9,8 @@
 #define PATIENCE_NS		(10 * NS_PER_SECOND)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
+/* By then a cost that came only once has left the budget. */
+#define MISFIT_PATIENCE_NS	(BUDGET_SPAN_NS + 2 * NS_PER_SECOND)
 #define DISTORTING_SHARE	0.05
 /* Fewer samples can all miss the scope by chance, as they do while a short command starts. */
 #define MIN_SAMPLES_FOR_SCOPE	100
@@ -118,10 +120,24 @@ static bool explain_end_to_end(const struct session *session, GError **err)
 			 "Run the same command again");
 }
 
+static bool explain_misfit(const struct session *session, GError **err)
+{
+	return error_set(err, ERROR_FAILED,
+			 "--max-slowdown %g can't be kept: it allows %.0f ms in 10 s, too little for any experiment\n"
+			 "The shortest takes %.0f ms, and sampling, hooks and probes cost %.1f%% of that before any pause\n"
+			 "Raise the bound, or try lower speedups or another point",
+			 settings_max_slowdown(session->settings),
+			 (double)session->budget.limit_ns / NS_PER_MS,
+			 (double)session->agenda.misfit_ns / NS_PER_MS,
+			 100 * session->budget.overhead);
+}
+
 bool diagnosis_explain_empty(const struct session *session, GError **err)
 {
 	const struct settings *settings = session->settings;
 
+	if (session->agenda.misfit_ns)
+		return explain_misfit(session, err);
 	if (!settings->end_to_end && !most_visits(session))
 		return explain_no_visits(session, err);
 	if (!settings_fix_code(settings) && !session->samples.in_scope)
@@ -157,20 +173,6 @@ static void list_unvisited(struct session *session, bool final)
 	}
 }
 
-static void watch_probes(struct session *session)
-{
-	double share = budget_probe_share(&session->budget);
-
-	if (session->settings->max_slowdown <= 0 || session->warned_of_probes ||
-	    session_elapsed(session) < PROBE_PATIENCE_NS || budget_capacity(&session->budget))
-		return;
-	session->warned_of_probes = true;
-	diagnosis_warn(session,
-		       g_strdup_printf("--max-slowdown %g can't be met: the probes alone take %.1f%% of the time. %s",
-				       session->settings->max_slowdown, 100 * share,
-				       "Raise it, or name a point that is visited less often."));
-}
-
 static void watch_distortion(struct session *session)
 {
 	const struct coz_tally *now = &session->status.tally, *then = &session->tally_at_probing;
@@ -189,17 +191,27 @@ static void watch_distortion(struct session *session)
 
 void diagnosis_note_misfit(struct session *session, const struct coz_experiment *experiment)
 {
-	if (session->warned_of_misfit || session_elapsed(session) < PROBE_PATIENCE_NS ||
-	    !budget_capacity(&session->budget))
+	if (session->warned_of_misfit || session_elapsed(session) < PROBE_PATIENCE_NS)
 		return;
 	session->warned_of_misfit = true;
 	diagnosis_warn(session,
-		       g_strdup_printf("--max-slowdown %g leaves %.0f ms of pauses in 10 s, too little for a window of %.0f ms: such experiments are skipped. %s",
-				       session->settings->max_slowdown,
-				       (double)budget_capacity(&session->budget) / NS_PER_MS,
+		       g_strdup_printf("--max-slowdown %g leaves too little for a window of %.0f ms at a speedup of %u%%: such experiments are skipped. %s",
+				       settings_max_slowdown(session->settings),
 				       (double)(experiment->warmup_ns + experiment->length_ns) /
 					       NS_PER_MS,
+				       experiment->speedup * 100 / COZ_SPEEDUP_SCALE,
 				       "Raise it, or try lower speedups or a busier point."));
+}
+
+/* Once there are results, a load that no longer fits may well come back. */
+static bool watch_budget(const struct session *session, GError **err)
+{
+	const struct agenda *agenda = &session->agenda;
+
+	if (!agenda->misfit_ns || agenda->sped_up ||
+	    session->now - agenda->misfit_at < MISFIT_PATIENCE_NS)
+		return true;
+	return explain_misfit(session, err);
 }
 
 static void watch_missed(struct session *session)
@@ -222,10 +234,11 @@ bool diagnosis_watch(struct session *session, GError **err)
 	g_autoptr(GError) reason = NULL;
 
 	diagnosis_relay_notices(session);
-	watch_probes(session);
 	watch_distortion(session);
 	watch_missed(session);
-	if (session->warned_of_silence || session_elapsed(session) < PATIENCE_NS)
+	if (!watch_budget(session, err))
+		return false;
+	if (session->warned_of_silence || session->slowdown.awake_ns < PATIENCE_NS)
 		return true;
 	session->warned_of_silence = true;
 	if (!session->settings->end_to_end && !most_visits(session) &&

@@ -5,6 +5,7 @@
 #include "record/latencies.h"
 #include "record/location.h"
 #include "record/marked.h"
+#include "record/slowdown.h"
 #include "record/tracer.h"
 #include "record/verdicts.h"
 
@@ -81,8 +82,9 @@ static bool begin(struct session *session, GError **err)
 	if (!marked_retune(session, err))
 		return false;
 	if (!session->names.line_found || !choose(session, &state->window))
-		return true;
-	if (!begin_in_kernel(session, &state->window, err))
+		return slowdown_idle(session, err);
+	if (!slowdown_stay_awake(session, &state->window.experiment, err) ||
+	    !begin_in_kernel(session, &state->window, err))
 		return false;
 	state->running = true;
 	state->tally_before = session->status.tally;
@@ -178,7 +180,7 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 	const struct experiments *state = &session->experiments;
 	const struct window *window = &state->window;
 	bool closed = result->window == COZ_WINDOW_CLOSED;
-	bool overdue = !closed && session->now >= state->deadline;
+	bool overdue = !closed && session->now >= state->deadline && !session->slowdown.resting;
 	bool kept = closed && result->tally.visits[window->experiment.pacer] >= PACE_MIN_VISITS;
 
 	if (closed || overdue)
@@ -223,20 +225,27 @@ static bool collect(struct session *session, GError **err)
 	return true;
 }
 
+static bool must_give_up(struct session *session)
+{
+	const struct experiments *state = &session->experiments;
+
+	agenda_charge_pauses(session);
+	return session->now >= state->deadline || slowdown_forbids(session) ||
+	       pace_stalled(&session->pace, state->window.experiment.pacer);
+}
+
 bool experiments_advance(struct session *session, bool window_closed, GError **err)
 {
 	const struct experiments *state = &session->experiments;
 	uint32_t pacer = state->window.experiment.pacer;
-	bool over = window_closed;
 
 	if (!state->running)
 		return begin(session, err);
-	if (pacer != COZ_NO_PACER)
-		over = over || session->now >= state->deadline ||
-		       pace_stalled(&session->pace, pacer);
-	else if (!over)
+	if (window_closed || (pacer != COZ_NO_PACER && must_give_up(session)))
+		return collect(session, err) && begin(session, err);
+	if (pacer == COZ_NO_PACER)
 		return device_extend(session->device, END_TO_END_LEASE_NS, err);
-	return !over || (collect(session, err) && begin(session, err));
+	return slowdown_stay_awake(session, &state->window.experiment, err);
 }
 
 bool experiments_stop(struct session *session, GError **err)

@@ -24,9 +24,11 @@ static void watch_drift(struct session *session, struct point *point,
 {
 	bool unended = has_drifted(figures->session.in_flight, figures->session.arrivals);
 	bool unbegun = has_drifted(figures->session.orphans, figures->session.departures);
+	/* The figures start afresh after a rest, unless the probes have stayed in. */
+	uint64_t counted_ns = point->overlaps ? point->counted_ns :
+			      session_elapsed(session) - session->slowdown.changed_at;
 
-	if (point->warned_of_drift || session_elapsed(session) < DRIFT_PATIENCE_NS ||
-	    !(unended || unbegun))
+	if (point->warned_of_drift || counted_ns < DRIFT_PATIENCE_NS || !(unended || unbegun))
 		return;
 	point->warned_of_drift = true;
 	diagnosis_warn(session,
@@ -38,10 +40,11 @@ static void watch_drift(struct session *session, struct point *point,
 				       "Name a begin that every request passes, and ends that it passes once."));
 }
 
-static struct profile_latency describe(const struct point *point, struct coz_latency *figures)
+static struct profile_latency describe(struct point *point, struct coz_latency *figures)
 {
 	bool paired = figures->window.unpaired * UNPAIRED_PARTS <= figures->window.departures;
 
+	point->overlaps |= !paired && !point->has_counters;
 	/*
 	 * Requests from before the attach can hide in the count in flight, but not from these sums.
 	 */

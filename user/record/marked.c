@@ -151,7 +151,7 @@ bool marked_retune(struct session *session, GError **err)
 {
 	for (unsigned int i = 0; i < session->points.count; i++) {
 		struct point *point = &session->points.list[i];
-		uint64_t span_ns = session->now - MAX(point->tuned_at, session->started_at);
+		uint64_t span_ns = point->counted_ns - point->tuned_at;
 		unsigned int level =
 			best_level(point, point->hits - point->hits_when_tuned, span_ns);
 		bool moves = level != point->level;
@@ -159,7 +159,7 @@ bool marked_retune(struct session *session, GError **err)
 		if (moves && !move_to_level(session, point, level, err))
 			return false;
 		if (moves || span_ns >= NS_PER_SECOND) {
-			point->tuned_at = session->now;
+			point->tuned_at = point->counted_ns;
 			point->hits_when_tuned = point->hits;
 		}
 	}

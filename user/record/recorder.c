@@ -15,6 +15,7 @@
 #include "record/procfs.h"
 #include "record/runs.h"
 #include "record/samples.h"
+#include "record/slowdown.h"
 #include "record/targets.h"
 #include "record/tracer.h"
 #include "record/verdicts.h"
@@ -38,7 +39,6 @@ static bool open_session(struct session *session, GError **err)
 	session->planner = planner_new(settings->seed, settings->speedups, settings->nr_speedups);
 	session->targets = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	session->warnings = g_ptr_array_new_with_free_func(g_free);
-	budget_init(&session->budget, settings->max_slowdown);
 	verdicts_init(&session->verdicts);
 	samples_init(&session->samples);
 	return true;
@@ -48,6 +48,7 @@ static void close_session(struct session *session)
 {
 	device_close(session->device);
 	scanner_free(session->scanner);
+	overhead_free(session->slowdown.overhead);
 	points_clear(&session->points);
 	verdicts_clear(&session->verdicts);
 	samples_clear(&session->samples);
@@ -71,8 +72,6 @@ static bool start_counting(struct session *session, GError **err)
 		return false;
 	session->lost_before = status.lost_samples;
 	session->tally_at_probing = status.tally;
-	session->status.tally.sampled_ns = status.tally.sampled_ns;
-	session->status.tally.probe_ns = status.tally.probe_ns;
 	for (unsigned int i = 0; i < session->points.count; i++) {
 		session->points.list[i].hits = status.tally.visits[i];
 		session->points.list[i].hits_when_tuned = status.tally.visits[i];
@@ -137,34 +136,22 @@ static bool start_launched(struct session *session, int stop_fd, GError **err)
 	return true;
 }
 
-/* Threads that run side by side lose their time to probes side by side too. */
-static void charge_probes(struct session *session, const struct coz_tally *tally, uint64_t now)
-{
-	const struct coz_tally *before = &session->status.tally;
-	double busy = (double)(tally->sampled_ns - before->sampled_ns) /
-		      (double)MAX(now - session->now, 1);
-
-	budget_charge(&session->budget, now - session->started_at, 0,
-		      (uint64_t)((double)(tally->probe_ns - before->probe_ns) / MAX(busy, 1)));
-}
-
 static bool read_status(struct session *session, GError **err)
 {
 	uint64_t now = session_clock();
 	struct coz_status status;
 
-	if (!device_status(session->device, &status, err))
+	if (!device_status(session->device, &status, err) || !slowdown_account(session, now, err))
 		return false;
 	for (uint32_t i = 0; i < session->points.count; i++) {
 		struct point *point = &session->points.list[i];
 		uint64_t hits = status.tally.visits[i] - point->hits;
 
 		point->hits += hits;
-		pace_observe(&session->pace, i, hits, now - session->now);
+		pace_observe(&session->pace, i, hits, point->counted_span_ns);
 		status.tally.visits[i] = session->status.tally.visits[i] + hits * point->stride;
 	}
 	status.lost_samples -= session->lost_before;
-	charge_probes(session, &status.tally, now);
 	session->status = status;
 	session->now = now;
 	return true;
@@ -211,10 +198,11 @@ static int timeout_ms(const struct session *session)
 {
 	const struct experiments *experiments = &session->experiments;
 	uint64_t duration_ns = session->settings->duration_ns;
-	bool dozing = (experiments->running || session->agenda.resting) &&
+	bool dozing = (experiments->running || session->agenda.waiting) &&
 		      !names_pending(session) && !session->tracer;
 	uint64_t wait_ns = dozing ? DOZING_NS : ALERT_NS;
 
+	wait_ns = MIN(wait_ns, slowdown_patience_ns(session));
 	if (experiments->running && !session->settings->end_to_end)
 		wait_ns = MIN(wait_ns, time_until(experiments->deadline));
 	if (duration_ns)
@@ -282,7 +270,7 @@ static void finish(struct session *session, GError **first)
 
 static void record(struct session *session, int stop_fd, GError **first)
 {
-	if (!points_init(session, first))
+	if (!points_init(session, first) || !slowdown_open(session, first))
 		return;
 	if (!session->writer)
 		session->writer = profile_writer_open(session->settings->output, first);

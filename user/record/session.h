@@ -5,6 +5,7 @@
 
 #include "plan/budget.h"
 #include "plan/load.h"
+#include "plan/overhead.h"
 #include "plan/pace.h"
 #include "plan/planner.h"
 #include "profile/writer.h"
@@ -28,6 +29,11 @@ struct point {
 	bool warned_of_drift;
 	uint64_t hits;		/* the module's count; the session's status counts visits */
 	uint64_t stride;	/* visits to a hit */
+	bool overlaps;		/* its requests do, so that only a count of all gives their latency */
+
+	/* Kept by slowdown.c: the time in which visits were counted. */
+	uint64_t counted_ns;
+	uint64_t counted_span_ns;	/* between the last two readings */
 
 	/* Kept by marked.c. */
 	GArray *marks;		/* struct placed_mark; NULL for a point named in the settings */
@@ -88,11 +94,29 @@ struct window {
 struct agenda {
 	struct trial held;	/* dealt by the planner, and waiting for the budget */
 	bool holding;
-	bool resting;
+	bool waiting;
 	bool sped_up;		/* a trial above 0% has run */
 	bool drained;		/* the last window left no backlog */
 	bool drag_next;
 	double saved_ns;	/* the time that trials have earned for checks */
+	uint64_t charged_ns;	/* for the running window's pauses */
+	uint64_t misfit_ns;	/* the cheapest experiment's length, while even that can't fit */
+	uint64_t misfit_at;
+};
+
+/* Kept by slowdown.c. */
+struct slowdown {
+	struct overhead *overhead;	/* NULL without a bound */
+	bool resting;
+	uint32_t kept_points;		/* a mask of those that count on through a rest */
+	uint64_t rested_ns;		/* the module's count */
+	uint64_t changed_at;		/* when the last rest began or ended */
+	uint64_t waking_ns;		/* how long it took to end one */
+	uint64_t agent_ns;		/* our own CPU time that has been charged */
+	uint64_t lost_at_rest_ns;	/* to the module, during this rest */
+	uint64_t awake_ns;		/* since the run began */
+	uint64_t awake_span_ns;		/* between the last two readings */
+	uint64_t unpolled_ns;		/* the time in which counters have not been read */
 };
 
 /* Kept by verdicts.c. */
@@ -148,7 +172,6 @@ struct session {
 	struct coz_tally tally_at_probing;	/* when the probes last moved */
 	bool targets_exited;
 	bool warned_of_silence;
-	bool warned_of_probes;
 	bool warned_of_distortion;
 	bool warned_of_misfit;
 	bool warned_of_missed;
@@ -157,6 +180,7 @@ struct session {
 
 	struct pace pace;
 	struct budget budget;
+	struct slowdown slowdown;
 	struct agenda agenda;
 	struct verdicts verdicts;
 	struct points points;

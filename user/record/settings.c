@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/settings.h"
 
+#include <math.h>
+
 #include "plan/pace.h"
 #include "profile/syntax.h"
 #include "symbols/spec.h"
@@ -8,6 +10,18 @@
 static unsigned int length_of(char **list)
 {
 	return list ? g_strv_length(list) : 0;
+}
+
+static bool is_whole_machine(const struct settings *settings)
+{
+	return settings_have_domain(settings) && !settings->cgroup;
+}
+
+double settings_max_slowdown(const struct settings *settings)
+{
+	if (settings->max_slowdown > 0)
+		return isinf(settings->max_slowdown) ? 0 : settings->max_slowdown;
+	return is_whole_machine(settings) ? SETTINGS_ALL_SLOWDOWN : 0;
 }
 
 enum granularity settings_granularity(const struct settings *settings)
@@ -84,6 +98,7 @@ bool settings_check(const struct settings *settings, GError **err)
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	unsigned int nr_latencies = length_of(settings->latencies);
 	unsigned int nr_points = length_of(settings->points) + nr_latencies;
+	bool has_own_bound = settings->max_slowdown > 0 && !isinf(settings->max_slowdown);
 
 	if (nr_points > COZ_MAX_POINTS)
 		return error_set(err, ERROR_USAGE, "%u points are given: the limit is %d",
@@ -99,7 +114,7 @@ bool settings_check(const struct settings *settings, GError **err)
 		return error_set(err, ERROR_USAGE,
 				 "--granularity contradicts --fixed-%s: leave it out",
 				 settings->fixed_line ? "line" : "function");
-	if (settings->end_to_end && (settings->until_confident || settings->max_slowdown > 0))
+	if (settings->end_to_end && (settings->until_confident || has_own_bound))
 		return error_set(err, ERROR_USAGE,
 				 "%s needs many experiments, and --end-to-end makes one\n"
 				 "Leave one of the two options out",
@@ -139,6 +154,7 @@ json_t *settings_to_json(const struct settings *settings)
 		[GRANULARITY_LINE] = "line",
 		[GRANULARITY_FUNCTION] = "function",
 	};
+	double bound = settings_max_slowdown(settings);
 	bool fixed = settings->has_fixed_speedup;
 	json_t *speedups = json_array();
 	json_t *object = json_object();
@@ -149,8 +165,7 @@ json_t *settings_to_json(const struct settings *settings)
 	json_object_set_new(object, "latency", list_to_json(settings->latencies));
 	json_object_set_new(object, "duration_ns", json_integer((json_int_t)settings->duration_ns));
 	json_object_set_new(object, "until_confident", json_boolean(settings->until_confident));
-	json_object_set_new(object, "max_slowdown", settings->max_slowdown > 0 ?
-			    json_real(settings->max_slowdown) : json_null());
+	json_object_set_new(object, "max_slowdown", bound > 0 ? json_real(bound) : json_null());
 	json_object_set_new(object, "fixed_line", syntax_string(settings->fixed_line));
 	json_object_set_new(object, "fixed_function", syntax_string(settings->fixed_function));
 	json_object_set_new(object, "granularity",
@@ -164,8 +179,7 @@ json_t *settings_to_json(const struct settings *settings)
 	json_object_set_new(object, "binary_scope", list_to_json(settings->binary_scope));
 	json_object_set_new(object, "debug_dirs", list_to_json(settings->debug_dirs));
 	json_object_set_new(object, "defer", json_boolean(settings->defer));
-	json_object_set_new(object, "all",
-			    json_boolean(settings_have_domain(settings) && !settings->cgroup));
+	json_object_set_new(object, "all", json_boolean(is_whole_machine(settings)));
 	json_object_set_new(object, "cgroup", syntax_string(settings->cgroup));
 	json_object_set_new(object, "comm", list_to_json(settings->comms));
 	json_object_set_new(object, "exclude", list_to_json(settings->excludes));

@@ -14,6 +14,7 @@
 #define SETTINGS_MAX_SECONDS	1000000000
 #define SETTINGS_MIN_SLOWDOWN	0.1
 #define SETTINGS_MAX_SLOWDOWN	1000.0
+#define SETTINGS_ALL_SLOWDOWN	10.0
 
 /* Lists of strings end with NULL, and may be NULL. Speedups are in percent. */
 struct settings {
@@ -22,7 +23,7 @@ struct settings {
 	char *output;			/* "-" is standard output; NULL: the caller's writer */
 	uint64_t duration_ns;		/* 0: until the targets exit */
 	bool until_confident;
-	double max_slowdown;		/* percent; 0: no bound */
+	double max_slowdown;		/* percent; 0: the default; INFINITY: no bound */
 	char *fixed_line;		/* FILE:LINE, or NULL */
 	char *fixed_function;
 	enum granularity granularity;
@@ -60,6 +61,9 @@ static inline bool settings_have_domain(const struct settings *settings)
 {
 	return settings->all || settings->cgroup || settings->comms;
 }
+
+/* The bound that holds, in percent, or 0 for none. */
+double settings_max_slowdown(const struct settings *settings);
 
 /* The one given, or else that of the fixed line or function. */
 enum granularity settings_granularity(const struct settings *settings);

@@ -23,6 +23,7 @@ struct tracer {
 	struct pauses *pauses;
 	uint64_t to_boot;
 	uint64_t rated_at;
+	uint64_t rated_ns[COZ_MAX_POINTS];
 	uint64_t rated_visits[COZ_MAX_POINTS];
 };
 
@@ -118,19 +119,22 @@ void tracer_note_startup(struct session *session, char *const *command)
 	tracer->rated_at = session->started_at;
 }
 
+/* During a rest most points are not counted, and their last rate stands. */
 static void write_rates(const struct session *session, struct tracer *tracer)
 {
-	uint64_t span = session->now - tracer->rated_at;
-
-	if (span < RATE_PERIOD_NS)
+	if (session->now - tracer->rated_at < RATE_PERIOD_NS)
 		return;
 	for (unsigned int i = 0; i < session->points.count; i++) {
+		const struct point *point = &session->points.list[i];
 		uint64_t visits = session->status.tally.visits[i];
+		uint64_t span = point->counted_ns - tracer->rated_ns[i];
 
-		timeline_rate(tracer->timeline, tracer->rated_at + tracer->to_boot,
-			      session->points.list[i].name,
+		if (span < RATE_PERIOD_NS)
+			continue;
+		timeline_rate(tracer->timeline, tracer->rated_at + tracer->to_boot, point->name,
 			      (double)(visits - tracer->rated_visits[i]) * NS_PER_SECOND / (double)span);
 		tracer->rated_visits[i] = visits;
+		tracer->rated_ns[i] = point->counted_ns;
 	}
 	tracer->rated_at = session->now;
 }

@@ -28,7 +28,7 @@ struct domain {
 
 static struct domain domains[] = {
 	{ "--cgroup", SERVICE_CGROUP, "service-cgroup.jsonl", "service-cgroup-bystander.jsonl", {} },
-	{ "--all", NULL, "service-all.jsonl", "service-all-bystander.jsonl", {} },
+	{ "--all", "--max-slowdown=none", "service-all.jsonl", "service-all-bystander.jsonl", {} },
 };
 
 static char *bottleneck, *bystander;
