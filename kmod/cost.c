@@ -72,6 +72,7 @@ int coz_cost_report(struct coz_session *session, struct coz_costs *request)
 		if (cpu_possible(i)) {
 			const struct coz_session_cpu *cpu = per_cpu_ptr(session->cpus, i);
 
+			/* Each word is whole, and may be a moment old. */
 			cost = data_race(cpu->cost);
 			cost.sampled_ns = READ_ONCE(cpu->tally.sampled_ns);
 			cost.probe_ns = READ_ONCE(cpu->tally.probe_ns);

@@ -7,6 +7,7 @@
 # shellcheck source=selftests/guest/slowdown.sh
 . "$SRCDIR/selftests/guest/slowdown.sh"
 
+# shellcheck disable=SC2317
 samples() {
 	cozctl status --json | jq '.sessions[0].samples'
 }

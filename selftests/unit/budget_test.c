@@ -47,14 +47,14 @@ static void try_experiment(struct run *run, GRand *random)
 		pass(run, 50, 0, false);
 		return;
 	}
-	while (!budget_is_due(&run->budget) || !budget_admit(&run->budget, &experiment, 0)) {
+	while (!budget_is_due(&run->budget) ||
+	       !budget_admits(&run->budget, budget_need(&run->budget, &experiment))) {
 		pass(run, 200, 0, false);
 		g_assert_cmpuint(run->now_ms - asked_ms, <, SPAN_MS + 500);
 	}
 	g_assert_cmpuint(experiment.speedup, <=, wanted);
 	g_assert_cmpuint(experiment.speedup, >=, lowest);
-	g_assert_cmpuint(experiment.deadline_ns, >=, 2 * length_ns);
-	length_ms = (g_rand_boolean(random) ? experiment.deadline_ns : length_ns) / NS_PER_MS;
+	length_ms = (g_rand_boolean(random) ? length_ns * 5 / 4 : length_ns) / NS_PER_MS;
 	share = MIN(run->budget.overhead + (double)experiment.speedup / COZ_SPEEDUP_SCALE, 1);
 	pass(run, length_ms, (uint64_t)(share * (double)(length_ms * NS_PER_MS)),
 	     g_rand_boolean(random));
@@ -105,7 +105,7 @@ static void test_a_standing_cost_leaves_less_for_experiments(void)
 	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP));
 }
 
-static void test_a_rare_point_keeps_the_time_that_it_needs(void)
+static void test_a_window_of_over_10_s_fits_at_a_low_speedup(void)
 {
 	struct coz_experiment experiment;
 	struct pace pace = { 0 };
@@ -117,8 +117,8 @@ static void test_a_rare_point_keeps_the_time_that_it_needs(void)
 	experiment.speedup = COZ_SPEEDUP_SCALE / 2;
 	budget_init(&budget, 10);
 	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP));
-	g_assert_true(budget_admit(&budget, &experiment, 0));
-	g_assert_cmpuint(experiment.deadline_ns, >, (PACE_MIN_VISITS + 1) * 2 * NS_PER_SECOND);
+	g_assert_cmpuint(experiment.speedup, ==, BUDGET_STEP);
+	g_assert_true(budget_admits(&budget, budget_need(&budget, &experiment)));
 }
 
 int main(int argc, char **argv)
@@ -127,6 +127,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/budget/no-span-exceeds-the-bound", test_no_span_exceeds_the_bound);
 	g_test_add_func("/budget/spread", test_a_cost_is_paid_off_before_the_next);
 	g_test_add_func("/budget/standing-cost", test_a_standing_cost_leaves_less_for_experiments);
-	g_test_add_func("/budget/rare-point", test_a_rare_point_keeps_the_time_that_it_needs);
+	g_test_add_func("/budget/rare-point", test_a_window_of_over_10_s_fits_at_a_low_speedup);
 	return g_test_run();
 }

@@ -6,9 +6,9 @@
 /* Time in which nothing was lost is saved up for this long. */
 #define SAVING_NS	(500.0 * NS_PER_MS)
 
-/* A deadline nearer than this many times the expected length would seldom let a window close. */
-#define LEEWAY		2
-#define STEEP_LEEWAY	3
+/* A window seldom takes more than this many times its expected length. */
+#define LEEWAY		1.25
+#define STEEP_LEEWAY	2.0
 #define STEEP_SPEEDUP	(COZ_SPEEDUP_SCALE * 4 / 5)
 
 double budget_rate(const struct budget *budget)
@@ -68,22 +68,17 @@ bool budget_is_due(const struct budget *budget)
 }
 
 /* Pauses hold nobody back for more than the speedup's share of the time. */
-static double worst_share(const struct budget *budget, const struct coz_experiment *experiment)
+double budget_worst_share(const struct budget *budget, const struct coz_experiment *experiment)
 {
 	return MIN(budget->overhead + (double)experiment->speedup / COZ_SPEEDUP_SCALE, 1);
 }
 
-static uint64_t cost_of(double share, uint64_t length_ns)
-{
-	return (uint64_t)(share * (double)MIN(length_ns, BUDGET_SPAN_NS));
-}
-
 uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment)
 {
-	uint64_t leeway = experiment->speedup > STEEP_SPEEDUP ? STEEP_LEEWAY : LEEWAY;
+	double leeway = experiment->speedup > STEEP_SPEEDUP ? STEEP_LEEWAY : LEEWAY;
+	double length_ns = leeway * (double)experiment->deadline_ns / PACE_DEADLINE_FACTOR;
 
-	return cost_of(worst_share(budget, experiment),
-		       experiment->deadline_ns * leeway / PACE_DEADLINE_FACTOR);
+	return (uint64_t)(budget_worst_share(budget, experiment) * MIN(length_ns, BUDGET_SPAN_NS));
 }
 
 static bool fit_within(const struct budget *budget, uint64_t room_ns,
@@ -105,19 +100,11 @@ bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, 
 	uint64_t capacity_ns = left_after(budget, spent(budget).standing_ns);
 
 	/* One that needs all of the capacity has to wait for 10 s without any other. */
-	return fit_within(budget, capacity_ns / 2, experiment, lowest) ||
+	return fit_within(budget, capacity_ns / 3, experiment, lowest) ||
 	       fit_within(budget, capacity_ns, experiment, lowest);
 }
 
-bool budget_admit(const struct budget *budget, struct coz_experiment *experiment,
-		  uint64_t beside_ns)
+bool budget_admits(const struct budget *budget, uint64_t need_ns)
 {
-	double share = worst_share(budget, experiment);
-	uint64_t room_ns = budget_room(budget);
-
-	if (budget_need(budget, experiment) + beside_ns >= room_ns)
-		return false;
-	if (cost_of(share, experiment->deadline_ns) > room_ns)
-		experiment->deadline_ns = (uint64_t)((double)room_ns / share);
-	return true;
+	return need_ns < budget_room(budget);
 }

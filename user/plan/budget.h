@@ -48,7 +48,10 @@ uint64_t budget_room(const struct budget *budget);
 /* Whether earlier costs are paid off, and any rest has been long enough. */
 bool budget_is_due(const struct budget *budget);
 
-/* The room that @experiment needs, with the earliest deadline that would let its window close. */
+/* The largest share of the time that can be lost during @experiment. */
+double budget_worst_share(const struct budget *budget, const struct coz_experiment *experiment);
+
+/* The room that @experiment needs. One that overruns may have to be given up. */
 uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment);
 
 /*
@@ -57,8 +60,6 @@ uint64_t budget_need(const struct budget *budget, const struct coz_experiment *e
  */
 bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest);
 
-/* Whether there is room for @experiment and @beside_ns. If so, its deadline is made to fit. */
-bool budget_admit(const struct budget *budget, struct coz_experiment *experiment,
-		  uint64_t beside_ns);
+bool budget_admits(const struct budget *budget, uint64_t need_ns);
 
 #endif

@@ -39,13 +39,14 @@ static bool fit(struct session *session, struct window *window, unsigned int low
 	return true;
 }
 
-static bool has_room(struct session *session, struct window *window, uint64_t beside_ns)
+static bool has_room(const struct session *session, const struct window *window, uint64_t beside_ns)
 {
 	return !is_bounded(session) ||
-	       budget_admit(&session->budget, &window->experiment, beside_ns);
+	       budget_admits(&session->budget,
+			     budget_need(&session->budget, &window->experiment) + beside_ns);
 }
 
-static bool admit(struct session *session, struct window *window, uint64_t beside_ns)
+static bool admit(struct session *session, const struct window *window, uint64_t beside_ns)
 {
 	session->agenda.waiting = is_bounded(session) && !(budget_is_due(&session->budget) &&
 							   has_room(session, window, beside_ns));

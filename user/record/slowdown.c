@@ -100,17 +100,19 @@ static void charge(struct session *session, uint64_t elapsed_ns, uint64_t module
 {
 	struct slowdown *slowdown = &session->slowdown;
 	struct budget *budget = &session->budget;
+	/* A rest's first span has the hits that came while the breakpoints were being removed. */
+	bool at_rest = slowdown->resting && session_elapsed(session) > slowdown->changed_at;
 	struct budget_cost cost = { 0 };
 
 	budget->overhead = overhead_share(slowdown->overhead);
-	if (!slowdown->awake_span_ns)
+	if (at_rest)
 		slowdown->lost_at_rest_ns += module_ns;
-	if (!slowdown->awake_span_ns || overhead_is_slight(budget))
+	if (at_rest || overhead_is_slight(budget))
 		cost.standing_ns = module_ns;
 	else
 		cost.passing_ns = module_ns;
 	/* What we used to get ready waits until it is known how busy the CPUs are. */
-	if (!slowdown->awake_span_ns && slowdown->awake_ns)
+	if (slowdown->awake_ns && at_rest)
 		cost.standing_ns += take_agent_cost(session);
 	else if (slowdown->awake_ns)
 		cost.passing_ns += take_agent_cost(session);
@@ -132,7 +134,7 @@ static bool check_rest(const struct session *session, uint64_t elapsed_ns, GErro
 				 slowdown->kept_points ?
 				 "The latency of requests that overlap needs its probes all the time: raise the bound, or count the ends with -p" :
 				 "Raise the bound, or stop any other session, since that keeps the hooks in: cozctl status");
-	return length_ns < ENDLESS_REST_NS ||
+	return length_ns < ENDLESS_REST_NS || budget_is_due(&session->budget) ||
 	       error_set(err, ERROR_FAILED,
 			 "--max-slowdown %g can't be kept: cozctl's own CPU time has left no room for an experiment in %.0f s\n"
 			 "Raise the bound, or give cozctl a CPU that the program doesn't use: taskset -c CPU cozctl",
@@ -216,14 +218,12 @@ uint64_t slowdown_patience_ns(const struct session *session)
 static uint64_t lease_ns(const struct session *session, const struct coz_experiment *experiment)
 {
 	const struct budget *budget = &session->budget;
-	double room_ns = (double)budget_room(budget);
-	double pauses_ns = (double)experiment->deadline_ns * experiment->speedup / COZ_SPEEDUP_SCALE;
-	double lasts_ns = (room_ns - pauses_ns) / MAX(budget->overhead, room_ns / MAX_LEASE_NS + 1e-9);
+	double lasts_ns = (double)budget_room(budget);
 
 	/* Until it has been measured, the overhead may be anything. */
-	if (!session->slowdown.awake_ns)
-		lasts_ns = 0;
-	return (uint64_t)MAX(MAX(lasts_ns, room_ns), MIN_PATIENCE_NS) + GRACE_NS;
+	if (budget->overhead > 0)
+		lasts_ns /= budget_worst_share(budget, experiment);
+	return (uint64_t)CLAMP(lasts_ns, MIN_PATIENCE_NS, MAX_LEASE_NS) + GRACE_NS;
 }
 
 static bool wake(struct session *session, uint64_t length_ns, GError **err)
@@ -256,7 +256,7 @@ bool slowdown_stay_awake(struct session *session, const struct coz_experiment *e
 
 	if (!is_bounded(session))
 		return true;
-	length_ns = MIN(lease_ns(session, experiment), COZ_MAX_DEADLINE_NS);
+	length_ns = lease_ns(session, experiment);
 	return session->slowdown.resting ? wake(session, length_ns, err) :
 					   rest_after(session, length_ns, err);
 }
