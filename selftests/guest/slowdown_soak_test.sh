@@ -59,7 +59,7 @@ stop_agent
 check_bound "a stopped agent" 5
 
 start_metered 5 1
-run cozctl attach "$target" -p tick --max-slowdown 0.2 -o tight.jsonl
+run cozctl attach "$target" -p tick --max-slowdown 0.2 --speedups 50 -o tight.jsonl
 check_refused "a run with no end stops if its bound can't be kept" "0.2 can't be kept"
 
 finish

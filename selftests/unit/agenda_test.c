@@ -112,8 +112,8 @@ static void test_the_bound_holds_and_the_run_goes_on(void)
 		g_assert_cmpfloat(worst_slowdown(unbounded->lost_ns, RUN_MS), >, 25);
 		g_assert_cmpfloat(worst_slowdown(bounded->lost_ns, RUN_MS), <=, 5);
 		g_assert_cmpfloat(worst_slowdown(bounded->lost_ns, RUN_MS), >, 1);
-		/* A rest lasts 10 s, and what one frees may go to a drag. */
-		g_assert_cmpuint(bounded->longest_rest_ms, <, 2 * SPAN_MS + 1000);
+		/* No window is so long that it has to wait for an empty budget. */
+		g_assert_cmpuint(bounded->longest_rest_ms, <, SPAN_MS);
 		g_assert_cmpuint(bounded->warnings, ==, 0);
 	}
 }

@@ -43,7 +43,7 @@ static void try_experiment(struct run *run, GRand *random)
 	uint64_t asked_ms = run->now_ms;
 	double share;
 
-	if (!budget_fit(&run->budget, &experiment, lowest)) {
+	if (!budget_fit(&run->budget, &experiment, lowest, 1)) {
 		pass(run, 50, 0, false);
 		return;
 	}
@@ -98,11 +98,11 @@ static void test_a_standing_cost_leaves_less_for_experiments(void)
 	budget_init(&budget, 5);
 	budget_charge(&budget, NS_PER_SECOND, (struct budget_cost){ .passing_ns = NS_PER_SECOND });
 	g_assert_cmpuint(budget_room(&budget), ==, 0);
-	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP));
+	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP, 1));
 	budget_charge(&budget, NS_PER_SECOND, (struct budget_cost){ .standing_ns = NS_PER_SECOND });
-	g_assert_false(budget_fit(&budget, &experiment, BUDGET_STEP));
+	g_assert_false(budget_fit(&budget, &experiment, BUDGET_STEP, 1));
 	budget_charge(&budget, 3600 * NS_PER_SECOND, (struct budget_cost){ 0 });
-	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP));
+	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP, 1));
 }
 
 static void test_a_window_of_over_10_s_fits_at_a_low_speedup(void)
@@ -116,7 +116,7 @@ static void test_a_window_of_over_10_s_fits_at_a_low_speedup(void)
 	g_assert_true(pace_choose(&pace, 0, &experiment));
 	experiment.speedup = COZ_SPEEDUP_SCALE / 2;
 	budget_init(&budget, 10);
-	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP));
+	g_assert_true(budget_fit(&budget, &experiment, BUDGET_STEP, 1));
 	g_assert_cmpuint(experiment.speedup, ==, BUDGET_STEP);
 	g_assert_true(budget_admits(&budget, budget_need(&budget, &experiment)));
 }

@@ -39,6 +39,11 @@ void budget_charge(struct budget *budget, uint64_t now, struct budget_cost cost)
 	budget->now = now;
 }
 
+void budget_charge_earlier(struct budget *budget, uint64_t lost_ns)
+{
+	budget->slots[budget->now / BUDGET_SLOT_NS % BUDGET_SLOTS].passing_ns += lost_ns;
+}
+
 static struct budget_cost spent(const struct budget *budget)
 {
 	struct budget_cost sum = { 0 };
@@ -81,27 +86,19 @@ uint64_t budget_need(const struct budget *budget, const struct coz_experiment *e
 	return (uint64_t)(budget_worst_share(budget, experiment) * MIN(length_ns, BUDGET_SPAN_NS));
 }
 
-static bool fit_within(const struct budget *budget, uint64_t room_ns,
-		       struct coz_experiment *experiment, uint32_t lowest)
+bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest,
+		double part)
 {
+	double room_ns = part * (double)left_after(budget, spent(budget).standing_ns);
 	struct coz_experiment lowered = *experiment;
 
-	while (budget_need(budget, &lowered) > room_ns) {
+	while ((double)budget_need(budget, &lowered) > room_ns) {
 		if (lowered.speedup < lowest + BUDGET_STEP)
 			return false;
 		lowered.speedup -= BUDGET_STEP;
 	}
 	*experiment = lowered;
 	return true;
-}
-
-bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest)
-{
-	uint64_t capacity_ns = left_after(budget, spent(budget).standing_ns);
-
-	/* One that needs all of the capacity has to wait for 10 s without any other. */
-	return fit_within(budget, capacity_ns / 3, experiment, lowest) ||
-	       fit_within(budget, capacity_ns, experiment, lowest);
 }
 
 bool budget_admits(const struct budget *budget, uint64_t need_ns)

@@ -39,6 +39,9 @@ void budget_init(struct budget *budget, double percent);
 /* Moves on to @now, and charges time that was lost up to then. */
 void budget_charge(struct budget *budget, uint64_t now, struct budget_cost cost);
 
+/* Time that was lost before the run takes up room, but need not be paid off first. */
+void budget_charge_earlier(struct budget *budget, uint64_t lost_ns);
+
 /* The share of the time that may be lost. */
 double budget_rate(const struct budget *budget);
 
@@ -55,10 +58,11 @@ double budget_worst_share(const struct budget *budget, const struct coz_experime
 uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment);
 
 /*
- * Whether enough waiting would admit @experiment. To that end its speedup may be lowered in steps
- * of 5%, but not below @lowest.
+ * Whether @experiment needs at most @part of the room that waiting can make. To that end its
+ * speedup may be lowered in steps of 5%, but not below @lowest.
  */
-bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest);
+bool budget_fit(const struct budget *budget, struct coz_experiment *experiment, uint32_t lowest,
+		double part);
 
 bool budget_admits(const struct budget *budget, uint64_t need_ns);
 

@@ -9,6 +9,8 @@
 #define STEP_PERCENT	(BUDGET_STEP / PER_PERCENT)
 /* Below this a speedup shows too little to be worth a long window. */
 #define TELLING_PERCENT	25
+/* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
+#define MODEST_PART	(1.0 / 3)
 #define MAX_SAVED_NS	(2.0 * NS_PER_SECOND)
 
 static bool is_bounded(const struct session *session)
@@ -28,12 +30,12 @@ static bool prepare(struct session *session, struct window *window, enum window_
 	return pace_choose(&session->pace, trial.maturity, &window->experiment);
 }
 
-/* False if no amount of waiting would admit @window, even with its speedup lowered to @lowest. */
-static bool fit(struct session *session, struct window *window, unsigned int lowest)
+/* As budget_fit(), with @lowest in percent. */
+static bool fit(struct session *session, struct window *window, unsigned int lowest, double part)
 {
 	if (!is_bounded(session))
 		return true;
-	if (!budget_fit(&session->budget, &window->experiment, lowest * PER_PERCENT))
+	if (!budget_fit(&session->budget, &window->experiment, lowest * PER_PERCENT, part))
 		return false;
 	window->trial.speedup = window->experiment.speedup / PER_PERCENT;
 	return true;
@@ -57,23 +59,26 @@ static bool prepare_drag(struct session *session, struct window *window)
 {
 	struct trial drag = { .speedup = LOAD_DRAG_PERCENT };
 
-	return prepare(session, window, WINDOW_DRAG, drag) && fit(session, window, drag.speedup);
+	return prepare(session, window, WINDOW_DRAG, drag) &&
+	       fit(session, window, drag.speedup, 1);
 }
 
 static bool prepare_trial(struct session *session, struct window *window, struct trial trial)
 {
 	/* Speedups that were asked for by name are given as they are. */
 	bool named = session->settings->nr_speedups;
+	unsigned int lowest;
 
 	if (!named && verdicts_is_waiting(&session->verdicts, trial.line))
 		trial.speedup = MIN(trial.speedup, SPIN_MAX_SPEEDUP);
 	if (prepare(session, window, WINDOW_TRIAL, trial) &&
-	    fit(session, window, named ? trial.speedup : TELLING_PERCENT))
+	    fit(session, window, named ? trial.speedup : TELLING_PERCENT, MODEST_PART))
 		return true;
 	/* A shorter window may still fit. */
 	trial.maturity = 0;
+	lowest = named ? trial.speedup : STEP_PERCENT;
 	return prepare(session, window, WINDOW_TRIAL, trial) &&
-	       fit(session, window, named ? trial.speedup : STEP_PERCENT);
+	       (fit(session, window, lowest, MODEST_PART) || fit(session, window, lowest, 1));
 }
 
 /* The lowest above 0%, unless only baselines were asked for. */
@@ -148,7 +153,7 @@ static bool pair_fits(struct session *session, struct window *drag)
 		return false;
 	both = *drag;
 	both.experiment.deadline_ns *= 2;
-	return fit(session, &both, both.trial.speedup);
+	return fit(session, &both, both.trial.speedup, 1);
 }
 
 bool agenda_next(struct session *session, struct window *window)

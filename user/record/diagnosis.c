@@ -142,6 +142,11 @@ bool diagnosis_explain_empty(const struct session *session, GError **err)
 		return explain_no_visits(session, err);
 	if (!settings_fix_code(settings) && !session->samples.in_scope)
 		return explain_no_samples(session, err);
+	if (session->agenda.waiting)
+		return error_set(err, ERROR_FAILED,
+				 "no experiment finished in %.1f s, since --max-slowdown %g spaces them out\n"
+				 "Profile for longer (-d SECS), or raise the bound",
+				 elapsed_seconds(session), settings_max_slowdown(settings));
 	if (settings->repeat > 1)
 		return runs_explain_too_few(session, err);
 	if (settings->end_to_end && session->experiments.begun)

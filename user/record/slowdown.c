@@ -111,10 +111,12 @@ static void charge(struct session *session, uint64_t elapsed_ns, uint64_t module
 		cost.standing_ns = module_ns;
 	else
 		cost.passing_ns = module_ns;
-	/* What we used to get ready waits until it is known how busy the CPUs are. */
-	if (slowdown->awake_ns && at_rest)
+	/* What we used to get ready is charged once it is known how busy the CPUs are. */
+	if (slowdown->awake_ns == slowdown->awake_span_ns)
+		budget_charge_earlier(budget, slowdown->awake_ns ? take_agent_cost(session) : 0);
+	else if (at_rest)
 		cost.standing_ns += take_agent_cost(session);
-	else if (slowdown->awake_ns)
+	else
 		cost.passing_ns += take_agent_cost(session);
 	budget_charge(budget, elapsed_ns, cost);
 }
