@@ -14,8 +14,9 @@
 #define DISTORTING_SHARE	0.05
 /* Fewer samples can all miss the scope by chance, as they do while a short command starts. */
 #define MIN_SAMPLES_FOR_SCOPE	100
-/* Most of a machine's programs have no debug information. */
+/* Most of a machine's programs have no debug information, and a build may run any number. */
 #define MAX_DOMAIN_NOTICES	4
+#define MAX_NOTICES		16
 
 void diagnosis_notify(const struct session *session, char *text)
 {
@@ -32,31 +33,20 @@ void diagnosis_warn(struct session *session, char *text)
 
 static unsigned int notices_withheld(const struct session *session)
 {
-	if (!settings_have_domain(session->settings) || session->notices <= MAX_DOMAIN_NOTICES)
-		return 0;
-	return session->notices - MAX_DOMAIN_NOTICES;
-}
+	unsigned int most = settings_have_domain(session->settings) ? MAX_DOMAIN_NOTICES :
+								      MAX_NOTICES;
 
-static void relay(struct session *session, char *notice)
-{
-	session->notices++;
-	if (notices_withheld(session))
-		g_free(notice);
-	else
-		diagnosis_warn(session, notice);
+	return session->notices - MIN(session->notices, most);
 }
 
 void diagnosis_relay_notices(struct session *session)
 {
-	const GArray *ids = inventory_ids(session->inventory);
+	g_autoptr(GPtrArray) notices = inventory_take_notices(session->inventory);
 
-	for (unsigned int i = 0; i < ids->len; i++) {
-		struct object *object =
-			catalogue_object(session->catalogue, g_array_index(ids, uint32_t, i));
-		char *notice;
-
-		while ((notice = object_take_notice(object)))
-			relay(session, notice);
+	for (unsigned int i = 0; i < notices->len; i++) {
+		session->notices++;
+		if (!notices_withheld(session))
+			diagnosis_warn(session, g_steal_pointer(&notices->pdata[i]));
 	}
 }
 
@@ -264,8 +254,14 @@ void diagnosis_review(struct session *session)
 	list_unvisited(session, true);
 	if (notices_withheld(session))
 		diagnosis_warn(session,
-			       g_strdup_printf("%u more notices on other files are not shown. To see a program's, add: --comm NAME",
-					       notices_withheld(session)));
+			       g_strdup_printf("%u more notices on other files are not shown. To see a program's, add: %s",
+					       notices_withheld(session),
+					       settings_have_domain(session->settings) ?
+					       "--comm NAME" : "--binary-scope PATH"));
+	if (session->samples.unnamed)
+		diagnosis_warn(session,
+			       g_strdup_printf("%" PRIu64 " samples are in no ranking: their programs were gone before cozctl could read them",
+					       session->samples.unnamed));
 	if (status->missed_members)
 		diagnosis_warn(session,
 			       g_strdup_printf("%llu threads could not be followed, and were never paused",

@@ -73,6 +73,13 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 	return device_begin(session->device, &experiment, err);
 }
 
+static uint64_t arrivals_of(const struct window *window)
+{
+	const struct location *line = window->trial.line;
+
+	return line ? line->binary->arrivals : 0;
+}
+
 static bool begin(struct session *session, GError **err)
 {
 	struct experiments *state = &session->experiments;
@@ -87,6 +94,7 @@ static bool begin(struct session *session, GError **err)
 	    !begin_in_kernel(session, &state->window, err))
 		return false;
 	state->running = true;
+	state->arrivals = arrivals_of(&state->window);
 	state->tally_before = session->status.tally;
 	state->began_at = session_clock();
 	state->deadline = state->began_at + state->window.experiment.deadline_ns;
@@ -185,6 +193,9 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 
 	if (closed || overdue)
 		pace_note_window(&session->pace, closed);
+	/* A new copy of the line's binary has run unselected, so the gain would read too low. */
+	if (arrivals_of(window) != state->arrivals)
+		kept = overdue = false;
 	if (kept || overdue)
 		verdicts_weigh(session, result, overdue);
 	agenda_note_window(session, kept);

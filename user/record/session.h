@@ -136,6 +136,7 @@ struct experiments {
 	bool running;
 	struct window window;
 	struct coz_tally tally_before;
+	uint64_t arrivals;	/* of the line's binary, as the window began */
 	uint64_t began_at;	/* on the session's clock, like the next */
 	uint64_t deadline;
 	uint64_t begun;
