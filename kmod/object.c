@@ -139,22 +139,24 @@ static struct coz_file *add(struct coz_objects *objects, const struct inode *ino
 }
 
 /* dget() may wait for the dentry's lock, which the interrupted code may have. */
-static struct dentry *try_dget(struct dentry *dentry)
+static int try_dget(struct dentry *dentry)
 {
-	if (!raw_spin_trylock(spinlock_check(&dentry->d_lock)))
-		return NULL;
-	dget_dlock(dentry);
-	spin_unlock(&dentry->d_lock);
-	return dentry;
+	int locked = spin_trylock(&dentry->d_lock);
+
+	if (locked) {
+		dget_dlock(dentry);
+		spin_unlock(&dentry->d_lock);
+	}
+	return locked;
 }
 
 static bool try_to_hold(struct coz_file *object, struct file *file, struct inode *inode)
 {
 	const struct path *path = file_user_path(file);
 
-	object->refs.path.dentry = try_dget(path->dentry);
-	if (!object->refs.path.dentry)
+	if (!try_dget(path->dentry))
 		return false;
+	object->refs.path.dentry = path->dentry;
 	object->refs.path.mnt = mntget(path->mnt);
 	object->refs.inode_mount = mntget(file->f_path.mnt);
 	object->used_at = jiffies;
