@@ -97,6 +97,7 @@ run_in_guest() {
 	PATH=$CACHE/jq/usr/bin:$PATH
 	build_module "$1"
 	while [ ${#queue[@]} -gt 0 ]; do
-		boot "$label" --kernel "$1" --cpus "$2" --clock "$3" "${speed[@]}"
+		boot "$label" --kernel "$1" --cpus "$2" --clock "$3" "${speed[@]}" \
+			--append "$(boot_arguments "${queue[0]}")"
 	done
 }

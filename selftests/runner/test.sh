@@ -28,6 +28,11 @@ time_limit() {
 	echo "${limit:-$default}"
 }
 
+# A guest's test may ask for kernel arguments, with a comment that says `boot: WORDS`.
+boot_arguments() {
+	sed -nE 's,^(#| \*) boot: (.*),\2,p;T;q' "$(source_of "$1")"
+}
+
 # execute PROGRAM SECONDS SCRATCH_PARENT: runs it in a new folder, then ends what it left running.
 # Starting a program takes a second in the debug guest, and a static one much less: hence busybox.
 execute() {
