@@ -50,11 +50,32 @@ static inline const struct task_struct *coz_mm_owner(const struct mm_struct *mm)
 #endif
 }
 
-#ifndef GENL_MCAST_CAP_SYS_ADMIN
+#if defined(GENL_MCAST_CAP_SYS_ADMIN)
+#define COZ_GENL_GROUP_NEEDS_SYS_ADMIN .flags = GENL_MCAST_CAP_SYS_ADMIN
+#elif defined(COZ_HAS_GENL_CAP_SYS_ADMIN)
 #define COZ_GENL_GROUP_NEEDS_SYS_ADMIN .cap_sys_admin = 1
 #else
-#define COZ_GENL_GROUP_NEEDS_SYS_ADMIN .flags = GENL_MCAST_CAP_SYS_ADMIN
+#define COZ_GENL_GROUP_NEEDS_SYS_ADMIN
+#error "This kernel can't keep netlink events from unprivileged users. Install Linux 6.7 or later, or the latest update of 6.1 or 6.6."
 #endif
+
+static inline bool coz_dequeue_is_delayed(const struct task_struct *task)
+{
+#ifdef COZ_HAS_DELAYED_DEQUEUE
+	return task->se.sched_delayed;
+#else
+	return false;
+#endif
+}
+
+static inline bool coz_task_is_on_cpu(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu);
+#else
+	return task == current;
+#endif
+}
 
 /* KASAN records who queued the work, and must not allocate for that under a run queue's lock. */
 #ifdef COZ_HAS_TWAF_NO_ALLOC

@@ -15,6 +15,8 @@ COZ_FEATURES := \
 	$(call coz-has,UPROBE_HANDLER_DATA,	linux/uprobes.h,	\*handler.*__u64) \
 	$(call coz-has,OPTIMISED_UPROBES,	asm/uprobes.h,		_CAN_OPTIMIZE\>) \
 	$(call coz-has,SYSTEM_DFL_WQ,		linux/workqueue.h,	\<system_dfl_wq\>) \
+	$(call coz-has,GENL_CAP_SYS_ADMIN,	net/genetlink.h,	\<cap_sys_admin\>) \
+	$(call coz-has,DELAYED_DEQUEUE,		linux/sched.h,		\<sched_delayed\>) \
 	$(call coz-has,EXIT_GROUP_DEAD,		trace/events/sched.h,	\<group_dead\>) \
 	$(call coz-has,WIDE_CLONE_FLAGS,	trace/events/task.h,	u64 clone_flags) \
 	$(call coz-has,CONST_TCP_PROBE,		trace/events/tcp.h, \

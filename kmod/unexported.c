@@ -17,7 +17,7 @@ static void *find_function(const char *name)
 	int err = register_kprobe(&probe);
 
 	if (err) {
-		pr_err("can't find %s with a kprobe (error %d); is the kernel locked down?\n",
+		pr_err("can't find %s with a kprobe (error %d). Use a kernel with CONFIG_KALLSYMS that has that function\n",
 		       name, err);
 		return NULL;
 	}
