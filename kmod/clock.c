@@ -6,6 +6,9 @@
 /* The total is every CPU's cache line, so it moves only in steps that could cause a pause. */
 #define TOTAL_STEP_NS	(COZ_MIN_PAUSE_NS / 2)
 
+/* So is the outside's clock, which is written no more often than this. */
+#define OUTSIDE_STEP_NS	TOTAL_STEP_NS
+
 /* Enough to get from a switch to the pause, and too little to do real work in the kernel. */
 #define BRIEF_STINT_NS	200000
 
@@ -26,6 +29,7 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->arrived = now;
 	clock->stint_ns = 0;
 	clock->waited_ns = 0;
+	clock->sent = 0;
 	clock->held = false;
 	clock->answering = false;
 	memset(&clock->meter, 0, sizeof(clock->meter));
@@ -101,6 +105,11 @@ void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weig
 	credit(clock, epoch, coz_meter_sample(&clock->meter, weight_ns, selected));
 }
 
+void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns)
+{
+	credit(clock, epoch, coz_meter_skip(&clock->meter, weight_ns));
+}
+
 void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
 {
 	if (!clock->pausing)
@@ -116,10 +125,18 @@ static bool is_outdated(s64 stored, s64 paid)
 void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u64 peer)
 {
 	struct coz_peer_clock *slot = &epoch->peers[hash_64(peer, COZ_PEER_BITS)];
+	struct coz_outside_clock *outside = &epoch->outside;
 
 	clock->answering = false;
-	if (is_outdated(atomic64_read(&epoch->outside), clock->paid))
-		atomic64_set(&epoch->outside, clock->paid);
+	clock->sent = 0;
+	if (is_outdated(READ_ONCE(outside->paid), clock->paid)) {
+		if (elapsed(READ_ONCE(outside->sent), clock->updated) >= OUTSIDE_STEP_NS) {
+			WRITE_ONCE(outside->paid, clock->paid);
+			WRITE_ONCE(outside->sent, clock->updated);
+		} else {
+			clock->sent = clock->updated;
+		}
+	}
 	if (peer && (READ_ONCE(slot->peer) != peer ||
 		     is_outdated(READ_ONCE(slot->paid), clock->paid))) {
 		WRITE_ONCE(slot->paid, clock->paid);
@@ -127,13 +144,15 @@ void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u6
 	}
 }
 
-static s64 paid_by_peer(const struct coz_epoch *epoch, u64 peer)
+static s64 paid_by_peer(const struct coz_clock *clock, const struct coz_epoch *epoch, u64 peer)
 {
 	const struct coz_peer_clock *slot = &epoch->peers[hash_64(peer, COZ_PEER_BITS)];
 
 	if (peer && READ_ONCE(slot->peer) == peer)
 		return READ_ONCE(slot->paid);
-	return atomic64_read(&epoch->outside);
+	if (clock->sent > READ_ONCE(epoch->outside.sent))
+		return clock->paid;
+	return READ_ONCE(epoch->outside.paid);
 }
 
 void coz_clock_block(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
@@ -185,7 +204,7 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 		clock->answering = true;
 		clock->peer = wake->peer;
 		/* A guess may excuse a thread, but never indebt it. */
-		paid = max(paid_by_peer(epoch, wake->peer), clock->paid);
+		paid = max(paid_by_peer(clock, epoch, wake->peer), clock->paid);
 	}
 
 	if (clock->paid + blocked >= paid) {

@@ -36,6 +36,12 @@ struct coz_peer_clock {
 	s64 paid;
 };
 
+/* The last message to any peer, give or take a moment. */
+struct coz_outside_clock {
+	u64 sent;
+	s64 paid;
+};
+
 /* One experiment's time. A clock that last saw another epoch starts again from nothing. */
 struct coz_epoch {
 	u64 id;			/* never 0 */
@@ -44,7 +50,7 @@ struct coz_epoch {
 	u32 drag;		/* a real slowdown of all code; never with a speedup */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
 	/* Guesses, so races and collisions do no harm. The first serves for unknown peers. */
-	atomic64_t outside ____cacheline_aligned;
+	struct coz_outside_clock outside ____cacheline_aligned;
 	struct coz_peer_clock peers[1 << COZ_PEER_BITS] ____cacheline_aligned;
 };
 
@@ -70,6 +76,7 @@ struct coz_clock {
 	u64 arrived;		/* when it last got a CPU */
 	u64 stint_ns;		/* run since then, pauses aside */
 	s64 waited_ns;		/* for that CPU, in virtual time */
+	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */
 	bool answering;		/* the outside woke it, and it has sent nothing out since */
 	bool pausing;
@@ -87,11 +94,14 @@ struct coz_cpu_clock {
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
 
-/* Brings a running thread's clock up to @now. Call it before any of the next six. */
+/* Brings a running thread's clock up to @now. Call it before any of the next seven. */
 void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now);
 
 void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
 		      bool selected);
+
+/* For a sample that could not tell where the thread was. */
+void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns);
 
 /* The thread wakes another. @site stands for the place in its program. */
 void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site);

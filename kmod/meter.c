@@ -25,21 +25,45 @@ static u64 share_of(u64 ns, u32 share)
 	return ns * share >> SHARE_BITS;
 }
 
+static u64 by_own_samples(const struct coz_meter *meter)
+{
+	return meter->selected_ns + meter->guessed_ns;
+}
+
 s64 coz_meter_run(struct coz_meter *meter, u64 ns)
 {
 	meter->ran_ns += ns;
 	if (meter->expecting && meter->ran_ns < LONG_SEGMENT_NS)
 		return report(meter, share_of(meter->ran_ns, meter->expected_share));
-	return report(meter, meter->selected_ns);
+	return report(meter, by_own_samples(meter));
 }
 
 s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 {
+	if (meter->lately_sampled_ns > MEMORY_NS) {
+		meter->lately_sampled_ns /= 2;
+		meter->lately_selected_ns /= 2;
+	}
+	meter->lately_sampled_ns += weight_ns;
 	meter->sampled_ns += weight_ns;
 	if (selected) {
+		meter->lately_selected_ns += weight_ns;
 		meter->selected_ns += weight_ns;
 		meter->ever_selected = true;
 	}
+	return coz_meter_run(meter, 0);
+}
+
+u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns)
+{
+	if (!meter->lately_sampled_ns)
+		return 0;
+	return div64_u64((u64)weight_ns * meter->lately_selected_ns, meter->lately_sampled_ns);
+}
+
+s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns)
+{
+	meter->guessed_ns += coz_meter_guess(meter, weight_ns);
 	return coz_meter_run(meter, 0);
 }
 
@@ -83,13 +107,13 @@ static u64 estimate_closed_segment(struct coz_meter *meter, u32 site)
 	struct coz_segment_kind *kind;
 
 	if (meter->ran_ns >= LONG_SEGMENT_NS)
-		return meter->selected_ns;
+		return by_own_samples(meter);
 
 	kind = find_kind(meter, to);
 	if (!kind) {
 		if (meter->sampled_ns)
 			learn(replace_rarest_kind(meter, to), meter);
-		return meter->selected_ns;
+		return by_own_samples(meter);
 	}
 	if (meter->sampled_ns)
 		learn(kind, meter);
@@ -122,6 +146,7 @@ s64 coz_meter_cut(struct coz_meter *meter, u32 site)
 	meter->ran_ns = 0;
 	meter->sampled_ns = 0;
 	meter->selected_ns = 0;
+	meter->guessed_ns = 0;
 	meter->reported_ns = 0;
 	meter->from = site;
 	if (meter->ever_selected)

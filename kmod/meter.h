@@ -26,10 +26,13 @@ struct coz_segment_kind {
 };
 
 struct coz_meter {
-	u64 ran_ns;		/* these four describe the open segment */
+	u64 ran_ns;		/* these five describe the open segment */
 	u64 sampled_ns;
 	u64 selected_ns;
+	u64 guessed_ns;		/* selected, of the samples that showed nothing */
 	u64 reported_ns;
+	u32 lately_sampled_ns;	/* these two: in any segment */
+	u32 lately_selected_ns;
 	u32 from;
 	u32 expected_share;
 	bool expecting;		/* else the open segment goes by its own samples */
@@ -41,5 +44,9 @@ struct coz_meter {
 s64 coz_meter_run(struct coz_meter *meter, u64 ns);
 s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected);
 s64 coz_meter_cut(struct coz_meter *meter, u32 site);
+
+/* A sample that could not be read teaches nothing, and its time is taken to be like the rest. */
+s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns);
+u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns);
 
 #endif

@@ -8,11 +8,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#define u8		uint8_t
 #define u32		uint32_t
 #define u64		uint64_t
 #define s64		int64_t
 #define atomic64_t	int64_t
-#define ____cacheline_aligned
+#define ____cacheline_aligned __attribute__((__aligned__(64)))
 
 #define min(a, b)		MIN(a, b)
 #define max(a, b)		MAX(a, b)

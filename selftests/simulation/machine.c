@@ -2,6 +2,7 @@
 #include "simulation/machine.h"
 
 #include <coz_abi.h>
+#include <stdlib.h>
 
 #include "../../kmod/clock.h"
 #include "../../kmod/sampler.h"
@@ -390,8 +391,9 @@ static void tick(struct machine *machine, void *owner)
 
 struct machine *machine_new(const struct program *program, double hot_scale, uint32_t seed)
 {
-	struct machine *machine = g_new0(struct machine, 1);
+	struct machine *machine = aligned_alloc(_Alignof(struct machine), sizeof(*machine));
 
+	memset(machine, 0, sizeof(*machine));
 	machine->program = program;
 	machine->hot_scale = hot_scale;
 	machine->random = g_rand_new_with_seed(seed);
@@ -428,7 +430,7 @@ void machine_free(struct machine *machine)
 	g_free(machine->gates);
 	g_free(machine->threads);
 	g_free(machine->cpus);
-	g_free(machine);
+	free(machine);
 }
 
 void machine_experiment(struct machine *machine, double speedup, uint64_t warmup_ns,

@@ -123,24 +123,54 @@ static void test_group(const void *data)
 }
 
 /* Each request owes far less than a pause, and comes from a client whose clock we keep. */
-static void test_drag_adds_up_over_short_requests(void)
+static void check_drag_adds_up(uint64_t peer, uint64_t request_ns)
 {
-	g_autofree struct coz_epoch *epoch = g_new0(struct coz_epoch, 1);
-	struct coz_wake request = { .epoch = 1, .peer = 1, .waker = COZ_WAKER_OUTSIDE };
+	struct coz_wake request = { .epoch = 1, .peer = peer, .waker = COZ_WAKER_OUTSIDE };
+	struct coz_epoch epoch = { .id = 1, .drag = COZ_SPEEDUP_SCALE / 4 };
 	struct coz_cpu_clock cpu = { 0 };
 	struct coz_clock server = { 0 };
 
-	epoch->id = 1;
-	epoch->drag = COZ_SPEEDUP_SCALE / 4;
-	for (int i = 0; i < 100; i++, request.time += 100 * US) {
+	for (int i = 0; i < 100; i++, request.time += 2 * request_ns) {
 		coz_clock_post_wake(&server, &request);
-		coz_clock_take_cpu(&server, epoch, &cpu, request.time, false);
-		coz_clock_update(&server, epoch, request.time + 20 * US);
-		coz_clock_send_outside(&server, epoch, request.peer);
-		coz_clock_block(&server, epoch, 1);
-		coz_clock_leave_cpu(&server, epoch, &cpu);
+		coz_clock_take_cpu(&server, &epoch, &cpu, request.time, false);
+		coz_clock_update(&server, &epoch, request.time + request_ns);
+		coz_clock_send_outside(&server, &epoch, request.peer);
+		coz_clock_block(&server, &epoch, 1);
+		coz_clock_leave_cpu(&server, &epoch, &cpu);
 	}
-	g_assert_cmpint(coz_clock_debt(&server, epoch), ==, 100 * 5 * US);
+	g_assert_cmpint(coz_clock_debt(&server, &epoch), ==, 100 * request_ns / 4);
+}
+
+static void test_drag_adds_up_over_short_requests(void)
+{
+	check_drag_adds_up(1, 20 * US);
+	/* From an unknown client, and more often than the outside's clock is written. */
+	check_drag_adds_up(0, 4 * US);
+}
+
+/* A fifth of the code is selected, and a third of the samples can't be read. */
+static void test_skipped_samples_are_like_the_rest(void)
+{
+	static const int segments_ms[] = { 1, 7, 100, 10000 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(segments_ms); i++) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(i);
+		struct coz_meter meter = { 0 };
+		int64_t selected_ns = 0;
+
+		for (int ms = 1; ms <= 100000; ms++) {
+			bool selected = !g_rand_int_range(random, 0, 5);
+
+			selected_ns += coz_meter_run(&meter, MS);
+			if (g_rand_int_range(random, 0, 3))
+				selected_ns += coz_meter_sample(&meter, MS, selected);
+			else
+				selected_ns += coz_meter_skip(&meter, MS);
+			if (ms % segments_ms[i] == 0)
+				selected_ns += coz_meter_cut(&meter, 1);
+		}
+		g_assert_cmpfloat_with_epsilon(selected_ns / (100000.0 * MS), 0.2, 0.005);
+	}
 }
 
 static void add_group(const struct family *family, const char *grain, uint64_t grain_ns)
@@ -163,5 +193,6 @@ int main(int argc, char **argv)
 		add_group(&families[i], "fine", FINE_NS);
 	}
 	g_test_add_func("/simulation/drag", test_drag_adds_up_over_short_requests);
+	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
 	return g_test_run();
 }
