@@ -1,9 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/log2.h>
+#include <linux/percpu.h>
 #include <linux/slab.h>
+#include <linux/spinlock.h>
+#include <linux/timekeeping.h>
 
 #include "clock.h"
 #include "flight.h"
+#include "tokens.h"
+
+/* A search for orphans reads every CPU's part. */
+#define SEARCH_INTERVAL_NS	10000000
+/* Where there was one orphan there may be more, so this many ends after it are all searched. */
+#define EAGER_SEARCHES		1024
+
+/* Other CPUs take the lock only at the edges of a window, and to read or reset the figures. */
+struct flight_part {
+	raw_spinlock_t lock;		/* taken inside a trial's, or the flight's */
+	bool measuring;
+	s64 opened;			/* virtual time */
+	u64 arrivals;			/* these three: in the whole session */
+	u64 departures;
+	u64 orphans;
+
+	typeof(((struct coz_latency *)NULL)->window) window;
+} ____cacheline_aligned;
+
+struct coz_flight {
+	struct flight_part __percpu *parts;
+	u32 point;
+	bool confirmed;			/* it has had a probe; under the session's lock */
+	u64 outstanding;		/* when the last window closed */
+	raw_spinlock_t lock;		/* for searches and resets */
+	struct coz_tokens searches;
+	u32 eager_searches;
+};
 
 static_assert(sizeof_field(struct coz_requests, open) * BITS_PER_BYTE >= COZ_MAX_LATENCIES);
 
@@ -20,10 +51,27 @@ static int slot_of(const struct coz_flights *flights, u32 point)
 	const struct coz_flight *flight;
 	int slot = 0;
 
-	while ((flight = flight_at(flights, slot)) && flight->confirmed &&
-	       flight->figures.point != point)
+	while ((flight = flight_at(flights, slot)) && flight->confirmed && flight->point != point)
 		slot++;
 	return slot;
+}
+
+static struct coz_flight *new_flight(void)
+{
+	struct coz_flight *flight = kzalloc(sizeof(*flight), GFP_KERNEL);
+	int cpu;
+
+	if (!flight)
+		return NULL;
+	flight->parts = alloc_percpu(struct flight_part);
+	if (!flight->parts) {
+		kfree(flight);
+		return NULL;
+	}
+	raw_spin_lock_init(&flight->lock);
+	for_each_possible_cpu(cpu)
+		raw_spin_lock_init(&per_cpu_ptr(flight->parts, cpu)->lock);
+	return flight;
 }
 
 int coz_flights_claim(struct coz_flights *flights, u32 point)
@@ -33,14 +81,10 @@ int coz_flights_claim(struct coz_flights *flights, u32 point)
 
 	if (slot == COZ_MAX_LATENCIES)
 		return -ENOSPC;
-	flight = flight_at(flights, slot);
-	if (!flight) {
-		flight = kzalloc(sizeof(*flight), GFP_KERNEL);
-		if (!flight)
-			return -ENOMEM;
-		raw_spin_lock_init(&flight->lock);
-	}
-	flight->figures.point = point;
+	flight = flight_at(flights, slot) ?: new_flight();
+	if (!flight)
+		return -ENOMEM;
+	flight->point = point;
 	/* Pairs with the acquire in flight_at(). */
 	smp_store_release(&flights->slots[slot], flight);
 	return slot;
@@ -58,28 +102,92 @@ static struct coz_flight *find(const struct coz_flights *flights, u32 point)
 	return flight && flight->confirmed ? flight : NULL;
 }
 
+static void forget_window(struct coz_flight *flight)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+
+		raw_spin_lock_irq(&part->lock);
+		part->measuring = false;
+		memset(&part->window, 0, sizeof(part->window));
+		raw_spin_unlock_irq(&part->lock);
+	}
+	flight->outstanding = 0;
+}
+
+static void forget_edges(struct coz_flight *flight, bool begins)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+
+		raw_spin_lock(&part->lock);
+		if (begins)
+			part->arrivals = 0;
+		else
+			part->departures = 0;
+		part->orphans = 0;
+		raw_spin_unlock(&part->lock);
+	}
+}
+
 void coz_flights_reset(struct coz_flights *flights, u32 point)
 {
 	struct coz_flight *flight = find(flights, point);
 
 	if (!flight)
 		return;
+	forget_window(flight);
 	raw_spin_lock_irq(&flight->lock);
-	flight->measuring = false;
-	memset(&flight->figures.session, 0, sizeof(flight->figures.session));
-	memset(&flight->figures.window, 0, sizeof(flight->figures.window));
+	/* Begins go last: one that outlived its end would stay in flight for good. */
+	forget_edges(flight, false);
+	forget_edges(flight, true);
+	WRITE_ONCE(flight->eager_searches, EAGER_SEARCHES);
 	raw_spin_unlock_irq(&flight->lock);
+}
+
+/* Below 0 on a CPU that ends requests which others begin. */
+static s64 in_flight(const struct flight_part *part)
+{
+	return part->arrivals + part->orphans - part->departures;
+}
+
+static void add_part(struct coz_latency *sum, const struct flight_part *part)
+{
+	sum->session.arrivals += part->arrivals;
+	sum->session.departures += part->departures;
+	sum->session.orphans += part->orphans;
+	sum->session.in_flight += in_flight(part);
+	sum->window.arrivals += part->window.arrivals;
+	sum->window.departures += part->window.departures;
+	sum->window.flight_ns += part->window.flight_ns;
+	sum->window.unpaired += part->window.unpaired;
+	sum->window.timed += part->window.timed;
+	sum->window.timed_ns += part->window.timed_ns;
+	for (int i = 0; part->window.timed && i < COZ_LATENCY_BUCKETS; i++)
+		sum->window.histogram[i] += part->window.histogram[i];
 }
 
 int coz_flights_copy(const struct coz_flights *flights, struct coz_latency *copy)
 {
 	struct coz_flight *flight = find(flights, copy->point);
+	int cpu;
 
 	if (!flight)
 		return -ENOENT;
-	raw_spin_lock_irq(&flight->lock);
-	*copy = flight->figures;
-	raw_spin_unlock_irq(&flight->lock);
+	memset(copy, 0, sizeof(*copy));
+	copy->point = flight->point;
+	copy->window.outstanding = flight->outstanding;
+	for_each_possible_cpu(cpu) {
+		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+
+		raw_spin_lock_irq(&part->lock);
+		add_part(copy, part);
+		raw_spin_unlock_irq(&part->lock);
+	}
 	if ((s64)copy->session.in_flight < 0) {
 		copy->session.orphans -= copy->session.in_flight;
 		copy->session.in_flight = 0;
@@ -89,50 +197,65 @@ int coz_flights_copy(const struct coz_flights *flights, struct coz_latency *copy
 
 void coz_flights_free(struct coz_flights *flights)
 {
-	for (int slot = 0; slot < COZ_MAX_LATENCIES; slot++)
-		kfree(flights->slots[slot]);
+	struct coz_flight *flight;
+
+	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
+		free_percpu(flight->parts);
+		kfree(flight);
+	}
 }
 
 void coz_flights_forget_window(struct coz_flights *flights)
 {
 	struct coz_flight *flight;
 
-	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
-		raw_spin_lock(&flight->lock);
-		flight->measuring = false;
-		memset(&flight->figures.window, 0, sizeof(flight->figures.window));
-		raw_spin_unlock(&flight->lock);
-	}
+	for (int slot = 0; (flight = flight_at(flights, slot)); slot++)
+		forget_window(flight);
+}
+
+static void open_part(struct flight_part *part, s64 virtual_now)
+{
+	raw_spin_lock(&part->lock);
+	part->measuring = true;
+	part->opened = virtual_now;
+	raw_spin_unlock(&part->lock);
 }
 
 void coz_flights_open_window(struct coz_flights *flights, s64 virtual_now)
 {
 	struct coz_flight *flight;
+	int cpu;
 
 	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
-		raw_spin_lock(&flight->lock);
-		flight->measuring = true;
-		flight->opened = virtual_now;
-		raw_spin_unlock(&flight->lock);
+		for_each_possible_cpu(cpu)
+			open_part(per_cpu_ptr(flight->parts, cpu), virtual_now);
 	}
 }
 
 /* The integral is the sum of the ends' times less the begins'. Here the open requests end too. */
+static s64 close_part(struct flight_part *part, s64 virtual_now)
+{
+	s64 outstanding;
+
+	raw_spin_lock(&part->lock);
+	outstanding = part->measuring ? in_flight(part) : 0;
+	part->window.flight_ns += outstanding * (virtual_now - part->opened);
+	part->measuring = false;
+	raw_spin_unlock(&part->lock);
+	return outstanding;
+}
+
 void coz_flights_close_window(struct coz_flights *flights, s64 virtual_now)
 {
 	struct coz_flight *flight;
+	int cpu;
 
 	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
-		struct coz_latency *figures = &flight->figures;
+		s64 outstanding = 0;
 
-		raw_spin_lock(&flight->lock);
-		if (flight->measuring) {
-			figures->window.outstanding = max_t(s64, figures->session.in_flight, 0);
-			figures->window.flight_ns += figures->session.in_flight *
-						     (virtual_now - flight->opened);
-		}
-		flight->measuring = false;
-		raw_spin_unlock(&flight->lock);
+		for_each_possible_cpu(cpu)
+			outstanding += close_part(per_cpu_ptr(flight->parts, cpu), virtual_now);
+		flight->outstanding = max_t(s64, outstanding, 0);
 	}
 }
 
@@ -148,18 +271,16 @@ static void follow_epoch(struct coz_requests *requests, const struct coz_clock *
 void coz_flight_begin(struct coz_flights *flights, u8 slot, u32 count,
 		      const struct coz_clock *clock, struct coz_requests *requests)
 {
-	struct coz_flight *flight = flight_at(flights, slot);
-	struct coz_latency *figures = &flight->figures;
+	struct flight_part *part = this_cpu_ptr(flight_at(flights, slot)->parts);
 
-	raw_spin_lock(&flight->lock);
-	figures->session.arrivals += count;
-	figures->session.in_flight += count;
-	if (flight->measuring && clock) {
-		figures->window.arrivals += count;
-		figures->window.flight_ns -= (u64)count * (coz_clock_read(clock) - flight->opened);
-		figures->window.unpaired += !requests || (requests->open & BIT(slot)) ? count : 0;
+	raw_spin_lock(&part->lock);
+	WRITE_ONCE(part->arrivals, part->arrivals + count);
+	if (part->measuring && clock) {
+		part->window.arrivals += count;
+		part->window.flight_ns -= (u64)count * (coz_clock_read(clock) - part->opened);
+		part->window.unpaired += !requests || (requests->open & BIT(slot)) ? count : 0;
 	}
-	raw_spin_unlock(&flight->lock);
+	raw_spin_unlock(&part->lock);
 
 	if (!requests)
 		return;
@@ -183,13 +304,60 @@ static unsigned int bucket_of(s64 ns)
 		     (ns >> (octave - COZ_BUCKET_BITS) & (BIT(COZ_BUCKET_BITS) - 1)));
 }
 
+/* Ends that no begin accounts for. Other CPUs count on meanwhile, which can only hide some. */
+static s64 count_new_orphans(const struct coz_flight *flight)
+{
+	s64 count = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		count += READ_ONCE(per_cpu_ptr(flight->parts, cpu)->departures);
+	/* The begin of each end that was read is read too. */
+	smp_rmb();
+	for_each_possible_cpu(cpu) {
+		const struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+
+		count -= READ_ONCE(part->arrivals) + part->orphans;
+	}
+	return count;
+}
+
+/*
+ * An end with nothing in flight belongs to a request from before the attach, and is given a begin
+ * at the same moment. Only the sum over all CPUs shows one, so not every end is followed by a
+ * search, unless searches keep finding them.
+ */
+static void search_for_orphans(struct coz_flight *flight, const struct coz_clock *clock)
+{
+	struct flight_part *part = this_cpu_ptr(flight->parts);
+	u64 now = clock ? clock->updated : ktime_get_mono_fast_ns();
+	s64 count;
+
+	if ((!READ_ONCE(flight->eager_searches) && coz_tokens_are_spent(&flight->searches, now)) ||
+	    !raw_spin_trylock(&flight->lock))
+		return;
+	if (flight->eager_searches)
+		WRITE_ONCE(flight->eager_searches, flight->eager_searches - 1);
+	else
+		coz_tokens_take(&flight->searches, now, SEARCH_INTERVAL_NS);
+	count = count_new_orphans(flight);
+	if (count > 0) {
+		WRITE_ONCE(flight->eager_searches, EAGER_SEARCHES);
+		raw_spin_lock(&part->lock);
+		part->orphans += count;
+		if (part->measuring && clock)
+			part->window.flight_ns -= count * (coz_clock_read(clock) - part->opened);
+		raw_spin_unlock(&part->lock);
+	}
+	raw_spin_unlock(&flight->lock);
+}
+
 void coz_flight_end(struct coz_flights *flights, u8 slot, u32 count,
 		    const struct coz_clock *clock, struct coz_requests *requests)
 {
 	struct coz_flight *flight = flight_at(flights, slot);
-	struct coz_latency *figures = &flight->figures;
+	struct flight_part *part = this_cpu_ptr(flight->parts);
 	bool paired = false, timed = false;
-	u64 known;
 
 	if (requests) {
 		follow_epoch(requests, clock);
@@ -199,23 +367,23 @@ void coz_flight_end(struct coz_flights *flights, u8 slot, u32 count,
 		requests->stamped &= ~BIT(slot);
 	}
 
-	raw_spin_lock(&flight->lock);
-	/* Counters have seen every begin, but an end may be noticed first: it dips below 0. */
-	known = requests ? min_t(u64, count, figures->session.in_flight) : count;
-	figures->session.departures += count;
-	figures->session.in_flight -= known;
-	figures->session.orphans += count - known;
-	if (flight->measuring && clock) {
+	raw_spin_lock(&part->lock);
+	WRITE_ONCE(part->departures, part->departures + count);
+	if (part->measuring && clock) {
 		s64 now = coz_clock_read(clock);
 
-		figures->window.departures += count;
-		figures->window.flight_ns += known * (now - flight->opened);
-		figures->window.unpaired += paired ? 0 : count;
+		part->window.departures += count;
+		part->window.flight_ns += count * (now - part->opened);
+		part->window.unpaired += paired ? 0 : count;
 		if (timed) {
-			figures->window.timed++;
-			figures->window.timed_ns += now - requests->began[slot];
-			figures->window.histogram[bucket_of(now - requests->began[slot])]++;
+			part->window.timed++;
+			part->window.timed_ns += now - requests->began[slot];
+			part->window.histogram[bucket_of(now - requests->began[slot])]++;
 		}
 	}
-	raw_spin_unlock(&flight->lock);
+	raw_spin_unlock(&part->lock);
+
+	/* Counters have seen every begin, though an end may be noticed first. */
+	if (requests)
+		search_for_orphans(flight, clock);
 }

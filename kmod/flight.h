@@ -2,23 +2,18 @@
 /*
  * Requests in flight between a latency point's begins and ends. Their number, integrated over
  * virtual time, is the sum of their latencies, whoever begins and ends which.
+ *
+ * That integral is a sum over begins and ends, so each CPU keeps its own part of it.
  */
 #ifndef COZ_FLIGHT_H
 #define COZ_FLIGHT_H
 
-#include <linux/spinlock.h>
-
 #include <coz_abi.h>
 
-struct coz_clock;
+#include "arithmetic.h"
 
-struct coz_flight {
-	raw_spinlock_t lock;		/* covers all but figures.point; taken inside a trial's */
-	bool confirmed;			/* it has had a probe; under the session's lock */
-	bool measuring;
-	s64 opened;			/* virtual time */
-	struct coz_latency figures;
-};
+struct coz_clock;
+struct coz_flight;
 
 struct coz_flights {
 	struct coz_flight *slots[COZ_MAX_LATENCIES];	/* filled in order, and never emptied */
@@ -33,18 +28,18 @@ struct coz_requests {
 };
 
 /*
- * These four need the session's lock. A claim gives a slot's number or a negative errno, and the
+ * These five need the session's lock. A claim gives a slot's number or a negative errno, and the
  * next claim may take the same slot unless it has been confirmed.
  */
 int coz_flights_claim(struct coz_flights *flights, u32 point);
 void coz_flights_confirm(struct coz_flights *flights, u8 slot);
 int coz_flights_copy(const struct coz_flights *flights, struct coz_latency *copy);
 void coz_flights_reset(struct coz_flights *flights, u32 point);
+void coz_flights_forget_window(struct coz_flights *flights);
 
 void coz_flights_free(struct coz_flights *flights);
 
-/* The rest need interrupts off. These three take every flight from one window to the next. */
-void coz_flights_forget_window(struct coz_flights *flights);
+/* The rest need interrupts off. */
 void coz_flights_open_window(struct coz_flights *flights, s64 virtual_now);
 void coz_flights_close_window(struct coz_flights *flights, s64 virtual_now);
 

@@ -206,8 +206,8 @@ int coz_trial_begin(struct coz_session *session, const struct coz_experiment *ex
 		trial->epoch.drag = experiment->speedup;
 	else
 		trial->epoch.speedup = experiment->speedup;
-	raw_spin_lock_irq(&trial->lock);
 	coz_flights_forget_window(&session->flights);
+	raw_spin_lock_irq(&trial->lock);
 	if (trial->pacer == COZ_NO_PACER)
 		open_window(trial, session, now, 0);
 	/* In a session that has been stopped, no hook may see it run even for a moment. */
