@@ -22,6 +22,18 @@ static bool may_pause(struct task_struct *task)
 	return task->prio >= MAX_RT_PRIO && !is_global_init(task);
 }
 
+/* It holds one of its process's 32 slots for single steps, for which other threads may wait. */
+static bool is_stepping(const struct task_struct *task)
+{
+	return task->utask && task->utask->active_uprobe;
+}
+
+static bool may_pause_now(const struct coz_member *member)
+{
+	return !signal_pending(current) && may_pause(current) && !is_stepping(current) &&
+	       !coz_member_has_left(member);
+}
+
 static void count_pause(struct coz_member *member, const struct coz_epoch *epoch, u64 now)
 {
 	struct coz_tally *tally = &this_cpu_ptr(member->session->cpus)->tally;
@@ -33,7 +45,7 @@ static void count_pause(struct coz_member *member, const struct coz_epoch *epoch
 }
 
 /* What the thread owes now. The pause goes on if that is above 0, and has ended if not. */
-static s64 review_pause(struct coz_member *member)
+static s64 review_pause(struct coz_member *member, bool in_task_work)
 {
 	struct coz_clock *clock = &member->clock;
 	struct coz_trial *trial;
@@ -46,7 +58,7 @@ static s64 review_pause(struct coz_member *member)
 	if (trial) {
 		count_pause(member, &trial->epoch, now);
 		coz_clock_update(clock, &trial->epoch, now);
-		if (!signal_pending(current) && may_pause(current) && !coz_member_has_left(member))
+		if (may_pause_now(member))
 			debt = coz_clock_debt(clock, &trial->epoch);
 	}
 	if (debt <= 0) {
@@ -59,7 +71,8 @@ static s64 review_pause(struct coz_member *member)
 		if (trial)
 			coz_clock_update(clock, &trial->epoch, ktime_get_mono_fast_ns());
 		coz_clock_end_pause(clock);
-		member->pause_queued = false;
+		if (in_task_work)
+			member->pause_queued = false;
 	} else if (!clock->pausing) {
 		this_cpu_ptr(member->session->cpus)->tally.pauses++;
 		member->pause_began = now;
@@ -70,12 +83,32 @@ static s64 review_pause(struct coz_member *member)
 	return debt;
 }
 
-static void wait_a_while(s64 debt)
+/* A debt can't shrink but by being served, so there is no need to watch the total meanwhile. */
+static void spin(struct coz_member *member, s64 ns)
 {
-	ktime_t timeout = min_t(s64, debt, COZ_MAX_SLEEP_NS);
+	u64 until = member->pause_counted + ns;
+	bool owing;
+	u64 now;
 
-	if (debt <= COZ_MAX_SPIN_NS && single_task_running() && !coz_cpu_is_wanted()) {
+	do {
 		cpu_relax();
+		rcu_read_lock();
+		owing = coz_trial_running(member->session, &now) && now < until;
+		rcu_read_unlock();
+	} while (owing && !coz_cpu_is_crowded() && !coz_cpu_is_wanted() &&
+		 !signal_pending(current));
+}
+
+static void wait_a_while(struct coz_member *member, s64 debt, s64 longest_ns)
+{
+	ktime_t timeout = min(debt, longest_ns);
+
+	if (debt <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded()) {
+		/* The scheduler may only want to take a sleeper off its queue. */
+		if (coz_cpu_is_wanted())
+			schedule();
+		else
+			spin(member, timeout);
 		return;
 	}
 	/* Interruptible, so that signals and the freezer never wait for us. */
@@ -88,8 +121,43 @@ static void serve_pause(struct callback_head *work)
 	struct coz_member *member = container_of(work, struct coz_member, pause);
 	s64 debt;
 
-	while ((debt = review_pause(member)) > 0)
-		wait_a_while(debt);
+	while ((debt = review_pause(member, true)) > 0)
+		wait_a_while(member, debt, COZ_MAX_SLEEP_NS);
+	coz_member_put(member);
+}
+
+/* The current thread's member with a new reference, if it has a pause queued. */
+static struct coz_member *get_owing_member(void)
+{
+	struct coz_member *member;
+
+	rcu_read_lock();
+	member = coz_member_find(current);
+	if (member && READ_ONCE(member->pause_queued))
+		refcount_inc(&member->refs);
+	else
+		member = NULL;
+	rcu_read_unlock();
+	return member;
+}
+
+/*
+ * The task work comes too late if the instruction has to be stepped, so the pause begins here. But
+ * whoever removes a uprobe waits for its handlers, so a long pause is left to the task work, or if
+ * that finds the thread stepping, to its next sample, wake or visit.
+ */
+void coz_pause_at_probe(void)
+{
+	struct coz_member *member = task_work_pending(current) ? get_owing_member() : NULL;
+	s64 debt, left;
+	u64 until;
+
+	if (!member)
+		return;
+	until = ktime_get_mono_fast_ns() + COZ_MAX_SLEEP_NS;
+	while ((debt = review_pause(member, false)) > 0 &&
+	       (left = until - member->pause_counted) > 0)
+		wait_a_while(member, debt, left);
 	coz_member_put(member);
 }
 

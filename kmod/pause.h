@@ -3,8 +3,7 @@
 #ifndef COZ_PAUSE_H
 #define COZ_PAUSE_H
 
-#include <linux/sched/stat.h>
-
+#include "crowd.h"
 #include "member.h"
 
 /* These two: from a hook on the member's own CPU, with interrupts off and its clock up to date. */
@@ -12,9 +11,12 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch);
 
 static inline void coz_pause_if_owing(struct coz_member *member, const struct coz_epoch *epoch)
 {
-	if (coz_clock_must_pause(&member->clock, epoch, !single_task_running()))
+	if (coz_clock_must_pause(&member->clock, epoch, coz_cpu_is_crowded()))
 		coz_pause_queue(member, epoch);
 }
+
+/* Call it last in a uprobe's handler. It may sleep, for about COZ_MAX_SLEEP_NS at most. */
+void coz_pause_at_probe(void);
 
 /* Takes back a pause that has not begun. One that has will end by itself. */
 void coz_pause_cancel(struct coz_member *member);
