@@ -1,8 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
 #include <linux/slab.h>
+#include <linux/timekeeping.h>
 
 #include "counters.h"
+#include "tokens.h"
+
+/* Each reading takes a counter's cache line from the target, and writes one of our own. */
+#define READING_INTERVAL_NS 50000
+
+struct coz_readings {
+	/* Apart, since only a sample can open or close a window, and switches may be many more. */
+	struct coz_tokens for_samples;
+	struct coz_tokens for_switches;
+	u64 seen[COZ_COUNTER_WORDS];	/* each word of the page, as last read */
+};
 
 static_assert(COZ_COUNTER_WORDS * sizeof(u64) <= PAGE_SIZE);
 
@@ -13,22 +25,22 @@ static u64 read_word(const struct coz_counters *counters, u32 word)
 
 int coz_counters_share(struct coz_counters *counters, u64 address)
 {
+	struct coz_readings *readings;
 	struct page *page;
-	u64 *seen;
 
 	if (!PAGE_ALIGNED(address))
 		return -EINVAL;
 	if (counters->page)
 		return -EEXIST;
-	seen = kcalloc(COZ_COUNTER_WORDS, sizeof(*seen), GFP_KERNEL);
-	if (!seen)
+	readings = kzalloc(sizeof(*readings), GFP_KERNEL);
+	if (!readings)
 		return -ENOMEM;
 	/* For writing, or we might pin a page of zeros that the first count replaces. */
 	if (pin_user_pages_fast(address, 1, FOLL_WRITE | FOLL_LONGTERM, &page) != 1) {
-		kfree(seen);
+		kfree(readings);
 		return -EFAULT;
 	}
-	counters->seen = seen;
+	counters->readings = readings;
 	counters->page = page;
 	return 0;
 }
@@ -46,7 +58,7 @@ int coz_counters_add(struct coz_counters *counters, u64 word, struct coz_role ro
 			return -EEXIST;
 	}
 	/* A latency's counts are taken whole, so that requests now in flight are known. */
-	counters->seen[word] = role.edge ? 0 : read_word(counters, word);
+	counters->readings->seen[word] = role.edge ? 0 : read_word(counters, word);
 	return coz_taps_add(&counters->taps, word, role);
 }
 
@@ -59,29 +71,44 @@ void coz_counters_free(struct coz_counters *counters)
 {
 	if (counters->page)
 		unpin_user_page(counters->page);
-	kfree(counters->seen);
+	kfree(counters->readings);
 }
 
 /* The visits since any CPU last looked. The target may write anything, so a fall counts as none. */
 static u32 take_news(struct coz_counters *counters, u32 word)
 {
-	u64 seen = READ_ONCE(counters->seen[word]);
+	u64 seen = READ_ONCE(counters->readings->seen[word]);
 	u64 value = read_word(counters, word);
 
-	if (value == seen || cmpxchg(&counters->seen[word], seen, value) != seen)
+	if (value == seen || cmpxchg(&counters->readings->seen[word], seen, value) != seen)
 		return 0;
 	return value - seen <= S32_MAX ? value - seen : 0;
 }
 
-void coz_counters_read(struct coz_counters *counters, struct coz_member *member, bool may_wake)
+bool coz_counters_read(struct coz_counters *counters, struct coz_member *member, enum coz_poll why)
 {
 	const struct coz_taps *taps = coz_taps_read(&counters->taps);
+	u64 now = ktime_get_mono_fast_ns();
+	struct coz_tokens *tokens;
+	bool moved = false;
 
-	for (u32 i = 0; taps && i < taps->count; i++) {
+	if (!taps)
+		return true;
+	tokens = why == COZ_POLL_SAMPLE ? &counters->readings->for_samples :
+					  &counters->readings->for_switches;
+	if (why != COZ_POLL_EXIT && coz_tokens_are_spent(tokens, now))
+		return false;
+
+	for (u32 i = 0; i < taps->count; i++) {
 		u32 word = READ_ONCE(taps->taps[i].number);
 		u32 count = word == COZ_TAP_REMOVED ? 0 : take_news(counters, word);
 
 		if (count)
-			coz_point_notice(member, taps->taps[i].role, count, may_wake);
+			coz_point_notice(member, taps->taps[i].role, count, why == COZ_POLL_SAMPLE);
+		moved |= count > 0;
 	}
+	/* A counter that stands still is in every CPU's cache, and costs nothing to read. */
+	if (moved && why != COZ_POLL_EXIT)
+		coz_tokens_take(tokens, now, READING_INTERVAL_NS);
+	return true;
 }

@@ -5,10 +5,16 @@
 
 #include "tap.h"
 
+enum coz_poll {
+	COZ_POLL_SAMPLE,
+	COZ_POLL_SWITCH,	/* under a run queue's lock */
+	COZ_POLL_EXIT,		/* a thread's last switches, which are never passed over */
+};
+
 struct coz_counters {
 	struct coz_taps __rcu *taps;
 	struct page *page;		/* pinned; set once, before any tap */
-	u64 *seen;			/* each word of the page, as last read */
+	struct coz_readings *readings;	/* likewise */
 };
 
 /* Under the session's lock. */
@@ -18,14 +24,16 @@ void coz_counters_remove(struct coz_counters *counters, u32 points);
 
 void coz_counters_free(struct coz_counters *counters);
 
-/* From a hook in @member, with interrupts off. @may_wake as for coz_point_notice(). */
-void coz_counters_read(struct coz_counters *counters, struct coz_member *member, bool may_wake);
+/*
+ * From a hook, with interrupts off; @member is passed to coz_point_notice(). False if the counters
+ * were not read, because other CPUs have just done so.
+ */
+bool coz_counters_read(struct coz_counters *counters, struct coz_member *member, enum coz_poll why);
 
-static inline void coz_counters_poll(struct coz_counters *counters, struct coz_member *member,
-				     bool may_wake)
+static inline bool coz_counters_poll(struct coz_counters *counters, struct coz_member *member,
+				     enum coz_poll why)
 {
-	if (rcu_access_pointer(counters->taps))
-		coz_counters_read(counters, member, may_wake);
+	return !rcu_access_pointer(counters->taps) || coz_counters_read(counters, member, why);
 }
 
 #endif

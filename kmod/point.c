@@ -9,6 +9,9 @@
 #define EDGES	(COZ_PROBE_BEGIN | COZ_PROBE_END)
 #define KINDS	(COZ_PROBE_SYSCALL | COZ_PROBE_COUNTER)
 
+/* The last thread to leave this CPU with its counters unread. It may be gone: only a key. */
+static DEFINE_PER_CPU(const struct task_struct *, unpolled);
+
 int coz_point_add_probe(struct coz_session *session, const struct coz_probe *request)
 {
 	struct coz_role role = { .point = request->point, .edge = request->flags & EDGES };
@@ -96,15 +99,49 @@ void coz_point_visit(struct coz_member *member, struct coz_role role)
 	coz_pause_if_owing(member, &trial->epoch);
 }
 
+/* Another thread's clock is not ours to use, so these visits go by that of the experiment. */
+static void notice_late(struct coz_session *session, struct coz_trial *trial, u64 now,
+			struct coz_role role, u32 count)
+{
+	struct coz_clock clock;
+
+	coz_clock_start(&clock, &trial->epoch, now, atomic64_read(&trial->epoch.total));
+	count_visits(session, role, count, &clock, NULL);
+}
+
 void coz_point_notice(struct coz_member *member, struct coz_role role, u32 count, bool may_wake)
 {
 	struct coz_session *session = member->session;
 	u64 now;
 	struct coz_trial *trial = coz_trial_running(session, &now);
 
-	if (trial)
+	if (!trial) {
+		count_visits(session, role, count, NULL, NULL);
+	} else if (member->task != current) {
+		notice_late(session, trial, now, role, count);
+	} else {
 		coz_clock_update(&member->clock, &trial->epoch, now);
-	count_visits(session, role, count, trial ? &member->clock : NULL, NULL);
-	if (trial && may_wake && role.edge != COZ_PROBE_BEGIN)
-		coz_trial_visit(trial, session, role.point, &member->clock);
+		count_visits(session, role, count, &member->clock, NULL);
+		if (may_wake && role.edge != COZ_PROBE_BEGIN)
+			coz_trial_visit(trial, session, role.point, &member->clock);
+	}
+}
+
+void coz_points_poll_at_switch(struct coz_member *member)
+{
+	enum coz_poll why = member->task->flags & PF_EXITING ? COZ_POLL_EXIT : COZ_POLL_SWITCH;
+
+	if (!coz_counters_poll(&member->session->counters, member, why))
+		__this_cpu_write(unpolled, member->task);
+}
+
+/* Else the last visits before a lull would be seen only after it. */
+void coz_points_catch_up(void)
+{
+	const struct task_struct *task = __this_cpu_read(unpolled);
+	struct coz_member *member = task ? coz_member_find(task) : NULL;
+
+	__this_cpu_write(unpolled, NULL);
+	if (member)
+		coz_counters_poll(&member->session->counters, member, COZ_POLL_SAMPLE);
 }

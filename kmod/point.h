@@ -29,9 +29,13 @@ void coz_points_remove(struct coz_session *session);
 void coz_point_visit(struct coz_member *member, struct coz_role role);
 
 /*
- * The current thread has noticed @count visits, which any thread may have made. Unless @may_wake,
- * they are no edge of a window, and scheduler locks may be held.
+ * @count visits, which any thread may have made, have been noticed on behalf of @member. Unless
+ * @may_wake, they are no edge of a window, and scheduler locks may be held.
  */
 void coz_point_notice(struct coz_member *member, struct coz_role role, u32 count, bool may_wake);
+
+/* Reads the counters as @member leaves this CPU, or else leaves that to the CPU's next sample. */
+void coz_points_poll_at_switch(struct coz_member *member);
+void coz_points_catch_up(void);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpuhotplug.h>
 #include <linux/hash.h>
+#include <linux/irq_work.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
 
@@ -26,7 +27,7 @@
 struct sampler_cpu {
 	struct perf_event *event;
 	struct coz_throttles throttles;
-	bool throttled;
+	struct irq_work restart;
 	u32 vacant_samples;	/* since a member was last here; PATIENCE while dormant */
 	u32 held_period_ns;	/* 0 unless held */
 	u32 held_rest_ns;
@@ -37,13 +38,39 @@ struct sampler_cpu {
 static DEFINE_PER_CPU(struct sampler_cpu, samplers);
 static enum cpuhp_state hotplug_state;	/* 0 until every online CPU has its event */
 
-static void count_throttle(struct sampler_cpu *sampler, const struct perf_event *event)
+/*
+ * perf stops an event that overflows too often between two ticks. But a nohz_full CPU has no ticks,
+ * and the kernel lowers the limit by itself when someone else's samples are slow. Our rate is fixed
+ * and low, so the count is cleared. A limit of one for each tick stops the event even so, and its
+ * timer can be started again only when this interrupt is over.
+ */
+static void evade_throttle(struct sampler_cpu *sampler, struct perf_event *event)
 {
-	if (sampler->throttled)
-		WRITE_ONCE(sampler->throttles.ended, sampler->throttles.ended + 1);
-	sampler->throttled = event->hw.interrupts == THROTTLED;
-	if (sampler->throttled)
-		WRITE_ONCE(sampler->throttles.began, sampler->throttles.began + 1);
+	if (event->hw.interrupts == THROTTLED)
+		irq_work_queue(&sampler->restart);
+	event->hw.interrupts = 0;
+}
+
+/* The event, restarted if need be. perf starts and stops it only on this CPU, so that holds. */
+static struct perf_event *running_event(const struct sampler_cpu *sampler)
+{
+	struct perf_event *event = READ_ONCE(sampler->event);
+
+	lockdep_assert_irqs_disabled();
+	if (!event || event->state != PERF_EVENT_STATE_ACTIVE)
+		return NULL;
+	if (!hrtimer_is_queued(&event->hw.hrtimer)) {
+		/* It has just been throttled, and its expiry moved on as if it ran. */
+		local64_set(&event->hw.period_left,
+			    max_t(s64, hrtimer_expires_remaining(&event->hw.hrtimer), 1));
+		event->pmu->start(event, 0);
+	}
+	return event;
+}
+
+static void on_restart(struct irq_work *work)
+{
+	running_event(container_of(work, struct sampler_cpu, restart));
 }
 
 /*
@@ -135,14 +162,11 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	}
 	coz_ring_write(session->rings, &cpu->ring, sample,
 		       struct_size(sample, frames, sample->nr_frames), COZ_RING_WORDS);
-	coz_counters_poll(&session->counters, member, true);
+	coz_counters_poll(&session->counters, member, COZ_POLL_SAMPLE);
 }
 
 static void note_vacancy(struct sampler_cpu *sampler, struct perf_event *event, u64 now)
 {
-	/* A throttled timer is out of our hands, so it could not be roused. */
-	if (sampler->throttled)
-		return;
 	sampler->vacant_samples = min_t(u32, sampler->vacant_samples + 1, PATIENCE);
 	if (sampler->vacant_samples < PATIENCE)
 		return;
@@ -162,29 +186,22 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	struct coz_sample *sample = (struct coz_sample *)sampler->sample;
 	struct coz_member *member = coz_member_find(current);
 
-	count_throttle(sampler, event);
+	evade_throttle(sampler, event);
 	sample->time = ktime_get_mono_fast_ns();
 	sample->weight_ns = next_period(event, sample->time);
 	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
 	if (!member || !coz_state_takes_samples(member->session)) {
 		note_vacancy(sampler, event, sample->time);
-		return;
+	} else {
+		sampler->vacant_samples = 0;
+		if (!member->clock.pausing) {
+			sampler->held_period_ns = 0;
+			record_sample(member, sample);
+			coz_cost_note_sample(member, sample,
+					     hrtimer_get_expires(&event->hw.hrtimer));
+		}
 	}
-	sampler->vacant_samples = 0;
-	if (!member->clock.pausing) {
-		sampler->held_period_ns = 0;
-		record_sample(member, sample);
-		coz_cost_note_sample(member, sample, hrtimer_get_expires(&event->hw.hrtimer));
-	}
-}
-
-/* perf starts and stops the timer only on this CPU, so with interrupts off the answer holds. */
-static struct perf_event *running_event(const struct sampler_cpu *sampler)
-{
-	struct perf_event *event = READ_ONCE(sampler->event);
-
-	lockdep_assert_irqs_disabled();
-	return event && hrtimer_is_queued(&event->hw.hrtimer) ? event : NULL;
+	coz_points_catch_up();
 }
 
 void coz_sampler_hold(u64 now)
@@ -237,11 +254,17 @@ static void rouse_this_cpu(void *unused)
 	coz_sampler_rouse();
 }
 
+void coz_sampler_rouse_cpu(unsigned int cpu)
+{
+	smp_call_function_single(cpu, rouse_this_cpu, NULL, true);
+}
+
 void coz_sampler_rouse_all(void)
 {
 	on_each_cpu(rouse_this_cpu, NULL, true);
 }
 
+/* Both of these run on @cpu itself, so nothing there is in the middle of using the event. */
 static int start_cpu(unsigned int cpu)
 {
 	struct perf_event_attr attr = {
@@ -252,12 +275,16 @@ static int start_cpu(unsigned int cpu)
 	};
 	struct perf_event *event;
 
-	per_cpu(samplers, cpu).throttled = false;
+	per_cpu(samplers, cpu).restart = IRQ_WORK_INIT_HARD(on_restart);
 	per_cpu(samplers, cpu).held_period_ns = 0;
 	per_cpu(samplers, cpu).vacant_samples = 0;
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow, NULL);
 	if (!IS_ERR(event)) {
 		WRITE_ONCE(per_cpu(samplers, cpu).event, event);
+		/* A first sample that came before this line could not undo its throttle. */
+		local_irq_disable();
+		running_event(per_cpu_ptr(&samplers, cpu));
+		local_irq_enable();
 		return 0;
 	}
 	if (!READ_ONCE(hotplug_state))
@@ -267,13 +294,13 @@ static int start_cpu(unsigned int cpu)
 	return 0;
 }
 
-/* Runs on @cpu itself, so nothing there is in the middle of using the event. */
 static int stop_cpu(unsigned int cpu)
 {
 	struct perf_event *event = xchg(&per_cpu(samplers, cpu).event, NULL);
 
 	if (event)
 		perf_event_release_kernel(event);
+	irq_work_sync(&per_cpu(samplers, cpu).restart);
 	return 0;
 }
 

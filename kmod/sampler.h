@@ -29,8 +29,9 @@ void coz_sampler_resume(void);
 /* A CPU that members have left alone is not interrupted. Call this, too, when one comes to it. */
 void coz_sampler_rouse(void);
 
-/* For threads that became members while they were running: the current one, or any. */
+/* For threads that became members while they were running: here, on @cpu, or anywhere. */
 void coz_sampler_rouse_here(void);
+void coz_sampler_rouse_cpu(unsigned int cpu);
 void coz_sampler_rouse_all(void);
 
 /* Over all CPUs, since the module was loaded. */

@@ -3,6 +3,7 @@
 #include <linux/netdevice.h>
 #include <linux/sched/task_stack.h>
 
+#include "crowd.h"
 #include "member.h"
 #include "pause.h"
 #include "schedule.h"
@@ -41,7 +42,7 @@ static void take_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now
 
 	if (trace)
 		coz_trace_wake(trace, member, epoch, now);
-	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, !single_task_running()))
+	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, coz_cpu_is_crowded()))
 		coz_pause_queue(member, epoch);
 	if (!member->pause_queued)
 		coz_sampler_resume();
@@ -54,13 +55,17 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	struct coz_member *leaver = coz_member_find(prev);
 	struct coz_member *taker = coz_member_find(next);
 	struct coz_trial *trial = NULL;
+	bool blocks = !preempted && prev_state;
 	u64 now;
 
+	coz_crowd_switch(prev, next, blocks);
+	if (prev->flags & PF_KTHREAD)
+		__this_cpu_write(softirq_causes.socket, NULL);
 	if (leaver) {
-		coz_counters_poll(&leaver->session->counters, leaver, false);
+		coz_points_poll_at_switch(leaver);
 		trial = coz_trial_running(leaver->session, &now);
 		if (trial)
-			leave_cpu(leaver, &trial->epoch, now, !preempted && prev_state);
+			leave_cpu(leaver, &trial->epoch, now, blocks);
 	}
 	if (taker) {
 		coz_sampler_rouse();
@@ -71,9 +76,19 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	}
 }
 
+/* Threaded NAPI does the work of NET_RX in kernel threads, which have no mark but their names. */
+static bool in_napi_thread(void)
+{
+	return in_task() && (current->flags & PF_KTHREAD) && softirq_count() &&
+	       (str_has_prefix(current->comm, "napi/") ||
+		str_has_prefix(current->comm, "backlog_napi/"));
+}
+
 /* COZ_WAKER_MEMBER here means the current thread, whoever that is. */
 static enum coz_waker cause_of_this_context(void)
 {
+	if (in_napi_thread())
+		return COZ_WAKER_OUTSIDE;
 	if (in_task())
 		return current->flags & PF_KTHREAD ? COZ_WAKER_DEVICE : COZ_WAKER_MEMBER;
 	if (in_hardirq() || in_nmi())
@@ -111,8 +126,8 @@ static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
 	if (!trial)
 		return;
 	wake.epoch = trial->epoch.id;
-	wake.peer = in_task() ? (uintptr_t)current :
-				(uintptr_t)this_cpu_ptr(&softirq_causes)->socket;
+	wake.peer = in_task() && !in_napi_thread() ?
+		    (uintptr_t)current : (uintptr_t)this_cpu_ptr(&softirq_causes)->socket;
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 
@@ -171,9 +186,9 @@ void coz_on_transmit(void *unused, struct sk_buff *packet)
 	local_irq_restore(flags);
 }
 
-/* Names the connection that the wakes which follow in this softirq come from. */
+/* Names the connection that the wakes which follow in this softirq, or thread, come from. */
 void coz_on_receive(void *unused, COZ_RECEIVE_ARGS)
 {
-	if (in_serving_softirq())
+	if (in_serving_softirq() || in_napi_thread())
 		this_cpu_ptr(&softirq_causes)->socket = socket;
 }

@@ -58,7 +58,7 @@ check_finding "another version is a warning" 0 'warning +module +version 0\.0\.1
 
 rate=$(sysctl -n kernel.perf_event_max_sample_rate)
 sysctl -q kernel.perf_event_max_sample_rate=500
-check_finding "a low sample rate fails" 1 'failed +perf +only 500 .*sudo sysctl' cozctl doctor
+check_finding "a low sample rate is no fault" 0 'ok +perf' cozctl doctor
 sysctl -q kernel.perf_event_max_sample_rate="$rate"
 
 options='CONFIG_MODULES=y\r\nCONFIG_PERF_EVENTS=y\nCONFIG_HIGH_RES_TIMERS=y\nCONFIG_TRACEPOINTS=y\n'

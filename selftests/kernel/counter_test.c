@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Visits that members count for themselves, in a shared page. */
 #include <kselftest_harness.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "session.h"
@@ -62,6 +63,32 @@ TEST_F(shared, counts_are_exact_and_start_when_the_probe_does)
 	worker_wait(child);
 	EXPECT_TRUE(EVENTUALLY(session_visits(self->session, 3) == 3000000));
 	EXPECT_EQ(0, session_visits(self->session, 0));
+}
+
+static long job_count_and_yield(long times)
+{
+	while (times--) {
+		job_count(1);
+		sched_yield();
+	}
+	return 0;
+}
+
+/* At so many switches, the counters are read at only some. */
+TEST_F(shared, the_last_visits_of_a_burst_are_not_left_unseen)
+{
+	struct worker *child = worker_new_child(self->worker);
+
+	ASSERT_EQ(0, try_add_counter(self->session, LAST_WORD, 0, 0));
+	worker_pin(self->worker, 1);
+	worker_pin(child, 1);
+	for (int burst = 0; burst < 10; burst++) {
+		worker_start(child, job_count_and_yield, 400 + burst);
+		worker_call(self->worker, job_count_and_yield, 400 + burst);
+		worker_wait(child);
+		nap(5 * MS);
+		EXPECT_EQ(words[LAST_WORD], session_visits(self->session, 0));
+	}
 }
 
 TEST_F(shared, a_count_that_falls_or_leaps_is_no_visit)

@@ -186,6 +186,14 @@ FIXTURE(low_rate_limit) {
 	long percent;
 };
 
+FIXTURE_VARIANT(low_rate_limit) {
+	long rate;
+};
+
+/* The guests' kernels have 250 ticks a second. */
+FIXTURE_VARIANT_ADD(low_rate_limit, one_for_each_tick) { 250 };
+FIXTURE_VARIANT_ADD(low_rate_limit, two_for_each_tick) { 500 };
+
 /* The kernel refuses a new rate while the percentage is 0 or 100. */
 static void set_limits(long rate, long percent)
 {
@@ -198,7 +206,7 @@ FIXTURE_SETUP(low_rate_limit)
 {
 	self->rate = read_number(MAX_SAMPLE_RATE);
 	self->percent = read_number(MAX_CPU_PERCENT);
-	set_limits(100, self->percent);
+	set_limits(variant->rate, self->percent);
 }
 
 FIXTURE_TEARDOWN_PARENT(low_rate_limit)
@@ -206,24 +214,20 @@ FIXTURE_TEARDOWN_PARENT(low_rate_limit)
 	set_limits(self->rate, self->percent);
 }
 
-TEST_F(low_rate_limit, throttles_are_counted_until_it_is_lifted)
+TEST_F(low_rate_limit, costs_no_sample)
 {
 	struct worker *worker = worker_new();
 	int session = session_open_on(worker);
-	struct coz_status throttled, lifted;
+	struct coz_result result;
 
+	/* Long enough for the samplers to doze off. */
+	nap(20 * MS);
+	session_begin_unpaced(session, 50);
 	worker_call(worker, job_burn_hot, 200 * MS);
-	set_limits(self->rate, self->percent);
-	worker_call(worker, job_burn_hot, 20 * MS);
-	throttled = session_status(session);
-	EXPECT_GT(throttled.throttles, 5);
-	EXPECT_GT(throttled.unthrottles, 5);
-	EXPECT_LE(throttled.unthrottles, throttled.throttles);
-
-	worker_call(worker, job_burn_hot, 100 * MS);
-	lifted = session_status(session);
-	EXPECT_EQ(throttled.throttles, lifted.throttles);
-	EXPECT_GT(lifted.tally.samples, throttled.tally.samples);
+	result = session_end(session);
+	EXPECT_NEAR(result.real_ns / MS, result.tally.samples, 3);
+	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, 2);
+	EXPECT_EQ(0, session_status(session).throttles);
 }
 
 TEST_HARNESS_MAIN

@@ -14,8 +14,6 @@
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define EFI_ATTRIBUTES_SIZE	4
-/* Twice the sampler's rate, whose periods are jittered. */
-#define MIN_SAMPLE_RATE		2000
 
 /* A file of /proc or /sys, without the white space around it. Empty if it can't be read. */
 static char *read_setting(const char *path)
@@ -127,7 +125,8 @@ static void check_lockdown(GArray *findings, bool is_loaded)
 			     "Or boot without Secure Boot, lockdown= and module.sig_enforce.", demand);
 }
 
-static void check_perf_limits(GArray *findings)
+/* The limit's value doesn't matter: the module keeps its own event from being throttled. */
+static void check_perf(GArray *findings)
 {
 	g_autofree char *rate = read_setting("/proc/sys/kernel/perf_event_max_sample_rate");
 
@@ -135,12 +134,8 @@ static void check_perf_limits(GArray *findings)
 		findings_add(findings, "perf", FINDING_FAILED,
 			     "there is no kernel.perf_event_max_sample_rate\n"
 			     "Mount /proc, or boot a kernel built with CONFIG_PERF_EVENTS.");
-	else if (g_ascii_strtoull(rate, NULL, 10) < MIN_SAMPLE_RATE)
-		findings_add(findings, "perf", FINDING_FAILED,
-			     "only %s samples a second are allowed, and %d are needed\n"
-			     "Raise the limit with: " REMEDY_SAMPLE_RATE, rate, MIN_SAMPLE_RATE);
 	else
-		findings_add(findings, "perf", FINDING_OK, "%s samples a second are allowed", rate);
+		findings_add(findings, "perf", FINDING_OK, "perf events are available");
 }
 
 void checkup_machine(GArray *findings)
@@ -157,5 +152,5 @@ void checkup_machine(GArray *findings)
 	check_privileges(findings);
 	checkup_kernel_options(findings, kernel.release, is_loaded);
 	check_lockdown(findings, is_loaded);
-	check_perf_limits(findings);
+	check_perf(findings);
 }
