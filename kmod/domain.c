@@ -4,6 +4,7 @@
 #include <linux/workqueue.h>
 
 #include "cgroup.h"
+#include "compat.h"
 #include "domain.h"
 #include "filter.h"
 #include "member.h"
@@ -23,10 +24,17 @@ struct coz_domain_rule {
 	struct delayed_work welcome;
 	unsigned long rested_at;	/* jiffies */
 	struct coz_filters filters;
+	struct cpumask to_rouse;	/* where newcomers were running */
 };
 
 static LIST_HEAD(rules);
 static DEFINE_MUTEX(rules_lock);	/* for writers; readers are in RCU */
+
+/* Unbound, so that it keeps off isolated CPUs, and never waits behind a real-time thread. */
+static void schedule_welcome(struct coz_domain_rule *rule, unsigned long delay)
+{
+	queue_delayed_work(system_dfl_wq, &rule->welcome, delay);
+}
 
 /* @new_name, if there is one, is what the process is just being renamed to. */
 static bool passes(const struct coz_domain_rule *rule, struct task_struct *thread,
@@ -56,7 +64,7 @@ static void expel_if_foreign(struct coz_domain_rule *rule, struct task_struct *t
 		return;
 	coz_member_remove(member);
 	/* The same pass takes the probes out of it. */
-	schedule_delayed_work(&rule->welcome, WELCOME_DELAY);
+	schedule_welcome(rule, WELCOME_DELAY);
 }
 
 /* Returns what coz_member_add() does, or 0 if @thread doesn't belong. */
@@ -79,11 +87,15 @@ static void welcome_newcomers(struct work_struct *work)
 {
 	struct coz_domain_rule *rule = container_of(work, struct coz_domain_rule, welcome.work);
 	unsigned long began = jiffies;
+	unsigned int cpu;
 
-	coz_sampler_rouse_all();
+	for_each_cpu(cpu, &rule->to_rouse) {
+		if (cpumask_test_and_clear_cpu(cpu, &rule->to_rouse))
+			coz_sampler_rouse_cpu(cpu);
+	}
 	if (time_before(began, rule->rested_at)) {
 		/* In short steps, since pending work hides later newcomers, whose CPUs may doze. */
-		schedule_delayed_work(&rule->welcome, 5 * WELCOME_DELAY);
+		schedule_welcome(rule, 5 * WELCOME_DELAY);
 		return;
 	}
 	mutex_lock(&rule->session->lock);
@@ -104,11 +116,14 @@ static void offer(struct task_struct *thread, const char *new_name, const struct
 			atomic64_inc(&rule->session->missed_members);
 		if (result <= 0 || inherits)
 			continue;
-		/* Exec renames a process before it maps the program, so that gets its probes. */
-		if (new_name && thread == current && current->in_execve)
+		/* A thread that is on no run queue will rouse the CPU that it comes to. */
+		if (thread == current)
 			coz_sampler_rouse_here();
-		else
-			schedule_delayed_work(&rule->welcome, WELCOME_DELAY);
+		else if (READ_ONCE(thread->on_rq))
+			cpumask_set_cpu(task_cpu(thread), &rule->to_rouse);
+		/* Exec renames a process before it maps the program, so that gets its probes. */
+		if (!(new_name && thread == current && current->in_execve))
+			schedule_welcome(rule, WELCOME_DELAY);
 	}
 }
 

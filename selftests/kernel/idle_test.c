@@ -4,9 +4,11 @@
  * asks its function tracer whether any function of the module runs while every hook has cause to.
  */
 #include <kselftest_harness.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include "code.h"
+#include "domains.h"
 #include "session.h"
 #include "support.h"
 
@@ -78,22 +80,26 @@ TEST_F(traced, the_module_runs_only_while_a_session_is_open)
 	EXPECT_FALSE(module_runs_for(worker));
 }
 
+/* @format reads the count of interrupts from its line. */
+static long count_in_table(const char *format)
+{
+	FILE *table = fopen("/proc/interrupts", "r");
+	char line[4096];
+	long count = 0;
+
+	REQUIRE(table);
+	while (fgets(line, sizeof(line), table) && sscanf(line, format, &count) != 1)
+		;
+	fclose(table);
+	return count;
+}
+
 static long timer_interrupts_of_cpu_0(int64_t ns)
 {
-	long counts[2] = {};
-	char line[4096];
+	long before = count_in_table(" LOC: %ld");
 
-	for (int i = 0; i < 2; i++) {
-		FILE *table = fopen("/proc/interrupts", "r");
-
-		REQUIRE(table);
-		while (fgets(line, sizeof(line), table) &&
-		       sscanf(line, " LOC: %ld", &counts[i]) != 1)
-			;
-		fclose(table);
-		nap(i ? 0 : ns);
-	}
-	return counts[1] - counts[0];
+	nap(ns);
+	return count_in_table(" LOC: %ld") - before;
 }
 
 TEST(a_cpu_with_no_member_is_left_alone_until_one_comes)
@@ -111,6 +117,51 @@ TEST(a_cpu_with_no_member_is_left_alone_until_one_comes)
 
 	session_add_target(session, outsider);
 	EXPECT_NEAR(400, timer_interrupts_of_cpu_0(400 * MS) - alone, 15);
+}
+
+static long job_churn(long times)
+{
+	while (times--) {
+		struct worker *child = worker_new();
+
+		worker_rename(child, "newcomer");
+		nap(15 * MS);
+		worker_kill(child);
+	}
+	return 0;
+}
+
+TEST(processes_that_join_a_domain_interrupt_no_other_cpu)
+{
+	struct worker *outsider = worker_new(), *parent = worker_new();
+	int session = session_open_in(MACHINE, FILTERS(NAME("newcomer")));
+	long calls;
+
+	worker_pin(outsider, 0);
+	worker_pin(parent, 1);
+	worker_start(outsider, job_spin, 0);
+	worker_call(parent, job_churn, 1);
+	calls = count_in_table(" CAL: %ld");
+	worker_call(parent, job_churn, 20);
+	EXPECT_LT(count_in_table(" CAL: %ld") - calls, 5);
+	EXPECT_GE(session_status(session).joined_members, 21);
+}
+
+TEST(a_thread_that_joins_a_domain_as_it_runs_is_sampled)
+{
+	struct worker *leader = worker_new(), *spinner = worker_new_thread(leader);
+	int session = session_open_in(MACHINE, FILTERS(NAME("newcomer")));
+	struct sched_param priority = { .sched_priority = 1 };
+
+	/* Nothing takes its CPU, so no switch rouses the sampler there. */
+	worker_pin(leader, 1);
+	worker_pin(spinner, 0);
+	worker_start(spinner, job_spin, 0);
+	REQUIRE(!sched_setscheduler(spinner->tid, SCHED_FIFO, &priority));
+	nap(30 * MS);
+	worker_rename(leader, "newcomer");
+	nap(100 * MS);
+	EXPECT_GT(session_status(session).tally.samples, 70);
 }
 
 TEST_HARNESS_MAIN
