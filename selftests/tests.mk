@@ -25,9 +25,18 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(call test_helpers,unit) 
 	$(call quiet,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 # The module's own clock rules, compiled for user space.
-SIMULATION := $(call objects,kmod/clock.c kmod/meter.c $(wildcard selftests/simulation/*.c))
+SIMULATION := $(call objects,kmod/clock.c kmod/meter.c $(addprefix selftests/simulation/,machine.c program.c))
 $(SIMULATION) $(call objects,selftests/unit/simulation_test.c): TEST_CFLAGS := -Iselftests
 $(BUILD)/unit/simulation_test: $(SIMULATION)
+
+# More of the module, built to call simulation/cache.c at each load and store.
+WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock counters flight meter tap)
+SHARING := $(call objects,selftests/simulation/cache.c selftests/unit/sharing_test.c)
+$(WATCHED) $(SHARING): TEST_CFLAGS := -Iselftests -Iselftests/simulation
+$(WATCHED): $(BUILD)/obj/watched/%.o: kmod/%.c Makefile
+	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(TEST_CFLAGS) -Wno-sign-compare -O1 -g \
+		-fsanitize=thread -MMD -MP -c -o $@ $<
+$(BUILD)/unit/sharing_test: $(WATCHED) $(SHARING)
 
 $(KERNEL_TESTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(call test_helpers,kernel)
 	$(call quiet,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
