@@ -236,8 +236,9 @@ struct coz_probe {
 /*
  * COZ_IOC_SHARE_COUNTERS, given a pointer to a __u64 address, pins that page of the caller's
  * writable memory, for members to count visits in. The module reads the words that have probes
- * when it samples a member and when one leaves a CPU, and in the order that they were added: so add
- * a latency's begins before its ends. EEXIST: the session has a page already.
+ * when it samples a member and when one leaves a CPU, though at only some of those if they are very
+ * many. It reads them in the order that they were added: so add a latency's begins before its ends.
+ * EEXIST: the session has a page already.
  */
 #define COZ_COUNTER_WORDS	512
 
@@ -290,7 +291,7 @@ struct coz_tally {
 	__u64 samples;
 	__u64 sampled_ns;	/* the CPU time that those stand for */
 	__u64 selected_samples;
-	__u64 selected_ns;
+	__u64 selected_ns;	/* with a guess for each sample that is COZ_SAMPLE_CUT */
 	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
 	__u64 pauses;
 	__u64 paused_ns;	/* summed over threads */
@@ -384,7 +385,7 @@ struct coz_status {
 	__u64 lost_samples;	/* taken, but the ring was full */
 	__u64 lost_events;	/* not announced on netlink, because its queue was full */
 	__u64 lost_trace_events;	/* their ring was full */
-	__u64 throttles;	/* times that perf stopped a CPU's sampling, and started it again */
+	__u64 throttles;	/* these two are 0: perf's rate limit doesn't stop our sampling */
 	__u64 unthrottles;
 	struct coz_tally tally;
 };
@@ -406,6 +407,7 @@ struct coz_ring {
 #define COZ_SAMPLE_SELECTED	(1U << 0)	/* in the running experiment's ranges */
 #define COZ_SAMPLE_KERNEL	(1U << 1)	/* in the kernel, on behalf of the first frame */
 #define COZ_SAMPLE_PROBE	(1U << 2)	/* in a probe's trap: its one frame is 0 */
+#define COZ_SAMPLE_CUT		(1U << 3)	/* frames may be missing: the mappings were locked */
 
 struct coz_sample {
 	__u64 time;

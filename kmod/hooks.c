@@ -15,6 +15,7 @@
 #include <trace/events/tcp.h>
 
 #include "cost.h"
+#include "crowd.h"
 #include "domain.h"
 #include "hooks.h"
 #include "lifecycle.h"
@@ -57,6 +58,11 @@ static void timed_waking(void *data, struct task_struct *task)
 	COZ_COST_OF(coz_on_waking(data, task), task);
 }
 
+static void __maybe_unused timed_enqueue(void *data, struct task_struct *task)
+{
+	COZ_COST_OF(coz_on_enqueue(data, task), task);
+}
+
 static void timed_switch(void *data, bool preempted, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state)
 {
@@ -89,6 +95,10 @@ static struct hook scheduler_hooks[] = {
 	HOOK(net_dev_queue, timed_transmit),
 	HOOK(tcp_probe, timed_receive),
 	HOOK(sched_waking, timed_waking),
+#ifdef COZ_HAS_DELAYED_DEQUEUE
+	HOOK(sched_wakeup, timed_enqueue),
+	HOOK(sched_wakeup_new, timed_enqueue),
+#endif
 	HOOK(sched_switch, timed_switch),
 };
 

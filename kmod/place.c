@@ -16,6 +16,7 @@ void coz_mappings_refresh(struct coz_mappings *mappings, u64 now)
 	struct mm_struct *mm = current->mm;
 	unsigned long exec_pages = READ_ONCE(mm->exec_vm);
 
+	mappings->were_locked = false;
 	if (mappings->exec_id == current->self_exec_id && mappings->exec_pages == exec_pages &&
 	    (now - mappings->emptied < MAX_AGE_NS || rwsem_is_locked(&mm->mmap_lock)))
 		return;
@@ -55,10 +56,14 @@ static const struct coz_mapping *look_up(struct coz_mappings *mappings,
 	struct vm_area_struct *vma;
 	int id;
 
-	if (!mmap_read_trylock(mm))
+	if (!mmap_read_trylock(mm)) {
+		/* Its own change to the mappings is unlike its other time, so that is not guessed. */
+		mappings->were_locked = atomic_long_read(&mm->mmap_lock.owner) != (long)current;
 		return NULL;
+	}
 	vma = vma_lookup(mm, address);
 	id = vma && (vma->vm_flags & VM_EXEC) ? object_of(vma, objects) : -ENOENT;
+	mappings->were_locked |= id == -EAGAIN;
 	if (id >= 0) {
 		u64 offset = vma->vm_file ? (u64)vma->vm_pgoff << PAGE_SHIFT : 0;
 

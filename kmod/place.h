@@ -25,6 +25,7 @@ struct coz_mappings {
 	u64 exec_id;
 	u64 emptied;
 	unsigned int next;
+	bool were_locked;	/* by another thread, at a look-up since the last refresh */
 };
 
 /* Forgets what may have changed. Call it once for each sample; current must have an mm. */

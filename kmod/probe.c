@@ -12,6 +12,7 @@
 #include "compat.h"
 #include "errand.h"
 #include "member.h"
+#include "pause.h"
 #include "probe.h"
 #include "session.h"
 
@@ -48,6 +49,7 @@ static int on_hit(COZ_UPROBE_HANDLER_ARGS)
 		coz_point_visit(member, probe->role);
 	}
 	local_irq_restore(flags);
+	coz_pause_at_probe();
 	return 0;
 }
 

@@ -26,7 +26,6 @@
 
 struct sampler_cpu {
 	struct perf_event *event;
-	struct coz_throttles throttles;
 	struct irq_work restart;
 	u32 vacant_samples;	/* since a member was last here; PATIENCE while dormant */
 	u32 held_period_ns;	/* 0 unless held */
@@ -123,23 +122,35 @@ static void capture_frames(struct coz_member *member, struct coz_sample *sample)
 	coz_mappings_refresh(&member->mappings, sample->time);
 	sample->nr_frames = coz_stack_walk(&member->mappings, &member->session->objects, regs,
 					   sample->frames);
+	if (member->mappings.were_locked)
+		sample->flags |= COZ_SAMPLE_CUT;
 }
 
-static bool credit_sample(struct coz_member *member, const struct coz_sample *sample)
+static void credit_sample(struct coz_member *member, struct coz_sample *sample,
+			  struct coz_tally *tally)
 {
+	struct coz_clock *clock = &member->clock;
 	bool selected = false;
 	u64 now;
 	struct coz_trial *trial = coz_trial_running(member->session, &now);
 
 	if (!trial)
-		return false;
+		return;
 	for (int i = 0; i < sample->nr_frames && !selected; i++)
 		selected = coz_trial_selects(trial, sample->frames[i]);
+	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
+	tally->selected_samples += selected;
 
-	coz_clock_update(&member->clock, &trial->epoch, now);
-	coz_clock_sample(&member->clock, &trial->epoch, sample->weight_ns, selected);
+	coz_clock_update(clock, &trial->epoch, now);
+	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
+	if (sample->flags & COZ_SAMPLE_CUT) {
+		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
+		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
+	} else {
+		tally->selected_ns += selected ? sample->weight_ns : 0;
+		coz_clock_sample(clock, &trial->epoch, sample->weight_ns, selected);
+	}
 	coz_pause_if_owing(member, &trial->epoch);
-	return selected;
 }
 
 static void record_sample(struct coz_member *member, struct coz_sample *sample)
@@ -155,11 +166,7 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	cpu->tally.sampled_ns += sample->weight_ns;
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
-	if (credit_sample(member, sample)) {
-		sample->flags |= COZ_SAMPLE_SELECTED;
-		cpu->tally.selected_samples++;
-		cpu->tally.selected_ns += sample->weight_ns;
-	}
+	credit_sample(member, sample, &cpu->tally);
 	coz_ring_write(session->rings, &cpu->ring, sample,
 		       struct_size(sample, frames, sample->nr_frames), COZ_RING_WORDS);
 	coz_counters_poll(&session->counters, member, COZ_POLL_SAMPLE);
@@ -318,16 +325,4 @@ void coz_sampler_stop(void)
 {
 	cpuhp_remove_state(hotplug_state);
 	hotplug_state = 0;
-}
-
-struct coz_throttles coz_sampler_throttles(void)
-{
-	struct coz_throttles sum = {};
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		sum.began += READ_ONCE(per_cpu(samplers, cpu).throttles.began);
-		sum.ended += READ_ONCE(per_cpu(samplers, cpu).throttles.ended);
-	}
-	return sum;
 }

@@ -10,11 +10,6 @@
 /* Periods spread evenly over this much, so that they can't fall in step with the program. */
 #define COZ_SAMPLE_JITTER_NS	(1 << 18)
 
-struct coz_throttles {
-	u64 began;
-	u64 ended;
-};
-
 int coz_sampler_start(void);
 void coz_sampler_stop(void);
 
@@ -33,8 +28,5 @@ void coz_sampler_rouse(void);
 void coz_sampler_rouse_here(void);
 void coz_sampler_rouse_cpu(unsigned int cpu);
 void coz_sampler_rouse_all(void);
-
-/* Over all CPUs, since the module was loaded. */
-struct coz_throttles coz_sampler_throttles(void);
 
 #endif

@@ -52,7 +52,6 @@ struct coz_session *coz_session_open(void)
 	INIT_LIST_HEAD(&session->probes);
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	session->owner = get_pid(task_tgid(current));
-	session->throttles_at_open = coz_sampler_throttles();
 
 	session->cpus = alloc_percpu(struct coz_session_cpu);
 	session->rings = coz_rings_alloc();
@@ -108,7 +107,6 @@ void coz_session_tally(const struct coz_session *session, struct coz_tally *sum)
 
 void coz_session_status(const struct coz_session *session, struct coz_status *status)
 {
-	struct coz_throttles throttles = coz_sampler_throttles();
 	int cpu;
 
 	*status = (struct coz_status){
@@ -120,8 +118,6 @@ void coz_session_status(const struct coz_session *session, struct coz_status *st
 		.missed_members = atomic64_read(&session->missed_members),
 		.lost_events = atomic64_read(&session->lost_events),
 		.lost_trace_events = coz_trace_lost(session),
-		.throttles = throttles.began - session->throttles_at_open.began,
-		.unthrottles = throttles.ended - session->throttles_at_open.ended,
 	};
 	for_each_possible_cpu(cpu)
 		status->lost_samples += READ_ONCE(per_cpu_ptr(session->cpus, cpu)->ring.lost);

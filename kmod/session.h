@@ -66,7 +66,6 @@ struct coz_session {
 	bool has_outcome;
 	struct coz_outcome outcome;
 
-	struct coz_throttles throttles_at_open;
 	struct list_head link;
 };
 

@@ -62,7 +62,7 @@ check_finding "a low sample rate is no fault" 0 'ok +perf' cozctl doctor
 sysctl -q kernel.perf_event_max_sample_rate="$rate"
 
 options='CONFIG_MODULES=y\r\nCONFIG_PERF_EVENTS=y\nCONFIG_HIGH_RES_TIMERS=y\nCONFIG_TRACEPOINTS=y\n'
-options+='CONFIG_KPROBES=y\n\nCONFIG_INET=y\n'
+options+='CONFIG_KPROBES=y\n\nCONFIG_INET=y\nCONFIG_SMP=y\n'
 config=/boot/config-$(uname -r)
 check_finding "the options are read" 0 'ok +kernel' doctor_with "$config" "${options}CONFIG_UPROBES=y"
 check_finding "each wrong one is named" 1 'lacks CONFIG_UPROBES.*has CONFIG_PREEMPT_RT' \

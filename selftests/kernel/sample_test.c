@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <kselftest_harness.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include "code.h"
 #include "rings.h"
@@ -139,6 +140,53 @@ TEST_F(sampling, puts_code_without_a_file_in_object_0)
 	for (; rings_next(&self->rings, &sample); count++)
 		anonymous += COZ_PLACE_OBJECT(sample.fields.frames[0]) == 0;
 	EXPECT_GT(anonymous, count * 9 / 10);
+}
+
+#define DATA_SIZE (64 << 20)
+
+static long job_map_data(long size)
+{
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(data != MAP_FAILED && !prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+	REQUIRE(!madvise(data, size, MADV_POPULATE_READ));
+	return (long)data;
+}
+
+/* New code empties the threads' caches, and a large change then keeps the mappings locked. */
+static long job_change_mappings(long data)
+{
+	for (int access = PROT_NONE;; access ^= PROT_READ) {
+		int64_t start = now();
+
+		REQUIRE(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+		REQUIRE(!mprotect((void *)data, DATA_SIZE, access));
+		burn_cold(now() - start);
+	}
+	return 0;
+}
+
+TEST_F(sampling, leaves_out_what_locked_mappings_hide)
+{
+	struct worker *mapper = worker_new_thread(self->worker);
+	struct coz_result result;
+	union sample sample;
+	long cut = 0, ran_ns = 0;
+
+	worker_pin(mapper, 0);
+	worker_start(mapper, job_change_mappings, worker_call(mapper, job_map_data, DATA_SIZE));
+	session_begin_unpaced(self->session, 10);
+	worker_call(self->worker, job_burn_hot, 400 * MS);
+	result = session_end(self->session);
+	while (rings_next(&self->rings, &sample)) {
+		if (sample.fields.tid != self->worker->tid)
+			continue;
+		cut += !!(sample.fields.flags & COZ_SAMPLE_CUT);
+		ran_ns += sample.fields.weight_ns;
+	}
+	EXPECT_GT(cut, 50);
+	EXPECT_NEAR(ran_ns, result.tally.selected_ns, 3);
+	EXPECT_NEAR(ran_ns / 10, result.real_ns - result.virtual_ns, 3);
 }
 
 /* Filling a ring would take many seconds, so the reader's tail is moved back instead. */

@@ -12,7 +12,6 @@
 	"Run cozctl on the host, or: sudo mount -t devtmpfs none /dev"
 #define REMEDY_RELOAD \
 	"Load the module built with it: sudo rmmod coz, then sudo modprobe coz or insmod coz.ko"
-#define REMEDY_SAMPLE_RATE "sudo sysctl kernel.perf_event_max_sample_rate=100000"
 
 bool refusal_no_module(GError **err);
 bool refusal_no_permission(GError **err);

@@ -6,6 +6,8 @@
 #include "kernel/refusal.h"
 #include "record/runs.h"
 
+/* Unreadable samples are mentioned once they are one in this many. */
+#define CUT_PARTS		10
 #define PATIENCE_NS		(10 * NS_PER_SECOND)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
@@ -266,8 +268,8 @@ void diagnosis_review(struct session *session)
 		diagnosis_warn(session,
 			       g_strdup_printf("%llu threads could not be followed, and were never paused",
 					       status->missed_members));
-	if (status->throttles)
+	if (session->samples.cut * CUT_PARTS > session->samples.read)
 		diagnosis_warn(session,
-			       g_strdup_printf("sampling was throttled %llu times; raise the limit with: %s",
-					       status->throttles, REMEDY_SAMPLE_RATE));
+			       g_strdup_printf("%" PRIu64 " of %" PRIu64 " samples could not be read, because the program was changing its mappings. Their time was taken to be like the rest",
+					       session->samples.cut, session->samples.read));
 }

@@ -52,11 +52,12 @@ static void charge(const struct coz_sample *sample, void *data)
 	void *line;
 
 	session->samples.read++;
+	session->samples.cut += !!(sample->flags & COZ_SAMPLE_CUT);
 	if (sample->time < session->running_at || (sample->flags & COZ_SAMPLE_PROBE))
 		return;
 	line = (void *)locate(session, sample, &legible);
 	if (!line) {
-		session->samples.unreached += legible;
+		session->samples.unreached += legible && !(sample->flags & COZ_SAMPLE_CUT);
 		session->samples.unnamed += !legible;
 		return;
 	}

@@ -72,6 +72,7 @@ struct names {
 struct samples {
 	GHashTable *counts;	/* struct location to uint64_t */
 	uint64_t read;
+	uint64_t cut;		/* of those, COZ_SAMPLE_CUT */
 	uint64_t in_scope;
 	uint64_t unreached;	/* stacks with no frame in scope */
 	uint64_t unnamed;	/* those, instead, if a frame's file was gone before we could read it */
