@@ -7,6 +7,7 @@
 
 #include "arch.h"
 #include "cost.h"
+#include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
 #include "sampler.h"
@@ -161,6 +162,7 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	sample->pid = task_tgid_nr_ns(current, session->pid_ns);
 	sample->tid = task_pid_nr_ns(current, session->pid_ns);
 	capture_frames(member, sample);
+	coz_lifecycle_watch_code(member);
 
 	cpu->tally.samples++;
 	cpu->tally.sampled_ns += sample->weight_ns;

@@ -4,6 +4,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "crowd.h"
+#include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
 #include "schedule.h"
@@ -62,6 +63,7 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	if (prev->flags & PF_KTHREAD)
 		__this_cpu_write(softirq_causes.socket, NULL);
 	if (leaver) {
+		coz_lifecycle_watch_code(leaver);
 		coz_points_poll_at_switch(leaver);
 		trial = coz_trial_running(leaver->session, &now);
 		if (trial)
