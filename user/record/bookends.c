@@ -42,19 +42,17 @@ bool bookends_write_startup(struct session *session, char *const *command, GErro
 	return write_startup(session, (char *[]){ program, NULL }, &digest, err);
 }
 
-/* The module counts losses and throttles rather than writing records of them into the rings. */
+/* The module counts losses rather than writing records of them into the rings. */
 static struct profile_sampling sampling_of(const struct session *session,
 					   enum profile_terminal terminal)
 {
 	const struct coz_status *status = &session->status;
 
 	return (struct profile_sampling){
-		.record_count = session->samples.read + status->throttles + status->unthrottles,
+		.record_count = session->samples.read,
 		.sample_record_count = session->samples.read,
 		.lost_event_count = status->lost_events,
 		.lost_samples_count = status->lost_samples,
-		.throttle_record_count = status->throttles,
-		.unthrottle_record_count = status->unthrottles,
 		.loss_counter_status = PROFILE_LOSS_AVAILABLE,
 		.loss_counter_value = status->lost_samples,
 		.terminal_status = terminal,
