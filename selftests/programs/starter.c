@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 #include <elf.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,23 @@ static int look_up(char **environment)
 	/* With no table, all names get one dummy. */
 	puts(get && get(1, "one") != get(1, "other") ? "counted" : "uncounted");
 	return !has_auxiliary_vector(environment);
+}
+
+static char **to_start;
+
+static void exec_in_handler(int signal __attribute__((unused)))
+{
+	execv(*to_start, to_start);
+}
+
+static int start_in_handler(char **command)
+{
+	static char memory[1 << 16];
+	struct sigaction action = { .sa_handler = exec_in_handler, .sa_flags = SA_ONSTACK };
+
+	to_start = command;
+	return sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = sizeof(memory) }, NULL) ||
+	       sigaction(SIGUSR1, &action, NULL) || raise(SIGUSR1) || 1;
 }
 
 int main(int argc, char **argv, char **environment)
@@ -58,6 +76,8 @@ int main(int argc, char **argv, char **environment)
 		return posix_spawn(&pid, *command, NULL, NULL, command, environ) || wait(NULL) < 0;
 	if (!strcmp(call, "posix_spawnp"))
 		return posix_spawnp(&pid, *command, NULL, NULL, command, environ) || wait(NULL) < 0;
+	if (!strcmp(call, "handler"))
+		return start_in_handler(command);
 	if (!strcmp(call, "system"))
 		return system(*command) || getenv("COZ_COUNTERS");
 	if (!strcmp(call, "popen"))

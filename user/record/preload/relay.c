@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,14 @@ static struct {
 
 static struct offer_source source;
 
+/* Before glibc 2.36 dlsym() gives the oldest version, which runs any file through the shell. */
+static void *find_spawn(const char *name)
+{
+	void *found = dlsym(RTLD_NEXT, name), *current = dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+
+	return current && found == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5") ? current : found;
+}
+
 /* Early, since dlsym() is not safe after a vfork or in a signal handler. */
 static void find_next(void)
 {
@@ -47,8 +56,8 @@ static void find_next(void)
 		return;
 	next.execve = dlsym(RTLD_NEXT, "execve");
 	next.execvpe = dlsym(RTLD_NEXT, "execvpe");
-	next.spawn = dlsym(RTLD_NEXT, "posix_spawn");
-	next.spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
+	next.spawn = find_spawn("posix_spawn");
+	next.spawnp = find_spawn("posix_spawnp");
 	next.system = dlsym(RTLD_NEXT, "system");
 	next.popen = dlsym(RTLD_NEXT, "popen");
 }
@@ -129,7 +138,8 @@ static int call_next(const struct start *start, char *const *environment)
 	return errno;
 }
 
-static int start_program(const struct start *start, char *const *environment)
+static __attribute((noinline)) int start_with_offer(const struct start *start,
+						    char *const *environment)
 {
 	char *extended[offer_room(environment)];
 	struct offer offer;
@@ -142,6 +152,17 @@ static int start_program(const struct start *start, char *const *environment)
 		offer_settle(&source);
 	/* It may be our variables that did not fit. */
 	return cause == E2BIG ? call_next(start, environment) : cause;
+}
+
+/* An offer takes kilobytes of stack, which a handler on a stack of its own may not have. */
+static int start_program(const struct start *start, char *const *environment)
+{
+	stack_t stack = { 0 };
+
+	find_next();
+	if (!source.table || syscall(SYS_sigaltstack, NULL, &stack) || stack.ss_flags & SS_ONSTACK)
+		return call_next(start, environment);
+	return start_with_offer(start, environment);
 }
 
 static int exec_vector(const char *file, bool searches, char *const *arguments,
