@@ -130,6 +130,13 @@ static inline bool coz_cpu_is_wanted(void)
 #define COZ_PROBED_CALL_KEEPS_SHADOW_STACK \
 	(LINUX_VERSION_MAJOR > 7 || (LINUX_VERSION_MAJOR == 7 && LINUX_VERSION_PATCHLEVEL >= 2))
 
+/* Then a change to a uprobe waits for its handlers, and every other hit waits for that change. */
+#ifdef COZ_HAS_UPROBE_HANDLE
+#define COZ_UPROBE_HANDLER_HOLDS_LOCK false
+#else
+#define COZ_UPROBE_HANDLER_HOLDS_LOCK true
+#endif
+
 struct coz_uprobe {
 	struct uprobe_consumer consumer;
 	struct inode *inode;

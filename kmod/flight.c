@@ -140,6 +140,7 @@ void coz_flights_reset(struct coz_flights *flights, u32 point)
 
 	if (!flight)
 		return;
+	WRITE_ONCE(flights->resets, flights->resets + 1);
 	forget_window(flight);
 	raw_spin_lock_irq(&flight->lock);
 	/* Begins go last: one that outlived its end would stay in flight for good. */
@@ -272,7 +273,13 @@ void coz_flight_begin(struct coz_flights *flights, u8 slot, u32 count,
 		      const struct coz_clock *clock, struct coz_requests *requests)
 {
 	struct flight_part *part = this_cpu_ptr(flight_at(flights, slot)->parts);
+	u16 resets = READ_ONCE(flights->resets);
 
+	/* Its last request may have ended unseen, while the probes were out. */
+	if (requests && requests->resets != resets) {
+		requests->resets = resets;
+		requests->open = 0;
+	}
 	raw_spin_lock(&part->lock);
 	WRITE_ONCE(part->arrivals, part->arrivals + count);
 	if (part->measuring && clock) {

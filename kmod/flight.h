@@ -17,11 +17,13 @@ struct coz_flight;
 
 struct coz_flights {
 	struct coz_flight *slots[COZ_MAX_LATENCIES];	/* filled in order, and never emptied */
+	u16 resets;
 };
 
 /* The requests that one thread has begun, by slot. */
 struct coz_requests {
 	u64 epoch;
+	u16 resets;			/* the flights', at its last begin */
 	u8 open;
 	u8 stamped;			/* in this epoch */
 	s64 began[COZ_MAX_LATENCIES];

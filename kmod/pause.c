@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/sched/signal.h>
 
@@ -7,6 +8,9 @@
 #include "trace.h"
 #include "trial.h"
 #include "unexported.h"
+
+/* Passes over the uprobes that are under way. */
+static atomic_t passes;
 
 /* It runs task work in places where it holds locks, or has no signal left to end a pause. */
 static bool is_leaving(const struct task_struct *task)
@@ -148,10 +152,11 @@ static struct coz_member *get_owing_member(void)
  */
 void coz_pause_at_probe(void)
 {
-	struct coz_member *member = task_work_pending(current) ? get_owing_member() : NULL;
+	struct coz_member *member;
 	s64 debt, left;
 	u64 until;
 
+	member = task_work_pending(current) && !atomic_read(&passes) ? get_owing_member() : NULL;
 	if (!member)
 		return;
 	until = ktime_get_mono_fast_ns() + COZ_MAX_SLEEP_NS;
@@ -159,6 +164,20 @@ void coz_pause_at_probe(void)
 	       (left = until - member->pause_counted) > 0)
 		wait_a_while(member, debt, left);
 	coz_member_put(member);
+}
+
+void coz_pause_leave_probes(void)
+{
+	if (!COZ_UPROBE_HANDLER_HOLDS_LOCK)
+		return;
+	atomic_inc(&passes);
+	fsleep(COZ_MAX_SLEEP_NS / NSEC_PER_USEC);
+}
+
+void coz_pause_return_to_probes(void)
+{
+	if (COZ_UPROBE_HANDLER_HOLDS_LOCK)
+		atomic_dec(&passes);
 }
 
 void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)

@@ -18,6 +18,10 @@ static inline void coz_pause_if_owing(struct coz_member *member, const struct co
 /* Call it last in a uprobe's handler. It may sleep, for about COZ_MAX_SLEEP_NS at most. */
 void coz_pause_at_probe(void);
 
+/* Put these around a pass over the uprobes, which members that are running must not wait for. */
+void coz_pause_leave_probes(void);
+void coz_pause_return_to_probes(void);
+
 /* Takes back a pause that has not begun. One that has will end by itself. */
 void coz_pause_cancel(struct coz_member *member);
 

@@ -30,6 +30,11 @@ struct probe {
 static LIST_HEAD(registered_probes);
 static DEFINE_MUTEX(registered_lock);
 
+static bool is_barred(const struct probe *probe)
+{
+	return coz_rest_bars(&probe->session->rest, probe->role.point);
+}
+
 /*
  * A fork, another session or a tracer may have put the breakpoint into a process that isn't ours.
  * To ask for its removal here would take it from members that share the memory. The next spread
@@ -46,7 +51,8 @@ static int on_hit(COZ_UPROBE_HANDLER_ARGS)
 	if (member && member->session == probe->session) {
 		member->probed_at = instruction_pointer(regs);
 		this_cpu_ptr(probe->session->cpus)->cost.hits++;
-		coz_point_visit(member, probe->role);
+		if (!is_barred(probe))
+			coz_point_visit(member, probe->role);
 	}
 	local_irq_restore(flags);
 	coz_pause_at_probe();
@@ -92,8 +98,7 @@ static enum use use_in(const struct coz_uprobe *uprobe, struct mm_struct *mm)
 /* In a file that has been written over, our offset may be the middle of an instruction. */
 static bool may_belong_in(const struct probe *probe, const struct mm_struct *mm)
 {
-	return !coz_rest_bars(&probe->session->rest, probe->role.point) &&
-	       coz_file_is_current(probe->object) && coz_members_use_mm(probe->session, mm);
+	return coz_file_is_current(probe->object) && coz_members_use_mm(probe->session, mm);
 }
 
 /*
@@ -107,6 +112,9 @@ static bool wants_breakpoint(COZ_UPROBE_FILTER_ARGS)
 
 	if (!may_belong_in(probe, mm))
 		return false;
+	/* A breakpoint that could not be put back after a rest stays in. */
+	if (is_barred(probe))
+		return mm != current->mm && use_in(&probe->uprobe, mm) == AS_CODE_AND_DATA;
 	if (mm != current->mm)
 		return use_in(&probe->uprobe, mm) != UNUSED;
 	/* From a hit, where another tracer wants the breakpoint gone, there is no mmap lock. */
@@ -131,7 +139,7 @@ static bool spreader_wants_breakpoint(COZ_UPROBE_FILTER_ARGS)
 	struct probe *probe = container_of(consumer, struct probe, spreader.consumer);
 
 	/* A process that asks for itself has its answer from the first consumer. */
-	return mm != current->mm && may_belong_in(probe, mm) &&
+	return mm != current->mm && !is_barred(probe) && may_belong_in(probe, mm) &&
 	       use_in(&probe->uprobe, mm) == AS_CODE;
 }
 
@@ -333,10 +341,13 @@ static int spread_list(struct list_head *probes, bool begins)
 
 static int spread_all(void *probes)
 {
-	/* Begins go last, so that no request is seen to begin and then ends unseen. */
-	int ends_err = spread_list(probes, false);
-	int begins_err = spread_list(probes, true);
+	int ends_err, begins_err;
 
+	coz_pause_leave_probes();
+	/* Begins go last, so that no request is seen to begin and then ends unseen. */
+	ends_err = spread_list(probes, false);
+	begins_err = spread_list(probes, true);
+	coz_pause_return_to_probes();
 	uprobe_unregister_sync();
 	return ends_err ?: begins_err;
 }
@@ -352,8 +363,10 @@ void coz_probes_reset_flights(struct coz_session *session, u32 points)
 	struct probe *probe;
 
 	list_for_each_entry(probe, &session->probes, link) {
-		if (probe->role.edge && (points & BIT(probe->role.point)))
-			coz_flights_reset(&session->flights, probe->role.point);
+		if (!probe->role.edge || !(points & BIT(probe->role.point)))
+			continue;
+		coz_flights_reset(&session->flights, probe->role.point);
+		points &= ~BIT(probe->role.point);
 	}
 }
 

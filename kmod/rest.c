@@ -35,6 +35,7 @@ static int end_rest(struct coz_session *session)
 {
 	struct coz_rest_state *rest = &session->rest;
 	int err = coz_hooks_get(COZ_HOOKS_SCHEDULER);
+	u32 barred = rest->barred_points;
 
 	if (err)
 		return err;
@@ -45,11 +46,12 @@ static int end_rest(struct coz_session *session)
 	}
 	rest->total_ns = coz_rest_total_ns(rest);
 	WRITE_ONCE(rest->resting, false);
-	/* Requests that ended unseen would stay in flight for good. */
-	coz_probes_reset_flights(session, rest->barred_points);
 	WRITE_ONCE(rest->barred_points, 0);
 	coz_sampler_rouse_all();
-	return coz_probes_spread(session);
+	err = coz_probes_spread(session);
+	/* Requests that ended unseen would stay in flight for good. */
+	coz_probes_reset_flights(session, barred);
+	return err;
 }
 
 static void rest_if_due(struct work_struct *work)

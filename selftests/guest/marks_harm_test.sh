@@ -34,6 +34,7 @@ done
 check_starts counted "${commands[@]}"
 
 check_starts uncounted ./starter-static './starter-static execv starter-asan' ./starter-setuid \
+	'./starter handler ./starter' \
 	'chroot jail /starter' 'unshare --pid --fork --mount-proc ./starter' \
 	'unshare --user ./starter' 'setpriv --reuid 4242 ./starter' 'setpriv --euid 4242 ./starter' \
 	'setpriv --bounding-set -all ./starter' 'setpriv --securebits +noroot ./starter'

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A session at rest, and what a session costs. */
+#include <fcntl.h>
 #include <kselftest_harness.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "code.h"
@@ -147,6 +149,23 @@ TEST_F(watched, a_latency_starts_afresh_unless_it_is_kept)
 	EXPECT_EQ(0, in_flight(self->session));
 }
 
+TEST_F(watched, a_request_that_ended_during_a_rest_does_not_overlap_the_next)
+{
+	uint64_t place = code_place(session_add_program(self->session), progress);
+	struct coz_latency latency = { .point = LATENCY_POINT };
+
+	ASSERT_EQ(0, try_add_flagged_probe(self->session, place, LATENCY_POINT, COZ_PROBE_BEGIN));
+	worker_call(self->worker, job_visit, 1);
+	rest_after(self->session, 0, 0);
+	rest_after(self->session, COZ_MAX_DEADLINE_NS, 0);
+	session_begin_unpaced(self->session, 0);
+	worker_call(self->worker, job_visit, 1);
+	session_end(self->session);
+	ASSERT_EQ(0, try_ioctl(self->session, COZ_IOC_LATENCY, &latency));
+	EXPECT_EQ(1, latency.window.arrivals);
+	EXPECT_EQ(0, latency.window.unpaired);
+}
+
 TEST_F(watched, a_new_probe_is_judged_at_rest_and_then_taken_out)
 {
 	uint32_t object = session_add_program(self->session);
@@ -155,6 +174,23 @@ TEST_F(watched, a_new_probe_is_judged_at_rest_and_then_taken_out)
 	EXPECT_EQ(EOPNOTSUPP, try_add_probe(self->session, code_place(object, unprobeable), 3));
 	session_add_probe(self->session, progress, 3);
 	EXPECT_TRUE(EVENTUALLY(!has_breakpoint(self->worker)));
+}
+
+static long job_map_own_file(long unused __attribute__((unused)))
+{
+	return mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE, open("/proc/self/exe", O_RDONLY), 0) !=
+	       MAP_FAILED;
+}
+
+TEST_F(watched, a_member_that_reads_its_own_file_is_counted_again_after_a_rest)
+{
+	ASSERT_TRUE(worker_call(self->worker, job_map_own_file, 0));
+	rest_after(self->session, 0, 0);
+	worker_call(self->worker, job_visit, VISITS);
+	EXPECT_EQ(0, session_visits(self->session, CODE_POINT));
+	rest_after(self->session, COZ_MAX_DEADLINE_NS, 0);
+	worker_call(self->worker, job_visit, VISITS);
+	EXPECT_EQ(VISITS, session_visits(self->session, CODE_POINT));
 }
 
 TEST(bad_requests_are_refused)
