@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define u8		uint8_t
+#define u16		uint16_t
 #define u32		uint32_t
 #define u64		uint64_t
 #define s64		int64_t
