@@ -49,8 +49,10 @@ s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 	if (selected) {
 		meter->lately_selected_ns += weight_ns;
 		meter->selected_ns += weight_ns;
+		meter->guessed_ns += meter->unguessed_ns;
 		meter->ever_selected = true;
 	}
+	meter->unguessed_ns = 0;
 	return coz_meter_run(meter, 0);
 }
 
@@ -63,6 +65,8 @@ u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns)
 
 s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns)
 {
+	if (!meter->lately_sampled_ns)
+		meter->unguessed_ns = min_t(u64, (u64)meter->unguessed_ns + weight_ns, MEMORY_NS);
 	meter->guessed_ns += coz_meter_guess(meter, weight_ns);
 	return coz_meter_run(meter, 0);
 }

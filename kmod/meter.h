@@ -33,6 +33,7 @@ struct coz_meter {
 	u64 reported_ns;
 	u32 lately_sampled_ns;	/* these two: in any segment */
 	u32 lately_selected_ns;
+	u32 unguessed_ns;	/* skipped before any sample was read, and so like the first that is */
 	u32 from;
 	u32 expected_share;
 	bool expecting;		/* else the open segment goes by its own samples */

@@ -148,7 +148,7 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
 		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
 	} else {
-		tally->selected_ns += selected ? sample->weight_ns : 0;
+		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
 		coz_clock_sample(clock, &trial->epoch, sample->weight_ns, selected);
 	}
 	coz_pause_if_owing(member, &trial->epoch);

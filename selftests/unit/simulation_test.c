@@ -173,6 +173,24 @@ static void test_skipped_samples_are_like_the_rest(void)
 	}
 }
 
+static void test_early_skipped_samples_are_like_the_first(void)
+{
+	for (int cuts = 0; cuts < 2; cuts++) {
+		for (int selected = 0; selected < 2; selected++) {
+			struct coz_meter meter = { 0 };
+			int64_t selected_ns = 0;
+
+			for (int ms = 0; ms < 40; ms++) {
+				selected_ns += coz_meter_run(&meter, MS);
+				selected_ns += ms < 20 ? coz_meter_skip(&meter, MS) :
+							 coz_meter_sample(&meter, MS, selected);
+				selected_ns += cuts ? coz_meter_cut(&meter, 1) : 0;
+			}
+			g_assert_cmpint(selected_ns, ==, selected ? 40 * MS : 0);
+		}
+	}
+}
+
 static void add_group(const struct family *family, const char *grain, uint64_t grain_ns)
 {
 	g_autofree char *path = g_strdup_printf("/simulation/%s/%s", family->name, grain);
@@ -194,5 +212,6 @@ int main(int argc, char **argv)
 	}
 	g_test_add_func("/simulation/drag", test_drag_adds_up_over_short_requests);
 	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
+	g_test_add_func("/simulation/skipped-early", test_early_skipped_samples_are_like_the_first);
 	return g_test_run();
 }
