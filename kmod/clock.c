@@ -35,7 +35,7 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	memset(&clock->meter, 0, sizeof(clock->meter));
 }
 
-static void credit(struct coz_clock *clock, struct coz_epoch *epoch, s64 selected_ns)
+static __always_inline void credit(struct coz_clock *clock, struct coz_epoch *epoch, s64 selected_ns)
 {
 	s64 total;
 
@@ -75,17 +75,25 @@ static bool take_wake(struct coz_clock *clock, const struct coz_epoch *epoch, st
 	return !clock->pausing;
 }
 
-void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
+/* Woken before it could sleep: it waited for nothing, but can't be ahead of its waker. */
+static void take_early_wake(struct coz_clock *clock, const struct coz_epoch *epoch)
 {
 	struct coz_wake wake;
+
+	if (take_wake(clock, epoch, &wake) && wake.waker == COZ_WAKER_MEMBER)
+		clock->paid = min(clock->paid, wake.paid);
+}
+
+void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
+{
 	s64 passed;
 
 	if (clock->epoch != epoch->id)
 		coz_clock_start(clock, epoch, now, 0);
 
-	/* Woken before it could sleep: it waited for nothing, but can't be ahead of its waker. */
-	if (take_wake(clock, epoch, &wake) && wake.waker == COZ_WAKER_MEMBER)
-		clock->paid = min(clock->paid, wake.paid);
+	/* Look first: most kernels clear a wake on the stack, which every hook would pay for. */
+	if (coz_clock_peek_wake(clock, epoch))
+		take_early_wake(clock, epoch);
 
 	passed = elapsed(clock->updated, now);
 	clock->updated = now;

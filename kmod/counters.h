@@ -30,10 +30,15 @@ void coz_counters_free(struct coz_counters *counters);
  */
 bool coz_counters_read(struct coz_counters *counters, struct coz_member *member, enum coz_poll why);
 
+static inline bool coz_counters_are_tapped(const struct coz_counters *counters)
+{
+	return rcu_access_pointer(counters->taps);
+}
+
 static inline bool coz_counters_poll(struct coz_counters *counters, struct coz_member *member,
 				     enum coz_poll why)
 {
-	return !rcu_access_pointer(counters->taps) || coz_counters_read(counters, member, why);
+	return !coz_counters_are_tapped(counters) || coz_counters_read(counters, member, why);
 }
 
 #endif

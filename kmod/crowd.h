@@ -8,12 +8,52 @@
 #ifndef COZ_CROWD_H
 #define COZ_CROWD_H
 
-#include <linux/types.h>
+#include <linux/hash.h>
+#include <linux/percpu.h>
+#include <linux/sched/stat.h>
 
-struct task_struct;
+#include "compat.h"
 
-/* These two are hooks, under the run queue's lock. */
-void coz_crowd_switch(struct task_struct *prev, struct task_struct *next, bool blocks);
+/* Written under the lock of its CPU's run queue. */
+struct coz_crowd {
+	/* A bit for each thread. One that migrates leaves its bit until the queue drains. */
+	u64 waiters;
+	bool has_sleeper;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct coz_crowd, coz_crowds);
+
+static inline u64 coz_crowd_bit(const struct task_struct *task)
+{
+	return BIT_ULL(hash_ptr(task, ilog2(BITS_PER_TYPE(u64))));
+}
+
+/* Of a run queue that holds more than one thread. */
+static inline bool coz_crowd_has_waiters(const struct coz_crowd *crowd)
+{
+	return !READ_ONCE(crowd->has_sleeper) || READ_ONCE(crowd->waiters);
+}
+
+/* Under the run queue's lock. Returns whether the CPU is crowded. Inline: every switch pays for it. */
+static inline bool coz_crowd_switch(struct task_struct *prev, struct task_struct *next, bool blocks)
+{
+	struct coz_crowd *crowd = this_cpu_ptr(&coz_crowds);
+	u64 waiters;
+
+	if (is_idle_task(next) || single_task_running()) {
+		WRITE_ONCE(crowd->waiters, 0);
+		WRITE_ONCE(crowd->has_sleeper, false);
+		return false;
+	}
+	waiters = crowd->waiters & ~coz_crowd_bit(next);
+	if (!blocks && !is_idle_task(prev))
+		waiters |= coz_crowd_bit(prev);
+	WRITE_ONCE(crowd->waiters, waiters);
+	if (coz_dequeue_is_delayed(prev))
+		WRITE_ONCE(crowd->has_sleeper, true);
+	return coz_crowd_has_waiters(crowd);
+}
+
 void coz_on_enqueue(void *unused, struct task_struct *task);
 
 bool coz_cpu_is_crowded(void);

@@ -11,7 +11,9 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch);
 
 static inline void coz_pause_if_owing(struct coz_member *member, const struct coz_epoch *epoch)
 {
-	if (coz_clock_must_pause(&member->clock, epoch, coz_cpu_is_crowded()))
+	/* Most calls owe too little for the run queue to matter. */
+	if (coz_clock_must_pause(&member->clock, epoch, false) &&
+	    coz_clock_must_pause(&member->clock, epoch, coz_cpu_is_crowded()))
 		coz_pause_queue(member, epoch);
 }
 

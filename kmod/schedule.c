@@ -36,14 +36,14 @@ static void leave_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 no
 	coz_clock_leave_cpu(&member->clock, epoch, &this_cpu_ptr(member->session->cpus)->clock);
 }
 
-static void take_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now)
+static void take_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now, bool crowded)
 {
 	struct coz_cpu_clock *cpu = &this_cpu_ptr(member->session->cpus)->clock;
 	struct coz_trace *trace = coz_trace_of(member->session);
 
 	if (trace)
 		coz_trace_wake(trace, member, epoch, now);
-	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, coz_cpu_is_crowded()))
+	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, crowded))
 		coz_pause_queue(member, epoch);
 	if (!member->pause_queued)
 		coz_sampler_resume();
@@ -57,14 +57,15 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	struct coz_member *taker = coz_member_find(next);
 	struct coz_trial *trial = NULL;
 	bool blocks = !preempted && prev_state;
+	bool crowded = coz_crowd_switch(prev, next, blocks);
 	u64 now;
 
-	coz_crowd_switch(prev, next, blocks);
 	if (prev->flags & PF_KTHREAD)
 		__this_cpu_write(softirq_causes.socket, NULL);
 	if (leaver) {
 		coz_lifecycle_watch_code(leaver);
-		coz_points_poll_at_switch(leaver);
+		if (coz_counters_are_tapped(&leaver->session->counters))
+			coz_points_poll_at_switch(leaver);
 		trial = coz_trial_running(leaver->session, &now);
 		if (trial)
 			leave_cpu(leaver, &trial->epoch, now, blocks);
@@ -74,7 +75,7 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 		if (!leaver || leaver->session != taker->session)
 			trial = coz_trial_running(taker->session, &now);
 		if (trial)
-			take_cpu(taker, &trial->epoch, now);
+			take_cpu(taker, &trial->epoch, now, crowded);
 	}
 }
 
@@ -87,12 +88,12 @@ static bool in_napi_thread(void)
 }
 
 /* COZ_WAKER_MEMBER here means the current thread, whoever that is. */
-static enum coz_waker cause_of_this_context(void)
+static __always_inline enum coz_waker cause_of_this_context(void)
 {
-	if (in_napi_thread())
-		return COZ_WAKER_OUTSIDE;
+	if (in_task() && !(current->flags & PF_KTHREAD))
+		return COZ_WAKER_MEMBER;
 	if (in_task())
-		return current->flags & PF_KTHREAD ? COZ_WAKER_DEVICE : COZ_WAKER_MEMBER;
+		return in_napi_thread() ? COZ_WAKER_OUTSIDE : COZ_WAKER_DEVICE;
 	if (in_hardirq() || in_nmi())
 		return COZ_WAKER_DEVICE;
 	return __this_cpu_read(softirq_causes.waker);
