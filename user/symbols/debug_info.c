@@ -125,6 +125,19 @@ static const char *holder_path(const struct debug_info *info)
 	return info->separate ? info->separate->path : object_path(info->object);
 }
 
+static bool holds_strings(const char *name)
+{
+	static const char *const endings[] = {
+		"debug_info", "debug_types", "debug_str", "debug_line_str",
+		"debug_info.dwo", "debug_types.dwo", "debug_str.dwo", "debug_line_str.dwo",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+		if (g_str_has_suffix(name, endings[i]))
+			return true;
+	return false;
+}
+
 /* The next section whose last string would run on past its end: libdw doesn't check. Or NULL. */
 static Elf_Data *next_unclosed(Elf *elf, Elf_Scn **section)
 {
@@ -136,8 +149,7 @@ static Elf_Data *next_unclosed(Elf *elf, Elf_Scn **section)
 				   elf_strptr(elf, names, header.sh_name) : NULL;
 		Elf_Data *data;
 
-		if (!name || !g_regex_match_simple("debug_(info|types|(line_)?str)(\\.dwo)?$", name,
-						   G_REGEX_RAW, 0))
+		if (!name || !holds_strings(name))
 			continue;
 		data = elf_getdata(*section, NULL);
 		if (data && data->d_buf && data->d_size && ((char *)data->d_buf)[data->d_size - 1])
