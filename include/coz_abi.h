@@ -450,7 +450,8 @@ struct coz_event {
  * over as they begin. While every session rests, so do the hooks on the scheduler, the network and
  * system calls. Members still join and leave. A new probe's breakpoint goes in for a moment, so
  * that its errors are known. Waking starts the latency figures afresh, but for those of counters,
- * whose visits are all noticed then.
+ * whose visits are all noticed then. A process that also maps a probed file as data keeps its
+ * breakpoints, which could not be put back.
  */
 struct coz_rest {
 	__u64 after_ns;		/* at most COZ_MAX_DEADLINE_NS */

@@ -135,7 +135,7 @@ static bool check_rest(const struct session *session, uint64_t elapsed_ns, GErro
 				 settings_max_slowdown(session->settings), 100 * share,
 				 slowdown->kept_points ?
 				 "The latency of requests that overlap needs its probes all the time: raise the bound, or count the ends with -p" :
-				 "Raise the bound, or stop any other session, since that keeps the hooks in: cozctl status");
+				 "A program that maps its own file as data keeps its probes in, and another session keeps the hooks in (see cozctl status): raise the bound, or choose a rarer point");
 	return length_ns < ENDLESS_REST_NS || budget_is_due(&session->budget) ||
 	       error_set(err, ERROR_FAILED,
 			 "--max-slowdown %g can't be kept: cozctl's own CPU time has left no room for an experiment in %.0f s\n"
