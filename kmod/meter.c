@@ -52,7 +52,7 @@ s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 		meter->guessed_ns += meter->unguessed_ns;
 		meter->ever_selected = true;
 	}
-	meter->unguessed_ns = 0;
+	coz_meter_drop_unguessed(meter);
 	return coz_meter_run(meter, 0);
 }
 
@@ -152,6 +152,8 @@ s64 coz_meter_cut(struct coz_meter *meter, u32 site)
 	meter->selected_ns = 0;
 	meter->guessed_ns = 0;
 	meter->reported_ns = 0;
+	/* A credit that comes after a wake would pause the others, and gain nothing. */
+	coz_meter_drop_unguessed(meter);
 	meter->from = site;
 	if (meter->ever_selected)
 		expect(meter);

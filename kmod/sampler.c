@@ -147,6 +147,9 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	if (sample->flags & COZ_SAMPLE_CUT) {
 		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
 		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
+		/* The warm-up's time must not be credited later, inside the window. */
+		if (READ_ONCE(trial->result.window) == COZ_WINDOW_UNOPENED)
+			coz_meter_drop_unguessed(&clock->meter);
 	} else {
 		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
 		coz_clock_sample(clock, &trial->epoch, sample->weight_ns, selected);

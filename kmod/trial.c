@@ -25,7 +25,7 @@ bool coz_trial_selects(const struct coz_trial *trial, u64 place)
 
 static void open_window(struct coz_trial *trial, struct coz_session *session, u64 now, s64 paid)
 {
-	trial->result.window = COZ_WINDOW_CUT;
+	WRITE_ONCE(trial->result.window, COZ_WINDOW_CUT);
 	trial->result.opened_at = now;
 	trial->paid_at_opening = paid;
 	coz_session_tally(session, &trial->result.tally);

@@ -189,6 +189,28 @@ TEST_F(sampling, leaves_out_what_locked_mappings_hide)
 	EXPECT_NEAR(ran_ns / 10, result.real_ns - result.virtual_ns, 3);
 }
 
+TEST_F(sampling, credits_a_window_with_nothing_that_was_hidden_before_it)
+{
+	struct worker *mapper = worker_new_thread(self->worker), *pacer = worker_new();
+
+	session_add_target(self->session, pacer);
+	session_add_probe(self->session, progress, 0);
+	worker_pin(mapper, 0);
+	worker_start(mapper, job_change_mappings, worker_call(mapper, job_map_data, DATA_SIZE));
+	worker_start(self->worker, job_burn_hot, 60 * SECOND);
+	for (int round = 0; round < 16; round++) {
+		struct coz_result result;
+
+		session_begin(self->session, (struct coz_experiment){ .length_ns = 60 * SECOND });
+		nap(8 * MS);
+		worker_call(pacer, job_visit, 1);
+		nap((30 + round) * MS);
+		result = session_end(self->session);
+		EXPECT_EQ(COZ_WINDOW_CUT, result.window);
+		EXPECT_LT(result.tally.selected_ns, result.real_ns + 3 * MS);
+	}
+}
+
 /* Filling a ring would take many seconds, so the reader's tail is moved back instead. */
 TEST_F(sampling, counts_what_a_full_ring_loses_and_then_goes_on)
 {

@@ -173,6 +173,7 @@ static void test_skipped_samples_are_like_the_rest(void)
 	}
 }
 
+/* But only within a segment: no credit may reach back past a wake. */
 static void test_early_skipped_samples_are_like_the_first(void)
 {
 	for (int cuts = 0; cuts < 2; cuts++) {
@@ -186,7 +187,7 @@ static void test_early_skipped_samples_are_like_the_first(void)
 							 coz_meter_sample(&meter, MS, selected);
 				selected_ns += cuts ? coz_meter_cut(&meter, 1) : 0;
 			}
-			g_assert_cmpint(selected_ns, ==, selected ? 40 * MS : 0);
+			g_assert_cmpint(selected_ns, ==, selected * (cuts ? 20 : 40) * MS);
 		}
 	}
 }
