@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What QEMU calls in lockstep.c, at the places that scripts/counted-qemu.sh edits. */
+/* What QEMU calls in lockstep.c, at the places that scripts/patched-qemu.sh edits. */
 #ifndef LOCKSTEP_H
 #define LOCKSTEP_H
 

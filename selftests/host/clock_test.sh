@@ -48,7 +48,7 @@ check_same "a host's file takes as long to read there too" "$loaded_file" "$file
 edit_of() {
 	mkdir -p qemu
 	printf '%s\n' "$@" >qemu/file.c
-	run bash -c '. "$SRCDIR/scripts/common.sh"; . "$SRCDIR/scripts/counted-qemu.sh"
+	run bash -c '. "$SRCDIR/scripts/common.sh"; . "$SRCDIR/scripts/patched-qemu.sh"
 		work=$PWD edit_qemu file.c s/old/new/'
 }
 

@@ -19,7 +19,7 @@ edit_qemu() {
 	sed -E "$2" "$file" >"$work/edited" || true
 	if [ "$(diff "$file" "$work/edited" | grep -c '^[0-9]')" -ne 1 ] || ! [ -s "$work/edited" ]; then
 		die "Debian's QEMU has changed, and this edit no longer applies to its $1: $2" \
-			$'\n'"Adapt it in scripts/counted-qemu.sh. Until then, only --clock host works."
+			$'\n'"Adapt it in scripts/patched-qemu.sh. Until then, only --clock host works."
 	fi
 	cp "$work/edited" "$file"
 }
@@ -54,7 +54,7 @@ precompile_header() {
 	quietly sh -c "${command% -MD *} -o qemu/osdep.h.gch ../qemu/include/qemu/osdep.h"
 }
 
-build_counted_qemu() {
+build_patched_qemu() {
 	install_missing emulator
 	add_source bookworm trixie
 	download -t trixie meson
