@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
 #
-# Builds the counted guest's emulator for scripts/setup, which provides $work and $out. It is
-# Debian 13's QEMU 10 with scripts/qemu/lockstep.c as its CPU loop.
+# Builds the guests' emulator for scripts/setup, which provides $work and $out. It is Debian 13's
+# QEMU 10, with scripts/qemu/lockstep.c as the CPU loop of counted guests, and one race mended.
 
 QEMU_DEVICES=(Q35 HPET VIRTIO_{PCI,SERIAL,9P})
 QEMU_OPTIONS=(
@@ -19,7 +19,7 @@ edit_qemu() {
 	sed -E "$2" "$file" >"$work/edited" || true
 	if [ "$(diff "$file" "$work/edited" | grep -c '^[0-9]')" -ne 1 ] || ! [ -s "$work/edited" ]; then
 		die "Debian's QEMU has changed, and this edit no longer applies to its $1: $2" \
-			$'\n'"Adapt it in scripts/patched-qemu.sh. Until then, only --clock host works."
+			$'\n'"Adapt it in scripts/patched-qemu.sh. Until then, only scripts/vm --stock-qemu works."
 	fi
 	cp "$work/edited" "$file"
 }
@@ -44,6 +44,15 @@ add_lockstep() {
 		'/^#define v9fs_co_run_in_worker/,/while \(0\)$/c #define v9fs_co_run_in_worker(b) do { b; } while (0)'
 }
 
+mend_stale_int3() {
+	local file=target/i386/tcg/excp_helper.c
+
+	cp "$SRCDIR/scripts/qemu/int3.h" "$work/qemu/${file%/*}"
+	edit_qemu "$file" '/^#include "helper-tcg.h"/a #include "int3.h"'
+	edit_qemu "$file" \
+		'/^ {4}raise_interrupt\(env, intno, next_eip/i restart_if_int3_is_stale(env, intno, next_eip_addend);'
+}
+
 # Each of a thousand files begins with it, and most have little else.
 precompile_header() {
 	local command
@@ -61,6 +70,7 @@ build_patched_qemu() {
 	unpack_downloads "$work/meson"
 	unpack_source qemu/trixie "$work/qemu"
 	add_lockstep
+	mend_stale_int3
 	cp "$SRCDIR/scripts/qemu/cc" "$work/qemu"
 	# Debian's source has no firmware, nor what the tests need.
 	truncate -s 0 "$work"/qemu/{pc-bios,tests}/meson.build
