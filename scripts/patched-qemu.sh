@@ -19,7 +19,7 @@ edit_qemu() {
 	sed -E "$2" "$file" >"$work/edited" || true
 	if [ "$(diff "$file" "$work/edited" | grep -c '^[0-9]')" -ne 1 ] || ! [ -s "$work/edited" ]; then
 		die "Debian's QEMU has changed, and this edit no longer applies to its $1: $2" \
-			$'\n'"Adapt it in scripts/patched-qemu.sh. Until then, only scripts/vm --stock-qemu works."
+			$'\n'"Adapt it in scripts/patched-qemu.sh. Until then, only --clock host with KVM works."
 	fi
 	cp "$work/edited" "$file"
 }

@@ -27,7 +27,6 @@ refused "not '1m'" --timeout=1m -- true
 refused 'one of: counted host' --clock wall -- true
 refused 'one of: 250 500 1000' --clock counted --mips 300 -- true
 refused 'Add: --clock counted' --mips 500 -- true
-refused 'Leave out --stock-qemu' --clock counted --stock-qemu -- true
 refused 'needs a value' --cpus
 refused 'no option --fast' --fast -- true
 
@@ -82,7 +81,7 @@ check_equal "programs take uprobes wherever they are" "$stdout$stderr" $'1\n1\n1
 run bare_vm -- "$BUILD/programs/patcher" 6
 check_matches "a breakpoint that another CPU has cleared never traps" "$stdout" '^[0-9]+ [1-9][0-9]* 0$'
 
-run bare_vm --stock-qemu -- no-such-command
+run bare_vm -- no-such-command
 check_matches "a missing command gives 127 and its name" "$status $stderr" '^127 .*no-such-command'
 
 VM=$SRCDIR/scripts/vm run script -qec '"$VM" --timeout 90 --no-build --no-module -- \
