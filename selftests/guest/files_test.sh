@@ -10,14 +10,27 @@ BRIEF=brief.c:$(line_number brief.c 'line: brief')
 BUILDER=("$PROGRAMS/builder" "$PROGRAMS/brief-bare" small)
 ON_BRIEF="select((.selected | $SHORT_LOCATION) == \"$BRIEF\")"
 
-mkdir small
+# build_in FOLDER: profiles 200 distinct programs, each of which is sure to be sampled.
+build_in() {
+	run cozctl run -p tested -o "$1.jsonl" -- \
+		"$PROGRAMS/builder" "$PROGRAMS/sampled-bare" "$1" 200 distinct
+}
+
+# unnamed FOLDER FIRST: the numbers of those, from FIRST on, that its profile doesn't name.
+unnamed() {
+	jq -rs --argjson first "$2" '[range($first; 200)] - [.[] | select(.event == "sample") |
+		.location | select(.file | endswith("/sampled.c")) | .object |
+		capture("/test-(?<number>[0-9]+)").number | tonumber] | join(" ")' "$1.jsonl" 2>&1
+}
+
+mkdir small roomy
 mount -t tmpfs -o size=8m small small
-run cozctl run -p tested -o distinct.jsonl -- "${BUILDER[@]}" 200 distinct
-check_complete "200 programs of 64 kB come and go on a disk of 8 MB" distinct.jsonl
+build_in small
+check_complete "200 programs of 64 kB come and go on a disk of 8 MB" small.jsonl
 # While the agent first reads the C library, so tight a disk has no room for all that wait for it.
-check_equal "the last hundred are all named" "$(distinct distinct.jsonl sample \
-	".location | select(($SHORT_LOCATION) == \"$BRIEF\") | .object" |
-	grep -o 'test-1[0-9][0-9]' | wc -l)" 100
+check_equal "the last hundred are all named" "$(unnamed small 100)" ""
+build_in roomy
+check_equal "with room to spare, so are the first" "$(unnamed roomy 0)" ""
 
 run cozctl run -p tested -o same.jsonl -- "${BUILDER[@]}" 200 same
 check_equal "no experiment claims to have sped up copies that came after it began" \

@@ -2,8 +2,10 @@
 #
 # What programs/builder makes copies of.
 
-programs: $(BUILD)/programs/brief-bare
+MODELS := $(BUILD)/programs/brief-bare $(BUILD)/programs/sampled-bare
 
-$(BUILD)/programs/brief-bare: $(BUILD)/programs/brief
+programs: $(MODELS)
+
+$(MODELS): $(BUILD)/programs/%-bare: $(BUILD)/programs/%
 	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -O2 -g -static -nostdlib -Wl,-e,main,--build-id=sha1 \
-		-o $@ selftests/programs/brief.c
+		-o $@ selftests/programs/$*.c

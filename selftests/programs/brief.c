@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A program that lives just long enough to be sampled. It needs no C library, so it starts fast. */
+/* A program that lives for a sample or two, as a rule. It needs no C library, so it starts fast. */
 #include <sys/syscall.h>
 
 #include "../burn.h"
