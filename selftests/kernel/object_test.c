@@ -163,13 +163,13 @@ FIXTURE(sampled) {
 	uint32_t id;
 };
 
-/* The object at the start of which the worker is sampled. */
+/* The object at the start of which a new child is sampled, which has no mapping cached. */
 static uint32_t sample_loop(struct worker *worker, const struct rings *rings)
 {
 	union sample sample;
 	uint32_t id = 0;
 
-	REQUIRE(worker_call(worker, job_run_locked, 0) == 0);
+	REQUIRE(worker_call(worker_new_child(worker), job_run_locked, 0) == 0);
 	while (rings_next(rings, &sample))
 		if (COZ_PLACE_OFFSET(sample.fields.frames[0]) < 8)
 			id = COZ_PLACE_OBJECT(sample.fields.frames[0]) ?: id;
