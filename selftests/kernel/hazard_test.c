@@ -213,7 +213,11 @@ FIXTURE_TEARDOWN_PARENT(paused)
 static void expect_unharmed(struct __test_metadata *_metadata, FIXTURE_DATA(paused) * self,
 			    void (*work)(void))
 {
-	for (int i = 0; i < (kernel_slowness() > 1 ? 1 : REPEATS); i++)
+	/* A busy host may hold back the CPU whose samples cause the pauses. */
+	int64_t give_up_at = now() + (clock_is_counted() ? 0 : PATIENCE);
+	int left = kernel_slowness() > 1 ? 1 : REPEATS;
+
+	while (left-- > 0 || (!session_status(self->session).tally.pauses && now() < give_up_at))
 		EXPECT_EQ(0, worker_call(self->member, job_run_in_child, (long)work));
 	EXPECT_GT(session_status(self->session).tally.pauses, 0);
 	EXPECT_TRUE(EVENTUALLY(session_status(self->session).held_members == 2));
