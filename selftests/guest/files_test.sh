@@ -46,10 +46,16 @@ check "so the build goes on" kill -0 "$target"
 stop_target
 rm -f small/*
 
+# The first experiments may all go to the builder. Eight make a sampling error of 0.04 ms.
+# shellcheck disable=SC2317
+has_tried_brief() {
+	[ -e once.jsonl ] && [ "$(grep -c '"event":"experiment".*/brief\.c' once.jsonl)" -ge 8 ]
+}
+
 # In a network namespace of its own, cozctl can't even see the module's netlink family.
-unshare --net cozctl run -p tested -o once.jsonl -- "${BUILDER[@]}" 1000000 once >ticks 2>log &
+unshare --net cozctl run -p tested -o once.jsonl -- "${BUILDER[@]}" 1000000 once &>log &
 agent=$!
-wait_until 30 test -s ticks
+wait_until 60 has_tried_brief
 read -r target <"/proc/$agent/task/$agent/children"
 kill -STOP "$target"
 check "the file system of a program that has exited can be unmounted" wait_until 5 umount small
