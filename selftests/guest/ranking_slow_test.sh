@@ -25,8 +25,8 @@ check_between "the archive's check burns the most CPU" "$hottest" $((archive - 1
 check_between "and is never given half of the filter's gain" "$(jq ".results[0].slope as \$best |
 	[0, (.results[] | select(.line == $hottest).slope / \$best)] | max" report.json)" 0 0.5
 
-# One experiment can rule a line out, and that is too few for a verdict.
-run cozctl attach "$target" -p save_record -d 6 --fixed-line "recorder.c:$hottest" -o hottest.jsonl
+# One experiment can rule a line out, and that is too few for a verdict. Twenty are enough.
+run cozctl attach "$target" -p save_record -d 12 --fixed-line "recorder.c:$hottest" -o hottest.jsonl
 note "$(cozctl report hottest.jsonl)"
 cozctl report --json hottest.jsonl >report.json
 check "tried alone, it is called a background loop, or of no effect" \
