@@ -32,11 +32,16 @@ check_equal "the last hundred are all named" "$(unnamed small 100)" ""
 build_in roomy
 check_equal "with room to spare, so are the first" "$(unnamed roomy 0)" ""
 
-run cozctl run -p tested -o same.jsonl -- "${BUILDER[@]}" 200 same
+run cozctl run -p tested --speedups 50 -o same.jsonl -- "${BUILDER[@]}" 400 same
 check_equal "no experiment claims to have sped up copies that came after it began" \
 	"$(distinct same.jsonl experiment "$ON_BRIEF | .start_ns")" ""
 check_contains "though their line is counted" \
 	"$(distinct same.jsonl sample ".location | $SHORT_LOCATION")" "$BRIEF"
+check_between "the other lines have the experiments instead" \
+	"$(grep -c '"event":"experiment"' same.jsonl)" 5 100
+check_contains "and the user is told why" "$stderr" "test-0 can't be sped up: new copies"
+run cozctl run -p tested -s %/brief.c -o none.jsonl -- "${BUILDER[@]}" 200 same
+check_refused "with no other line, that is the error" "test-0 can't be sped up" 'build it once'
 
 "${BUILDER[@]}" 1000000 distinct >/dev/null &
 target=$!

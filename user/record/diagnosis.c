@@ -8,6 +8,8 @@
 
 /* Unreadable samples are mentioned once they are one in this many. */
 #define CUT_PARTS		10
+/* And so are the samples of programs that come and go too fast for an experiment. */
+#define HELD_BACK_PARTS		4
 #define PATIENCE_NS		(10 * NS_PER_SECOND)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
@@ -124,6 +126,18 @@ static bool explain_misfit(const struct session *session, GError **err)
 			 100 * session->budget.overhead);
 }
 
+static bool copies_abound(const struct session *session)
+{
+	return session->copies.held_back * HELD_BACK_PARTS > session->samples.in_scope;
+}
+
+static char *describe_copies(const struct copies *copies)
+{
+	return g_strdup_printf("%s can't be sped up: new copies of it start more often than an experiment ends\n"
+			       "Copy or build it once, and run that file again and again",
+			       copies->path);
+}
+
 bool diagnosis_explain_empty(const struct session *session, GError **err)
 {
 	const struct settings *settings = session->settings;
@@ -134,6 +148,11 @@ bool diagnosis_explain_empty(const struct session *session, GError **err)
 		return explain_no_visits(session, err);
 	if (!settings_fix_code(settings) && !session->samples.in_scope)
 		return explain_no_samples(session, err);
+	if (copies_abound(session)) {
+		g_autofree char *text = describe_copies(&session->copies);
+
+		return error_set(err, ERROR_FAILED, "%s", text);
+	}
 	if (session->agenda.waiting)
 		return error_set(err, ERROR_FAILED,
 				 "no experiment finished in %.1f s, since --max-slowdown %g spaces them out\n"
@@ -264,6 +283,8 @@ void diagnosis_review(struct session *session)
 		diagnosis_warn(session,
 			       g_strdup_printf("%" PRIu64 " samples are in no ranking: their programs were gone before cozctl could read them",
 					       session->samples.unnamed));
+	if (copies_abound(session))
+		diagnosis_warn(session, describe_copies(&session->copies));
 	if (status->missed_members)
 		diagnosis_warn(session,
 			       g_strdup_printf("%llu threads could not be followed, and were never paused",

@@ -80,6 +80,12 @@ static uint64_t arrivals_of(const struct window *window)
 	return line ? line->binary->arrivals : 0;
 }
 
+/* A new copy of the line's binary has run unselected, so the gain would read too low. */
+static bool has_new_copy(const struct experiments *state)
+{
+	return arrivals_of(&state->window) != state->arrivals;
+}
+
 static bool begin(struct session *session, GError **err)
 {
 	struct experiments *state = &session->experiments;
@@ -193,9 +199,12 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 
 	if (closed || overdue)
 		pace_note_window(&session->pace, closed);
-	/* A new copy of the line's binary has run unselected, so the gain would read too low. */
-	if (arrivals_of(window) != state->arrivals)
+	if (has_new_copy(state)) {
 		kept = overdue = false;
+		copies_note_loss(&session->copies, window->trial.line,
+				 window->experiment.deadline_ns / PACE_DEADLINE_FACTOR);
+		planner_withdraw_line(session->planner, window->trial.line);
+	}
 	if (kept || overdue)
 		verdicts_weigh(session, result, overdue);
 	agenda_note_window(session, kept);
@@ -241,7 +250,7 @@ static bool must_give_up(struct session *session)
 	const struct experiments *state = &session->experiments;
 
 	agenda_charge_pauses(session);
-	return session->now >= state->deadline || slowdown_forbids(session) ||
+	return session->now >= state->deadline || slowdown_forbids(session) || has_new_copy(state) ||
 	       pace_stalled(&session->pace, state->window.experiment.pacer);
 }
 

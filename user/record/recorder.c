@@ -52,6 +52,7 @@ static void close_session(struct session *session)
 	points_clear(&session->points);
 	verdicts_clear(&session->verdicts);
 	samples_clear(&session->samples);
+	copies_clear(&session->copies);
 	g_ptr_array_unref(session->warnings);
 	g_array_unref(session->targets);
 	planner_free(session->planner);

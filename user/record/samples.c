@@ -63,6 +63,8 @@ static void charge(const struct coz_sample *sample, void *data)
 	}
 	count(&session->samples, line);
 	planner_note_sample(session->planner, line);
+	if (copies_hold_back(&session->copies, line, session->now))
+		planner_withdraw_line(session->planner, line);
 }
 
 bool samples_drain(struct session *session, GError **err)

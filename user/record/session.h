@@ -9,6 +9,7 @@
 #include "plan/pace.h"
 #include "plan/planner.h"
 #include "profile/writer.h"
+#include "record/copies.h"
 #include "record/counters.h"
 #include "record/inventory.h"
 #include "record/recorder.h"
@@ -189,6 +190,7 @@ struct session {
 	struct names names;
 	struct runs runs;
 	struct samples samples;
+	struct copies copies;
 	struct experiments experiments;
 };
 

@@ -14,6 +14,7 @@ struct binary {
 	const char *build_id;	/* either this or the next is NULL */
 	const char *checksum;
 	uint64_t arrivals;	/* grows with each object that is found to be of it */
+	uint64_t arrived_at;	/* when it last grew, on CLOCK_MONOTONIC */
 };
 
 /* The file offsets from @start up to, but not including, @end. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A catalogue's binaries and their locations, which outlast the objects that they were met in. */
+#include "base/clock.h"
 #include "symbols/catalogue_item.h"
 #include "symbols/intern.h"
 
@@ -75,6 +76,7 @@ struct known_binary *item_binary(struct catalogue *catalogue, struct item *item)
 	known->is_queued = false;
 	known->objects++;
 	known->binary.arrivals++;
+	known->binary.arrived_at = clock_read(CLOCK_MONOTONIC);
 	item->binary = known;
 	return known;
 }
