@@ -7,10 +7,12 @@
 
 #define CPUS	64
 #define SPAN	(100 * NS_PER_MS)
+/* As a sample period: the figures have no sampling error. */
+#define EXACT	0
 
 static double lost_share(const struct coz_cpu_cost *totals)
 {
-	struct overhead *overhead = overhead_new(CPUS);
+	struct overhead *overhead = overhead_new(CPUS, EXACT);
 	double share = (double)overhead_observe(overhead, totals, SPAN, SPAN) / SPAN;
 
 	g_assert_cmpfloat_with_epsilon(overhead_share(overhead), share, 1e-6);
@@ -72,7 +74,7 @@ static void test_a_trap_costs_its_return_too(void)
 static void test_hits_before_any_sample_are_charged_later(void)
 {
 	struct coz_cpu_cost totals = { .hits = 500 };
-	struct overhead *overhead = overhead_new(1);
+	struct overhead *overhead = overhead_new(1, EXACT);
 
 	g_assert_cmpuint(overhead_observe(overhead, &totals, SPAN, 0), ==, 0);
 	totals = (struct coz_cpu_cost){ .sampled_ns = SPAN, .hits = 1500, .probe_ns = SPAN / 10,
@@ -82,6 +84,25 @@ static void test_hits_before_any_sample_are_charged_later(void)
 	overhead_free(overhead);
 }
 
+/* What @count samples in traps and their returns are charged, as a multiple of their time. */
+static double surcharge(uint64_t count)
+{
+	uint64_t cost_ns = count * NS_PER_MS, span_ns = 10 * cost_ns;
+	struct coz_cpu_cost totals = { .sampled_ns = span_ns, .hits = 1000, .probe_ns = cost_ns / 2,
+				       .after_probe_ns = cost_ns / 2 };
+	struct overhead *overhead = overhead_new(1, NS_PER_MS);
+	uint64_t charged_ns = overhead_observe(overhead, &totals, span_ns, span_ns);
+
+	overhead_free(overhead);
+	return (double)charged_ns / (double)cost_ns;
+}
+
+static void test_a_price_includes_its_sampling_error(void)
+{
+	g_assert_cmpfloat_with_epsilon(surcharge(4), 1.5, 1e-6);
+	g_assert_cmpfloat_with_epsilon(surcharge(10000), 1.01, 1e-6);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -89,5 +110,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/overhead/chains", test_no_chain_loses_more);
 	g_test_add_func("/overhead/traps", test_a_trap_costs_its_return_too);
 	g_test_add_func("/overhead/early-hits", test_hits_before_any_sample_are_charged_later);
+	g_test_add_func("/overhead/sampling-error", test_a_price_includes_its_sampling_error);
 	return g_test_run();
 }

@@ -2,6 +2,7 @@
 #include "plan/overhead.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -34,15 +35,17 @@ struct overhead {
 	double return_ns;
 	double hits;
 	double unpriced_hits;	/* from before the session was first awake */
+	double sample_period_ns;
 	size_t nr_cpus;
 	struct cpu cpus[];
 };
 
-struct overhead *overhead_new(size_t nr_cpus)
+struct overhead *overhead_new(size_t nr_cpus, uint32_t sample_period_ns)
 {
 	struct overhead *overhead = g_malloc0(sizeof(*overhead) + nr_cpus * sizeof(struct cpu));
 
 	overhead->nr_cpus = nr_cpus;
+	overhead->sample_period_ns = sample_period_ns;
 	return overhead;
 }
 
@@ -75,13 +78,16 @@ static void learn_hits(struct overhead *overhead, const struct coz_cpu_cost *tot
 	}
 }
 
+/* The first prices rest on a few samples. A bound must not be low, so their error is added. */
 static double cost_of_a_hit(const struct overhead *overhead)
 {
 	double share = MIN(overhead->return_ns / MAX(overhead->trap_ns, 1), MAX_RETURN);
+	double cost_ns;
 
 	if (share < MISSED_RETURN)
 		share = ASSUMED_RETURN;
-	return overhead->trap_ns * (1 + share) / MAX(overhead->hits, 1);
+	cost_ns = overhead->trap_ns * (1 + share);
+	return (cost_ns + sqrt(cost_ns * overhead->sample_period_ns)) / MAX(overhead->hits, 1);
 }
 
 /* Probes are set, and hit for a moment, before anything is sampled. */

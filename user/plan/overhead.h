@@ -9,7 +9,7 @@
 
 struct overhead;
 
-struct overhead *overhead_new(size_t nr_cpus);
+struct overhead *overhead_new(size_t nr_cpus, uint32_t sample_period_ns);
 void overhead_free(struct overhead *overhead);
 
 /*

@@ -55,6 +55,7 @@ static void announce_default(const struct session *session, double percent)
 
 bool slowdown_open(struct session *session, GError **err)
 {
+	const struct coz_info *info = device_info(session->device);
 	double percent = settings_max_slowdown(session->settings);
 	struct slowdown *slowdown = &session->slowdown;
 
@@ -62,7 +63,7 @@ bool slowdown_open(struct session *session, GError **err)
 	if (percent <= 0)
 		return true;
 	announce_default(session, percent);
-	slowdown->overhead = overhead_new(device_info(session->device)->nr_rings);
+	slowdown->overhead = overhead_new(info->nr_rings, info->sample_period_ns);
 	slowdown->resting = true;
 	slowdown->agent_ns = agent_time();
 	return rest_after(session, 0, err);
