@@ -31,9 +31,10 @@ worst_slowdown() {
 
 # check_bound NAME PERCENT: the last `run` gave a profile, and kept that bound to half a point.
 check_bound() {
+	# First, since the other checks may take the target's CPU.
+	check_between "$1: the bound of $2% is kept" "$(worst_slowdown)" 0 "$2.5"
 	check_complete "$1: there is a profile" profile.jsonl
 	note "$stderr"
-	check_between "$1: the bound of $2% is kept" "$(worst_slowdown)" 0 "$2.5"
 }
 
 # hot_result KEY

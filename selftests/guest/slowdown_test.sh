@@ -7,10 +7,10 @@
 . "$SRCDIR/selftests/guest/slowdown.sh"
 
 start_metered 200 1
-run cozctl attach "$target" -p tick --max-slowdown 2 --fixed-line "$HOT" --speedups 50 -d 11
+run cozctl attach "$target" -p tick --max-slowdown 2 --fixed-line "$HOT" --speedups 50 -d 21
 check_bound "frequent visits" 2
-# The line is 40% of the work, and the probes add a little to that. Five short windows have
-# a sampling error of 0.03.
+# The line is 40% of the work, and the probes add a little to that. The few windows that fit have
+# a sampling error of 0.02.
 check_between "the gain is not scaled down by the rests" "$(hot_result slope)" 0.28 0.48
 
 run cozctl attach "$target" -p tick --max-slowdown 0.1 --speedups 50 -d 1 -o tight.jsonl
