@@ -12,10 +12,14 @@ samples() {
 	cozctl status --json | jq '.sessions[0].samples'
 }
 
-# Whether the session has woken since the first call.
+# Leaves the agent stopped only if its session is awake: at rest there is nothing to bound.
 # shellcheck disable=SC2317
-is_sampling() {
-	[ "$(samples)" -gt "${samples_at_rest:=$(sleep 0.1; samples)}" ]
+stop_while_awake() {
+	local before
+
+	kill -STOP "$agent"
+	before=$(samples)
+	[ "$(samples)" -gt "$before" ] || ! kill -CONT "$agent"
 }
 
 # try NAME ARGUMENT...: of the program.
@@ -48,18 +52,21 @@ check_bound "--all by default" 10
 kill "$bystander"
 
 start_metered 5 1
-cozctl attach "$target" -p tick --max-slowdown 5 2>log &
-agent=$!
-wait_until 20 has_experiments profile.jsonl
-wait_until 20 is_sampling
-kill -STOP "$agent"
-sleep 10
-kill -CONT "$agent"
-stop_agent
-check_bound "a stopped agent" 5
-
-start_metered 5 1
 run cozctl attach "$target" -p tick --max-slowdown 0.2 --speedups 50 -o tight.jsonl
 check_refused "a run with no end stops if its bound can't be kept" "0.2 can't be kept"
+
+# From here on the test polls, and on the target's CPU that would count as slowdown.
+taskset -pc 1 $$ >/dev/null
+for round in $(seq 12); do
+	start_metered 5 1
+	cozctl attach "$target" -p tick --max-slowdown 5 2>log &
+	agent=$!
+	wait_until 20 has_experiments profile.jsonl
+	check "stop $round: the session is awake" wait_until 120 stop_while_awake
+	sleep 10
+	kill -CONT "$agent"
+	stop_agent
+	check_bound "stop $round" 5
+done
 
 finish

@@ -209,19 +209,28 @@ bool slowdown_forbids(const struct session *session)
 	return is_bounded(session) && (session->slowdown.resting || !budget_room(&session->budget));
 }
 
+/*
+ * What may be lost before we look again. The other half is a margin: short spells awake understate
+ * the overhead, and the module's timer may be late by an eighth.
+ */
+static uint64_t unwatched_room_ns(const struct budget *budget)
+{
+	return budget_room(budget) / 2;
+}
+
 /* However visits surge, no more time can be lost than passes. */
 uint64_t slowdown_patience_ns(const struct session *session)
 {
 	if (!is_bounded(session) || session->slowdown.resting)
 		return UINT64_MAX;
-	return MAX(budget_room(&session->budget), MIN_PATIENCE_NS);
+	return MAX(unwatched_room_ns(&session->budget), MIN_PATIENCE_NS);
 }
 
 /* How long the session may stay awake, should we be stopped or busy. */
 static uint64_t lease_ns(const struct session *session, const struct coz_experiment *experiment)
 {
 	const struct budget *budget = &session->budget;
-	double lasts_ns = (double)budget_room(budget);
+	double lasts_ns = (double)unwatched_room_ns(budget);
 
 	/* Until it has been measured, the overhead may be anything. */
 	if (budget->overhead > 0)
