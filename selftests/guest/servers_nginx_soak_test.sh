@@ -68,7 +68,7 @@ profile_as_a_whole freed=nginx:ngx_http_free_request "$target" "$backend" "$load
 check_programs nginx busybox wrk
 # So small a gain takes longer to measure.
 HOTTEST_SECONDS=20
-check_hottest_gain "and so is the backend's fork" 3.2 whole.jsonl \
+check_hottest_gain "and so is the backend's fork" 4.4 whole.jsonl \
 	-p nginx:ngx_http_free_request --cgroup "$CGROUP"
 stop_load
 
