@@ -21,10 +21,10 @@ first_speedups() {
 	jq -cs 'map(.virtual_speedup // empty)[:6]' "$1"
 }
 
-# visits FILE POINT
-visits() {
-	jq -s --arg name "$2" \
-		'map(select(.event == "throughput" and .name == $name).delta) | add' "$1"
+# stray_ticks FILE: the most by which a window's ticks differ from ten for each of its tocks.
+stray_ticks() {
+	jq -s 'def visits($name): map(select(.event == "throughput" and .name == $name).delta);
+		[visits("tick"), visits("tock")] | transpose | map(.[0] - 10 * .[1] | fabs) | max' "$1"
 }
 
 start_ticker ticker
@@ -32,8 +32,8 @@ start_ticker ticker
 attach fixed.jsonl -p tick -p tock -d 2 --fixed-line "programs/$CHORE" --speedups 0,50
 check_equal "--fixed-line takes a path's suffix" "$(selected fixed.jsonl)" "$CHORE"
 check_equal "--speedups gives the only speedups" "$(speedups fixed.jsonl)" "0 0.5"
-check_between "each -p is counted apart: 1,000 ticks to 100 tocks" \
-	"$((100 * $(visits fixed.jsonl tick) / $(visits fixed.jsonl tock)))" 900 1100
+# A window may begin and end anywhere between two tocks.
+check_between "each -p is counted apart: ten ticks to a tock" "$(stray_ticks fixed.jsonl)" 0 9
 
 attach speedup.jsonl --progress "$TICK" --duration 1 --fixed-speedup 35 --source-scope '%/ticker.c'
 check_contains "-p takes FILE:LINE" "$(distinct speedup.jsonl throughput .name)" "$TICK"
