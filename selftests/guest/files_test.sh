@@ -32,7 +32,8 @@ check_equal "the last hundred are all named" "$(unnamed small 100)" ""
 build_in roomy
 check_equal "with room to spare, so are the first" "$(unnamed roomy 0)" ""
 
-run cozctl run -p tested --speedups 50 -o same.jsonl -- "${BUILDER[@]}" 400 same
+# Copies are found out only when an experiment is lost to them, which may be the fifth or later.
+run cozctl run -p tested --speedups 50 -o same.jsonl -- "${BUILDER[@]}" 1600 same
 check_equal "no experiment claims to have sped up copies that came after it began" \
 	"$(distinct same.jsonl experiment "$ON_BRIEF | .start_ns")" ""
 check_contains "though their line is counted" \
