@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A trace from a stranger, all the way to the tables. */
 #include "fuzz.h"
+#include "perfetto/reader.h"
 #include "query/database.h"
-#include "trace/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random pauses and windows, through the timeline and back through the reader. */
-#include "record/pauses.h"
-#include "trace/reader.h"
+#include "perfetto/pauses.h"
+#include "perfetto/reader.h"
 
 #define SPAN	2000
 #define THREADS	3

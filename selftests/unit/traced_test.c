@@ -5,8 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "trace/packet.h"
-#include "traced/service.pb-c.h"
+#include "perfetto/packet.h"
+#include "perfetto/service.pb-c.h"
 
 /* Requests are numbered in order. */
 #define BIND	1

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "checkup/process.h"
 
-#include "record/procfs.h"
+#include "kernel/procfs.h"
 #include "symbols/function.h"
 #include "symbols/line_index.h"
 #include "symbols/unwind.h"

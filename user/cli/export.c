@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/saving.h"
+#include "perfetto/outline.h"
 #include "profile/reader.h"
-#include "trace/outline.h"
 #include "view/programs.h"
 
 #define FORMATS "coz, coz-json, perfetto or v1"

@@ -4,8 +4,8 @@
 
 #include "base/deadline.h"
 #include "library/boundary.h"
-#include "traced/offers.h"
-#include "traced/tracing.h"
+#include "perfetto/offers.h"
+#include "perfetto/tracing.h"
 
 struct cozctl_traced {
 	struct port *port;

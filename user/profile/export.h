@@ -11,7 +11,7 @@ enum export_format {
 	EXPORT_V1,
 	EXPORT_COZ,
 	EXPORT_COZ_JSON,
-	EXPORT_PERFETTO,	/* not for profile_export(): see trace/outline.h */
+	EXPORT_PERFETTO,	/* not for profile_export(): see perfetto/outline.h */
 };
 
 /* Reads @paths into @profile, whose notes then tell what was left out, and writes as it goes. */

@@ -2,8 +2,8 @@
 #include "query/database.h"
 
 #include "base/error.h"
+#include "perfetto/reader.h"
 #include "query/table.h"
-#include "trace/reader.h"
 
 static bool read_trace(FILE *stream, const char *name, void *data, GError **err)
 {

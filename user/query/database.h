@@ -5,8 +5,8 @@
 
 #include <sqlite3.h>
 
+#include "perfetto/trace.h"
 #include "profile/profile.h"
-#include "trace/trace.h"
 
 /* Read into @profile, as ever. A trace among the files goes to @trace, and its notes to @profile. */
 struct dataset {

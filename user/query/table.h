@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "perfetto/trace.h"
 #include "profile/profile.h"
-#include "trace/trace.h"
 
 /* An INSERT whose values are given in the order of the table's columns. */
 struct table_row {

@@ -9,7 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "record/procfs.h"
+#include "kernel/procfs.h"
 
 /* The bytes that the kernel keeps of a process's name. */
 #define NAME_LENGTH	15

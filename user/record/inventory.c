@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "kernel/procfs.h"
 #include "profile/records.h"
-#include "record/procfs.h"
 #include "symbols/unwind.h"
 
 /* Of the objects that come after the start. A sample names its own object in any case. */

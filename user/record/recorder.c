@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "kernel/procfs.h"
 #include "record/bookends.h"
 #include "record/deferral.h"
 #include "record/diagnosis.h"
@@ -12,7 +13,6 @@
 #include "record/names.h"
 #include "record/outcome.h"
 #include "record/points.h"
-#include "record/procfs.h"
 #include "record/runs.h"
 #include "record/samples.h"
 #include "record/slowdown.h"

@@ -2,7 +2,7 @@
 #include "record/roster.h"
 
 #include "base/text.h"
-#include "record/procfs.h"
+#include "kernel/procfs.h"
 
 #define MAX_NAMED	8
 #define INIT_PID	1

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/survey.h"
 
+#include "kernel/procfs.h"
 #include "record/inventory.h"
-#include "record/procfs.h"
 #include "record/survey_count.h"
 #include "record/survey_search.h"
 #include "record/survey_stacks.h"

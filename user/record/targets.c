@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "kernel/procfs.h"
 #include "record/domain.h"
-#include "record/procfs.h"
 #include "record/roster.h"
 
 static bool attach_domain(struct session *session, GError **err)

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "perfetto/file.h"
+#include "perfetto/pauses.h"
+#include "perfetto/system_trace.h"
 #include "record/diagnosis.h"
-#include "record/pauses.h"
-#include "record/system_trace.h"
-#include "trace/file.h"
 
 #define RATE_PERIOD_NS	(40 * NS_PER_MS)
 /* A pause outlasts its experiment by up to 4 ms, and is told of as it ends. */

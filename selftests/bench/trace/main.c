@@ -3,8 +3,8 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "trace/packet.h"
-#include "trace/timeline.h"
+#include "perfetto/packet.h"
+#include "perfetto/timeline.h"
 
 #define THREADS		64
 #define CPUS		8
