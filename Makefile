@@ -108,9 +108,9 @@ embed = echo 'const unsigned char $(1)[] = {'; cat $(2) | od -An -v -tu1 | sed '
 
 # The library that `cozctl run` preloads into other programs, whatever CFLAGS says. It is not linked
 # with libc, so that it asks for no version that a program's own may lack.
-PRELOAD_SOURCES := $(wildcard user/record/preload/*.c) user/record/loadable.c user/record/offer.c
-$(BUILD)/obj/preload.so: $(PRELOAD_SOURCES) $(wildcard user/record/preload/*.h) include/coz_abi.h \
-		$(addprefix user/record/,bare.h counter_table.h loadable.h offer.h) Makefile
+PRELOAD_SOURCES := $(wildcard user/launch/preload/*.c) user/launch/loadable.c user/launch/offer.c
+$(BUILD)/obj/preload.so: $(PRELOAD_SOURCES) $(wildcard user/launch/preload/*.h) include/coz_abi.h \
+		$(addprefix user/launch/,bare.h counter_table.h loadable.h offer.h) Makefile
 	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -Iuser -O2 -fPIC -fvisibility=hidden -ffreestanding \
 		-fno-stack-protector -nostdlib -shared -s -Wl,-z,now,-z,initfirst \
 		-o $@ $(PRELOAD_SOURCES)

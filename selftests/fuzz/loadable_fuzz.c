@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #include "fuzz.h"
-#include "record/loadable.h"
+#include "launch/loadable.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Both sides of the table of counters, in one process. */
-#include "record/counters.h"
+#include "launch/counters.h"
 
 #include <elf.h>
 #include <stdio.h>
 
-#include "record/preload/library.c"
+#include "launch/preload/library.c"
 
 #define RACERS 8
 

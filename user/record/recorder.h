@@ -3,8 +3,8 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
+#include "launch/launch.h"
 #include "profile/writer.h"
-#include "record/launch.h"
 #include "record/settings.h"
 
 enum recorder_ending {

@@ -3,7 +3,7 @@
 #ifndef RECORD_RUNS_H
 #define RECORD_RUNS_H
 
-#include "record/launch.h"
+#include "launch/launch.h"
 #include "record/settings.h"
 
 struct session;

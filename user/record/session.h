@@ -3,6 +3,7 @@
 #ifndef RECORD_SESSION_H
 #define RECORD_SESSION_H
 
+#include "launch/counters.h"
 #include "plan/budget.h"
 #include "plan/load.h"
 #include "plan/overhead.h"
@@ -10,7 +11,6 @@
 #include "plan/planner.h"
 #include "profile/writer.h"
 #include "record/copies.h"
-#include "record/counters.h"
 #include "record/inventory.h"
 #include "record/recorder.h"
 #include "record/sample_file.h"

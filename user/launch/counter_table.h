@@ -2,13 +2,13 @@
 /*
  * The memory that the agent shares with the preloaded library. Either side may find anything in it.
  */
-#ifndef RECORD_COUNTER_TABLE_H
-#define RECORD_COUNTER_TABLE_H
+#ifndef LAUNCH_COUNTER_TABLE_H
+#define LAUNCH_COUNTER_TABLE_H
 
 #include <coz_abi.h>
 #include <stdint.h>
 
-#include "record/loadable.h"
+#include "launch/loadable.h"
 
 #define COUNTER_TABLE_VARIABLE	"COZ_COUNTERS"	/* in the environment: the table's path */
 #define COUNTER_SLOTS		COZ_MAX_TAPS

@@ -3,10 +3,10 @@
  * A process of another user that holds files open, so that the user's programs can open them by a
  * path in /proc. Nothing is inherited and nothing is left on disk: it ends when we do.
  */
-#ifndef RECORD_LENDER_H
-#define RECORD_LENDER_H
+#ifndef LAUNCH_LENDER_H
+#define LAUNCH_LENDER_H
 
-#include "record/account.h"
+#include "launch/account.h"
 
 #define LENDER_FILES 2
 

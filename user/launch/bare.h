@@ -3,8 +3,8 @@
  * Strings and files for code that runs inside other programs. There, libc's functions may be a
  * sanitizer's or another preloaded library's, which would be called before they are ready.
  */
-#ifndef RECORD_BARE_H
-#define RECORD_BARE_H
+#ifndef LAUNCH_BARE_H
+#define LAUNCH_BARE_H
 
 #include <fcntl.h>
 #include <stdbool.h>

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* This is in the preloaded library too, so it can't use libelf. */
-#include "record/loadable.h"
+#include "launch/loadable.h"
 
 #include <elf.h>
 
-#include "record/bare.h"
+#include "launch/bare.h"
 
 #define MAX_SCRIPTS	4	/* in a chain of interpreters, as in the kernel */
 #define MAX_SEGMENTS	32

@@ -4,10 +4,10 @@
  * the table. The library takes them out again before any of the program's code runs, so nothing
  * inherits them. All of this is async-signal-safe, and runs both in the agent and in the library.
  */
-#ifndef RECORD_OFFER_H
-#define RECORD_OFFER_H
+#ifndef LAUNCH_OFFER_H
+#define LAUNCH_OFFER_H
 
-#include "record/counter_table.h"
+#include "launch/counter_table.h"
 
 #define OFFER_VARIABLES		2
 #define OFFER_PATH_SIZE		64

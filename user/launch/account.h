@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A user for a command to run as, looked up ahead so that a forked child need only make calls. */
-#ifndef RECORD_ACCOUNT_H
-#define RECORD_ACCOUNT_H
+#ifndef LAUNCH_ACCOUNT_H
+#define LAUNCH_ACCOUNT_H
 
 #include <sys/types.h>
 

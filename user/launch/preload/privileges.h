@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RECORD_PRELOAD_PRIVILEGES_H
-#define RECORD_PRELOAD_PRIVILEGES_H
+#ifndef LAUNCH_PRELOAD_PRIVILEGES_H
+#define LAUNCH_PRELOAD_PRIVILEGES_H
 
 #include <stdbool.h>
 

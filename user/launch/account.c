@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/account.h"
+#include "launch/account.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/preload/relay.h"
+#include "launch/preload/relay.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <sys/single_threaded.h>
 
-#include "record/bare.h"
-#include "record/offer.h"
-#include "record/preload/privileges.h"
+#include "launch/bare.h"
+#include "launch/offer.h"
+#include "launch/preload/privileges.h"
 
 #pragma weak __libc_single_threaded
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Whether a program can load the library of counters, and may have a use for it. */
-#ifndef RECORD_LOADABLE_H
-#define RECORD_LOADABLE_H
+#ifndef LAUNCH_LOADABLE_H
+#define LAUNCH_LOADABLE_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Takes the offer that brought the library here, and passes it on at each exec. */
-#ifndef RECORD_PRELOAD_RELAY_H
-#define RECORD_PRELOAD_RELAY_H
+#ifndef LAUNCH_PRELOAD_RELAY_H
+#define LAUNCH_PRELOAD_RELAY_H
 
-#include "record/counter_table.h"
+#include "launch/counter_table.h"
 
 #define EXPORTED __attribute((visibility("default")))
 

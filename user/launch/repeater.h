@@ -3,8 +3,8 @@
  * A forked child that runs a command again and again. It is a member of the session, so each run
  * inherits the virtual time at which the last one ended, and an experiment can span many.
  */
-#ifndef RECORD_REPEATER_H
-#define RECORD_REPEATER_H
+#ifndef LAUNCH_REPEATER_H
+#define LAUNCH_REPEATER_H
 
 #include <stdint.h>
 

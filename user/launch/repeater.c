@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/repeater.h"
+#include "launch/repeater.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Counters for a launched program that was built with upstream's coz.h or Rust's coz crate. */
-#ifndef RECORD_COUNTERS_H
-#define RECORD_COUNTERS_H
+#ifndef LAUNCH_COUNTERS_H
+#define LAUNCH_COUNTERS_H
 
 #include "base/error.h"
-#include "record/account.h"
-#include "record/offer.h"
+#include "launch/account.h"
+#include "launch/offer.h"
 #include "symbols/marks.h"
 
 struct counters;

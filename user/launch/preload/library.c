@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What programs built with upstream's coz.h look up. It runs inside them. */
-#include "record/bare.h"
-#include "record/preload/relay.h"
+#include "launch/bare.h"
+#include "launch/preload/relay.h"
 
 static uint32_t new_label(struct counter_table *table, uint32_t kind, const char *name)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/launch.h"
+#include "launch/launch.h"
 
 #include <errno.h>
 #include <sys/socket.h>

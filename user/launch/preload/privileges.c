@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/preload/privileges.h"
+#include "launch/preload/privileges.h"
 
 #include <linux/prctl.h>
 
-#include "record/bare.h"
+#include "launch/bare.h"
 
 #define SUMMARY_SIZE 512
 

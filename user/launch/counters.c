@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/counters.h"
+#include "launch/counters.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "record/lender.h"
-#include "record/preload/library.h"
+#include "launch/lender.h"
+#include "launch/preload/library.h"
 #include "symbols/root.h"
 
 #define LOOKED_UP	"_coz_get_counter"

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A command in a child process that waits, before its exec, until it may be profiled. */
-#ifndef RECORD_LAUNCH_H
-#define RECORD_LAUNCH_H
+#ifndef LAUNCH_LAUNCH_H
+#define LAUNCH_LAUNCH_H
 
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "record/counters.h"
-#include "record/repeater.h"
+#include "launch/counters.h"
+#include "launch/repeater.h"
 
 struct launch_options {
 	bool stdout_to_stderr;

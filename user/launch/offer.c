@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/offer.h"
+#include "launch/offer.h"
 
 #include <elf.h>
 #include <sys/mman.h>
 
-#include "record/bare.h"
+#include "launch/bare.h"
 
 #define PRELOAD		"LD_PRELOAD="
 #define TABLE		COUNTER_TABLE_VARIABLE "="

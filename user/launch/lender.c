@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/lender.h"
+#include "launch/lender.h"
 
 #include <errno.h>
 #include <fcntl.h>
