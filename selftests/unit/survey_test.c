@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey_rank.h"
+#include "discover/survey_rank.h"
 
 static struct candidate *add(GPtrArray *candidates, enum candidate_kind kind, const char *name,
 			     double rate, double promise)

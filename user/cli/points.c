@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/pids.h"
+#include "discover/survey.h"
 #include "profile/syntax.h"
-#include "record/survey.h"
 
 #define DEFAULT_SECONDS		3
 #define MIN_SECONDS		0.5

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/points.h"
 
+#include "points/prober.h"
 #include "record/diagnosis.h"
-#include "record/prober.h"
 #include "record/verdicts.h"
 #include "symbols/call_entry.h"
 #include "symbols/probe_sites.h"

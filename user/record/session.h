@@ -4,6 +4,8 @@
 #define RECORD_SESSION_H
 
 #include "launch/counters.h"
+#include "objects/inventory.h"
+#include "objects/scanner.h"
 #include "plan/budget.h"
 #include "plan/load.h"
 #include "plan/overhead.h"
@@ -11,10 +13,8 @@
 #include "plan/planner.h"
 #include "profile/writer.h"
 #include "record/copies.h"
-#include "record/inventory.h"
 #include "record/recorder.h"
 #include "record/sample_file.h"
-#include "record/scanner.h"
 #include "symbols/marks.h"
 
 struct placed_mark {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/scanner.h"
+#include "objects/scanner.h"
 
 #include "kernel/listener.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey_stacks.h"
+#include "discover/survey_stacks.h"
 
 #include "symbols/function.h"
 #include "symbols/probe_sites.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Letting go of the files that nobody runs any more, so that they can be deleted or unmounted. */
-#include "record/inventory_entry.h"
+#include "objects/inventory_entry.h"
 
 /* Closed objects spare us reading a program at each of its runs, and cost memory like their files. */
 #define MAX_CLOSED		128

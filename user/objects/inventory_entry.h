@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of an inventory, for its own files only. */
-#ifndef RECORD_INVENTORY_ENTRY_H
-#define RECORD_INVENTORY_ENTRY_H
+#ifndef OBJECTS_INVENTORY_ENTRY_H
+#define OBJECTS_INVENTORY_ENTRY_H
 
-#include "record/inventory.h"
+#include "objects/inventory.h"
 
 /* One for each object that we have met, also if it turned out not to be ELF. */
 struct entry {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/inventory_entry.h"
+#include "objects/inventory_entry.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey_count.h"
+#include "discover/survey_count.h"
 
 #include <math.h>
 
 #include "plan/pace.h"
-#include "record/prober.h"
+#include "points/prober.h"
 #include "symbols/marks.h"
 
 #define LOOK_US		2000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey_rank.h"
+#include "discover/survey_rank.h"
 
 #include <coz_abi.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey.h"
+#include "discover/survey.h"
 
+#include "discover/survey_count.h"
+#include "discover/survey_search.h"
+#include "discover/survey_stacks.h"
 #include "kernel/procfs.h"
-#include "record/inventory.h"
-#include "record/survey_count.h"
-#include "record/survey_search.h"
-#include "record/survey_stacks.h"
+#include "objects/inventory.h"
 
 #define DRAIN_US	20000
 /* Sampling, rough counts of all candidates, and true counts of the best. */

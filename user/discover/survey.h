@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Watches running processes for a few seconds, to find what would make a good progress point. */
-#ifndef RECORD_SURVEY_H
-#define RECORD_SURVEY_H
+#ifndef DISCOVER_SURVEY_H
+#define DISCOVER_SURVEY_H
 
 #include <sys/types.h>
 
-#include "record/survey_rank.h"
+#include "discover/survey_rank.h"
 
 /*
  * A new array of struct candidate, the fittest first. It is never empty: ERROR_NOT_FOUND says why

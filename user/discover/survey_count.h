@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Measures the rates of candidates, and takes away any probe that hurts the target. */
-#ifndef RECORD_SURVEY_COUNT_H
-#define RECORD_SURVEY_COUNT_H
+#ifndef DISCOVER_SURVEY_COUNT_H
+#define DISCOVER_SURVEY_COUNT_H
 
+#include "discover/survey_rank.h"
 #include "kernel/device.h"
-#include "record/survey_rank.h"
 #include "symbols/catalogue.h"
 
 /* A mark's sparse probes are those of this level. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/survey_search.h"
+#include "discover/survey_search.h"
 
-#include "record/survey_count.h"
-#include "record/survey_stacks.h"
+#include "discover/survey_count.h"
+#include "discover/survey_stacks.h"
 #include "symbols/marks.h"
 #include "symbols/spec.h"
 #include "symbols/usdt.h"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The named functions that sampled stacks pass through, as candidates. */
-#ifndef RECORD_SURVEY_STACKS_H
-#define RECORD_SURVEY_STACKS_H
+#ifndef DISCOVER_SURVEY_STACKS_H
+#define DISCOVER_SURVEY_STACKS_H
 
 #include <coz_abi.h>
 
-#include "record/survey_rank.h"
+#include "discover/survey_rank.h"
 #include "symbols/catalogue.h"
 
 struct survey_stacks;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Candidates for a progress point, and how fit each is. Pure logic. */
-#ifndef RECORD_SURVEY_RANK_H
-#define RECORD_SURVEY_RANK_H
+#ifndef DISCOVER_SURVEY_RANK_H
+#define DISCOVER_SURVEY_RANK_H
 
 #include <glib.h>
 #include <stdbool.h>

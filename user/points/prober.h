@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sets probes on code. Where the module refuses an instruction, it takes one that runs as often. */
-#ifndef RECORD_PROBER_H
-#define RECORD_PROBER_H
+#ifndef POINTS_PROBER_H
+#define POINTS_PROBER_H
 
 #include "kernel/device.h"
 #include "symbols/catalogue.h"

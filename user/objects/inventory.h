@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Keeps the catalogue in step with the kernel's objects: the files that the members run. */
-#ifndef RECORD_INVENTORY_H
-#define RECORD_INVENTORY_H
+#ifndef OBJECTS_INVENTORY_H
+#define OBJECTS_INVENTORY_H
 
 #include "kernel/device.h"
 #include "symbols/catalogue.h"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which members may have mapped files that we have not seen, going by the module's events. */
-#ifndef RECORD_SCANNER_H
-#define RECORD_SCANNER_H
+#ifndef OBJECTS_SCANNER_H
+#define OBJECTS_SCANNER_H
 
-#include "record/inventory.h"
+#include "objects/inventory.h"
 
 struct scanner;
 

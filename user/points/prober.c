@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/prober.h"
+#include "points/prober.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The candidates that need no samples to be found: marks, USDT probes and system calls. */
-#ifndef RECORD_SURVEY_SEARCH_H
-#define RECORD_SURVEY_SEARCH_H
+#ifndef DISCOVER_SURVEY_SEARCH_H
+#define DISCOVER_SURVEY_SEARCH_H
 
-#include "record/survey_rank.h"
+#include "discover/survey_rank.h"
 #include "symbols/catalogue.h"
 
 /* Appends them, with their probes. */
