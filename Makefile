@@ -44,7 +44,8 @@ AGENT_CFLAGS := $(BASE_CFLAGS) -fPIC -fno-semantic-interposition -Iuser \
 	-isystem $(BUILD)/obj/proto -I$(BUILD)/obj $(LIBRARY_CFLAGS)
 
 STAGES := $(filter-out cli,$(patsubst user/%/,%,$(wildcard user/*/)))
-STAGE_OBJECTS := $(call objects,$(wildcard $(STAGES:%=user/%/*.c))) $(BUILD)/obj/syscall_names.o
+STAGE_FOLDERS := $(STAGES:%=user/%) $(patsubst %/,%,$(wildcard user/symbols/*/))
+STAGE_OBJECTS := $(call objects,$(wildcard $(STAGE_FOLDERS:=/*.c))) $(BUILD)/obj/syscall_names.o
 PROTOS := $(patsubst user/%.proto,$(BUILD)/obj/proto/%.pb-c.c,$(wildcard user/*/*.proto))
 STAGE_OBJECTS += $(BUILD)/obj/preload.o $(BUILD)/obj/page.o $(PROTOS:.c=.o)
 CLI_OBJECTS := $(call objects,$(wildcard user/cli/*.c))
@@ -125,7 +126,7 @@ $(BUILD)/obj/page.o: $(wildcard user/view/page/*)
 	} | $(CC) -fPIC -x c -c -o $@ -
 
 # The folders are prerequisites so that a deleted source leaves the archive.
-$(BUILD)/stages.a: $(STAGE_OBJECTS) $(STAGES:%=user/%)
+$(BUILD)/stages.a: $(STAGE_OBJECTS) $(STAGE_FOLDERS)
 	$(call quiet,AR) rm -f $@; $(AR) qcs $@ $(STAGE_OBJECTS)
 
 $(BUILD)/cozctl: $(CLI_OBJECTS) $(BUILD)/stages.a

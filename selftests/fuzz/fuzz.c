@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "symbols/object.h"
+#include "symbols/elf/object.h"
 
 struct object *fuzz_object(const uint8_t *data, size_t size)
 {

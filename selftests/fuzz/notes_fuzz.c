@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ELF headers, the notes of USDT probes and marks, which must be on nops, and the code around. */
 #include "fuzz.h"
-#include "symbols/flow.h"
-#include "symbols/instruction.h"
-#include "symbols/marks.h"
-#include "symbols/usdt.h"
+#include "symbols/elf/flow.h"
+#include "symbols/elf/instruction.h"
+#include "symbols/elf/marks.h"
+#include "symbols/elf/usdt.h"
 
 #define NOP 0x90
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call frame information, and the functions found by it. The module must take whatever rows come. */
 #include "fuzz.h"
-#include "symbols/function_index.h"
-#include "symbols/unwind.h"
+#include "symbols/elf/function_index.h"
+#include "symbols/elf/unwind.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

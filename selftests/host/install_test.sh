@@ -115,7 +115,7 @@ printf '#include <glib.h>\nvoid *f(void) { return g_pattern_spec_copy(NULL); }\n
 run "${compile[@]}" "$PWD/later.c"
 check_matches "a call from GLib 2.70 is refused" "$status $stderr" '^1 .*Not available before 2.70'
 check_contains "and the build has the linter's limit" \
-	"$(staged_make -nB V=1 "$BUILD/obj/user/symbols/demangle.o")" MAX_ALLOWED=GLIB_VERSION_2_68
+	"$(staged_make -nB V=1 "$BUILD/obj/user/symbols/elf/demangle.o")" MAX_ALLOWED=GLIB_VERSION_2_68
 mkdir old
 printf 'Name: GLib\nDescription: old\nVersion: 2.66.8\n' >old/glib-2.0.pc
 run staged_make libraries PKG_CONFIG="env PKG_CONFIG_PATH=$PWD/old pkg-config"
@@ -127,5 +127,5 @@ rm fedora/libiberty
 ln -sf /usr/include/libiberty/* fedora
 check "the demangler builds with Fedora's layout of headers" "${compile[@]}" -nostdinc \
 	-isystem "$(cc -print-file-name=include)" -isystem "$PWD/fedora" \
-	-isystem "/usr/include/$(cc -print-multiarch)" user/symbols/demangle.c
+	-isystem "/usr/include/$(cc -print-multiarch)" user/symbols/elf/demangle.c
 finish

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "symbols/dwarf/line_index.h"
 #include "symbols/intern.h"
-#include "symbols/line_index.h"
 #include "symbols/sorted.h"
 #include "symbols_fixture.h"
 

@@ -2,7 +2,7 @@
 /* Lines and inlined calls in Go and Rust, built by Debian's compilers. */
 #include <string.h>
 
-#include "symbols/object.h"
+#include "symbols/elf/object.h"
 #include "symbols_fixture.h"
 
 #define GO "GOCACHE=$PWD/go-cache GOPROXY=off /usr/bin/go build -o program"

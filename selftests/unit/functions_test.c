@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "symbols/function.h"
+#include "symbols/elf/function.h"
 #include "symbols/scope.h"
 #include "symbols_fixture.h"
 

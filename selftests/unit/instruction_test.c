@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's rule for which instructions may be probed, on code that the assembler encodes. */
 #include "kmod/instruction.c"
-#include "symbols/instruction.h"
+#include "symbols/elf/instruction.h"
 #include "symbols_fixture.h"
 
 static void check_kind(enum coz_instruction_kind kind, const char *lines)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The notes of coz.h, as compilers and linkers leave them. */
-#include "symbols/marks.h"
+#include "symbols/elf/marks.h"
 
 #include <signal.h>
 #include <sys/auxv.h>

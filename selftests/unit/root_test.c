@@ -5,7 +5,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "symbols/line_index.h"
+#include "symbols/dwarf/line_index.h"
 #include "symbols_fixture.h"
 
 #define SOURCE	"\"$SRCDIR/selftests/fixtures/debug/pieces.c\""

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "symbols/source_path.h"
+#include "symbols/dwarf/source_path.h"
 #include "symbols_fixture.h"
 
 /* For each instruction, its frames from the innermost out, as lines of text. */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "symbols/flow.h"
+#include "symbols/elf/flow.h"
 #include "symbols/nearest.h"
 #include "symbols/probe_sites.h"
 #include "symbols_fixture.h"

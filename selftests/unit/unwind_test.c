@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "symbols/elf_file.h"
-#include "symbols/unwind.h"
-#include "symbols/unwind_fde.h"
+#include "symbols/elf/elf_file.h"
+#include "symbols/elf/unwind.h"
+#include "symbols/elf/unwind_fde.h"
 #include "symbols_fixture.h"
 
 #define NO_TABLES	"gcc -O2 -g -fno-asynchronous-unwind-tables"

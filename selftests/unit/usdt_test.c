@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "symbols/elf/usdt.h"
 #include "symbols/probe_sites.h"
-#include "symbols/usdt.h"
 #include "symbols_fixture.h"
 
 #define NOP		0x90

@@ -2,9 +2,9 @@
 #include "checkup/process.h"
 
 #include "kernel/procfs.h"
-#include "symbols/function.h"
-#include "symbols/line_index.h"
-#include "symbols/unwind.h"
+#include "symbols/dwarf/line_index.h"
+#include "symbols/elf/function.h"
+#include "symbols/elf/unwind.h"
 
 static void clear_checkup(void *element)
 {

@@ -5,7 +5,7 @@
 
 #include "plan/pace.h"
 #include "points/prober.h"
-#include "symbols/marks.h"
+#include "symbols/elf/marks.h"
 
 #define LOOK_US		2000
 #define MIN_BATCH_NS	(100 * NS_PER_MS)

@@ -3,9 +3,9 @@
 
 #include "discover/survey_count.h"
 #include "discover/survey_stacks.h"
-#include "symbols/marks.h"
+#include "symbols/elf/marks.h"
+#include "symbols/elf/usdt.h"
 #include "symbols/spec.h"
-#include "symbols/usdt.h"
 
 #define MAX_MARKS	COZ_MAX_POINTS
 #define MAX_USDT	(4 * COZ_MAX_POINTS)

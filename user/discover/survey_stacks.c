@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "discover/survey_stacks.h"
 
-#include "symbols/function.h"
+#include "symbols/elf/function.h"
 #include "symbols/probe_sites.h"
 #include "symbols/sorted.h"
 

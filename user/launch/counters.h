@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "launch/account.h"
 #include "launch/offer.h"
-#include "symbols/marks.h"
+#include "symbols/elf/marks.h"
 
 struct counters;
 

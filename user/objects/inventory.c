@@ -6,7 +6,7 @@
 
 #include "kernel/procfs.h"
 #include "profile/records.h"
-#include "symbols/unwind.h"
+#include "symbols/elf/unwind.h"
 
 /* Of the objects that come after the start. A sample names its own object in any case. */
 #define MAX_LISTED_LATE 4096

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "symbols/flow.h"
+#include "symbols/elf/flow.h"
 
 struct prober {
 	struct device *device;

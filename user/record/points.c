@@ -4,7 +4,7 @@
 #include "points/prober.h"
 #include "record/diagnosis.h"
 #include "record/verdicts.h"
-#include "symbols/call_entry.h"
+#include "symbols/dwarf/call_entry.h"
 #include "symbols/probe_sites.h"
 #include "symbols/spec.h"
 

@@ -15,7 +15,7 @@
 #include "record/copies.h"
 #include "record/recorder.h"
 #include "record/sample_file.h"
-#include "symbols/marks.h"
+#include "symbols/elf/marks.h"
 
 struct placed_mark {
 	uint64_t places[MARK_LEVELS];

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_CATALOGUE_H
 #define SYMBOLS_CATALOGUE_H
 
-#include "symbols/line_index.h"
+#include "symbols/dwarf/line_index.h"
 
 /* It owns one struct location per line or function of a binary: compare and hash the pointers. */
 struct catalogue;

@@ -2,8 +2,8 @@
 /* Finding in a catalogue what the user named, or saying why it is not there. */
 #include "base/error.h"
 #include "symbols/catalogue_item.h"
-#include "symbols/function_spec.h"
-#include "symbols/line_spec.h"
+#include "symbols/dwarf/line_spec.h"
+#include "symbols/elf/function_spec.h"
 #include "symbols/nearest.h"
 #include "symbols/spec.h"
 

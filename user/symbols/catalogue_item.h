@@ -4,7 +4,7 @@
 #define SYMBOLS_CATALOGUE_ITEM_H
 
 #include "symbols/catalogue.h"
-#include "symbols/function_index.h"
+#include "symbols/elf/function_index.h"
 #include "symbols/scope.h"
 
 struct known_binary {

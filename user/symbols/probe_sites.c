@@ -4,14 +4,14 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "symbols/call_entry.h"
-#include "symbols/function.h"
-#include "symbols/line_spec.h"
+#include "symbols/dwarf/call_entry.h"
+#include "symbols/dwarf/line_spec.h"
+#include "symbols/elf/function.h"
+#include "symbols/elf/unwind.h"
+#include "symbols/elf/usdt.h"
 #include "symbols/nearest.h"
 #include "symbols/sorted.h"
 #include "symbols/spec.h"
-#include "symbols/unwind.h"
-#include "symbols/usdt.h"
 
 static const struct catalogue_entry *entry_at(const GArray *entries, unsigned int i)
 {

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_SCOPE_H
 #define SYMBOLS_SCOPE_H
 
-#include "symbols/object.h"
+#include "symbols/elf/object.h"
 
 struct scope;
 

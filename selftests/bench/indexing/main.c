@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "symbols/line_index.h"
+#include "symbols/dwarf/line_index.h"
 
 #define ROUNDS 9
 #define MAX_RATIO 2

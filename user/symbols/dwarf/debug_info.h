@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An object's DWARF, from whichever files hold it. What can't be read becomes a notice. */
+#ifndef SYMBOLS_DWARF_DEBUG_INFO_H
+#define SYMBOLS_DWARF_DEBUG_INFO_H
+
+#include "symbols/elf/object.h"
+
+struct debug_info;
+
+/* Finds the separate debug file, if @object needs one. @dirs is borrowed, and may be NULL. */
+struct debug_info *debug_info_new(struct object *object, const char *const *dirs);
+void debug_info_free(struct debug_info *info);
+
+/* Closes its files. From now on .dwo files are looked for under @root. Takes a NULL @info. */
+void debug_info_close(struct debug_info *info, const struct root *root);
+
+/* Either may be NULL. The DWARF is opened, and so decompressed, at the first call. */
+Elf *debug_info_separate(const struct debug_info *info);
+Dwarf *debug_info_dwarf(struct debug_info *info);
+
+/* The entry that holds the functions of the @skeleton unit, from its .dwo file. */
+bool debug_info_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *split);
+
+/* Says why the object has no lines. */
+void debug_info_explain(const struct debug_info *info, GError **err);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where debug files are kept, and whether one belongs to an object. */
+#ifndef SYMBOLS_DWARF_DEBUG_SEARCH_H
+#define SYMBOLS_DWARF_DEBUG_SEARCH_H
+
+#include "symbols/elf/elf_file.h"
+#include "symbols/elf/object.h"
+
+/*
+ * These return NULL if no file fits. *@fault, to be freed, then says why the first that was met
+ * was refused, or is NULL if none was met. @dirs may be NULL.
+ */
+
+/* The separate debug file of @object. */
+struct elf_file *debug_search_separate(const struct object *object, const char *const *dirs,
+				       char **fault);
+
+/* The dwz file with @build_id, which the DWARF calls @name. @separate holds that, or is NULL. */
+struct elf_file *debug_search_shared(const struct object *object, const char *const *dirs,
+				     const struct elf_file *separate, const char *name,
+				     const char *build_id, char **fault);
+
+/* The .dwo file with the unit @id, which was built as @name in @build_dir. */
+struct elf_file *debug_search_split(const struct object *object, const char *const *dirs,
+				    const struct elf_file *separate, const char *build_dir,
+				    const char *name, uint64_t id);
+
+/* Whether @elf has a line table, readable or not. */
+bool debug_search_has_lines(Elf *elf);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An object's source lines. What was inlined where is read for each unit when first needed. */
+#ifndef SYMBOLS_DWARF_LINE_INDEX_H
+#define SYMBOLS_DWARF_LINE_INDEX_H
+
+#include "symbols/elf/object.h"
+
+struct binary;
+struct debug_info;
+
+/* A source line. @file is normalised and interned, in arguments too. */
+struct location {
+	const char *file;
+	unsigned int line;
+	const struct binary *binary;	/* set only by the catalogue */
+};
+
+enum line_use {
+	LINE_TO_SPEED_UP,	/* needs an instruction, or an inlined call */
+	LINE_TO_PROBE,		/* needs the beginning of a statement, or an inlined call */
+};
+
+/* Use object_lines(), which does this once. */
+struct line_index *line_index_new(const struct object *object, struct debug_info *debug,
+				  GError **err);
+void line_index_free(struct line_index *index);
+
+/* The paths of the files that have code. */
+const GPtrArray *line_index_files(const struct line_index *index);
+
+/*
+ * Offers @wanted the file of the line at @offset, then that of each call site that the code was
+ * inlined at, outwards. The first line whose file it accepts goes to @found.
+ */
+bool line_index_locate(struct line_index *index, uint64_t offset,
+		       bool (*wanted)(const char *file, void *data), void *data,
+		       struct location *found);
+
+/* These append to an array, in no order and maybe with repeats. */
+
+/* struct span: the code of @location, and all that was inlined at it. */
+void line_index_spans(struct line_index *index, const struct location *location, GArray *spans);
+
+/* uint64_t: the offset of the first instruction of each copy of @location. */
+void line_index_entries(struct line_index *index, const struct location *location, GArray *offsets);
+
+/* unsigned int: the lines of @file that are fit for @use. */
+void line_index_lines(struct line_index *index, const char *file, enum line_use use, GArray *lines);
+
+#endif
