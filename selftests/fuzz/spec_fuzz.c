@@ -6,18 +6,18 @@
 #include "symbols/probe_sites.h"
 #include "symbols/spec.h"
 
-static struct catalogue *sample_catalogue(void)
+static struct symbolizer *sample_symbolizer(void)
 {
-	static struct catalogue *catalogue;
+	static struct symbolizer *symbolizer;
 	const char *path = g_getenv("FUZZ_SAMPLE");
 
-	if (catalogue)
-		return catalogue;
+	if (symbolizer)
+		return symbolizer;
 	g_assert_nonnull(path);
-	catalogue = catalogue_new(NULL, NULL);
-	catalogue_add(catalogue, 1, object_open(open(path, O_RDONLY), "/sample", ".", NULL));
-	catalogue_mark_main(catalogue, 1);
-	return catalogue;
+	symbolizer = symbolizer_new(NULL, NULL);
+	symbolizer_add(symbolizer, 1, object_open(open(path, O_RDONLY), "/sample", ".", NULL));
+	symbolizer_mark_main(symbolizer, 1);
+	return symbolizer;
 }
 
 static void look_for(const char *site)
@@ -28,10 +28,10 @@ static void look_for(const char *site)
 	g_free(spec_binary_path(site));
 	if (spec_syscall(site) >= 0)
 		return;
-	found = probe_sites_find(sample_catalogue(), site, &error);
+	found = probe_sites_find(sample_symbolizer(), site, &error);
 	g_assert_true(found ? found->len && !error : error && *error->message);
-	catalogue_find_line(sample_catalogue(), site, NULL);
-	catalogue_find_function(sample_catalogue(), site, NULL);
+	symbolizer_find_line(sample_symbolizer(), site, NULL);
+	symbolizer_find_function(sample_symbolizer(), site, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,115 +7,117 @@
 #include "symbols/spec.h"
 #include "symbols_fixture.h"
 
-static void add_as(struct catalogue *catalogue, uint32_t id, const char *file, const char *path)
+static void add_as(struct symbolizer *symbolizer, uint32_t id, const char *file, const char *path)
 {
-	catalogue_add(catalogue, id, object_open(open(file, O_RDONLY), path, "/", NULL));
-	catalogue_mark_main(catalogue, id);
+	symbolizer_add(symbolizer, id, object_open(open(file, O_RDONLY), path, "/", NULL));
+	symbolizer_mark_main(symbolizer, id);
 }
 
 /* Asserts that the code of @location is in the objects @first to @last, and leads back to it. */
-static void assert_in(struct catalogue *catalogue, const struct location *location, uint32_t first,
-		      uint32_t last)
+static void assert_in(struct symbolizer *symbolizer, const struct location *location,
+		      uint32_t first, uint32_t last)
 {
 	g_autoptr(GArray) ranges = NULL;
 
 	g_assert_nonnull(location);
-	ranges = catalogue_ranges(catalogue, location);
+	ranges = symbolizer_ranges(symbolizer, location);
 	g_assert_cmpuint(g_array_index(ranges, struct code_range, 0).object, ==, first);
 	g_assert_cmpuint(g_array_index(ranges, struct code_range, ranges->len - 1).object, ==,
 			 last);
 	for (unsigned int i = 0; i < ranges->len; i++) {
 		const struct code_range *range = &g_array_index(ranges, struct code_range, i);
 
-		g_assert_true(catalogue_locate(catalogue, range->object, range->start) == location);
+		g_assert_true(symbolizer_locate(symbolizer, range->object, range->start) ==
+			      location);
 	}
 }
 
-static const struct location *find_in(struct catalogue *catalogue, const char *lib, GError **err)
+static const struct location *find_in(struct symbolizer *symbolizer, const char *lib, GError **err)
 {
 	g_autofree char *spec = g_strjoin(":", lib, fixture_mark("mix.h", "mix"), NULL);
 
-	return catalogue_find_line(catalogue, spec, err);
+	return symbolizer_find_line(symbolizer, spec, err);
 }
 
 static void test_lines(void)
 {
-	struct catalogue *catalogue = catalogue_new(NULL, (const char *[]){ "MAIN", "l%[1].*", 0 });
+	struct symbolizer *symbolizer =
+		symbolizer_new(NULL, (const char *[]){ "MAIN", "l%[1].*", 0 });
 	GError *err = NULL;
 
 	fixture_build("clang -O2 -g -shared -fPIC", "lib[1].so");
-	catalogue_add(catalogue, 7, fixture_open("lib[1].so", NULL));
-	catalogue_add(catalogue, 9, fixture_open("first", NULL));
-	add_as(catalogue, 2, "first", "/bin/app");
-	add_as(catalogue, 3, "first", "/bin/app");
-	g_assert_null(catalogue_find_line(catalogue, fixture_mark("mix.h", "mix"), &err));
+	symbolizer_add(symbolizer, 7, fixture_open("lib[1].so", NULL));
+	symbolizer_add(symbolizer, 9, fixture_open("first", NULL));
+	add_as(symbolizer, 2, "first", "/bin/app");
+	add_as(symbolizer, 3, "first", "/bin/app");
+	g_assert_null(symbolizer_find_line(symbolizer, fixture_mark("mix.h", "mix"), &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 binaries*/bin/app (build ID aaaa1111)*lib*");
-	assert_in(catalogue, find_in(catalogue, "/bin/app", NULL), 2, 3);
-	assert_in(catalogue, find_in(catalogue, "lib[1]", NULL), 7, 7);
-	g_assert_null(catalogue_locate(catalogue, 8, 0x1100));
-	g_assert_null(find_in(catalogue, "first", &err));
+	assert_in(symbolizer, find_in(symbolizer, "/bin/app", NULL), 2, 3);
+	assert_in(symbolizer, find_in(symbolizer, "lib[1]", NULL), 7, 7);
+	g_assert_null(symbolizer_locate(symbolizer, 8, 0x1100));
+	g_assert_null(find_in(symbolizer, "first", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*--binary-scope 'first'*");
-	g_assert_null(find_in(catalogue, "/absent", &err));
+	g_assert_null(find_in(symbolizer, "/absent", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "No binary*'/absent'*");
 
-	add_as(catalogue, 4, "second", "/bin/app");
-	g_assert_null(find_in(catalogue, "/bin/app", &err));
+	add_as(symbolizer, 4, "second", "/bin/app");
+	g_assert_null(find_in(symbolizer, "/bin/app", &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 binaries*aaaa1111*bbbb2222*");
-	assert_in(catalogue, find_in(catalogue, "bbbb2222", NULL), 4, 4);
-	catalogue_free(catalogue);
+	assert_in(symbolizer, find_in(symbolizer, "bbbb2222", NULL), 4, 4);
+	symbolizer_free(symbolizer);
 }
 
 static void test_functions(void)
 {
-	struct catalogue *catalogue = catalogue_new(NULL, NULL);
+	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
 	GError *err = NULL;
 
-	catalogue_set_granularity(catalogue, GRANULARITY_FUNCTION);
-	add_as(catalogue, 1, "first", "/a/app");
-	add_as(catalogue, 2, "second", "/b/app");
-	g_assert_null(catalogue_find_function(catalogue, "app:main", &err));
+	symbolizer_set_granularity(symbolizer, GRANULARITY_FUNCTION);
+	add_as(symbolizer, 1, "first", "/a/app");
+	add_as(symbolizer, 2, "second", "/b/app");
+	g_assert_null(symbolizer_find_function(symbolizer, "app:main", &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 binaries*/a/app*/b/app*");
-	assert_in(catalogue, catalogue_find_function(catalogue, "/b/app:main", NULL), 2, 2);
-	catalogue_free(catalogue);
+	assert_in(symbolizer, symbolizer_find_function(symbolizer, "/b/app:main", NULL), 2, 2);
+	symbolizer_free(symbolizer);
 }
 
 /* As in containers that each have a Go program at /app. */
 static void test_no_build_id(void)
 {
-	struct catalogue *catalogue = catalogue_new(NULL, NULL);
+	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
 	const struct location *location;
 
 	fixture_build("gcc -O2 -g -Wl,--build-id=none", "plain");
 	fixture_build("gcc -O1 -g -Wl,--build-id=none", "other");
 	g_free(fixture_run("cp plain copy"));
-	add_as(catalogue, 1, "plain", "/app");
-	location = find_in(catalogue, "/app", NULL);
-	add_as(catalogue, 2, "copy", "/app");
-	add_as(catalogue, 3, "other", "/app");
-	assert_in(catalogue, location, 1, 2);
+	add_as(symbolizer, 1, "plain", "/app");
+	location = find_in(symbolizer, "/app", NULL);
+	add_as(symbolizer, 2, "copy", "/app");
+	add_as(symbolizer, 3, "other", "/app");
+	assert_in(symbolizer, location, 1, 2);
 	g_assert_cmpuint(strlen(location->binary->checksum), ==, 8);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_points(void)
 {
 	const char *const sites[] = { "main", fixture_mark("main.c", "outer_call") };
-	struct catalogue *catalogue = fixture_catalogue("first", NULL, NULL);
+	struct symbolizer *symbolizer = fixture_symbolizer("first", NULL, NULL);
 
 	g_free(fixture_run("ln -s second link"));
-	add_as(catalogue, 2, "second", "/elsewhere/second");
+	add_as(symbolizer, 2, "second", "/elsewhere/second");
 	for (size_t i = 0; i < G_N_ELEMENTS(sites); i++) {
 		g_autofree char *linked = g_strconcat("./link:", sites[i], NULL);
 		g_autofree char *absent = g_strconcat("/absent:", sites[i], NULL);
-		g_autoptr(GArray) found = probe_sites_find(catalogue, linked, NULL);
+		g_autoptr(GArray) found = probe_sites_find(symbolizer, linked, NULL);
 
 		g_assert_nonnull(found);
 		g_assert_cmpuint(g_array_index(found, struct probe_site, 0).object, ==, 2);
-		g_assert_false(probe_sites_may_come(catalogue, linked));
-		g_assert_true(probe_sites_may_come(catalogue, absent));
-		g_assert_null(probe_sites_find(catalogue, absent, NULL));
+		g_assert_false(probe_sites_may_come(symbolizer, linked));
+		g_assert_true(probe_sites_may_come(symbolizer, absent));
+		g_assert_null(probe_sites_find(symbolizer, absent, NULL));
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_syntax(void)

@@ -305,23 +305,24 @@ static void test_relative_paths(const void *compiler)
 static void test_pieces(void)
 {
 	g_autoptr(GArray) cold = NULL;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	const struct location *line;
 	bool met = false;
 
 	enter_new_folder();
 	g_free(fixture_run("gcc -O3 -g \"$SRCDIR/selftests/fixtures/debug/pieces.c\" -o program"));
 	cold = fixture_instructions("program", "main.cold");
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	line = catalogue_find_line(catalogue, fixture_mark("../debug/pieces.c", "cold") + 3, NULL);
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	line = symbolizer_find_line(symbolizer, fixture_mark("../debug/pieces.c", "cold") + 3,
+				    NULL);
 	g_assert_nonnull(line);
 	for (unsigned int i = 0; i < cold->len; i++) {
 		uint64_t offset = g_array_index(cold, struct fixture_instruction, i).offset;
 
-		met |= catalogue_locate(catalogue, 1, offset) == line;
+		met |= symbolizer_locate(symbolizer, 1, offset) == line;
 	}
 	g_assert_true(met);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 int main(int argc, char **argv)

@@ -23,19 +23,19 @@ static const struct language languages[] = {
 };
 
 /* The marked line has one stretch of code, or more, and all of it is within @code. */
-static struct code_range check_line(struct catalogue *catalogue, const char *file,
+static struct code_range check_line(struct symbolizer *symbolizer, const char *file,
 				    const char *mark, GArray *code)
 {
 	g_autofree char *path = g_strconcat("../debug/", file, NULL);
 	const char *spec = strrchr(fixture_mark(path, mark), '/') + 1;
 	const struct fixture_instruction *first = (void *)code->data;
-	const struct location *line = catalogue_find_line(catalogue, spec, NULL);
+	const struct location *line = symbolizer_find_line(symbolizer, spec, NULL);
 	g_autoptr(GArray) ranges = NULL;
 	struct code_range all;
 
 	g_assert_nonnull(line);
 	g_assert_true(line->file[0] == '/' && g_file_test(line->file, G_FILE_TEST_IS_REGULAR));
-	ranges = catalogue_ranges(catalogue, line);
+	ranges = symbolizer_ranges(symbolizer, line);
 	g_assert_cmpuint(ranges->len, >, 0);
 	all = g_array_index(ranges, struct code_range, 0);
 	all.end = g_array_index(ranges, struct code_range, ranges->len - 1).end;
@@ -49,7 +49,7 @@ static void test_language(const void *data)
 	const struct language *language = data;
 	g_autofree char *symbol = NULL;
 	g_autoptr(GArray) code = NULL;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	struct code_range mix, call;
 	struct object *object;
 
@@ -57,14 +57,14 @@ static void test_language(const void *data)
 			     language->compiler, language->file, "nm -j program | grep -x",
 			     language->outer);
 	code = fixture_instructions("program", g_strchomp(symbol));
-	catalogue = fixture_catalogue("program", "%/spin.%", NULL);
-	mix = check_line(catalogue, language->file, "mix", code);
-	call = check_line(catalogue, language->file, "call", code);
+	symbolizer = fixture_symbolizer("program", "%/spin.%", NULL);
+	mix = check_line(symbolizer, language->file, "mix", code);
+	call = check_line(symbolizer, language->file, "call", code);
 	g_assert_true(call.start <= mix.start && mix.end <= call.end);
 
-	object = catalogue_object(catalogue, 1);
+	object = symbolizer_object(symbolizer, 1);
 	g_assert_null(object_take_notice(object));
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 int main(int argc, char **argv)

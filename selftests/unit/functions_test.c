@@ -9,11 +9,11 @@
 
 #define SHAPES "libshapes.so.1"
 
-static struct catalogue *build_shapes(const char *flags)
+static struct symbolizer *build_shapes(const char *flags)
 {
 	g_free(fixture_run("gcc -shared %s -o %s \"$SRCDIR/selftests/fixtures/functions/shapes.s\"",
 			   flags, SHAPES));
-	return fixture_catalogue(SHAPES, NULL, NULL);
+	return fixture_symbolizer(SHAPES, NULL, NULL);
 }
 
 static uint64_t offset_of_body(unsigned char number)
@@ -29,9 +29,9 @@ static uint64_t offset_of_body(unsigned char number)
 	return (uint64_t)(found - bytes);
 }
 
-static const char *name_at(struct catalogue *catalogue, uint64_t offset)
+static const char *name_at(struct symbolizer *symbolizer, uint64_t offset)
 {
-	const struct location *location = catalogue_locate(catalogue, 1, offset);
+	const struct location *location = symbolizer_locate(symbolizer, 1, offset);
 
 	if (!location)
 		return NULL;
@@ -49,36 +49,36 @@ static void test_names(void)
 		"host()::{lambda()#1}::operator()() const", "shop::cart::price",
 		"<shop::Cart as core::Clone>::clone", "<shop::Till>::ring", "main",
 	};
-	struct catalogue *catalogue = build_shapes("");
+	struct symbolizer *symbolizer = build_shapes("");
 
 	for (unsigned char i = 4; i < G_N_ELEMENTS(names); i++)
-		g_assert_cmpstr(name_at(catalogue, offset_of_body(i)), ==, names[i]);
-	catalogue_free(catalogue);
+		g_assert_cmpstr(name_at(symbolizer, offset_of_body(i)), ==, names[i]);
+	symbolizer_free(symbolizer);
 
 	g_free(fixture_run("objcopy --add-section .go.buildinfo=/dev/null " SHAPES));
-	catalogue = fixture_catalogue(SHAPES, NULL, NULL);
-	g_assert_cmpstr(name_at(catalogue, offset_of_body(23)), ==, "main.part");
-	catalogue_free(catalogue);
+	symbolizer = fixture_symbolizer(SHAPES, NULL, NULL);
+	g_assert_cmpstr(name_at(symbolizer, offset_of_body(23)), ==, "main.part");
+	symbolizer_free(symbolizer);
 }
 
 static void test_stripped(void)
 {
-	struct catalogue *catalogue = build_shapes("-s");
+	struct symbolizer *symbolizer = build_shapes("-s");
 	uint64_t hidden = offset_of_body(2);
 	g_autofree char *name = g_strdup_printf("0x%lx", hidden);
 	g_autofree char *label = g_strconcat(SHAPES ":", name, NULL);
 	g_autofree char *stubs = fixture_run("objdump -h %s | awk '$2 == \".plt\" { print $6 }'",
 					     SHAPES);
 
-	g_assert_cmpstr(name_at(catalogue, hidden - 1), ==, "exported");
-	g_assert_cmpstr(name_at(catalogue, hidden), ==, name);
-	g_assert_cmpstr(name_at(catalogue, hidden + 5), ==, name);
-	g_assert_null(name_at(catalogue, offset_of_body(3)));
+	g_assert_cmpstr(name_at(symbolizer, hidden - 1), ==, "exported");
+	g_assert_cmpstr(name_at(symbolizer, hidden), ==, name);
+	g_assert_cmpstr(name_at(symbolizer, hidden + 5), ==, name);
+	g_assert_null(name_at(symbolizer, offset_of_body(3)));
 	g_assert_cmpstr(stubs, !=, "");
-	g_assert_null(name_at(catalogue, g_ascii_strtoull(stubs, NULL, 16) + 16));
-	g_assert_true(catalogue_find_function(catalogue, label, NULL) ==
-		      catalogue_locate(catalogue, 1, hidden));
-	catalogue_free(catalogue);
+	g_assert_null(name_at(symbolizer, g_ascii_strtoull(stubs, NULL, 16) + 16));
+	g_assert_true(symbolizer_find_function(symbolizer, label, NULL) ==
+		      symbolizer_locate(symbolizer, 1, hidden));
+	symbolizer_free(symbolizer);
 }
 
 static void test_find(void)
@@ -93,51 +93,51 @@ static void test_find(void)
 		{ "shop::total<int>", 17 }, { "name", 18 }, { "shop::cart::price", 20 },
 		{ "shop::cart::price::h0123456789abcdef", 20 }, { "shop::Till::ring", 22 },
 	};
-	struct catalogue *catalogue = build_shapes("");
+	struct symbolizer *symbolizer = build_shapes("");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		GError *err = NULL;
 		const struct location *found;
 
-		found = catalogue_find_function(catalogue, cases[i].spec, &err);
+		found = symbolizer_find_function(symbolizer, cases[i].spec, &err);
 		g_assert_no_error(err);
 		g_assert_true(found ==
-			      catalogue_locate(catalogue, 1, offset_of_body(cases[i].body)));
+			      symbolizer_locate(symbolizer, 1, offset_of_body(cases[i].body)));
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
-static void assert_refused(struct catalogue *catalogue, const char *spec, int kind,
+static void assert_refused(struct symbolizer *symbolizer, const char *spec, int kind,
 			   const char *pattern)
 {
 	GError *err = NULL;
 
-	g_assert_null(catalogue_find_function(catalogue, spec, &err));
+	g_assert_null(symbolizer_find_function(symbolizer, spec, &err));
 	fixture_assert_error(&err, kind, pattern);
 }
 
 static void test_refusals(void)
 {
-	struct catalogue *catalogue = build_shapes("");
+	struct symbolizer *symbolizer = build_shapes("");
 
-	assert_refused(catalogue, "shop::Cart::add", ERROR_USAGE, "*2 functions*(double)*(int)");
-	assert_refused(catalogue, "wrok", ERROR_NOT_FOUND, "*'wrok'*are:\n  " SHAPES ":work\n*");
-	assert_refused(catalogue, "ring", ERROR_NOT_FOUND,
+	assert_refused(symbolizer, "shop::Cart::add", ERROR_USAGE, "*2 functions*(double)*(int)");
+	assert_refused(symbolizer, "wrok", ERROR_NOT_FOUND, "*'wrok'*are:\n  " SHAPES ":work\n*");
+	assert_refused(symbolizer, "ring", ERROR_NOT_FOUND,
 		       "*are:\n  " SHAPES ":<shop::Till>::ring*");
-	assert_refused(catalogue, "host", ERROR_NOT_FOUND, "No function*");
-	assert_refused(catalogue, "libshape:work", ERROR_NOT_FOUND, "No function*");
-	assert_refused(catalogue, "libshapes:0x1", ERROR_NOT_FOUND, "No function*");
-	assert_refused(catalogue, "", ERROR_NOT_FOUND, "No function*");
-	catalogue_free(catalogue);
+	assert_refused(symbolizer, "host", ERROR_NOT_FOUND, "No function*");
+	assert_refused(symbolizer, "libshape:work", ERROR_NOT_FOUND, "No function*");
+	assert_refused(symbolizer, "libshapes:0x1", ERROR_NOT_FOUND, "No function*");
+	assert_refused(symbolizer, "", ERROR_NOT_FOUND, "No function*");
+	symbolizer_free(symbolizer);
 
-	catalogue = fixture_catalogue(SHAPES, NULL, "%/other");
-	assert_refused(catalogue, "work", ERROR_NOT_FOUND, "*Add --binary-scope '" SHAPES "'.");
-	catalogue_free(catalogue);
+	symbolizer = fixture_symbolizer(SHAPES, NULL, "%/other");
+	assert_refused(symbolizer, "work", ERROR_NOT_FOUND, "*Add --binary-scope '" SHAPES "'.");
+	symbolizer_free(symbolizer);
 
 	g_free(fixture_run("cp \"$(gcc -print-file-name=libc.so.6)\" ."));
-	catalogue = fixture_catalogue("libc.so.6", NULL, NULL);
-	assert_refused(catalogue, "libc:memcpy", ERROR_NOT_FOUND, "*IFUNC*");
-	catalogue_free(catalogue);
+	symbolizer = fixture_symbolizer("libc.so.6", NULL, NULL);
+	assert_refused(symbolizer, "libc:memcpy", ERROR_NOT_FOUND, "*IFUNC*");
+	symbolizer_free(symbolizer);
 }
 
 static bool covers(const GArray *ranges, uint64_t offset)
@@ -154,18 +154,19 @@ static bool covers(const GArray *ranges, uint64_t offset)
 /* An experiment must speed up exactly the code whose samples are charged to its function. */
 static void test_ranges(void)
 {
-	struct catalogue *catalogue = build_shapes("");
+	struct symbolizer *symbolizer = build_shapes("");
 	uint64_t first = offset_of_body(1), last = offset_of_body(23) + 16;
 
 	for (uint64_t offset = first; offset < last; offset++) {
-		const struct location *location = catalogue_locate(catalogue, 1, offset);
-		g_autoptr(GArray) ranges = location ? catalogue_ranges(catalogue, location) : NULL;
+		const struct location *location = symbolizer_locate(symbolizer, 1, offset);
+		g_autoptr(GArray) ranges =
+			location ? symbolizer_ranges(symbolizer, location) : NULL;
 
 		for (uint64_t other = first; ranges && other < last; other++)
 			g_assert_cmpint(covers(ranges, other), ==,
-					catalogue_locate(catalogue, 1, other) == location);
+					symbolizer_locate(symbolizer, 1, other) == location);
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 /* The line that main() starts on, 0 by function, or -1 if refused. @notice is a glob, or NULL. */
@@ -173,20 +174,20 @@ static int line_of_main(enum granularity granularity, const char *notice)
 {
 	g_autoptr(GArray) code = fixture_instructions("program", "main");
 	g_autoptr(GArray) start = fixture_instructions("program", "_start");
-	struct catalogue *catalogue = fixture_catalogue("program", NULL, NULL);
+	struct symbolizer *symbolizer = fixture_symbolizer("program", NULL, NULL);
 	uint64_t offset = g_array_index(code, struct fixture_instruction, 0).offset;
 	g_autofree char *said = NULL;
 	int line = -1;
 
-	catalogue_set_granularity(catalogue, granularity);
-	if (catalogue_check_scope(catalogue, NULL))
-		line = (int)catalogue_locate(catalogue, 1, offset)->line;
-	g_assert_null(name_at(catalogue,
+	symbolizer_set_granularity(symbolizer, granularity);
+	if (symbolizer_check_scope(symbolizer, NULL))
+		line = (int)symbolizer_locate(symbolizer, 1, offset)->line;
+	g_assert_null(name_at(symbolizer,
 			      g_array_index(start, struct fixture_instruction, 0).offset));
-	said = object_take_notice(catalogue_object(catalogue, 1));
+	said = object_take_notice(symbolizer_object(symbolizer, 1));
 	g_assert_true(notice ? g_pattern_match_simple(notice, said) : !said);
-	g_assert_null(object_take_notice(catalogue_object(catalogue, 1)));
-	catalogue_free(catalogue);
+	g_assert_null(object_take_notice(symbolizer_object(symbolizer, 1)));
+	symbolizer_free(symbolizer);
 	return line;
 }
 

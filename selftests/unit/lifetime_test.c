@@ -9,10 +9,10 @@
 
 #define PROGRAMS 3000
 
-static void add_as(struct catalogue *catalogue, uint32_t id, const char *path)
+static void add_as(struct symbolizer *symbolizer, uint32_t id, const char *path)
 {
-	catalogue_add(catalogue, id, object_open(open("program", O_RDONLY), path, "/", NULL));
-	catalogue_mark_main(catalogue, id);
+	symbolizer_add(symbolizer, id, object_open(open("program", O_RDONLY), path, "/", NULL));
+	symbolizer_mark_main(symbolizer, id);
 }
 
 static unsigned int count_descriptors(void)
@@ -27,24 +27,24 @@ static unsigned int count_descriptors(void)
 
 static void test_closed(const void *build)
 {
-	struct catalogue *open_one, *closed;
+	struct symbolizer *open_one, *closed;
 	g_autoptr(GArray) code = NULL;
 	unsigned int descriptors;
 
 	fixture_build("gcc -O2 -g", "built");
 	g_free(fixture_run("%s", (const char *)build));
 	code = fixture_instructions("built", NULL);
-	open_one = fixture_catalogue("built", NULL, NULL);
+	open_one = fixture_symbolizer("built", NULL, NULL);
 	descriptors = count_descriptors();
-	closed = fixture_catalogue("built", NULL, NULL);
-	catalogue_close(closed, 1);
+	closed = fixture_symbolizer("built", NULL, NULL);
+	symbolizer_close(closed, 1);
 	g_assert_cmpuint(count_descriptors(), ==, descriptors);
 
 	for (unsigned int i = 0; i < code->len; i++) {
 		uint64_t offset = g_array_index(code, struct fixture_instruction, i).offset;
-		const struct location *expected = catalogue_locate(open_one, 1, offset);
-		const struct location *found = catalogue_locate(closed, 1, offset);
-		g_autoptr(GArray) ranges = found ? catalogue_ranges(closed, found) : NULL;
+		const struct location *expected = symbolizer_locate(open_one, 1, offset);
+		const struct location *found = symbolizer_locate(closed, 1, offset);
+		g_autoptr(GArray) ranges = found ? symbolizer_ranges(closed, found) : NULL;
 
 		g_assert_cmpint(!found, ==, !expected);
 		if (!found)
@@ -52,8 +52,8 @@ static void test_closed(const void *build)
 		g_assert_true(found->file == expected->file && found->line == expected->line);
 		g_assert_cmpuint(ranges->len, >, 0);
 	}
-	catalogue_free(closed);
-	catalogue_free(open_one);
+	symbolizer_free(closed);
+	symbolizer_free(open_one);
 }
 
 static uint64_t offset_of_main(void)
@@ -65,25 +65,25 @@ static uint64_t offset_of_main(void)
 
 static void test_return(void)
 {
-	struct catalogue *catalogue = catalogue_new(NULL, NULL);
+	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
 	uint64_t offset = offset_of_main();
 	const struct location *line;
 	GList *orphaned;
 
-	add_as(catalogue, 1, "/test");
-	add_as(catalogue, 2, "/test");
-	line = catalogue_locate(catalogue, 1, offset);
-	g_assert_true(catalogue_locate(catalogue, 2, offset) == line);
-	g_assert_null(catalogue_remove(catalogue, 1));
-	orphaned = catalogue_remove(catalogue, 2);
+	add_as(symbolizer, 1, "/test");
+	add_as(symbolizer, 2, "/test");
+	line = symbolizer_locate(symbolizer, 1, offset);
+	g_assert_true(symbolizer_locate(symbolizer, 2, offset) == line);
+	g_assert_null(symbolizer_remove(symbolizer, 1));
+	orphaned = symbolizer_remove(symbolizer, 2);
 	g_assert_true(orphaned->data == line && !orphaned->next);
 	g_list_free(orphaned);
 
-	add_as(catalogue, 3, "/test");
+	add_as(symbolizer, 3, "/test");
 	g_assert_cmpuint(line->binary->arrivals, ==, 2);
-	g_assert_true(catalogue_locate(catalogue, 3, offset) == line);
+	g_assert_true(symbolizer_locate(symbolizer, 3, offset) == line);
 	g_assert_cmpuint(line->binary->arrivals, ==, 3);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static bool give_up(const struct location *line, void *data)
@@ -101,18 +101,18 @@ static void run_briefly(struct session *session, uint32_t id, uint64_t offset)
 	struct trial trial;
 	void *line;
 
-	add_as(session->catalogue, id, path);
-	line = (void *)catalogue_locate(session->catalogue, id, offset);
+	add_as(session->symbolizer, id, path);
+	line = (void *)symbolizer_locate(session->symbolizer, id, offset);
 	g_hash_table_insert(session->samples.counts, line, g_memdup2(&count, sizeof(count)));
 	planner_note_sample(session->planner, line);
 	if (id % 1000 == 1) {
 		g_assert_true(planner_next(session->planner, &trial));
 		g_assert_true(trial.line == line);
 	}
-	g_list_free(catalogue_remove(session->catalogue, id));
+	g_list_free(symbolizer_remove(session->symbolizer, id));
 	planner_withdraw_line(session->planner, line);
 	g_assert_false(planner_next(session->planner, &trial));
-	catalogue_prune(session->catalogue, give_up, session);
+	symbolizer_prune(session->symbolizer, give_up, session);
 }
 
 static void note_sample(const GString *records, void *counted)
@@ -131,13 +131,13 @@ static void note_sample(const GString *records, void *counted)
 /* By function, since each label has its program's name in it. */
 static void test_many(void)
 {
-	struct session session = { .catalogue = catalogue_new(NULL, NULL) };
+	struct session session = { .symbolizer = symbolizer_new(NULL, NULL) };
 	unsigned int written = 0;
 	struct profile_writer *writer = profile_writer_to_sink(note_sample, &written);
 	uint64_t offset = offset_of_main();
 	size_t early = 0;
 
-	catalogue_set_granularity(session.catalogue, GRANULARITY_FUNCTION);
+	symbolizer_set_granularity(session.symbolizer, GRANULARITY_FUNCTION);
 	session.planner = planner_new(1, NULL, 0);
 	samples_init(&session.samples);
 	for (uint32_t id = 1; id <= PROGRAMS; id++) {
@@ -152,7 +152,7 @@ static void test_many(void)
 	profile_writer_close(writer, NULL);
 	samples_clear(&session.samples);
 	planner_free(session.planner);
-	catalogue_free(session.catalogue);
+	symbolizer_free(session.symbolizer);
 }
 
 int main(int argc, char **argv)

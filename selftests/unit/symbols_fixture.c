@@ -64,16 +64,16 @@ struct object *fixture_open(const char *path, GError **err)
 	return object_open(open(path, O_RDONLY | O_CLOEXEC), path, "/", err);
 }
 
-struct catalogue *fixture_catalogue(const char *path, const char *sources, const char *binaries)
+struct symbolizer *fixture_symbolizer(const char *path, const char *sources, const char *binaries)
 {
-	struct catalogue *catalogue = catalogue_new((const char *[]){ sources, NULL },
-						    (const char *[]){ binaries, NULL });
+	struct symbolizer *symbolizer = symbolizer_new((const char *[]){ sources, NULL },
+						       (const char *[]){ binaries, NULL });
 	struct object *object = fixture_open(path, NULL);
 
 	g_assert_nonnull(object);
-	catalogue_add(catalogue, 1, object);
-	catalogue_mark_main(catalogue, 1);
-	return catalogue;
+	symbolizer_add(symbolizer, 1, object);
+	symbolizer_mark_main(symbolizer, 1);
+	return symbolizer;
 }
 
 GArray *fixture_instructions(const char *path, const char *function)

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_FIXTURE_H
 #define SYMBOLS_FIXTURE_H
 
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 struct fixture_instruction {
 	uint64_t offset;
@@ -24,8 +24,8 @@ const char *fixture_mark(const char *file, const char *mark);
 
 struct object *fixture_open(const char *path, GError **err);
 
-/* A catalogue in which @path is object 1, and main. Each scope is one pattern, or NULL. */
-struct catalogue *fixture_catalogue(const char *path, const char *sources, const char *binaries);
+/* A symbolizer in which @path is object 1, and main. Each scope is one pattern, or NULL. */
+struct symbolizer *fixture_symbolizer(const char *path, const char *sources, const char *binaries);
 
 /* The instructions in .text of @path, or only in @function, according to objdump. */
 GArray *fixture_instructions(const char *path, const char *function);

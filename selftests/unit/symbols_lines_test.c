@@ -21,9 +21,9 @@ static char **ask_addr2line(const GArray *instructions)
 	return g_strsplit(output, "\n0x", -1);
 }
 
-static bool covers(struct catalogue *catalogue, const struct location *location, uint64_t offset)
+static bool covers(struct symbolizer *symbolizer, const struct location *location, uint64_t offset)
 {
-	g_autoptr(GArray) ranges = catalogue_ranges(catalogue, location);
+	g_autoptr(GArray) ranges = symbolizer_ranges(symbolizer, location);
 	const struct code_range *range = (void *)ranges->data;
 	bool covered = false;
 
@@ -52,7 +52,7 @@ static GPtrArray *frames_in_scope(const char *answer, const char *suffix)
 }
 
 /* A line's ranges hold an instruction exactly when the line is one of its frames. */
-static void check_ranges(struct catalogue *catalogue, GPtrArray *frames, uint64_t offset)
+static void check_ranges(struct symbolizer *symbolizer, GPtrArray *frames, uint64_t offset)
 {
 	static const char *const marks[] = { "first_call", "outer_call", "plain_call" };
 	static const char *specs[G_N_ELEMENTS(marks)];
@@ -62,36 +62,36 @@ static void check_ranges(struct catalogue *catalogue, GPtrArray *frames, uint64_
 		bool expected = false;
 
 		specs[i] = specs[i] ?: fixture_mark("main.c", marks[i]);
-		location = catalogue_find_line(catalogue, specs[i], NULL);
+		location = symbolizer_find_line(symbolizer, specs[i], NULL);
 		g_assert_nonnull(location);
 		for (unsigned int j = 0; j < frames->len; j++)
 			expected |= g_str_has_suffix(frames->pdata[j], specs[i]);
-		g_assert_cmpint(covers(catalogue, location, offset), ==, expected);
+		g_assert_cmpint(covers(symbolizer, location, offset), ==, expected);
 	}
 }
 
 static void check_scope(const GArray *instructions, char **answers, const char *suffix)
 {
 	g_autofree char *pattern = g_strconcat("%", suffix, NULL);
-	struct catalogue *catalogue = fixture_catalogue("program", pattern, NULL);
+	struct symbolizer *symbolizer = fixture_symbolizer("program", pattern, NULL);
 	unsigned int located = 0;
 
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
-		const struct location *location = catalogue_locate(catalogue, 1, offset);
+		const struct location *location = symbolizer_locate(symbolizer, 1, offset);
 		g_autoptr(GPtrArray) frames = frames_in_scope(answers[i + 1], suffix);
 		g_autofree char *found = NULL;
 
 		if (location) {
 			found = g_strdup_printf("%s:%u", location->file, location->line);
-			g_assert_true(covers(catalogue, location, offset));
+			g_assert_true(covers(symbolizer, location, offset));
 			located++;
 		}
 		g_assert_cmpstr(found, ==, frames->len ? frames->pdata[0] : NULL);
-		check_ranges(catalogue, frames, offset);
+		check_ranges(symbolizer, frames, offset);
 	}
 	g_assert_cmpuint(located, >, 30);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_oracle(const void *compiler)
@@ -112,44 +112,44 @@ static void test_discarded(const void *flags)
 	g_autofree char *compiler = g_strconcat("gcc -O2 -ffunction-sections -Wl,--gc-sections ",
 						flags, " -u kept discarded.c", NULL);
 	g_autoptr(GArray) instructions = NULL, kept = NULL;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GError *err = NULL;
 
 	fixture_build(compiler, "program");
-	catalogue = fixture_catalogue("program", "%.h", NULL);
+	symbolizer = fixture_symbolizer("program", "%.h", NULL);
 	kept = fixture_instructions("program", "kept");
 	for (unsigned int i = 0; i < kept->len; i++) {
 		uint64_t offset = g_array_index(kept, struct fixture_instruction, i).offset;
 
 		/* False rows begin inside instructions too. */
-		g_assert_null(catalogue_locate(catalogue, 1, offset));
-		g_assert_null(catalogue_locate(catalogue, 1, offset - 1));
+		g_assert_null(symbolizer_locate(symbolizer, 1, offset));
+		g_assert_null(symbolizer_locate(symbolizer, 1, offset - 1));
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 
-	catalogue = fixture_catalogue("program", "%.c", NULL);
-	g_assert_null(catalogue_find_line(catalogue, fixture_mark("discarded.c", "discarded"),
-					  &err));
+	symbolizer = fixture_symbolizer("program", "%.c", NULL);
+	g_assert_null(symbolizer_find_line(symbolizer, fixture_mark("discarded.c", "discarded"),
+					   &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*discarded.c*");
 	instructions = fixture_instructions("program", "one");
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		g_assert_true(g_str_has_suffix(catalogue_locate(catalogue, 1, offset)->file,
+		g_assert_true(g_str_has_suffix(symbolizer_locate(symbolizer, 1, offset)->file,
 					       "/one/part.c"));
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void assert_refused(const char *sources, const char *binaries, const char *spec, int kind,
 			   const char *pattern)
 {
-	struct catalogue *catalogue = fixture_catalogue("program", sources, binaries);
+	struct symbolizer *symbolizer = fixture_symbolizer("program", sources, binaries);
 	GError *err = NULL;
 
-	g_assert_null(catalogue_find_line(catalogue, spec, &err));
+	g_assert_null(symbolizer_find_line(symbolizer, spec, &err));
 	fixture_assert_error(&err, kind, pattern);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_refusals(void)
@@ -178,27 +178,27 @@ static void test_refusals(void)
 /* With optimisation, glibc's atol() is inlined from its header. */
 static void test_system_headers(void)
 {
-	struct catalogue *all, *usual;
+	struct symbolizer *all, *usual;
 	g_autoptr(GArray) instructions = NULL;
 	const struct location *call;
 	unsigned int inlined = 0;
 
 	fixture_build("gcc -O2 -g", "program");
-	all = fixture_catalogue("program", "*", NULL);
-	usual = fixture_catalogue("program", NULL, NULL);
-	call = catalogue_find_line(usual, fixture_mark("main.c", "system_call"), NULL);
+	all = fixture_symbolizer("program", "*", NULL);
+	usual = fixture_symbolizer("program", NULL, NULL);
+	call = symbolizer_find_line(usual, fixture_mark("main.c", "system_call"), NULL);
 	instructions = fixture_instructions("program", "main");
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		if (strcmp(catalogue_locate(all, 1, offset)->file, "/usr/include/stdlib.h") != 0)
+		if (strcmp(symbolizer_locate(all, 1, offset)->file, "/usr/include/stdlib.h") != 0)
 			continue;
-		g_assert_true(catalogue_locate(usual, 1, offset) == call);
+		g_assert_true(symbolizer_locate(usual, 1, offset) == call);
 		inlined++;
 	}
 	g_assert_cmpuint(inlined, >, 0);
-	catalogue_free(usual);
-	catalogue_free(all);
+	symbolizer_free(usual);
+	symbolizer_free(all);
 }
 
 static void test_paths(void)

@@ -49,29 +49,30 @@ static bool question_copy(size_t size)
 	static const char *const specs[] = { "step", "mix.h:15", "main.c:12" };
 	g_autoptr(GError) err = NULL;
 	struct object *object = fixture_open("copy", &err);
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	bool has_lines;
 
 	g_assert_true(!object != !err);
 	if (!object)
 		return false;
-	catalogue = catalogue_new((const char *[]){ "%.c", NULL }, (const char *[]){ "%", NULL });
-	catalogue_add(catalogue, 1, object);
+	symbolizer = symbolizer_new((const char *[]){ "%.c", NULL }, (const char *[]){ "%", NULL });
+	symbolizer_add(symbolizer, 1, object);
 	for (size_t offset = 0; offset < size; offset += 7) {
-		const struct location *location = catalogue_locate(catalogue, 1, offset);
-		g_autoptr(GArray) ranges = location ? catalogue_ranges(catalogue, location) : NULL;
+		const struct location *location = symbolizer_locate(symbolizer, 1, offset);
+		g_autoptr(GArray) ranges =
+			location ? symbolizer_ranges(symbolizer, location) : NULL;
 
 		g_assert_true(!ranges || ranges->len);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
-		g_autoptr(GArray) sites = probe_sites_find(catalogue, specs[i], &err);
+		g_autoptr(GArray) sites = probe_sites_find(symbolizer, specs[i], &err);
 
 		g_assert_true(sites ? sites->len > 0 : !!err);
 		g_clear_error(&err);
 	}
-	has_lines = catalogue_check_scope(catalogue, &err);
+	has_lines = symbolizer_check_scope(symbolizer, &err);
 	g_assert_true(has_lines == !err);
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 	return has_lines;
 }
 

@@ -58,10 +58,10 @@ static uint64_t address_at(const GArray *instructions, uint64_t offset)
 
 static unsigned int count_visits(const GArray *trace, const char *spec)
 {
-	struct catalogue *catalogue = fixture_catalogue("program", "nothing", "nothing");
+	struct symbolizer *symbolizer = fixture_symbolizer("program", "nothing", "nothing");
 	g_autoptr(GArray) instructions = fixture_instructions("program", NULL);
 	GError *err = NULL;
-	g_autoptr(GArray) sites = probe_sites_find(catalogue, spec, &err);
+	g_autoptr(GArray) sites = probe_sites_find(symbolizer, spec, &err);
 	unsigned int visits = 0;
 
 	g_assert_no_error(err);
@@ -72,7 +72,7 @@ static unsigned int count_visits(const GArray *trace, const char *spec)
 		for (unsigned int j = 0; j < trace->len; j++)
 			visits += g_array_index(trace, uint64_t, j) == address;
 	}
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 	return visits;
 }
 
@@ -222,21 +222,21 @@ static void test_equivalents(const void *compiler)
 /* The C library's own read() counts these calls. */
 static void test_fortified_wrapper(void)
 {
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 
 	g_free(fixture_run("echo 'int main(int n) { char b[9]; return read(0, b, n); }' | %s",
 			   "gcc -O2 -g -D_FORTIFY_SOURCE=2 -include unistd.h -xc - -o program"));
 	g_free(fixture_run("readelf -wi program | grep -q DW_TAG_inlined_subroutine"));
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	g_assert_null(probe_sites_find(catalogue, "read", NULL));
-	catalogue_free(catalogue);
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	g_assert_null(probe_sites_find(symbolizer, "read", NULL));
+	symbolizer_free(symbolizer);
 }
 
 /* Of all the offsets in a function, only the first is accepted. */
 static void test_offsets(void)
 {
 	g_autoptr(GArray) instructions = NULL;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GError *err = NULL;
 	uint64_t start;
 
@@ -244,10 +244,10 @@ static void test_offsets(void)
 	instructions = fixture_instructions("program", "step");
 	start = g_array_index(instructions, struct fixture_instruction, 0).offset;
 	g_free(fixture_run("strip program"));
-	catalogue = fixture_catalogue("program", NULL, NULL);
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
 	for (uint64_t offset = start; offset < start + 32; offset++) {
 		g_autofree char *spec = g_strdup_printf("program:0x%" PRIx64, offset);
-		g_autoptr(GArray) sites = probe_sites_find(catalogue, spec, &err);
+		g_autoptr(GArray) sites = probe_sites_find(symbolizer, spec, &err);
 
 		if (offset == start)
 			g_assert_cmpuint(g_array_index(sites, struct probe_site, 0).offset, ==,
@@ -255,59 +255,59 @@ static void test_offsets(void)
 		else
 			fixture_assert_error(&err, ERROR_NOT_FOUND, "No function begins at*");
 	}
-	g_assert_true(probe_sites_may_come(catalogue, "libz:deflate"));
-	g_assert_false(probe_sites_may_come(catalogue, "program:deflate"));
-	g_assert_false(probe_sites_may_come(catalogue, "zlib::deflate"));
-	g_assert_false(probe_sites_may_come(catalogue, "deflate.c:12"));
-	g_assert_null(probe_sites_find(catalogue, "progam:step", &err));
+	g_assert_true(probe_sites_may_come(symbolizer, "libz:deflate"));
+	g_assert_false(probe_sites_may_come(symbolizer, "program:deflate"));
+	g_assert_false(probe_sites_may_come(symbolizer, "zlib::deflate"));
+	g_assert_false(probe_sites_may_come(symbolizer, "deflate.c:12"));
+	g_assert_null(probe_sites_find(symbolizer, "progam:step", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*'progam' is loaded*\n  program");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_stripped_library(void)
 {
 	g_autoptr(GArray) instructions = NULL, sites = NULL, later = NULL, none = NULL;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GError *err = NULL;
 
 	fixture_build("gcc -O2 -fPIC -shared -s", "library");
-	catalogue = fixture_catalogue("library", NULL, NULL);
+	symbolizer = fixture_symbolizer("library", NULL, NULL);
 	instructions = fixture_instructions("library", "two");
-	sites = probe_sites_find(catalogue, "two", NULL);
+	sites = probe_sites_find(symbolizer, "two", NULL);
 	g_assert_cmpuint(sites->len, ==, 1);
 	g_assert_cmpuint(g_array_index(sites, struct probe_site, 0).offset, ==,
 			 g_array_index(instructions, struct fixture_instruction, 0).offset);
-	later = probe_sites_in_object(catalogue, 1, "two");
+	later = probe_sites_in_object(symbolizer, 1, "two");
 	g_assert_cmpuint(later->len, ==, 1);
-	none = probe_sites_in_object(catalogue, 1, "three");
+	none = probe_sites_in_object(symbolizer, 1, "three");
 	g_assert_cmpuint(none->len, ==, 0);
-	g_assert_null(probe_sites_find(catalogue, "main.c:3", &err));
+	g_assert_null(probe_sites_find(symbolizer, "main.c:3", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "library has no debug information*");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_refusals(void)
 {
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GError *err = NULL;
 
 	fixture_build("gcc -O2 -g", "program");
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	g_assert_null(probe_sites_find(catalogue, "Stepp", &err));
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	g_assert_null(probe_sites_find(symbolizer, "Stepp", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*nearest are:\n  step\n*");
-	g_assert_null(probe_sites_find(catalogue, "raise", &err));
+	g_assert_null(probe_sites_find(symbolizer, "raise", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "No function is named 'raise'*");
-	g_assert_null(probe_sites_find(catalogue, "main.c:1000", &err));
+	g_assert_null(probe_sites_find(symbolizer, "main.c:1000", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*nearest lines that do are:\n  main.c:*");
-	g_assert_null(probe_sites_find(catalogue, "", &err));
+	g_assert_null(probe_sites_find(symbolizer, "", &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*empty*");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 
 	fixture_build("gcc -O2 -static", "program");
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	g_assert_null(probe_sites_find(catalogue, "strlen", &err));
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	g_assert_null(probe_sites_find(symbolizer, "strlen", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*IFUNC*");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 static void test_edit_distance(void)

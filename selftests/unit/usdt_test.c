@@ -113,20 +113,20 @@ static void test_damage(void)
 
 static void test_refusals(void)
 {
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GError *err = NULL;
 
 	g_free(build("").bytes);
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	g_assert_null(probe_sites_find(catalogue, "usdt:fixture:twise", &err));
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	g_assert_null(probe_sites_find(symbolizer, "usdt:fixture:twise", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*nearest are:\n  usdt:fixture:twice");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 
 	fixture_build("gcc", "program");
-	catalogue = fixture_catalogue("program", NULL, NULL);
-	g_assert_null(probe_sites_find(catalogue, "usdt:fixture:twice", &err));
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	g_assert_null(probe_sites_find(symbolizer, "usdt:fixture:twice", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*has no USDT probes*");
-	catalogue_free(catalogue);
+	symbolizer_free(symbolizer);
 }
 
 int main(int argc, char **argv)

@@ -5,7 +5,7 @@
 #include "discover/survey_search.h"
 #include "discover/survey_stacks.h"
 #include "kernel/procfs.h"
-#include "objects/inventory.h"
+#include "objects/object_sync.h"
 
 #define DRAIN_US	20000
 /* Sampling, rough counts of all candidates, and true counts of the best. */
@@ -15,8 +15,8 @@
 
 struct survey {
 	struct device *device;
-	struct catalogue *catalogue;
-	struct inventory *inventory;
+	struct symbolizer *symbolizer;
+	struct object_sync *sync;
 	struct survey_stacks *stacks;
 	int64_t attached_at_us;
 };
@@ -28,7 +28,7 @@ static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GEr
 		if (!device_add_target(survey->device, pids[i], err))
 			return false;
 	/* Stacks from before the scan could not be unwound. */
-	return inventory_scan(survey->inventory, err) && device_discard_samples(survey->device, err);
+	return object_sync_scan(survey->sync, err) && device_discard_samples(survey->device, err);
 }
 
 static void note_sample(const struct coz_sample *sample, void *data)
@@ -36,7 +36,7 @@ static void note_sample(const struct coz_sample *sample, void *data)
 	struct survey *survey = data;
 
 	for (unsigned int i = 0; i < sample->nr_frames; i++)
-		inventory_meet(survey->inventory, COZ_PLACE_OBJECT(sample->frames[i]), sample->pid);
+		object_sync_meet(survey->sync, COZ_PLACE_OBJECT(sample->frames[i]), sample->pid);
 	survey_stacks_note(survey->stacks, sample);
 }
 
@@ -48,15 +48,15 @@ static void on_forgotten(uint32_t id, G_GNUC_UNUSED const GList *lines, void *st
 /* The time that it takes to read symbols doesn't count. */
 static bool sample_stacks(struct survey *survey, uint64_t length_ns, GError **err)
 {
-	const struct inventory_observer observer = { on_forgotten, survey->stacks };
+	const struct object_sync_observer observer = { on_forgotten, survey->stacks };
 
 	for (uint64_t slept_us = 0; slept_us < length_ns / 1000; slept_us += DRAIN_US) {
 		g_usleep(DRAIN_US);
 		if (!device_check_not_stopped(survey->device, err) ||
-		    !inventory_list_idle(survey->inventory, err) ||
+		    !object_sync_list_idle(survey->sync, err) ||
 		    !device_drain(survey->device, note_sample, survey, err))
 			return false;
-		inventory_forget_gone(survey->inventory, &observer);
+		object_sync_forget_gone(survey->sync, &observer);
 	}
 	return true;
 }
@@ -92,8 +92,8 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 	if (!sample_stacks(survey, stage_ns, err))
 		return false;
 	survey_stacks_propose(survey->stacks, candidates);
-	survey_search(survey->catalogue, candidates);
-	if (!survey_count(survey->device, survey->catalogue, candidates, stage_ns, err))
+	survey_search(survey->symbolizer, candidates);
+	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
 		return false;
 	for (unsigned int i = 0; i < candidates->len; i++)
 		too_frequent |= ((struct candidate *)candidates->pdata[i])->is_costly;
@@ -104,7 +104,7 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 		if (candidate->kind == CANDIDATE_FUNCTION)
 			survey_stacks_refine(survey->stacks, candidate);
 	}
-	if (!survey_count(survey->device, survey->catalogue, candidates, stage_ns, err))
+	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
 		return false;
 	candidates_shortlist(candidates);
 	return candidates->len || explain_nothing(survey, too_frequent, err);
@@ -122,14 +122,14 @@ GPtrArray *survey_run(const pid_t *pids, size_t nr_pids, uint64_t length_ns, GEr
 	survey.device = device_open(err);
 	if (!survey.device)
 		return NULL;
-	survey.catalogue = catalogue_new(NULL, NULL);
-	survey.inventory = inventory_new(survey.device, survey.catalogue, NULL);
-	survey.stacks = survey_stacks_new(survey.catalogue);
+	survey.symbolizer = symbolizer_new(NULL, NULL);
+	survey.sync = object_sync_new(survey.device, survey.symbolizer, NULL);
+	survey.stacks = survey_stacks_new(survey.symbolizer);
 	found = attach(&survey, pids, nr_pids, err) &&
 		find_candidates(&survey, length_ns / STAGES, candidates, err);
 	device_close(survey.device);
 	survey_stacks_free(survey.stacks);
-	inventory_free(survey.inventory);
-	catalogue_free(survey.catalogue);
+	object_sync_free(survey.sync);
+	symbolizer_free(survey.symbolizer);
 	return found ? g_ptr_array_ref(candidates) : NULL;
 }

@@ -222,10 +222,10 @@ static unsigned int batch_size(const GPtrArray *candidates, unsigned int first)
 	return size;
 }
 
-bool survey_count(struct device *device, struct catalogue *catalogue, GPtrArray *candidates,
+bool survey_count(struct device *device, struct symbolizer *symbolizer, GPtrArray *candidates,
 		  uint64_t length_ns, GError **err)
 {
-	struct prober *prober = prober_new(device, catalogue);
+	struct prober *prober = prober_new(device, symbolizer);
 	unsigned int nr_batches = 0, size;
 	bool counted = true;
 

@@ -5,7 +5,7 @@
 
 #include "discover/survey_rank.h"
 #include "kernel/device.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 /* A mark's sparse probes are those of this level. */
 #define SPARSE_MARK_LEVEL 2
@@ -14,7 +14,7 @@
  * Probes @candidates for about @length_ns in all, in as few batches as their rates so far allow:
  * so a first call gives rough rates, and a second gives true ones.
  */
-bool survey_count(struct device *device, struct catalogue *catalogue, GPtrArray *candidates,
+bool survey_count(struct device *device, struct symbolizer *symbolizer, GPtrArray *candidates,
 		  uint64_t length_ns, GError **err);
 
 #endif

@@ -42,7 +42,7 @@ static struct candidate *enrol(struct roll *roll, const char *name, const char *
 	return candidate;
 }
 
-static void add_marks(struct roll *roll, const struct catalogue_entry *entry)
+static void add_marks(struct roll *roll, const struct symbolizer_entry *entry)
 {
 	g_autoptr(GArray) marks = marks_list(entry->object);
 
@@ -60,7 +60,7 @@ static void add_marks(struct roll *roll, const struct catalogue_entry *entry)
 	}
 }
 
-static void add_usdt(struct roll *roll, const struct catalogue_entry *entry)
+static void add_usdt(struct roll *roll, const struct symbolizer_entry *entry)
 {
 	g_autoptr(GArray) sites = usdt_list(entry->object);
 
@@ -96,17 +96,17 @@ static void add_syscalls(GPtrArray *candidates)
 	}
 }
 
-void survey_search(struct catalogue *catalogue, GPtrArray *candidates)
+void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates)
 {
-	g_autoptr(GArray) entries = catalogue_entries(catalogue);
+	g_autoptr(GArray) entries = symbolizer_entries(symbolizer);
 	g_autoptr(GHashTable) mark_names = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) usdt_names = g_hash_table_new(g_str_hash, g_str_equal);
 	struct roll marks = { CANDIDATE_MARK, MAX_MARKS, mark_names, candidates };
 	struct roll usdt = { CANDIDATE_USDT, MAX_USDT, usdt_names, candidates };
 
 	for (unsigned int i = 0; i < entries->len; i++) {
-		const struct catalogue_entry *entry =
-			&g_array_index(entries, struct catalogue_entry, i);
+		const struct symbolizer_entry *entry =
+			&g_array_index(entries, struct symbolizer_entry, i);
 
 		if (survey_is_runtime(entry->object))
 			continue;

@@ -4,9 +4,9 @@
 #define DISCOVER_SURVEY_SEARCH_H
 
 #include "discover/survey_rank.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 /* Appends them, with their probes. */
-void survey_search(struct catalogue *catalogue, GPtrArray *candidates);
+void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates);
 
 #endif

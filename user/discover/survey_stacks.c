@@ -30,7 +30,7 @@ struct table {
 };
 
 struct survey_stacks {
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GHashTable *tables;	/* by the object's id */
 	GPtrArray *seen;	/* the sightings with any stacks */
 	uint64_t count;
@@ -91,11 +91,11 @@ static void free_table(void *data)
 	g_free(table);
 }
 
-struct survey_stacks *survey_stacks_new(struct catalogue *catalogue)
+struct survey_stacks *survey_stacks_new(struct symbolizer *symbolizer)
 {
 	struct survey_stacks *stacks = g_new0(struct survey_stacks, 1);
 
-	stacks->catalogue = catalogue;
+	stacks->symbolizer = symbolizer;
 	stacks->tables = g_hash_table_new_full(NULL, NULL, NULL, free_table);
 	stacks->seen = g_ptr_array_new();
 	return stacks;
@@ -111,7 +111,7 @@ void survey_stacks_free(struct survey_stacks *stacks)
 static const struct table *table_at(struct survey_stacks *stacks, uint64_t place)
 {
 	uint32_t id = COZ_PLACE_OBJECT(place);
-	struct object *object = catalogue_object(stacks->catalogue, id);
+	struct object *object = symbolizer_object(stacks->symbolizer, id);
 
 	if (object && !g_hash_table_contains(stacks->tables, GUINT_TO_POINTER(id)))
 		g_hash_table_insert(stacks->tables, GUINT_TO_POINTER(id), read_table(object, id));
@@ -199,8 +199,8 @@ void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates)
 	g_ptr_array_sort(stacks->seen, worthiest_first);
 	for (unsigned int i = 0; i < MIN(stacks->seen->len, MAX_FUNCTIONS); i++) {
 		const struct sighting *sighting = stacks->seen->pdata[i];
-		g_autofree char *prefix = prefix_of(catalogue_object(stacks->catalogue,
-								     sighting->object));
+		g_autofree char *prefix = prefix_of(symbolizer_object(stacks->symbolizer,
+								      sighting->object));
 		g_autofree char *name = g_strconcat(prefix, sighting->function->shown, NULL);
 		g_autofree char *spec = g_strconcat(prefix, sighting->function->name, NULL);
 		struct candidate *candidate;
@@ -221,9 +221,9 @@ void survey_stacks_refine(struct survey_stacks *stacks, struct candidate *candid
 	g_autoptr(GArray) sites = NULL;
 
 	/* The runtime's debug information is slow to read, and a program can't inline its code. */
-	if (survey_is_runtime(catalogue_object(stacks->catalogue, id)))
+	if (survey_is_runtime(symbolizer_object(stacks->symbolizer, id)))
 		return;
-	sites = probe_sites_in_object(stacks->catalogue, id, candidate->spec);
+	sites = probe_sites_in_object(stacks->symbolizer, id, candidate->spec);
 	g_array_set_size(candidate->probes, 0);
 	for (unsigned int i = 0; i < sites->len; i++)
 		add_probe(candidate, id, g_array_index(sites, struct probe_site, i).offset);

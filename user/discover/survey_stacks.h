@@ -6,14 +6,14 @@
 #include <coz_abi.h>
 
 #include "discover/survey_rank.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 struct survey_stacks;
 
-struct survey_stacks *survey_stacks_new(struct catalogue *catalogue);
+struct survey_stacks *survey_stacks_new(struct symbolizer *symbolizer);
 void survey_stacks_free(struct survey_stacks *stacks);
 
-/* The sample's objects must be in the catalogue already. */
+/* The sample's objects must be in the symbolizer already. */
 void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample);
 
 /* The object @id has been deleted, so none of its functions can be a point. */

@@ -5,7 +5,7 @@
 
 struct scanner {
 	struct device *device;
-	struct inventory *inventory;
+	struct object_sync *sync;
 	struct listener *listener;
 	GQueue waiting;		/* pids, the latest last */
 	GHashTable *links;	/* by pid */
@@ -13,7 +13,7 @@ struct scanner {
 	bool had_events;
 };
 
-struct scanner *scanner_new(struct device *device, struct inventory *inventory, GError **err)
+struct scanner *scanner_new(struct device *device, struct object_sync *sync, GError **err)
 {
 	struct listener *listener = listener_open(device, err);
 	struct scanner *scanner;
@@ -22,7 +22,7 @@ struct scanner *scanner_new(struct device *device, struct inventory *inventory, 
 		return NULL;
 	scanner = g_new0(struct scanner, 1);
 	scanner->device = device;
-	scanner->inventory = inventory;
+	scanner->sync = sync;
 	scanner->listener = listener;
 	scanner->links = g_hash_table_new(NULL, NULL);
 	return scanner;
@@ -94,7 +94,7 @@ void scanner_scan(struct scanner *scanner, int64_t length_us)
 		pid_t pid = GPOINTER_TO_INT(scanner->waiting.tail->data);
 
 		dequeue(scanner, pid);
-		inventory_scan_process(scanner->inventory, pid);
+		object_sync_scan_process(scanner->sync, pid);
 	}
 }
 

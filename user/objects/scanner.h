@@ -3,12 +3,12 @@
 #ifndef OBJECTS_SCANNER_H
 #define OBJECTS_SCANNER_H
 
-#include "objects/inventory.h"
+#include "objects/object_sync.h"
 
 struct scanner;
 
-/* Events from before this are not told, so follow it with inventory_scan(). */
-struct scanner *scanner_new(struct device *device, struct inventory *inventory, GError **err);
+/* Events from before this are not told, so follow it with object_sync_scan(). */
+struct scanner *scanner_new(struct device *device, struct object_sync *sync, GError **err);
 
 /* After device_close(). Takes NULL. */
 void scanner_free(struct scanner *scanner);

@@ -7,7 +7,7 @@
 
 struct prober {
 	struct device *device;
-	struct catalogue *catalogue;
+	struct symbolizer *symbolizer;
 	GHashTable *flows;	/* by struct object */
 };
 
@@ -18,12 +18,12 @@ static void free_flow(void *flow)
 	flow_free(flow);
 }
 
-struct prober *prober_new(struct device *device, struct catalogue *catalogue)
+struct prober *prober_new(struct device *device, struct symbolizer *symbolizer)
 {
 	struct prober *prober = g_new(struct prober, 1);
 
 	*prober = (struct prober){
-		device, catalogue, g_hash_table_new_full(NULL, NULL, NULL, free_flow)
+		device, symbolizer, g_hash_table_new_full(NULL, NULL, NULL, free_flow)
 	};
 	return prober;
 }
@@ -44,7 +44,7 @@ static struct flow *flow_of(struct prober *prober, struct object *object)
 /* The module gives a file's new contents a new number. */
 static bool is_outdated(struct prober *prober, uint32_t id)
 {
-	struct object *object = catalogue_object(prober->catalogue, id);
+	struct object *object = symbolizer_object(prober->symbolizer, id);
 	uint32_t newest;
 
 	if (!object)
@@ -89,7 +89,7 @@ static enum outcome try_equivalents(struct prober *prober, struct coz_probe prob
 {
 	uint32_t id = COZ_PLACE_OBJECT(probe.place);
 	uint64_t offset = COZ_PLACE_OFFSET(probe.place);
-	struct object *object = catalogue_object(prober->catalogue, id);
+	struct object *object = symbolizer_object(prober->symbolizer, id);
 	g_autoptr(GArray) others = NULL;
 
 	if (!object)

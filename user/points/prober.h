@@ -4,12 +4,12 @@
 #define POINTS_PROBER_H
 
 #include "kernel/device.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
-/* It remembers the code that it has read, so free it before the catalogue changes. */
+/* It remembers the code that it has read, so free it before the symbolizer changes. */
 struct prober;
 
-struct prober *prober_new(struct device *device, struct catalogue *catalogue);
+struct prober *prober_new(struct device *device, struct symbolizer *symbolizer);
 void prober_free(struct prober *prober);
 
 /*

@@ -10,7 +10,7 @@
 static bool write_startup(struct session *session, char *const *command, const unsigned int *digest,
 			  GError **err)
 {
-	g_autoptr(GArray) objects = inventory_describe_new(session->inventory);
+	g_autoptr(GArray) objects = object_sync_describe_new(session->sync);
 	struct profile_startup startup = {
 		.timestamp_ns = (uint64_t)g_get_real_time() * 1000,
 		.command = (const char *const *)command,
@@ -71,7 +71,7 @@ static const char **list_warnings(const struct session *session)
 
 bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err)
 {
-	g_autoptr(GArray) late = inventory_describe_new(session->inventory);
+	g_autoptr(GArray) late = object_sync_describe_new(session->sync);
 	g_autoptr(GArray) lines = samples_by_line(&session->samples);
 	g_autofree const char **warnings = list_warnings(session);
 	struct profile_ending ending = {

@@ -6,7 +6,7 @@
 #ifndef RECORD_COPIES_H
 #define RECORD_COPIES_H
 
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 /* Starts zeroed. */
 struct copies {

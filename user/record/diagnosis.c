@@ -45,7 +45,7 @@ static unsigned int notices_withheld(const struct session *session)
 
 void diagnosis_relay_notices(struct session *session)
 {
-	g_autoptr(GPtrArray) notices = inventory_take_notices(session->inventory);
+	g_autoptr(GPtrArray) notices = object_sync_take_notices(session->sync);
 
 	for (unsigned int i = 0; i < notices->len; i++) {
 		session->notices++;

@@ -16,7 +16,7 @@
 /* A new array of struct coz_range. */
 static GArray *ranges_of(struct session *session, const struct location *line)
 {
-	g_autoptr(GArray) code = catalogue_ranges(session->catalogue, line);
+	g_autoptr(GArray) code = symbolizer_ranges(session->symbolizer, line);
 	GArray *ranges = g_array_sized_new(FALSE, FALSE, sizeof(struct coz_range), code->len);
 
 	for (unsigned int i = 0; i < code->len; i++) {

@@ -38,21 +38,21 @@ static void scan(struct session *session)
 
 bool files_follow(struct session *session, GError **err)
 {
-	const struct inventory_observer observer = { on_forgotten, session };
+	const struct object_sync_observer observer = { on_forgotten, session };
 
 	/* The list comes before the samples, so that it has no file whose samples are still to come. */
 	if (!scanner_read_events(session->scanner, session->status.lost_events, err) ||
-	    !inventory_list_idle(session->inventory, err) ||
+	    !object_sync_list_idle(session->sync, err) ||
 	    !(session->started_at ? samples_drain(session, err) : samples_rehearse(session, err)))
 		return false;
-	inventory_forget_gone(session->inventory, &observer);
+	object_sync_forget_gone(session->sync, &observer);
 	scan(session);
 	if (!names_search(session, err))
 		return false;
 	/* A name that is never found is soon refused, with the nearest ones in these files. */
 	if (!names_are_due(session))
-		inventory_close_idle(session->inventory, &observer);
-	catalogue_prune(session->catalogue, give_up, session);
+		object_sync_close_idle(session->sync, &observer);
+	symbolizer_prune(session->symbolizer, give_up, session);
 	return true;
 }
 

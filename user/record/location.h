@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the catalogue's lines to the profile's. */
+/* From the symbolizer's lines to the profile's. */
 #ifndef RECORD_LOCATION_H
 #define RECORD_LOCATION_H
 
 #include "profile/records.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 static inline struct profile_location location_for_profile(const struct location *line)
 {

@@ -54,11 +54,11 @@ static bool add_mark(struct session *session, uint32_t id, const struct mark *ma
 
 bool marked_search(struct session *session, unsigned int first, GError **err)
 {
-	const GArray *ids = inventory_ids(session->inventory);
+	const GArray *ids = object_sync_ids(session->sync);
 
 	for (unsigned int i = first; i < ids->len; i++) {
 		uint32_t id = g_array_index(ids, uint32_t, i);
-		g_autoptr(GArray) marks = marks_list(catalogue_object(session->catalogue, id));
+		g_autoptr(GArray) marks = marks_list(symbolizer_object(session->symbolizer, id));
 
 		for (unsigned int j = 0; j < marks->len; j++)
 			if (!add_mark(session, id, &g_array_index(marks, struct mark, j), err))

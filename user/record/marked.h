@@ -5,7 +5,7 @@
 
 #include "record/session.h"
 
-/* Probes the marks in the objects of inventory_ids() from index @first on. */
+/* Probes the marks in the objects of object_sync_ids() from index @first on. */
 bool marked_search(struct session *session, unsigned int first, GError **err);
 
 /* Probes the counters that a launched program has asked for since the last call. */

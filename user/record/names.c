@@ -16,12 +16,12 @@ static bool find_line(struct session *session, GError **err)
 
 	/* A domain's programs come into scope as they are sampled, so there is nothing to check. */
 	if ((settings_fix_code(settings) || !settings_have_domain(settings)) &&
-	    !catalogue_check_scope(session->catalogue, err))
+	    !symbolizer_check_scope(session->symbolizer, err))
 		return false;
 	if (settings_fix_code(settings)) {
 		line = settings->fixed_line ?
-		       catalogue_find_line(session->catalogue, settings->fixed_line, err) :
-		       catalogue_find_function(session->catalogue, settings->fixed_function, err);
+		       symbolizer_find_line(session->symbolizer, settings->fixed_line, err) :
+		       symbolizer_find_function(session->symbolizer, settings->fixed_function, err);
 		if (!line)
 			return false;
 		planner_fix_line(session->planner, (void *)line);
@@ -34,14 +34,14 @@ static bool add_binary_of(struct session *session, const char *site, GError **er
 {
 	g_autofree char *path = site ? spec_binary_path(site) : NULL;
 
-	return !path || inventory_add_path(session->inventory, path, err);
+	return !path || object_sync_add_path(session->sync, path, err);
 }
 
 /* Files named by path are added at once, so that their probes are there when they start. */
 static bool add_named_binaries(struct session *session, GError **err)
 {
 	const struct settings *settings = session->settings;
-	const GArray *wanted = session->points.wanted, *ids = inventory_ids(session->inventory);
+	const GArray *wanted = session->points.wanted, *ids = object_sync_ids(session->sync);
 	unsigned int nr_running = ids->len;
 
 	for (unsigned int i = 0; i < wanted->len; i++)
@@ -49,7 +49,7 @@ static bool add_named_binaries(struct session *session, GError **err)
 			return false;
 	session->names.awaits_program = ids->len > nr_running;
 	for (char **scope = settings->binary_scope; scope && *scope; scope++)
-		if (**scope == '/' && !inventory_add_path(session->inventory, *scope, err))
+		if (**scope == '/' && !object_sync_add_path(session->sync, *scope, err))
 			return false;
 	return add_binary_of(session, settings->fixed_function, err);
 }
@@ -64,8 +64,8 @@ bool names_search(struct session *session, GError **err)
 	session->names.begun = true;
 	if (!marked_take_counters(session, err))
 		return false;
-	first = inventory_take_new(session->inventory);
-	if (first == inventory_ids(session->inventory)->len)
+	first = object_sync_take_new(session->sync);
+	if (first == object_sync_ids(session->sync)->len)
 		return true;
 	return points_search(session, first, err) && marked_search(session, first, err) &&
 	       (session->names.line_found || find_line(session, &problem) ||
@@ -87,7 +87,7 @@ bool names_may_come(const struct session *session)
 {
 	/* With no point given, only a domain that is still empty is worth waiting for. */
 	if (settings_have_domain(session->settings))
-		return !lacks_points(session) || !inventory_ids(session->inventory)->len;
+		return !lacks_points(session) || !object_sync_ids(session->sync)->len;
 	return points_may_come(session) ||
 	       (!session->names.line_found && session->settings->binary_scope);
 }

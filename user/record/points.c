@@ -106,7 +106,7 @@ struct point *points_marked(struct session *session, const char *name, bool is_l
 
 int points_add_probes(struct session *session, const GArray *probes, GError **err)
 {
-	struct prober *prober = prober_new(session->device, session->catalogue);
+	struct prober *prober = prober_new(session->device, session->symbolizer);
 	int count = prober_add(prober, probes, err);
 
 	prober_free(prober);
@@ -162,7 +162,7 @@ static bool find(struct session *session, struct wanted_site *wanted, bool is_re
 
 	if (spec_syscall(wanted->site) >= 0)
 		return add_syscall(session, wanted, err);
-	sites = probe_sites_find(session->catalogue, wanted->site, is_required ? err : &problem);
+	sites = probe_sites_find(session->symbolizer, wanted->site, is_required ? err : &problem);
 	if (!sites)
 		return !is_required && error_may_pass(problem, err);
 	if (!add_sites(session, wanted, sites, err))
@@ -192,16 +192,16 @@ static bool has_symbol(struct object *object, const char *name)
 static bool extend(struct session *session, struct wanted_site *wanted, unsigned int first,
 		   bool needs_symbol, GError **err)
 {
-	const GArray *ids = inventory_ids(session->inventory);
+	const GArray *ids = object_sync_ids(session->sync);
 
 	for (unsigned int i = first; i < ids->len && spec_syscall(wanted->site) < 0; i++) {
 		uint32_t id = g_array_index(ids, uint32_t, i);
 		g_autoptr(GArray) sites = NULL;
 
 		if (needs_symbol &&
-		    !has_symbol(catalogue_object(session->catalogue, id), wanted->site))
+		    !has_symbol(symbolizer_object(session->symbolizer, id), wanted->site))
 			continue;
-		sites = probe_sites_in_object(session->catalogue, id, wanted->site);
+		sites = probe_sites_in_object(session->symbolizer, id, wanted->site);
 		if (!add_sites(session, wanted, sites, err))
 			return false;
 	}
@@ -243,7 +243,7 @@ bool points_may_come(const struct session *session)
 	for (unsigned int i = 0; i < session->points.wanted->len; i++) {
 		const struct wanted_site *wanted = wanted_at(&session->points, i);
 
-		if (!wanted->found && probe_sites_may_come(session->catalogue, wanted->site))
+		if (!wanted->found && probe_sites_may_come(session->symbolizer, wanted->site))
 			return true;
 	}
 	return false;

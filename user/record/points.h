@@ -14,7 +14,7 @@ struct point *points_marked(struct session *session, const char *name, bool is_l
 /* As prober_add(). */
 int points_add_probes(struct session *session, const GArray *probes, GError **err);
 
-/* Probes the objects of inventory_ids() from index @first on. A missing name stays pending. */
+/* Probes the objects of object_sync_ids() from index @first on. A missing name stays pending. */
 bool points_search(struct session *session, unsigned int first, GError **err);
 
 bool points_pending(const struct points *points);

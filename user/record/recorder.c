@@ -31,11 +31,11 @@ static bool open_session(struct session *session, GError **err)
 	session->device = device_open(err);
 	if (!session->device)
 		return false;
-	session->catalogue = catalogue_new((const char *const *)settings->source_scope,
-					   (const char *const *)settings->binary_scope);
-	catalogue_set_granularity(session->catalogue, settings_granularity(settings));
-	session->inventory = inventory_new(session->device, session->catalogue,
-					   settings->debug_dirs);
+	session->symbolizer = symbolizer_new((const char *const *)settings->source_scope,
+					     (const char *const *)settings->binary_scope);
+	symbolizer_set_granularity(session->symbolizer, settings_granularity(settings));
+	session->sync = object_sync_new(session->device, session->symbolizer,
+					settings->debug_dirs);
 	session->planner = planner_new(settings->seed, settings->speedups, settings->nr_speedups);
 	session->targets = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	session->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -56,8 +56,8 @@ static void close_session(struct session *session)
 	g_ptr_array_unref(session->warnings);
 	g_array_unref(session->targets);
 	planner_free(session->planner);
-	inventory_free(session->inventory);
-	catalogue_free(session->catalogue);
+	object_sync_free(session->sync);
+	symbolizer_free(session->symbolizer);
 }
 
 /* The module has been sampling and counting while we got ready, and none of that is the run's. */
@@ -87,7 +87,7 @@ static bool declare_ready(struct session *session, GError **err)
 
 static bool start_listening(struct session *session, GError **err)
 {
-	session->scanner = scanner_new(session->device, session->inventory, err);
+	session->scanner = scanner_new(session->device, session->sync, err);
 	return session->scanner;
 }
 
@@ -120,7 +120,7 @@ static bool start_launched(struct session *session, int stop_fd, GError **err)
 	    !device_share_counters(session->device, counters_page(launch->counters), err))
 		return false;
 	if (!targets_add(session, launch->pid, err) || !start_listening(session, err) ||
-	    !inventory_add_program(session->inventory, launch->program, err) ||
+	    !object_sync_add_program(session->sync, launch->program, err) ||
 	    !runs_prepare(session, launch, err) || !names_search(session, err) ||
 	    !declare_ready(session, err))
 		return false;

@@ -78,7 +78,7 @@ bool runs_prepare(struct session *session, const struct launch *launch, GError *
 	/* The repeater runs our executable, whose lines and names are not the command's. */
 	if (!add_own_file(session, "/proc/self/exe", &id, err))
 		return false;
-	inventory_leave_out(session->inventory, id);
+	object_sync_leave_out(session->sync, id);
 	return !session->settings->count_runs || count_runs(session, err);
 }
 

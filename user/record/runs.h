@@ -13,7 +13,7 @@ void runs_adjust(struct settings *settings);
 
 struct launch_options runs_launch_options(const struct settings *settings);
 
-/* Once the command's own file is in the inventory, and before it is let go. */
+/* Once the command's own file is in the object sync, and before it is let go. */
 bool runs_prepare(struct session *session, const struct launch *launch, GError **err);
 
 /* At each tick: says once that the command has exited, if its descendants go on. */

@@ -24,11 +24,11 @@ static const struct location *locate(struct session *session, const struct coz_s
 	for (unsigned int i = 0; i < sample->nr_frames; i++) {
 		uint32_t id = COZ_PLACE_OBJECT(sample->frames[i]);
 
-		if (!inventory_meet(session->inventory, id, sample->pid))
+		if (!object_sync_meet(session->sync, id, sample->pid))
 			*legible = *legible && line;
 		else if (!line && *legible)
-			line = catalogue_locate(session->catalogue, id,
-						COZ_PLACE_OFFSET(sample->frames[i]));
+			line = symbolizer_locate(session->symbolizer, id,
+						 COZ_PLACE_OFFSET(sample->frames[i]));
 	}
 	return line;
 }

@@ -4,7 +4,7 @@
 #define RECORD_SESSION_H
 
 #include "launch/counters.h"
-#include "objects/inventory.h"
+#include "objects/object_sync.h"
 #include "objects/scanner.h"
 #include "plan/budget.h"
 #include "plan/load.h"
@@ -157,8 +157,8 @@ struct session {
 	const struct recorder_target *target;
 	struct recorder_observer observer;
 	struct device *device;
-	struct catalogue *catalogue;
-	struct inventory *inventory;
+	struct symbolizer *symbolizer;
+	struct object_sync *sync;
 	struct scanner *scanner;	/* NULL until there are members */
 	struct counters *counters;	/* the launch's, or NULL */
 	struct planner *planner;

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "plan/planner.h"
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 #define SETTINGS_MAX_REPEAT	1000000
 #define SETTINGS_MAX_SECONDS	1000000000

@@ -15,7 +15,7 @@ static bool attach_domain(struct session *session, GError **err)
 
 	/* Most of a machine's programs are idle, but the fixed code may be in any. */
 	if (!settings_fix_code(session->settings))
-		inventory_wait_for_samples(session->inventory);
+		object_sync_wait_for_samples(session->sync);
 	if (!domain_set(session->device, session->settings, err))
 		return false;
 	if (!session->observer.note)
@@ -46,7 +46,7 @@ bool targets_attach(struct session *session, const pid_t *pids, size_t nr_pids, 
 
 bool targets_scan(struct session *session, GError **err)
 {
-	return inventory_scan(session->inventory, err);
+	return object_sync_scan(session->sync, err);
 }
 
 char **targets_command(const struct session *session)

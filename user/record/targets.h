@@ -10,7 +10,7 @@ bool targets_add(struct session *session, pid_t pid, GError **err);
 /* Adds @pids, or else the settings' domain, and tells the observer who is in. */
 bool targets_attach(struct session *session, const pid_t *pids, size_t nr_pids, GError **err);
 
-/* Adds what the members have mapped to the inventory. */
+/* Adds what the members have mapped to the object sync. */
 bool targets_scan(struct session *session, GError **err);
 
 /* For the profile's startup record: a new list ended by NULL, and empty for a domain. */

@@ -13,9 +13,9 @@
 #include "symbols/sorted.h"
 #include "symbols/spec.h"
 
-static const struct catalogue_entry *entry_at(const GArray *entries, unsigned int i)
+static const struct symbolizer_entry *entry_at(const GArray *entries, unsigned int i)
 {
-	return &g_array_index(entries, struct catalogue_entry, i);
+	return &g_array_index(entries, struct symbolizer_entry, i);
 }
 
 /* Two probes on one instruction would count each visit twice. */
@@ -134,7 +134,7 @@ static bool refuse_library(const GArray *entries, const char *lib, GError **err)
 
 static GArray *entries_named(const GArray *entries, const char *lib)
 {
-	GArray *named = g_array_new(false, false, sizeof(struct catalogue_entry));
+	GArray *named = g_array_new(false, false, sizeof(struct symbolizer_entry));
 
 	for (unsigned int i = 0; i < entries->len; i++) {
 		if (!lib || object_is_named(entry_at(entries, i)->object, lib))
@@ -150,7 +150,7 @@ static int compare_sites(const void *left, const void *right)
 	return compare_numbers(a->offset, b->offset);
 }
 
-static void add_usdt_sites(const struct catalogue_entry *entry, const char *spec, GArray *sites,
+static void add_usdt_sites(const struct symbolizer_entry *entry, const char *spec, GArray *sites,
 			   struct nearest *others)
 {
 	g_autoptr(GArray) all = usdt_list(entry->object);
@@ -238,19 +238,19 @@ static bool find(const GArray *entries, const char *spec, GArray *sites, GError 
 	}
 }
 
-GArray *probe_sites_find(struct catalogue *catalogue, const char *spec, GError **err)
+GArray *probe_sites_find(struct symbolizer *symbolizer, const char *spec, GError **err)
 {
 	g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct probe_site));
-	g_autoptr(GArray) entries = catalogue_entries(catalogue);
+	g_autoptr(GArray) entries = symbolizer_entries(symbolizer);
 
 	return find(entries, spec, sites, err) ? g_array_ref(sites) : NULL;
 }
 
-GArray *probe_sites_in_object(struct catalogue *catalogue, uint32_t id, const char *spec)
+GArray *probe_sites_in_object(struct symbolizer *symbolizer, uint32_t id, const char *spec)
 {
-	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct catalogue_entry));
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct symbolizer_entry));
 	GArray *sites = g_array_new(false, false, sizeof(struct probe_site));
-	struct catalogue_entry entry = { id, catalogue_object(catalogue, id) };
+	struct symbolizer_entry entry = { id, symbolizer_object(symbolizer, id) };
 
 	if (entry.object) {
 		g_array_append_val(entries, entry);
@@ -259,9 +259,9 @@ GArray *probe_sites_in_object(struct catalogue *catalogue, uint32_t id, const ch
 	return sites;
 }
 
-bool probe_sites_may_come(struct catalogue *catalogue, const char *spec)
+bool probe_sites_may_come(struct symbolizer *symbolizer, const char *spec)
 {
-	g_autoptr(GArray) entries = catalogue_entries(catalogue);
+	g_autoptr(GArray) entries = symbolizer_entries(symbolizer);
 	g_autoptr(GArray) named = NULL;
 	g_autofree char *lib = NULL;
 

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_PROBE_SITES_H
 #define SYMBOLS_PROBE_SITES_H
 
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
 struct probe_site {
 	uint32_t object;
@@ -16,12 +16,12 @@ struct probe_site {
  * of struct probe_site: sorted, distinct and never empty. ERROR_USAGE if @spec is malformed or
  * ambiguous; ERROR_NOT_FOUND comes with the nearest functions, probes, files or lines.
  */
-GArray *probe_sites_find(struct catalogue *catalogue, const char *spec, GError **err);
+GArray *probe_sites_find(struct symbolizer *symbolizer, const char *spec, GError **err);
 
 /* The same for the one object @id, met later: no suggestions, and the array may be empty. */
-GArray *probe_sites_in_object(struct catalogue *catalogue, uint32_t id, const char *spec);
+GArray *probe_sites_in_object(struct symbolizer *symbolizer, uint32_t id, const char *spec);
 
 /* Whether @spec names a library that is no object yet, but may be loaded later. */
-bool probe_sites_may_come(struct catalogue *catalogue, const char *spec);
+bool probe_sites_may_come(struct symbolizer *symbolizer, const char *spec);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct scope;
 
-/* The patterns are as for catalogue_new(). */
+/* The patterns are as for symbolizer_new(). */
 struct scope *scope_new(const char *const *sources, const char *const *binaries);
 void scope_free(struct scope *scope);
 

@@ -12,7 +12,7 @@ struct debug_info;
 struct location {
 	const char *file;
 	unsigned int line;
-	const struct binary *binary;	/* set only by the catalogue */
+	const struct binary *binary;	/* set only by the symbolizer */
 };
 
 enum line_use {

@@ -7,7 +7,7 @@
 
 /*
  * The label of the one function in @indexes (struct function_index) that @spec names. The errors
- * are those of catalogue_find_function().
+ * are those of symbolizer_find_function().
  */
 const char *function_spec_resolve(const char *spec, const GPtrArray *indexes, GError **err);
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of a catalogue, for its own files only. */
-#ifndef SYMBOLS_CATALOGUE_ITEM_H
-#define SYMBOLS_CATALOGUE_ITEM_H
+/* The inside of a symbolizer, for its own files only. */
+#ifndef SYMBOLS_SYMBOLIZER_ITEM_H
+#define SYMBOLS_SYMBOLIZER_ITEM_H
 
-#include "symbols/catalogue.h"
 #include "symbols/elf/function_index.h"
 #include "symbols/scope.h"
+#include "symbols/symbolizer.h"
 
 struct known_binary {
 	struct binary binary;
@@ -26,7 +26,7 @@ struct item {
 	struct known_binary *binary;
 };
 
-struct catalogue {
+struct symbolizer {
 	struct scope *scope;
 	GHashTable *by_id;	/* of struct item */
 	GPtrArray *items;	/* those that are not closed, sorted by id */
@@ -35,9 +35,9 @@ struct catalogue {
 	enum granularity granularity;
 };
 
-static inline struct item *item_at(const struct catalogue *catalogue, unsigned int i)
+static inline struct item *item_at(const struct symbolizer *symbolizer, unsigned int i)
 {
-	return catalogue->items->pdata[i];
+	return symbolizer->items->pdata[i];
 }
 
 /* NULL unless @item, which may be NULL, is in scope and has lines. */
@@ -45,17 +45,17 @@ struct line_index *item_lines(const struct item *item);
 struct function_index *item_functions(struct item *item);
 
 /* NULL unless @item is in scope and profiled by function. */
-struct function_index *item_profiled_functions(const struct catalogue *catalogue,
+struct function_index *item_profiled_functions(const struct symbolizer *symbolizer,
 					       struct item *item);
 
-struct known_binary *item_binary(struct catalogue *catalogue, struct item *item);
+struct known_binary *item_binary(struct symbolizer *symbolizer, struct item *item);
 void known_binary_free(void *data);
 
 /* A new list of the binary's locations if @item was its last object, and else NULL. */
-GList *item_leave_binary(struct catalogue *catalogue, struct item *item);
+GList *item_leave_binary(struct symbolizer *symbolizer, struct item *item);
 
-/* The catalogue's one copy of @key in the binary of @item. */
-const struct location *item_location(struct catalogue *catalogue, struct item *item,
+/* The symbolizer's one copy of @key in the binary of @item. */
+const struct location *item_location(struct symbolizer *symbolizer, struct item *item,
 				     struct location key);
 
 #endif

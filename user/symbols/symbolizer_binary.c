@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A catalogue's binaries and their locations, which outlast the objects that they were met in. */
+/* A symbolizer's binaries and their locations, which outlast the objects that they were met in. */
 #include "base/clock.h"
-#include "symbols/catalogue_item.h"
 #include "symbols/intern.h"
+#include "symbols/symbolizer_item.h"
 
 /* A program that is built, run and deleted in a loop keeps its locations meanwhile. */
 #define MAX_ORPHANS 512
@@ -56,7 +56,7 @@ static struct known_binary *known_binary_new(char *key, const struct object *obj
 	return known;
 }
 
-struct known_binary *item_binary(struct catalogue *catalogue, struct item *item)
+struct known_binary *item_binary(struct symbolizer *symbolizer, struct item *item)
 {
 	struct object *object = item->object;
 	g_autofree char *key = NULL;
@@ -66,13 +66,13 @@ struct known_binary *item_binary(struct catalogue *catalogue, struct item *item)
 		return item->binary;
 	key = g_strjoin(" ", object_build_id(object) ?: object_checksum(object),
 			object_path(object), NULL);
-	known = g_hash_table_lookup(catalogue->binaries, key);
+	known = g_hash_table_lookup(symbolizer->binaries, key);
 	if (!known) {
 		known = known_binary_new(g_steal_pointer(&key), object);
-		g_hash_table_insert(catalogue->binaries, known->key, known);
+		g_hash_table_insert(symbolizer->binaries, known->key, known);
 	}
 	if (known->is_queued)
-		g_queue_unlink(&catalogue->orphans, &known->orphan_link);
+		g_queue_unlink(&symbolizer->orphans, &known->orphan_link);
 	known->is_queued = false;
 	known->objects++;
 	known->binary.arrivals++;
@@ -81,10 +81,10 @@ struct known_binary *item_binary(struct catalogue *catalogue, struct item *item)
 	return known;
 }
 
-const struct location *item_location(struct catalogue *catalogue, struct item *item,
+const struct location *item_location(struct symbolizer *symbolizer, struct item *item,
 				     struct location key)
 {
-	struct known_binary *known = item_binary(catalogue, item);
+	struct known_binary *known = item_binary(symbolizer, item);
 	struct location *location = g_hash_table_lookup(known->locations, &key);
 
 	if (!location) {
@@ -96,22 +96,22 @@ const struct location *item_location(struct catalogue *catalogue, struct item *i
 	return location;
 }
 
-GList *item_leave_binary(struct catalogue *catalogue, struct item *item)
+GList *item_leave_binary(struct symbolizer *symbolizer, struct item *item)
 {
 	struct known_binary *known = g_steal_pointer(&item->binary);
 
 	if (!known || --known->objects)
 		return NULL;
-	g_queue_push_tail_link(&catalogue->orphans, &known->orphan_link);
+	g_queue_push_tail_link(&symbolizer->orphans, &known->orphan_link);
 	known->is_queued = true;
 	return g_hash_table_get_keys(known->locations);
 }
 
-void catalogue_prune(struct catalogue *catalogue,
-		     bool (*give_up)(const struct location *location, void *data), void *data)
+void symbolizer_prune(struct symbolizer *symbolizer,
+		      bool (*give_up)(const struct location *location, void *data), void *data)
 {
-	while (catalogue->orphans.length > MAX_ORPHANS) {
-		struct known_binary *known = g_queue_pop_head_link(&catalogue->orphans)->data;
+	while (symbolizer->orphans.length > MAX_ORPHANS) {
+		struct known_binary *known = g_queue_pop_head_link(&symbolizer->orphans)->data;
 		GHashTableIter locations;
 		void *location;
 
@@ -121,6 +121,6 @@ void catalogue_prune(struct catalogue *catalogue,
 			if (give_up(location, data))
 				g_hash_table_iter_remove(&locations);
 		if (!g_hash_table_size(known->locations))
-			g_hash_table_remove(catalogue->binaries, known->key);
+			g_hash_table_remove(symbolizer->binaries, known->key);
 	}
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session's objects, by the kernel's numbers, with their lines or functions. Not thread-safe. */
-#ifndef SYMBOLS_CATALOGUE_H
-#define SYMBOLS_CATALOGUE_H
+#ifndef SYMBOLS_SYMBOLIZER_H
+#define SYMBOLS_SYMBOLIZER_H
 
 #include "symbols/dwarf/line_index.h"
 
 /* It owns one struct location per line or function of a binary: compare and hash the pointers. */
-struct catalogue;
+struct symbolizer;
 
 /* Objects that agree in all of this, as in containers of one image, are one binary. */
 struct binary {
@@ -27,10 +27,10 @@ struct code_range {
 /*
  * Each scope is a NULL-terminated list of patterns, which is copied; `%` and `*` match any text.
  * NULL or an empty list gives the default: every source but the system's, and the binary "MAIN",
- * which stands for the objects given to catalogue_mark_main().
+ * which stands for the objects given to symbolizer_mark_main().
  */
-struct catalogue *catalogue_new(const char *const *source_scope, const char *const *binary_scope);
-void catalogue_free(struct catalogue *catalogue);
+struct symbolizer *symbolizer_new(const char *const *source_scope, const char *const *binary_scope);
+void symbolizer_free(struct symbolizer *symbolizer);
 
 enum granularity {
 	GRANULARITY_AUTO,	/* by line where an object has lines, and else by function */
@@ -42,71 +42,72 @@ enum granularity {
  * Call it before anything is located; the default is GRANULARITY_AUTO. A function's location has
  * line 0, and the file "OBJECT:NAME" or "OBJECT:0xOFFSET", where OBJECT is a base name.
  */
-void catalogue_set_granularity(struct catalogue *catalogue, enum granularity granularity);
+void symbolizer_set_granularity(struct symbolizer *symbolizer, enum granularity granularity);
 
 /* Takes over @object, and reads nothing yet. @id must be new. */
-void catalogue_add(struct catalogue *catalogue, uint32_t id, struct object *object);
+void symbolizer_add(struct symbolizer *symbolizer, uint32_t id, struct object *object);
 
 /* Says that the object added as @id is the main executable of a target. */
-void catalogue_mark_main(struct catalogue *catalogue, uint32_t id);
+void symbolizer_mark_main(struct symbolizer *symbolizer, uint32_t id);
 
 /* Whether a location has been given from the object. */
-bool catalogue_is_indexed(const struct catalogue *catalogue, uint32_t id);
+bool symbolizer_is_indexed(const struct symbolizer *symbolizer, uint32_t id);
 
 /* Reads what it takes to locate code in the object, and closes its files. Searches then skip it. */
-void catalogue_close(struct catalogue *catalogue, uint32_t id);
+void symbolizer_close(struct symbolizer *symbolizer, uint32_t id);
 
 /*
  * Frees the object, if there is one. Returns a new list of the locations whose binary has no object
  * left. They stay valid, and serve again if the binary comes back.
  */
-GList *catalogue_remove(struct catalogue *catalogue, uint32_t id);
+GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 
 /* If very many binaries have no object, offers the oldest locations, and frees those given up. */
-void catalogue_prune(struct catalogue *catalogue,
-		     bool (*give_up)(const struct location *location, void *data), void *data);
+void symbolizer_prune(struct symbolizer *symbolizer,
+		      bool (*give_up)(const struct location *location, void *data), void *data);
 
 /* NULL if nothing was added as @id. */
-struct object *catalogue_object(const struct catalogue *catalogue, uint32_t id);
+struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
 
 /*
  * The line in scope that the code at @offset is charged to: its own, or else the innermost call
  * site that it was inlined at. Or its function, if that is how the object is profiled. NULL if
  * there is none, or if @id is unknown. The first call for an object in scope indexes it.
  */
-const struct location *catalogue_locate(struct catalogue *catalogue, uint32_t id, uint64_t offset);
+const struct location *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
+					 uint64_t offset);
 
 /*
  * The code of @location, with all that was inlined at it, in each object of its binary: a new
  * array of struct code_range, merged, and sorted by object and then offset.
  */
-GArray *catalogue_ranges(struct catalogue *catalogue, const struct location *location);
+GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct location *location);
 
 /*
  * The line in scope that @spec, [LIB:]FILE:LINE, names. FILE is any number of a path's last
  * components. ERROR_USAGE if @spec is malformed, or fits several files or binaries; ERROR_NOT_FOUND
  * comes with the nearest lines.
  */
-const struct location *catalogue_find_line(struct catalogue *catalogue, const char *spec,
-					   GError **err);
+const struct location *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
+					    GError **err);
 
 /*
  * The function in scope that @spec, [LIB:]FUNCTION or LIB:0xOFFSET, names. The errors are those of
- * catalogue_find_line().
+ * symbolizer_find_line().
  */
-const struct location *catalogue_find_function(struct catalogue *catalogue, const char *spec,
-					       GError **err);
+const struct location *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
+						GError **err);
 
 /* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
-bool catalogue_check_scope(struct catalogue *catalogue, GError **err);
+bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err);
 
-/* An object with its number, for those who search the whole catalogue. */
-struct catalogue_entry {
+/* An object with its number, for those who search the whole symbolizer. */
+struct symbolizer_entry {
 	uint32_t id;
 	struct object *object;
 };
 
-/* Every open object, in scope or not: a new array of struct catalogue_entry, sorted by id. */
-GArray *catalogue_entries(const struct catalogue *catalogue);
+/* Every open object, in scope or not: a new array of struct symbolizer_entry, sorted by id. */
+GArray *symbolizer_entries(const struct symbolizer *symbolizer);
 
 #endif

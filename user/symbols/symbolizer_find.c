@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding in a catalogue what the user named, or saying why it is not there. */
+/* Finding in a symbolizer what the user named, or saying why it is not there. */
 #include "base/error.h"
-#include "symbols/catalogue_item.h"
 #include "symbols/dwarf/line_spec.h"
 #include "symbols/elf/function_spec.h"
 #include "symbols/nearest.h"
 #include "symbols/spec.h"
+#include "symbols/symbolizer_item.h"
 
 /* @lib may be NULL, for any. */
 static struct line_index *lines_named(const struct item *item, const char *lib)
@@ -13,12 +13,12 @@ static struct line_index *lines_named(const struct item *item, const char *lib)
 	return !lib || object_is_named(item->object, lib) ? item_lines(item) : NULL;
 }
 
-static GPtrArray *indexes_in_scope(const struct catalogue *catalogue, const char *lib)
+static GPtrArray *indexes_in_scope(const struct symbolizer *symbolizer, const char *lib)
 {
 	GPtrArray *indexes = g_ptr_array_new();
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct line_index *index = lines_named(item_at(catalogue, i), lib);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct line_index *index = lines_named(item_at(symbolizer, i), lib);
 
 		if (index)
 			g_ptr_array_add(indexes, index);
@@ -27,13 +27,13 @@ static GPtrArray *indexes_in_scope(const struct catalogue *catalogue, const char
 }
 
 /* No object in scope has lines: either there is none, or the first one can tell why. */
-static bool refuse_binaries(const struct catalogue *catalogue, GError **err)
+static bool refuse_binaries(const struct symbolizer *symbolizer, GError **err)
 {
 	struct nearest examples = { 0 };
 	g_autofree char *list = NULL;
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		const struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		const struct item *item = item_at(symbolizer, i);
 		g_autoptr(GError) cause = NULL;
 
 		if (item->in_scope && !object_lines(item->object, &cause))
@@ -41,8 +41,8 @@ static bool refuse_binaries(const struct catalogue *catalogue, GError **err)
 					 "%s\nIf the work is done in a library, add: --binary-scope PATTERN",
 					 cause->message);
 	}
-	for (unsigned int i = 0; i < catalogue->items->len; i++)
-		nearest_offer(&examples, object_path(item_at(catalogue, i)->object), i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++)
+		nearest_offer(&examples, object_path(item_at(symbolizer, i)->object), i);
 	list = nearest_finish(&examples);
 	return error_set(err, ERROR_NOT_FOUND,
 			 "No binary is in scope. Give --binary-scope MAIN, or a pattern for a whole path (%% matches anything), such as:%s",
@@ -71,21 +71,21 @@ static bool check_sources(struct scope *scope, const GPtrArray *indexes, GError 
 			 list);
 }
 
-static bool check_lines(struct catalogue *catalogue, GError **err)
+static bool check_lines(struct symbolizer *symbolizer, GError **err)
 {
-	g_autoptr(GPtrArray) indexes = indexes_in_scope(catalogue, NULL);
+	g_autoptr(GPtrArray) indexes = indexes_in_scope(symbolizer, NULL);
 
 	if (!indexes->len)
-		return refuse_binaries(catalogue, err);
-	return check_sources(catalogue->scope, indexes, err);
+		return refuse_binaries(symbolizer, err);
+	return check_sources(symbolizer->scope, indexes, err);
 }
 
-static bool check_functions(const struct catalogue *catalogue, GError **err)
+static bool check_functions(const struct symbolizer *symbolizer, GError **err)
 {
 	const struct item *example = NULL;
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
 
 		if (!item->in_scope)
 			continue;
@@ -94,35 +94,35 @@ static bool check_functions(const struct catalogue *catalogue, GError **err)
 		example = item;
 	}
 	if (!example)
-		return refuse_binaries(catalogue, err);
+		return refuse_binaries(symbolizer, err);
 	return error_set(err, ERROR_NOT_FOUND,
 			 "%s has no functions to profile. Don't strip it.\nIf the work is done in a library, add: --binary-scope PATTERN",
 			 object_path(example->object));
 }
 
-bool catalogue_check_scope(struct catalogue *catalogue, GError **err)
+bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err)
 {
 	bool by_function = false, by_line = false;
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
-		const struct function_index *functions = item_profiled_functions(catalogue, item);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
+		const struct function_index *functions = item_profiled_functions(symbolizer, item);
 
 		by_function |= functions && functions->parts->len;
 		by_line |= !functions && item->in_scope;
 	}
-	if (catalogue->granularity == GRANULARITY_FUNCTION)
-		return check_functions(catalogue, err);
+	if (symbolizer->granularity == GRANULARITY_FUNCTION)
+		return check_functions(symbolizer, err);
 	/* Functions elsewhere must not hide a source scope that matches nothing. */
-	return (by_function && !by_line) || check_lines(catalogue, err);
+	return (by_function && !by_line) || check_lines(symbolizer, err);
 }
 
 /* If @spec would be found with wider scopes, that replaces the suggestions in *@err. */
-static void blame_scope(const struct catalogue *catalogue, const char *lib, const char *spec,
+static void blame_scope(const struct symbolizer *symbolizer, const char *lib, const char *spec,
 			GError **err)
 {
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		const struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		const struct item *item = item_at(symbolizer, i);
 		bool is_named = !lib || object_is_named(item->object, lib);
 		struct line_index *index = is_named ? object_lines(item->object, NULL) : NULL;
 		g_autoptr(GPtrArray) indexes = g_ptr_array_new();
@@ -164,15 +164,15 @@ static const struct location *only_match(GHashTable *matches, const char *spec, 
 	return NULL;
 }
 
-const struct location *catalogue_find_line(struct catalogue *catalogue, const char *spec,
-					   GError **err)
+const struct location *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
+					    GError **err)
 {
 	g_autofree char *lib = NULL;
 	g_autofree char *bare = spec_form(spec) == SPEC_LINE ? spec_without_lib(spec, &lib) :
 							       g_strdup(spec);
-	g_autoptr(GPtrArray) indexes = indexes_in_scope(catalogue, lib);
+	g_autoptr(GPtrArray) indexes = indexes_in_scope(symbolizer, lib);
 	g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
-	struct scope *scope = catalogue->scope;
+	struct scope *scope = symbolizer->scope;
 	struct location found = { 0 };
 	GError *refusal = NULL;
 
@@ -180,27 +180,27 @@ const struct location *catalogue_find_line(struct catalogue *catalogue, const ch
 		error_set(&refusal, ERROR_NOT_FOUND,
 			  "No binary in scope with lines is named '%s'. Give its path, or leave it out.",
 			  lib);
-	if (refusal || !check_lines(catalogue, &refusal) ||
+	if (refusal || !check_lines(symbolizer, &refusal) ||
 	    !line_spec_resolve(bare, indexes, scope, LINE_TO_SPEED_UP, &found, &refusal)) {
 		if (!found.file && g_error_matches(refusal, error_domain(), ERROR_NOT_FOUND))
-			blame_scope(catalogue, lib, bare, &refusal);
+			blame_scope(symbolizer, lib, bare, &refusal);
 		g_propagate_error(err, refusal);
 		return NULL;
 	}
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
 		struct line_index *index = lines_named(item, lib);
 
 		if (index && line_spec_has_code(index, &found))
-			g_hash_table_add(matches, (void *)item_location(catalogue, item, found));
+			g_hash_table_add(matches, (void *)item_location(symbolizer, item, found));
 	}
 	return only_match(matches, spec, err);
 }
 
-static void blame_binary_scope(const struct catalogue *catalogue, const char *spec, GError **err)
+static void blame_binary_scope(const struct symbolizer *symbolizer, const char *spec, GError **err)
 {
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
 
 		if (item->in_scope || !function_spec_gives(spec, item_functions(item), NULL))
 			continue;
@@ -211,32 +211,32 @@ static void blame_binary_scope(const struct catalogue *catalogue, const char *sp
 	}
 }
 
-const struct location *catalogue_find_function(struct catalogue *catalogue, const char *spec,
-					       GError **err)
+const struct location *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
+						GError **err)
 {
 	g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) indexes = g_ptr_array_new();
 	struct location found = { 0 };
 	GError *refusal = NULL;
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
 
 		if (item->in_scope)
 			g_ptr_array_add(indexes, item_functions(item));
 	}
-	if (check_functions(catalogue, &refusal))
+	if (check_functions(symbolizer, &refusal))
 		found.file = function_spec_resolve(spec, indexes, &refusal);
-	for (unsigned int i = 0; found.file && i < catalogue->items->len; i++) {
-		struct item *item = item_at(catalogue, i);
+	for (unsigned int i = 0; found.file && i < symbolizer->items->len; i++) {
+		struct item *item = item_at(symbolizer, i);
 
 		if (item->in_scope && function_spec_gives(spec, item->functions, found.file))
-			g_hash_table_add(matches, (void *)item_location(catalogue, item, found));
+			g_hash_table_add(matches, (void *)item_location(symbolizer, item, found));
 	}
 	if (found.file)
 		return only_match(matches, spec, err);
 	if (g_error_matches(refusal, error_domain(), ERROR_NOT_FOUND))
-		blame_binary_scope(catalogue, spec, &refusal);
+		blame_binary_scope(symbolizer, spec, &refusal);
 	g_propagate_error(err, refusal);
 	return NULL;
 }

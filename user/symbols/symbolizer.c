@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/catalogue.h"
+#include "symbols/symbolizer.h"
 
-#include "symbols/catalogue_item.h"
 #include "symbols/sorted.h"
+#include "symbols/symbolizer_item.h"
 
 static void free_item(void *data)
 {
@@ -13,71 +13,71 @@ static void free_item(void *data)
 	g_free(item);
 }
 
-struct catalogue *catalogue_new(const char *const *source_scope, const char *const *binary_scope)
+struct symbolizer *symbolizer_new(const char *const *source_scope, const char *const *binary_scope)
 {
-	struct catalogue *catalogue = g_new0(struct catalogue, 1);
+	struct symbolizer *symbolizer = g_new0(struct symbolizer, 1);
 
-	catalogue->scope = scope_new(source_scope, binary_scope);
-	catalogue->by_id = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free_item);
-	catalogue->items = g_ptr_array_new();
-	catalogue->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-						    known_binary_free);
-	return catalogue;
+	symbolizer->scope = scope_new(source_scope, binary_scope);
+	symbolizer->by_id = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free_item);
+	symbolizer->items = g_ptr_array_new();
+	symbolizer->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						     known_binary_free);
+	return symbolizer;
 }
 
-void catalogue_free(struct catalogue *catalogue)
+void symbolizer_free(struct symbolizer *symbolizer)
 {
-	if (!catalogue)
+	if (!symbolizer)
 		return;
-	g_hash_table_unref(catalogue->binaries);
-	g_hash_table_unref(catalogue->by_id);
-	g_ptr_array_unref(catalogue->items);
-	scope_free(catalogue->scope);
-	g_free(catalogue);
+	g_hash_table_unref(symbolizer->binaries);
+	g_hash_table_unref(symbolizer->by_id);
+	g_ptr_array_unref(symbolizer->items);
+	scope_free(symbolizer->scope);
+	g_free(symbolizer);
 }
 
-void catalogue_set_granularity(struct catalogue *catalogue, enum granularity granularity)
+void symbolizer_set_granularity(struct symbolizer *symbolizer, enum granularity granularity)
 {
-	catalogue->granularity = granularity;
+	symbolizer->granularity = granularity;
 }
 
-void catalogue_add(struct catalogue *catalogue, uint32_t id, struct object *object)
+void symbolizer_add(struct symbolizer *symbolizer, uint32_t id, struct object *object)
 {
 	struct item *item = g_new0(struct item, 1);
-	unsigned int place = catalogue->items->len;
+	unsigned int place = symbolizer->items->len;
 
 	item->id = id;
 	item->object = object;
-	item->in_scope = scope_has_binary(catalogue->scope, object_path(object), false);
-	while (place && item_at(catalogue, place - 1)->id > id)
+	item->in_scope = scope_has_binary(symbolizer->scope, object_path(object), false);
+	while (place && item_at(symbolizer, place - 1)->id > id)
 		place--;
-	g_ptr_array_insert(catalogue->items, (int)place, item);
-	g_hash_table_insert(catalogue->by_id, &item->id, item);
+	g_ptr_array_insert(symbolizer->items, (int)place, item);
+	g_hash_table_insert(symbolizer->by_id, &item->id, item);
 }
 
-void catalogue_mark_main(struct catalogue *catalogue, uint32_t id)
+void symbolizer_mark_main(struct symbolizer *symbolizer, uint32_t id)
 {
-	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 
 	if (item)
-		item->in_scope = scope_has_binary(catalogue->scope, object_path(item->object),
+		item->in_scope = scope_has_binary(symbolizer->scope, object_path(item->object),
 						  true);
 }
 
-struct object *catalogue_object(const struct catalogue *catalogue, uint32_t id)
+struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id)
 {
-	const struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	const struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 
 	return item ? item->object : NULL;
 }
 
-GArray *catalogue_entries(const struct catalogue *catalogue)
+GArray *symbolizer_entries(const struct symbolizer *symbolizer)
 {
-	GArray *entries = g_array_new(false, false, sizeof(struct catalogue_entry));
+	GArray *entries = g_array_new(false, false, sizeof(struct symbolizer_entry));
 
-	for (unsigned int i = 0; i < catalogue->items->len; i++) {
-		const struct item *item = item_at(catalogue, i);
-		struct catalogue_entry entry = { item->id, item->object };
+	for (unsigned int i = 0; i < symbolizer->items->len; i++) {
+		const struct item *item = item_at(symbolizer, i);
+		struct symbolizer_entry entry = { item->id, item->object };
 
 		g_array_append_val(entries, entry);
 	}
@@ -121,14 +121,14 @@ static char *why_not_by_line(struct scope *scope, struct object *object)
 			       object_path(object));
 }
 
-static enum granularity decide(const struct catalogue *catalogue, struct item *item)
+static enum granularity decide(const struct symbolizer *symbolizer, struct item *item)
 {
 	g_autofree char *reason = NULL;
 	const char *outcome = "Until then it is profiled by function.";
 
-	if (catalogue->granularity != GRANULARITY_AUTO)
-		return catalogue->granularity;
-	reason = why_not_by_line(catalogue->scope, item->object);
+	if (symbolizer->granularity != GRANULARITY_AUTO)
+		return symbolizer->granularity;
+	reason = why_not_by_line(symbolizer->scope, item->object);
 	if (!reason)
 		return GRANULARITY_LINE;
 	if (!item_functions(item)->parts->len)
@@ -137,15 +137,15 @@ static enum granularity decide(const struct catalogue *catalogue, struct item *i
 	return GRANULARITY_FUNCTION;
 }
 
-struct function_index *item_profiled_functions(const struct catalogue *catalogue,
+struct function_index *item_profiled_functions(const struct symbolizer *symbolizer,
 					       struct item *item)
 {
 	if (!item || !item->in_scope)
 		return NULL;
 	if (item->granularity == GRANULARITY_AUTO) {
-		item->granularity = decide(catalogue, item);
+		item->granularity = decide(symbolizer, item);
 		if (item->granularity == GRANULARITY_FUNCTION &&
-		    scope_names_sources(catalogue->scope))
+		    scope_names_sources(symbolizer->scope))
 			object_add_notice(item->object,
 					  g_strdup_printf("--source-scope does not narrow %s, as it is profiled by function.",
 							  object_path(item->object)));
@@ -153,34 +153,34 @@ struct function_index *item_profiled_functions(const struct catalogue *catalogue
 	return item->granularity == GRANULARITY_FUNCTION ? item_functions(item) : NULL;
 }
 
-bool catalogue_is_indexed(const struct catalogue *catalogue, uint32_t id)
+bool symbolizer_is_indexed(const struct symbolizer *symbolizer, uint32_t id)
 {
-	const struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	const struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 
 	return item && item->binary;
 }
 
-void catalogue_close(struct catalogue *catalogue, uint32_t id)
+void symbolizer_close(struct symbolizer *symbolizer, uint32_t id)
 {
-	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 
-	if (item_profiled_functions(catalogue, item) || item_lines(item))
-		item_binary(catalogue, item);
+	if (item_profiled_functions(symbolizer, item) || item_lines(item))
+		item_binary(symbolizer, item);
 	object_close(item->object);
-	g_ptr_array_remove(catalogue->items, item);
+	g_ptr_array_remove(symbolizer->items, item);
 }
 
-GList *catalogue_remove(struct catalogue *catalogue, uint32_t id)
+GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id)
 {
-	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
+	struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 	GList *orphaned;
 
 	if (!item)
 		return NULL;
-	orphaned = item_leave_binary(catalogue, item);
-	g_ptr_array_remove(catalogue->items, item);
-	g_hash_table_remove(catalogue->by_id, &id);
-	scope_forget_sources(catalogue->scope);
+	orphaned = item_leave_binary(symbolizer, item);
+	g_ptr_array_remove(symbolizer->items, item);
+	g_hash_table_remove(symbolizer->by_id, &id);
+	scope_forget_sources(symbolizer->scope);
 	return orphaned;
 }
 
@@ -189,21 +189,22 @@ static bool is_in_scope(const char *file, void *scope)
 	return scope_has_source(scope, file);
 }
 
-const struct location *catalogue_locate(struct catalogue *catalogue, uint32_t id, uint64_t offset)
+const struct location *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
+					 uint64_t offset)
 {
-	struct item *item = g_hash_table_lookup(catalogue->by_id, &id);
-	const struct function_index *functions = item_profiled_functions(catalogue, item);
+	struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
+	const struct function_index *functions = item_profiled_functions(symbolizer, item);
 	struct location found = { 0 };
 	struct line_index *index;
 
 	if (functions) {
 		found.file = function_index_locate(functions, offset);
-		return found.file ? item_location(catalogue, item, found) : NULL;
+		return found.file ? item_location(symbolizer, item, found) : NULL;
 	}
 	index = item_lines(item);
-	if (!index || !line_index_locate(index, offset, is_in_scope, catalogue->scope, &found))
+	if (!index || !line_index_locate(index, offset, is_in_scope, symbolizer->scope, &found))
 		return NULL;
-	return item_location(catalogue, item, found);
+	return item_location(symbolizer, item, found);
 }
 
 static void append_merged(GArray *ranges, uint32_t id, GArray *spans)
@@ -220,24 +221,24 @@ static void append_merged(GArray *ranges, uint32_t id, GArray *spans)
 }
 
 /* A new array of struct span: the code that @item has for @location, whatever its binary. */
-static GArray *spans_in(const struct catalogue *catalogue, struct item *item,
+static GArray *spans_in(const struct symbolizer *symbolizer, struct item *item,
 			const struct location *location)
 {
 	GArray *spans = g_array_new(false, false, sizeof(struct span));
 
 	if (location->line && item_lines(item))
 		line_index_spans(item_lines(item), location, spans);
-	else if (!location->line && item_profiled_functions(catalogue, item))
+	else if (!location->line && item_profiled_functions(symbolizer, item))
 		function_index_spans(item->functions, location->file, spans);
 	return spans;
 }
 
-static bool is_of(struct catalogue *catalogue, struct item *item, const struct binary *binary)
+static bool is_of(struct symbolizer *symbolizer, struct item *item, const struct binary *binary)
 {
 	/* The path comes first, so that no other file is read. */
 	if (!item->binary && item->in_scope && object_fd(item->object) >= 0 &&
 	    g_str_equal(object_path(item->object), binary->path))
-		item_binary(catalogue, item);
+		item_binary(symbolizer, item);
 	return item->binary && &item->binary->binary == binary;
 }
 
@@ -246,19 +247,19 @@ static int by_id(const void *a, const void *b)
 	return compare_numbers(((const struct item *)a)->id, ((const struct item *)b)->id);
 }
 
-GArray *catalogue_ranges(struct catalogue *catalogue, const struct location *location)
+GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct location *location)
 {
 	GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
 	g_autoptr(GList) items = NULL;
 	GHashTableIter all;
 	void *item;
 
-	g_hash_table_iter_init(&all, catalogue->by_id);
+	g_hash_table_iter_init(&all, symbolizer->by_id);
 	while (g_hash_table_iter_next(&all, NULL, &item))
-		if (is_of(catalogue, item, location->binary))
+		if (is_of(symbolizer, item, location->binary))
 			items = g_list_insert_sorted(items, item, by_id);
 	for (const GList *next = items; next; next = next->next) {
-		g_autoptr(GArray) spans = spans_in(catalogue, next->data, location);
+		g_autoptr(GArray) spans = spans_in(symbolizer, next->data, location);
 
 		append_merged(ranges, ((struct item *)next->data)->id, spans);
 	}
