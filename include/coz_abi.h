@@ -248,22 +248,22 @@ struct coz_range {
 	__u64 end;
 };
 
-#define COZ_NO_PACER		0xffffffffU
+#define COZ_NO_WINDOW_POINT		0xffffffffU
 
 /*
  * Instead of a virtual speedup, a real slowdown: every member pauses for @speedup of the CPU time
  * that it uses, in any code, and the window's virtual time is its real time. If the rate of visits
  * doesn't fall, something other than the program sets it.
  */
-#define COZ_EXPERIMENT_DRAG	(1U << 0)
+#define COZ_EXPERIMENT_SLOWDOWN	(1U << 0)
 
 /*
  * COZ_IOC_BEGIN: virtually speed up the code in @ranges, and all that it calls. EBUSY: the last
  * experiment has not been collected with COZ_IOC_END. EAGAIN: the session is deferred.
  *
- * The measured window runs from one visit of the point @pacer to another. It opens at the first
- * visit after @warmup_ns, and closes at the first visit that is both @length_ns and @min_visits
- * later. With COZ_NO_PACER it opens at once, and closes when the last member exits or at
+ * The measured window runs from one visit of @window_point to another. It opens at the first visit
+ * after @warmup_ns, and closes at the first visit that is both @length_ns and @min_visits later.
+ * With COZ_NO_WINDOW_POINT it opens at once, and closes when the last member exits or at
  * COZ_IOC_END.
  *
  * Pauses stop, and all debts are dropped, when the window closes or @deadline_ns has passed,
@@ -280,7 +280,7 @@ struct coz_experiment {
 	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next two */
 	__u64 length_ns;
 	__u64 deadline_ns;
-	__u32 pacer;
+	__u32 window_point;
 	__u32 min_visits;
 	__u32 flags;
 	__u32 reserved;
@@ -299,7 +299,7 @@ struct coz_tally {
 };
 
 enum coz_window {
-	COZ_WINDOW_UNOPENED,	/* the pacer was never visited: the rest of the result is 0 */
+	COZ_WINDOW_UNOPENED, /* the window point was never visited: the rest of the result is 0 */
 	COZ_WINDOW_CUT,		/* ended by the deadline or COZ_IOC_END, between two visits */
 	COZ_WINDOW_CLOSED,
 };

@@ -102,8 +102,9 @@ static u64 visits_in_window(const struct coz_trial *trial, const struct coz_sess
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		visits += READ_ONCE(per_cpu_ptr(session->cpus, cpu)->tally.visits[trial->pacer]);
-	return visits - trial->result.tally.visits[trial->pacer];
+		visits += READ_ONCE(
+			per_cpu_ptr(session->cpus, cpu)->tally.visits[trial->window_point]);
+	return visits - trial->result.tally.visits[trial->window_point];
 }
 
 void coz_trial_visit(struct coz_trial *trial, struct coz_session *session, u32 point,
@@ -112,7 +113,7 @@ void coz_trial_visit(struct coz_trial *trial, struct coz_session *session, u32 p
 	u64 now = clock->updated;
 	bool closed = false;
 
-	if (point != trial->pacer || now < READ_ONCE(trial->next_edge))
+	if (point != trial->window_point || now < READ_ONCE(trial->next_edge))
 		return;
 
 	raw_spin_lock(&trial->lock);
@@ -134,7 +135,7 @@ void coz_trial_last_exit(struct coz_trial *trial, struct coz_session *session,
 			 const struct coz_clock *clock)
 {
 	raw_spin_lock(&trial->lock);
-	if (trial->pacer == COZ_NO_PACER && trial->deadline)
+	if (trial->window_point == COZ_NO_WINDOW_POINT && trial->deadline)
 		close_window(trial, session, clock->updated, clock->paid);
 	raw_spin_unlock(&trial->lock);
 }
@@ -146,13 +147,14 @@ static struct coz_trial *current_trial(struct coz_session *session)
 
 static bool experiment_is_valid(const struct coz_experiment *experiment)
 {
-	return !(experiment->flags & ~COZ_EXPERIMENT_DRAG) && !experiment->reserved &&
+	return !(experiment->flags & ~COZ_EXPERIMENT_SLOWDOWN) && !experiment->reserved &&
 	       experiment->nr_ranges <= COZ_MAX_RANGES &&
 	       experiment->speedup <= COZ_SPEEDUP_SCALE &&
 	       experiment->warmup_ns <= COZ_MAX_DEADLINE_NS &&
 	       experiment->length_ns <= COZ_MAX_DEADLINE_NS &&
 	       experiment->deadline_ns <= COZ_MAX_DEADLINE_NS &&
-	       (experiment->pacer < COZ_MAX_POINTS || experiment->pacer == COZ_NO_PACER);
+	       (experiment->window_point < COZ_MAX_POINTS ||
+		experiment->window_point == COZ_NO_WINDOW_POINT);
 }
 
 static int copy_ranges(struct coz_trial *trial, const struct coz_range __user *ranges)
@@ -197,18 +199,18 @@ int coz_trial_begin(struct coz_session *session, const struct coz_experiment *ex
 	trial->deadline = now + experiment->deadline_ns;
 	trial->next_edge = now + experiment->warmup_ns;
 	trial->length_ns = experiment->length_ns;
-	trial->pacer = experiment->pacer;
+	trial->window_point = experiment->window_point;
 	trial->min_visits = experiment->min_visits;
 	WRITE_ONCE(session->nr_trials, session->nr_trials + 1);
 	trial->epoch.id = session->nr_trials;
 	trial->epoch.began = now;
-	if (experiment->flags & COZ_EXPERIMENT_DRAG)
+	if (experiment->flags & COZ_EXPERIMENT_SLOWDOWN)
 		trial->epoch.drag = experiment->speedup;
 	else
 		trial->epoch.speedup = experiment->speedup;
 	coz_flights_forget_window(&session->flights);
 	raw_spin_lock_irq(&trial->lock);
-	if (trial->pacer == COZ_NO_PACER)
+	if (trial->window_point == COZ_NO_WINDOW_POINT)
 		open_window(trial, session, now, 0);
 	/* In a session that has been stopped, no hook may see it run even for a moment. */
 	if (coz_state_of(session) == COZ_STATE_STOPPING)
@@ -253,7 +255,7 @@ int coz_trial_end(struct coz_session *session, struct coz_result *result)
 
 	raw_spin_lock_irq(&trial->lock);
 	now = ktime_get_mono_fast_ns();
-	if (trial->pacer == COZ_NO_PACER && now < trial->deadline)
+	if (trial->window_point == COZ_NO_WINDOW_POINT && now < trial->deadline)
 		close_window(trial, session, now, atomic64_read(&trial->epoch.total));
 	else if (trial->deadline)
 		cut_window(trial, session, now);

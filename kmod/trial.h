@@ -13,7 +13,7 @@ struct coz_trial {
 	u64 deadline;		/* written under lock; 0 once the experiment is over */
 	u64 next_edge;		/* written under lock; no visit before this can open or close */
 	u64 length_ns;
-	u32 pacer;
+	u32 window_point;
 	u32 min_visits;
 	u32 nr_ranges;
 	struct rcu_head rcu;

@@ -12,7 +12,8 @@
 
 #define KTHREADD_PID	2
 
-static const struct coz_experiment plain = { .deadline_ns = SECOND, .pacer = COZ_NO_PACER };
+static const struct coz_experiment plain = { .deadline_ns = SECOND,
+					     .window_point = COZ_NO_WINDOW_POINT };
 
 /* Collects an accepted experiment, so that the next one can begin. */
 static int try_begin(int session, struct coz_experiment experiment)
@@ -132,7 +133,7 @@ TEST(flags_and_reserved_fields_must_be_zero)
 		EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_OPEN_OBJECT, &objects[i]));
 	}
 	EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_ADD_PROBE, &probe));
-	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, flags, COZ_EXPERIMENT_DRAG << 1));
+	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, flags, COZ_EXPERIMENT_SLOWDOWN << 1));
 	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, reserved, 1));
 	EXPECT_EQ(0, session_status(session).members);
 }
@@ -164,7 +165,8 @@ TEST(experiments_are_accepted_up_to_each_limit)
 		int expected = past ? EINVAL : 0;
 
 		EXPECT_EQ(expected, TRY_BEGIN_WITH(session, speedup, COZ_SPEEDUP_SCALE + past));
-		EXPECT_EQ(expected, TRY_BEGIN_WITH(session, pacer, COZ_MAX_POINTS - 1 + past));
+		EXPECT_EQ(expected,
+			  TRY_BEGIN_WITH(session, window_point, COZ_MAX_POINTS - 1 + past));
 		EXPECT_EQ(expected, TRY_BEGIN_WITH(session, warmup_ns, time));
 		EXPECT_EQ(expected, TRY_BEGIN_WITH(session, length_ns, time));
 		EXPECT_EQ(expected, TRY_BEGIN_WITH(session, deadline_ns, time));

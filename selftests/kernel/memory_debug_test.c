@@ -119,7 +119,8 @@ static int experiment_on(int session, uint32_t object)
 {
 	struct coz_unwind_row row = { .rule = COZ_FRAME_OUTERMOST };
 	struct coz_unwind unwind = { .rows = (uintptr_t)&row, .nr_rows = 1, .object = object };
-	struct coz_experiment experiment = { .deadline_ns = SECOND, .pacer = COZ_NO_PACER };
+	struct coz_experiment experiment = { .deadline_ns = SECOND,
+					     .window_point = COZ_NO_WINDOW_POINT };
 	pid_t pid;
 	struct coz_processes processes = { .pids = (uintptr_t)&pid, .room = 1 };
 	struct coz_latency latency = {};

@@ -75,7 +75,7 @@ static void hold_steppers(int session, struct worker *worker, int count)
 	session_add_probe(session, stepped_progress, 0);
 	session_begin(session, (struct coz_experiment){
 		.speedup = COZ_SPEEDUP_SCALE,
-		.pacer = COZ_NO_PACER,
+		.window_point = COZ_NO_WINDOW_POINT,
 		.deadline_ns = kernel_slowness() * 2 * SECOND,
 	});
 	worker_call(worker, job_start_steppers, count);

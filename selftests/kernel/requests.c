@@ -131,7 +131,7 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		arg->experiment = (struct coz_experiment){
 			.nr_ranges = 1, .speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
 			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
-			.pacer = one_in(2) ? COZ_NO_PACER : chance_below(4),
+			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
 		};
 		break;
 	case COZ_IOC_SET_UNWIND:

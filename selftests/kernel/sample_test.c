@@ -191,9 +191,9 @@ TEST_F(sampling, leaves_out_what_locked_mappings_hide)
 
 TEST_F(sampling, credits_a_window_with_nothing_that_was_hidden_before_it)
 {
-	struct worker *mapper = worker_new_thread(self->worker), *pacer = worker_new();
+	struct worker *mapper = worker_new_thread(self->worker), *window_point = worker_new();
 
-	session_add_target(self->session, pacer);
+	session_add_target(self->session, window_point);
 	session_add_probe(self->session, progress, 0);
 	worker_pin(mapper, 0);
 	worker_start(mapper, job_change_mappings, worker_call(mapper, job_map_data, DATA_SIZE));
@@ -203,7 +203,7 @@ TEST_F(sampling, credits_a_window_with_nothing_that_was_hidden_before_it)
 
 		session_begin(self->session, (struct coz_experiment){ .length_ns = 60 * SECOND });
 		nap(8 * MS);
-		worker_call(pacer, job_visit, 1);
+		worker_call(window_point, job_visit, 1);
 		nap((30 + round) * MS);
 		result = session_end(self->session);
 		EXPECT_EQ(COZ_WINDOW_CUT, result.window);

@@ -133,7 +133,7 @@ void session_begin_unpaced(int session, int speedup_percent)
 {
 	struct coz_experiment experiment = {
 		.speedup = COZ_SPEEDUP_SCALE * speedup_percent / 100,
-		.pacer = COZ_NO_PACER,
+		.window_point = COZ_NO_WINDOW_POINT,
 	};
 
 	session_begin(session, experiment);

@@ -79,7 +79,7 @@ TEST_F(one_thread, a_drag_pauses_it_whatever_it_runs_and_saves_nothing)
 	struct coz_experiment experiment = {
 		.speedup = COZ_SPEEDUP_SCALE / 2,
 		.min_visits = 100,
-		.flags = COZ_EXPERIMENT_DRAG,
+		.flags = COZ_EXPERIMENT_SLOWDOWN,
 	};
 	struct coz_result result;
 
@@ -183,7 +183,7 @@ TEST_F(pair, pauses_stop_at_the_deadline_unasked)
 {
 	struct coz_experiment experiment = {
 		.speedup = COZ_SPEEDUP_SCALE,
-		.pacer = COZ_NO_PACER,
+		.window_point = COZ_NO_WINDOW_POINT,
 		.deadline_ns = WATCH_NS,
 	};
 	struct coz_result result;

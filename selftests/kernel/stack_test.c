@@ -203,7 +203,7 @@ static struct census run_selecting(struct walk *walk, const char *start)
 		.ranges = (uintptr_t)&range,
 		.nr_ranges = 1,
 		.deadline_ns = COZ_MAX_DEADLINE_NS,
-		.pacer = COZ_NO_PACER,
+		.window_point = COZ_NO_WINDOW_POINT,
 	};
 	struct census census;
 

@@ -96,7 +96,8 @@ TEST_F(state, every_order_of_steps_leads_forwards)
 
 TEST_F(state, a_deferred_session_records_nothing_until_it_starts)
 {
-	struct coz_experiment experiment = { .pacer = COZ_NO_PACER, .deadline_ns = SECOND };
+	struct coz_experiment experiment = { .window_point = COZ_NO_WINDOW_POINT,
+					     .deadline_ns = SECOND };
 	struct rings rings = rings_map(self->session);
 	struct worker *worker = worker_new();
 
@@ -166,7 +167,7 @@ TEST_F(state, no_experiment_runs_even_for_a_moment_after_the_stop)
 	struct coz_experiment experiment = {
 		.ranges = (uintptr_t)&range,
 		.nr_ranges = 1,
-		.pacer = COZ_NO_PACER,
+		.window_point = COZ_NO_WINDOW_POINT,
 		.deadline_ns = SECOND,
 	};
 

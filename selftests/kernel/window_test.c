@@ -24,11 +24,11 @@ FIXTURE_TEARDOWN(window)
 	close(self->session);
 }
 
-TEST_F(window, stays_unopened_until_its_own_pacer_is_visited)
+TEST_F(window, stays_unopened_until_its_own_window_point_is_visited)
 {
 	struct coz_result result, empty = { .window = COZ_WINDOW_UNOPENED };
 
-	session_begin(self->session, (struct coz_experiment){ .pacer = 1 });
+	session_begin(self->session, (struct coz_experiment){ .window_point = 1 });
 	worker_call(self->worker, job_visit, 10);
 	worker_call(self->worker, job_burn_hot, 20 * MS);
 	EXPECT_EQ(0, session_poll(self->session, 0));
@@ -132,7 +132,7 @@ TEST_F(window, outlasts_its_first_deadline_when_extended)
 	EXPECT_EQ(COZ_WINDOW_CLOSED, session_end(self->session).window);
 }
 
-TEST_F(window, without_a_pacer_runs_until_the_end)
+TEST_F(window, without_a_window_point_runs_until_the_end)
 {
 	struct coz_result result;
 
@@ -146,7 +146,7 @@ TEST_F(window, without_a_pacer_runs_until_the_end)
 	EXPECT_GE(result.real_ns, 20 * MS);
 }
 
-TEST_F(window, without_a_pacer_closes_at_the_last_exit)
+TEST_F(window, without_a_window_point_closes_at_the_last_exit)
 {
 	struct coz_result result;
 	int64_t gone_at;

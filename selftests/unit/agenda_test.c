@@ -59,7 +59,7 @@ static void run_window(struct run *run)
 	session->experiments.tally_before = session->status.tally;
 	session->experiments.began_at = session->now;
 	pass(run, (window->experiment.warmup_ns + window->experiment.length_ns) / NS_PER_MS,
-	     window->trial.speedup);
+	     window->choice.speedup);
 	agenda_note_window(session, true);
 	run->windows++;
 }
@@ -95,7 +95,7 @@ static struct run *simulate(uint32_t seed, double max_slowdown)
 			continue;
 		}
 		run_window(run);
-		if (window->kind == WINDOW_TRIAL && window->trial.speedup)
+		if (window->kind == WINDOW_TRIAL && window->choice.speedup)
 			last_trial_ms = now_ms(run);
 	}
 	verdicts_clear(&session->verdicts);

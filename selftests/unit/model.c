@@ -81,7 +81,7 @@ void model_end(struct model_session *session)
 }
 
 /* The yardstick: a line by its samples gets a baseline and two even speedups, in short windows. */
-static struct trial unplanned_trial(struct model_session *session)
+static struct choice unplanned_trial(struct model_session *session)
 {
 	int slot = session->nr_steps % UNPLANNED_BLOCK;
 
@@ -90,7 +90,7 @@ static struct trial unplanned_trial(struct model_session *session)
 		if (g_rand_double(session->random) < share_now(session, session->last_line))
 			break;
 	}
-	return (struct trial){
+	return (struct choice){
 		.line = &session->samples[session->last_line],
 		.speedup = slot == 1 ? 0 : 5 * g_rand_int_range(session->random, 1, 21),
 	};
@@ -117,13 +117,13 @@ static double stretch_of(const struct model_session *session, int index, double 
 	return 1 + share * speedup - (line->plateau ? fmin(gain, line->plateau) : gain);
 }
 
-static struct experiment measure(struct model_session *session, const struct trial *trial,
+static struct experiment measure(struct model_session *session, const struct choice *choice,
 				 __u64 *visits)
 {
 	const struct model *model = session->model;
-	struct coz_experiment window = window_for(trial->maturity);
-	int index = (uint64_t *)trial->line - session->samples;
-	double speedup = trial->speedup / 100.0, stretch = stretch_of(session, index, speedup);
+	struct coz_experiment window = window_for(choice->maturity);
+	int index = (uint64_t *)choice->line - session->samples;
+	double speedup = choice->speedup / 100.0, stretch = stretch_of(session, index, speedup);
 	double real = window.length_ns, work = real / stretch;
 	double spread = model->noise * pow(200e6 / real, 0.5);
 	double speed = exp(spread * gaussian(session->random) - spread * spread / 2) *
@@ -149,18 +149,18 @@ void model_step(struct model_session *session)
 {
 	__u64 visits[COZ_MAX_POINTS] = { 0 };
 	struct experiment experiment;
-	struct trial trial;
+	struct choice choice;
 
 	if (session->planner)
-		g_assert_true(planner_next(session->planner, &trial));
+		g_assert_true(planner_next(session->planner, &choice));
 	else
-		trial = unplanned_trial(session);
+		choice = unplanned_trial(session);
 	session->nr_steps++;
-	experiment = measure(session, &trial, visits);
-	session->trials[experiment.line] += trial.speedup > 0;
+	experiment = measure(session, &choice, visits);
+	session->trials[experiment.line] += choice.speedup > 0;
 	profile_add_experiment(session->profile, &experiment, &(struct count){ 0, visits[0] }, 1);
 	if (session->planner)
-		planner_note_result(session->planner, &trial, &(struct outcome){
+		planner_note_result(session->planner, &choice, &(struct outcome){
 			.virtual_ns = experiment.duration_ns,
 			.real_ns = experiment.real_duration_ns,
 			.paused_ns = experiment.paused_ns,

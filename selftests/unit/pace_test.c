@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The length of experiments, and the choice of their pacer. */
+/* The length of experiments, and the choice of their window point. */
 #include <glib.h>
 
 #include "plan/pace.h"
@@ -117,9 +117,9 @@ static void test_slowest_usable_point_paces(void)
 	struct pace usable = { 0 }, rare = { 0 };
 
 	visit(&usable, NS_PER_MS, 20 * NS_PER_MS, 5 * NS_PER_SECOND);
-	g_assert_cmpuint(choose(&usable).pacer, ==, 1);
+	g_assert_cmpuint(choose(&usable).window_point, ==, 1);
 	visit(&rare, NS_PER_MS, 3 * NS_PER_SECOND, 9 * NS_PER_SECOND);
-	g_assert_cmpuint(choose(&rare).pacer, ==, 0);
+	g_assert_cmpuint(choose(&rare).window_point, ==, 0);
 }
 
 static void test_silent_point_stalls_no_other(void)
@@ -132,7 +132,7 @@ static void test_silent_point_stalls_no_other(void)
 	g_assert_false(pace_stalled(&pace, 1));
 	visit(&pace, NS_PER_MS, SILENT, 300 * NS_PER_MS);
 	g_assert_true(pace_stalled(&pace, 1));
-	g_assert_cmpuint(choose(&pace).pacer, ==, 0);
+	g_assert_cmpuint(choose(&pace).window_point, ==, 0);
 
 	visit(&pace, SILENT, SILENT, NS_PER_SECOND);
 	g_assert_false(pace_choose(&pace, 0, &unused));
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/pace/start-up", test_start_up_is_not_taken_for_a_slow_rate);
 	g_test_add_func("/pace/maturity", test_windows_grow_with_maturity);
 	g_test_add_func("/pace/missed-deadlines", test_missed_deadlines_lengthen_for_a_while);
-	g_test_add_func("/pace/pacer", test_slowest_usable_point_paces);
+	g_test_add_func("/pace/window_point", test_slowest_usable_point_paces);
 	g_test_add_func("/pace/silent-point", test_silent_point_stalls_no_other);
 	return g_test_run();
 }

@@ -21,13 +21,13 @@ static struct planner *sampled_planner(uint32_t seed, const unsigned int *speedu
 	return planner;
 }
 
-static struct trial next(struct planner *planner)
+static struct choice next(struct planner *planner)
 {
-	struct trial trial;
+	struct choice choice;
 
-	g_assert_true(planner_next(planner, &trial));
-	g_assert_cmpuint(trial.speedup, <=, PLANNER_MAX_SPEEDUP);
-	return trial;
+	g_assert_true(planner_next(planner, &choice));
+	g_assert_cmpuint(choice.speedup, <=, PLANNER_MAX_SPEEDUP);
+	return choice;
 }
 
 /* Counts the block's speedups into @tried, and returns where its one baseline came. */
@@ -37,12 +37,12 @@ static int take_block(struct planner *planner, int size, int *tried)
 	void *line = NULL;
 
 	for (int i = 0; i < size; i++) {
-		struct trial trial = next(planner);
+		struct choice choice = next(planner);
 
-		g_assert_true(size == DEFAULT_BLOCK || !line || line == trial.line);
-		line = trial.line;
-		tried[trial.speedup]++;
-		if (!trial.speedup) {
+		g_assert_true(size == DEFAULT_BLOCK || !line || line == choice.line);
+		line = choice.line;
+		tried[choice.speedup]++;
+		if (!choice.speedup) {
 			g_assert_cmpint(baseline, ==, -1);
 			baseline = i;
 		}
@@ -79,10 +79,10 @@ static void test_fixed_line_matures_and_gets_even_speedups(void)
 
 	planner_fix_line(planner, &lines[0]);
 	for (int i = 0; i < 100 * FIXED_BLOCK; i++) {
-		struct trial trial = next(planner);
+		struct choice choice = next(planner);
 
-		g_assert_cmpfloat(trial.maturity, ==, i < FIXED_BLOCK ? 0 : PACE_MATURE);
-		tried[trial.speedup]++;
+		g_assert_cmpfloat(choice.maturity, ==, i < FIXED_BLOCK ? 0 : PACE_MATURE);
+		tried[choice.speedup]++;
 	}
 	for (int speedup = 0; speedup <= PLANNER_MAX_SPEEDUP; speedup += 5)
 		g_assert_cmpint(tried[speedup], ==, speedup ? 10 : 100);
@@ -97,15 +97,15 @@ static void test_windows_grow_and_long_runs_go_on(void)
 
 	for (int i = 0; i < 17000; i++) {
 		struct outcome outcome = { .virtual_ns = 1000 + i % 7, .visits = visits };
-		struct trial trial;
+		struct choice choice;
 
 		planner_note_sample(planner, &lines[0]);
-		trial = next(planner);
+		choice = next(planner);
 		if (i < 3 || (i > 100 && i < 1000))
-			g_assert_cmpfloat_with_epsilon(trial.maturity, i < 3 ? 0 : 1, 0.01);
-		outcome.paused_ns = trial.speedup;
-		outcome.real_ns = outcome.virtual_ns + trial.speedup;
-		planner_note_result(planner, &trial, &outcome);
+			g_assert_cmpfloat_with_epsilon(choice.maturity, i < 3 ? 0 : 1, 0.01);
+		outcome.paused_ns = choice.speedup;
+		outcome.real_ns = outcome.virtual_ns + choice.speedup;
+		planner_note_result(planner, &choice, &outcome);
 	}
 	g_assert_true(planner_settled(planner));
 	planner_free(planner);
@@ -148,9 +148,9 @@ static void test_lines_follow_recent_samples(void)
 static void test_fixed_line_needs_no_samples(void)
 {
 	struct planner *planner = planner_new(1, NULL, 0);
-	struct trial trial;
+	struct choice choice;
 
-	g_assert_false(planner_next(planner, &trial));
+	g_assert_false(planner_next(planner, &choice));
 	planner_fix_line(planner, &lines[2]);
 	for (int i = 0; i < 30; i++) {
 		g_assert_true(next(planner).line == &lines[2]);
@@ -187,9 +187,9 @@ static void test_a_dropped_line_is_only_explored(void)
 
 	planner_drop_line(planner, &lines[0]);
 	for (int i = 0; i < 1000; i++) {
-		struct trial trial = next(planner);
+		struct choice choice = next(planner);
 
-		tries += trial.speedup >= 60 && trial.speedup <= 90 && trial.line == &lines[0];
+		tries += choice.speedup >= 60 && choice.speedup <= 90 && choice.line == &lines[0];
 	}
 	g_assert_cmpint(tries, <, 100);
 	planner_free(planner);

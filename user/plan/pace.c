@@ -77,16 +77,16 @@ static const struct point_rate *fastest_just_visited(const struct pace *pace)
 	return best;
 }
 
-static const struct point_rate *choose_pacer(const struct pace *pace)
+static const struct point_rate *choose_window_point(const struct pace *pace)
 {
-	const struct point_rate *pacer = slowest_steady(pace);
+	const struct point_rate *window_point = slowest_steady(pace);
 
-	return pacer ? pacer : fastest_just_visited(pace);
+	return window_point ? window_point : fastest_just_visited(pace);
 }
 
 bool pace_ready(const struct pace *pace)
 {
-	return choose_pacer(pace);
+	return choose_window_point(pace);
 }
 
 static double grow(double young, double mature, double maturity)
@@ -96,13 +96,13 @@ static double grow(double young, double mature, double maturity)
 
 bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment *experiment)
 {
-	const struct point_rate *pacer = choose_pacer(pace);
+	const struct point_rate *window_point = choose_window_point(pace);
 	double period, mature, length, warmup, expected;
 
-	if (!pacer)
+	if (!window_point)
 		return false;
 
-	period = period_ns(pacer);
+	period = period_ns(window_point);
 	mature = CLAMP(MATURE_VISITS * period, MIN_MATURE_NS, MAX_MATURE_NS);
 	length = grow(MAX(WINDOW_VISITS * period, MIN_LENGTH_NS), mature, maturity);
 	warmup = MAX(WARMUP_PERIODS * period, MIN_WARMUP_NS);
@@ -110,7 +110,7 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	length = MIN(length * (1 + pace->stretch), MAX_LENGTH_NS);
 	expected = warmup + MAX(length, (PACE_MIN_VISITS + 1) * period * (1 + pace->stretch));
 
-	experiment->pacer = (uint32_t)(pacer - pace->points);
+	experiment->window_point = (uint32_t)(window_point - pace->points);
 	experiment->min_visits = PACE_MIN_VISITS;
 	experiment->warmup_ns = (uint64_t)warmup;
 	experiment->length_ns = (uint64_t)length;
@@ -124,9 +124,9 @@ double pace_window_share(double maturity)
 	return 1 / (1 + grow(MIN_WARMUP_NS / MIN_LENGTH_NS, MATURE_WARMUP, maturity));
 }
 
-bool pace_stalled(const struct pace *pace, uint32_t pacer)
+bool pace_stalled(const struct pace *pace, uint32_t window_point)
 {
-	const struct point_rate *rate = &pace->points[pacer];
+	const struct point_rate *rate = &pace->points[window_point];
 
 	return !is_steady(rate) && (double)rate->quiet_ns >= QUIET_NS && slowest_steady(pace);
 }

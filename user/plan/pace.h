@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 
-/* A window with fewer visits of its pacer says too little to be kept. */
+/* A window with fewer visits of its window point says too little to be kept. */
 #define PACE_MIN_VISITS	5
 
 /* A deadline is this many times the expected length, since pauses slow the real rate down. */
@@ -39,16 +39,16 @@ void pace_observe(struct pace *pace, uint32_t point, uint64_t visits, uint64_t e
 bool pace_ready(const struct pace *pace);
 
 /*
- * Sets the pacer and the times of @experiment, or returns false if not pace_ready(). @maturity
- * runs from 0, a short window to screen a line with, to PACE_MATURE.
+ * Sets the window point and the times of @experiment, or returns false if not pace_ready().
+ * @maturity runs from 0, a short window to screen a target with, to PACE_MATURE.
  */
 bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment *experiment);
 
 /* Roughly what part of an experiment is its window, and not its warm-up. */
 double pace_window_share(double maturity);
 
-/* Whether waiting for @pacer holds up another point that is visited often enough. */
-bool pace_stalled(const struct pace *pace, uint32_t pacer);
+/* Whether waiting for @window_point holds up another point that is visited often enough. */
+bool pace_stalled(const struct pace *pace, uint32_t window_point);
 
 /* An experiment's window closed, or else met its deadline. */
 void pace_note_window(struct pace *pace, bool closed);

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
+#include "plan/live_ranking.h"
 #include "plan/pace.h"
-#include "plan/standings.h"
 
 #define SPEEDUP_STEP		5
 #define FIXED_LINE_STEPS	2	/* in a block, beside the baseline */
@@ -46,10 +46,10 @@ struct planner {
 	uint64_t nr_blocks;
 	void *last_line;
 	void *fixed_line;
-	void *recent[STANDINGS_RECENT];	/* NULL where a line has been withdrawn */
+	void *recent[LIVE_RANKING_RECENT];	/* NULL where a line has been withdrawn */
 	unsigned int nr_recent;		/* that are not */
 	uint64_t nr_samples;
-	struct standings *standings;
+	struct live_ranking *ranking;
 	double usual_maturity;	/* moving averages over trials above 0% */
 	double usual_pauses;
 	bool has_latency;	/* which has no bounds, and so always needs its baselines */
@@ -82,7 +82,7 @@ struct planner *planner_new(uint32_t seed, const unsigned int *speedups, size_t 
 {
 	struct planner *planner = g_new0(struct planner, 1);
 
-	planner->standings = standings_new();
+	planner->ranking = live_ranking_new();
 	planner->speedup_random = g_rand_new_with_seed(seed);
 	planner->line_random = g_rand_new_with_seed(g_rand_int(planner->speedup_random));
 	for (size_t i = 0; i < nr_speedups; i++)
@@ -94,24 +94,24 @@ void planner_free(struct planner *planner)
 {
 	g_rand_free(planner->line_random);
 	g_rand_free(planner->speedup_random);
-	standings_free(planner->standings);
+	live_ranking_free(planner->ranking);
 	g_free(planner);
 }
 
 void planner_note_sample(struct planner *planner, void *line)
 {
-	void **slot = &planner->recent[planner->nr_samples++ % STANDINGS_RECENT];
+	void **slot = &planner->recent[planner->nr_samples++ % LIVE_RANKING_RECENT];
 
 	planner->nr_recent += !*slot;
 	*slot = line;
-	standings_note_sample(planner->standings, line);
+	live_ranking_note_sample(planner->ranking, line);
 }
 
 void planner_withdraw_line(struct planner *planner, void *line)
 {
-	if (!standings_withdraw(planner->standings, line))
+	if (!live_ranking_withdraw(planner->ranking, line))
 		return;
-	for (size_t i = 0; i < STANDINGS_RECENT; i++) {
+	for (size_t i = 0; i < LIVE_RANKING_RECENT; i++) {
 		if (planner->recent[i] != line)
 			continue;
 		planner->recent[i] = NULL;
@@ -122,7 +122,7 @@ void planner_withdraw_line(struct planner *planner, void *line)
 bool planner_forget_line(struct planner *planner, void *line)
 {
 	planner_withdraw_line(planner, line);
-	return line != planner->fixed_line && standings_forget(planner->standings, line);
+	return line != planner->fixed_line && live_ranking_forget(planner->ranking, line);
 }
 
 void planner_fix_line(struct planner *planner, void *line)
@@ -133,7 +133,7 @@ void planner_fix_line(struct planner *planner, void *line)
 void planner_drop_line(struct planner *planner, void *line)
 {
 	if (line != planner->fixed_line)
-		standings_drop(planner->standings, line);
+		live_ranking_drop(planner->ranking, line);
 }
 
 static void add_step(struct planner *planner)
@@ -189,27 +189,27 @@ static void *sampled_line(struct planner *planner)
 /* NULL leaves the choice to the samples. */
 static void *line_to_probe(struct planner *planner)
 {
-	void *leader = standings_leader(planner->standings);
-	void *challenger = standings_challenger(planner->standings);
+	void *leader = live_ranking_leader(planner->ranking);
+	void *challenger = live_ranking_challenger(planner->ranking);
 
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
 		return NULL;
 	if (leader && by_chance(planner, LEADER_CHANCE))
 		return leader;
 	/* Two lines are told apart soonest by trying the one that is less known. */
-	if (leader && standings_trials(planner->standings, challenger) >
-		      standings_trials(planner->standings, leader))
+	if (leader && live_ranking_trials(planner->ranking, challenger) >
+		      live_ranking_trials(planner->ranking, leader))
 		return leader;
 	return challenger;
 }
 
 static void *line_to_refine(struct planner *planner)
 {
-	void *leader = standings_leader(planner->standings);
+	void *leader = live_ranking_leader(planner->ranking);
 
 	if (leader && by_chance(planner, LEADER_CURVE_CHANCE))
 		return leader;
-	return standings_runner_up(planner->standings);
+	return live_ranking_runner_up(planner->ranking);
 }
 
 static void *choose_line(struct planner *planner, unsigned int speedup)
@@ -219,7 +219,7 @@ static void *choose_line(struct planner *planner, unsigned int speedup)
 
 	if (planner->fixed_line)
 		return planner->fixed_line;
-	if ((listed || !speedup) && standings_is_recent(planner->standings, planner->last_line))
+	if ((listed || !speedup) && live_ranking_is_recent(planner->ranking, planner->last_line))
 		return planner->last_line;
 	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
 		line = line_to_probe(planner);
@@ -228,50 +228,50 @@ static void *choose_line(struct planner *planner, unsigned int speedup)
 	return line ? line : sampled_line(planner);
 }
 
-static double choose_maturity(const struct planner *planner, const struct trial *trial)
+static double choose_maturity(const struct planner *planner, const struct choice *choice)
 {
-	double trials = standings_trials(planner->standings, trial->line);
+	double trials = live_ranking_trials(planner->ranking, choice->line);
 
 	if (planner->fixed_line)
 		return planner->nr_blocks > 1 ? PACE_MATURE : 0;
-	if (!trial->speedup && planner->has_latency)
+	if (!choice->speedup && planner->has_latency)
 		return planner->usual_maturity;
-	if (!trial->speedup)
+	if (!choice->speedup)
 		return planner->usual_pauses < SLIGHT_PAUSES ? 0 : planner->usual_maturity;
 	return PACE_MATURE *
 	       CLAMP((trials - SCREENING_TRIALS) / (MATURE_TRIALS - SCREENING_TRIALS), 0, 1);
 }
 
-bool planner_next(struct planner *planner, struct trial *trial)
+bool planner_next(struct planner *planner, struct choice *choice)
 {
 	if (!planner->fixed_line && !planner->nr_recent)
 		return false;
 	if (!planner->block.count)
 		start_block(planner);
-	trial->speedup = deck_deal(&planner->block, planner->speedup_random);
-	trial->line = choose_line(planner, trial->speedup);
-	trial->maturity = choose_maturity(planner, trial);
-	planner->last_line = trial->line;
-	standings_note_start(planner->standings, trial);
+	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
+	choice->line = choose_line(planner, choice->speedup);
+	choice->maturity = choose_maturity(planner, choice);
+	planner->last_line = choice->line;
+	live_ranking_note_start(planner->ranking, choice);
 	return true;
 }
 
-void planner_note_result(struct planner *planner, const struct trial *trial,
+void planner_note_result(struct planner *planner, const struct choice *choice,
 			 const struct outcome *outcome)
 {
 	double pauses = (double)outcome->paused_ns / (double)MAX(outcome->real_ns, 1);
 
-	standings_note_result(planner->standings, trial, outcome);
+	live_ranking_note_result(planner->ranking, choice, outcome);
 	planner->has_latency = planner->has_latency || outcome->latency;
-	if (!trial->speedup)
+	if (!choice->speedup)
 		return;
-	planner->usual_maturity += LATEST_WEIGHT * (trial->maturity - planner->usual_maturity);
+	planner->usual_maturity += LATEST_WEIGHT * (choice->maturity - planner->usual_maturity);
 	planner->usual_pauses += LATEST_WEIGHT * (pauses - planner->usual_pauses);
 }
 
 bool planner_settled(const struct planner *planner)
 {
 	if (planner->fixed_line)
-		return standings_precise(planner->standings, SETTLING_TRIALS);
-	return standings_decided(planner->standings, SETTLING_TRIALS);
+		return live_ranking_precise(planner->ranking, SETTLING_TRIALS);
+	return live_ranking_decided(planner->ranking, SETTLING_TRIALS);
 }

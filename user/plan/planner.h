@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "plan/trial.h"
+#include "plan/choice.h"
 
 #define PLANNER_MAX_SPEEDUP 100
 
@@ -38,10 +38,10 @@ void planner_fix_line(struct planner *planner, void *line);
 void planner_drop_line(struct planner *planner, void *line);
 
 /* False while there is no line to draw. */
-bool planner_next(struct planner *planner, struct trial *trial);
+bool planner_next(struct planner *planner, struct choice *choice);
 
 /* For every trial whose window is kept, baselines too, in order of time. */
-void planner_note_result(struct planner *planner, const struct trial *trial,
+void planner_note_result(struct planner *planner, const struct choice *choice,
 			 const struct outcome *outcome);
 
 /*

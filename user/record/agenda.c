@@ -19,15 +19,15 @@ static bool is_bounded(const struct session *session)
 }
 
 static bool prepare(struct session *session, struct window *window, enum window_kind kind,
-		    struct trial trial)
+		    struct choice choice)
 {
 	*window = (struct window){
 		.kind = kind,
-		.trial = trial,
-		.experiment.speedup = trial.speedup * PER_PERCENT,
-		.experiment.flags = kind == WINDOW_DRAG ? COZ_EXPERIMENT_DRAG : 0,
+		.choice = choice,
+		.experiment.speedup = choice.speedup * PER_PERCENT,
+		.experiment.flags = kind == WINDOW_DRAG ? COZ_EXPERIMENT_SLOWDOWN : 0,
 	};
-	return pace_choose(&session->pace, trial.maturity, &window->experiment);
+	return pace_choose(&session->pace, choice.maturity, &window->experiment);
 }
 
 /* As budget_fit(), with @lowest in percent. */
@@ -37,7 +37,7 @@ static bool fit(struct session *session, struct window *window, unsigned int low
 		return true;
 	if (!budget_fit(&session->budget, &window->experiment, lowest * PER_PERCENT, part))
 		return false;
-	window->trial.speedup = window->experiment.speedup / PER_PERCENT;
+	window->choice.speedup = window->experiment.speedup / PER_PERCENT;
 	return true;
 }
 
@@ -57,27 +57,27 @@ static bool admit(struct session *session, const struct window *window, uint64_t
 
 static bool prepare_drag(struct session *session, struct window *window)
 {
-	struct trial drag = { .speedup = LOAD_DRAG_PERCENT };
+	struct choice drag = { .speedup = LOAD_DRAG_PERCENT };
 
 	return prepare(session, window, WINDOW_DRAG, drag) &&
 	       fit(session, window, drag.speedup, 1);
 }
 
-static bool prepare_trial(struct session *session, struct window *window, struct trial trial)
+static bool prepare_trial(struct session *session, struct window *window, struct choice choice)
 {
 	/* Speedups that were asked for by name are given as they are. */
 	bool named = session->settings->nr_speedups;
 	unsigned int lowest;
 
-	if (!named && verdicts_is_waiting(&session->verdicts, trial.line))
-		trial.speedup = MIN(trial.speedup, SPIN_MAX_SPEEDUP);
-	if (prepare(session, window, WINDOW_TRIAL, trial) &&
-	    fit(session, window, named ? trial.speedup : TELLING_PERCENT, MODEST_PART))
+	if (!named && verdicts_is_waiting(&session->verdicts, choice.line))
+		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
+	if (prepare(session, window, WINDOW_TRIAL, choice) &&
+	    fit(session, window, named ? choice.speedup : TELLING_PERCENT, MODEST_PART))
 		return true;
 	/* A shorter window may still fit. */
-	trial.maturity = 0;
-	lowest = named ? trial.speedup : STEP_PERCENT;
-	return prepare(session, window, WINDOW_TRIAL, trial) &&
+	choice.maturity = 0;
+	lowest = named ? choice.speedup : STEP_PERCENT;
+	return prepare(session, window, WINDOW_TRIAL, choice) &&
 	       (fit(session, window, lowest, MODEST_PART) || fit(session, window, lowest, 1));
 }
 
@@ -95,7 +95,7 @@ static unsigned int lowest_speedup(const struct settings *settings)
 /* If not, baselines and checks would cost the target time for nothing. */
 static bool any_trial_fits(struct session *session)
 {
-	struct trial cheapest = { .speedup = lowest_speedup(session->settings) };
+	struct choice cheapest = { .speedup = lowest_speedup(session->settings) };
 	struct agenda *agenda = &session->agenda;
 	struct window window;
 
@@ -140,7 +140,7 @@ static bool pair_is_due(const struct session *session)
 static bool begin_pair(struct session *session, struct window *calm, const struct window *drag)
 {
 	session->agenda.drag_next =
-		prepare(session, calm, WINDOW_CALM, (struct trial){ 0 }) &&
+		prepare(session, calm, WINDOW_CALM, (struct choice){ 0 }) &&
 		admit(session, calm, budget_need(&session->budget, &drag->experiment));
 	return session->agenda.drag_next;
 }
@@ -153,13 +153,13 @@ static bool pair_fits(struct session *session, struct window *drag)
 		return false;
 	both = *drag;
 	both.experiment.deadline_ns *= 2;
-	return fit(session, &both, both.trial.speedup, 1);
+	return fit(session, &both, both.choice.speedup, 1);
 }
 
 bool agenda_next(struct session *session, struct window *window)
 {
 	struct agenda *agenda = &session->agenda;
-	struct trial calm = { .line = (void *)session->verdicts.suspect };
+	struct choice calm = { .line = (void *)session->verdicts.suspect };
 	bool drag_next = agenda->drag_next;
 	struct window drag;
 
@@ -202,7 +202,7 @@ void agenda_charge_pauses(struct session *session)
 	if (state->window.kind == WINDOW_TRIAL)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns);
 	lost_ns = MIN(now->paused_ns - then->paused_ns,
-		      exposed_ns * state->window.trial.speedup / 100);
+		      exposed_ns * state->window.choice.speedup / 100);
 	budget_charge(&session->budget, session_elapsed(session),
 		      (struct budget_cost){ .passing_ns = lost_ns - session->agenda.charged_ns });
 	session->agenda.charged_ns = lost_ns;
@@ -218,8 +218,8 @@ void agenda_note_window(struct session *session, bool kept)
 	agenda_charge_pauses(session);
 	agenda->charged_ns = 0;
 	agenda->drag_next = agenda->drag_next && kept;
-	agenda->drained = kept && (window->kind == WINDOW_DRAG || !window->trial.speedup);
-	agenda->sped_up |= window->kind == WINDOW_TRIAL && window->trial.speedup;
+	agenda->drained = kept && (window->kind == WINDOW_DRAG || !window->choice.speedup);
+	agenda->sped_up |= window->kind == WINDOW_TRIAL && window->choice.speedup;
 	/* Baselines alone claim no gain, so they need no check. */
 	if (window->kind != WINDOW_TRIAL)
 		agenda->saved_ns -= (double)length_ns;

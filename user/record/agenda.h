@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What runs next: the planner's trial, a check on the trials' honesty, or for now nothing. */
+/* What runs next: the planner's choice, a check on the trials' honesty, or for now nothing. */
 #ifndef RECORD_AGENDA_H
 #define RECORD_AGENDA_H
 

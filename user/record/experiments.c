@@ -34,25 +34,25 @@ static GArray *ranges_of(struct session *session, const struct location *line)
 static bool choose(struct session *session, struct window *window)
 {
 	const struct settings *settings = session->settings;
-	struct trial *trial = &window->trial;
+	struct choice *choice = &window->choice;
 
 	if (!settings->end_to_end)
 		return agenda_next(session, window);
 
-	if (session->experiments.begun || !planner_next(session->planner, trial))
+	if (session->experiments.begun || !planner_next(session->planner, choice))
 		return false;
 	/* The only experiment of the run must not go to a baseline that nobody asked for. */
 	if (settings->has_fixed_speedup)
-		trial->speedup = settings->speedups[0];
-	window->experiment.speedup = trial->speedup * (COZ_SPEEDUP_SCALE / 100);
-	window->experiment.pacer = COZ_NO_PACER;
+		choice->speedup = settings->speedups[0];
+	window->experiment.speedup = choice->speedup * (COZ_SPEEDUP_SCALE / 100);
+	window->experiment.window_point = COZ_NO_WINDOW_POINT;
 	window->experiment.deadline_ns = END_TO_END_LEASE_NS;
 	return true;
 }
 
 static bool begin_in_kernel(struct session *session, const struct window *window, GError **err)
 {
-	const struct location *line = window->trial.line;
+	const struct location *line = window->choice.line;
 	struct coz_experiment experiment = window->experiment;
 	g_autoptr(GArray) ranges = NULL;
 
@@ -75,7 +75,7 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 
 static uint64_t arrivals_of(const struct window *window)
 {
-	const struct location *line = window->trial.line;
+	const struct location *line = window->choice.line;
 
 	return line ? line->binary->arrivals : 0;
 }
@@ -124,12 +124,12 @@ static size_t list_visits(const struct session *session, const struct coz_result
 static bool write_result(struct session *session, const struct coz_result *result,
 			 const struct latencies *latencies, GError **err)
 {
-	const struct trial *trial = &session->experiments.window.trial;
-	const struct location *line = trial->line;
+	const struct choice *choice = &session->experiments.window.choice;
+	const struct location *line = choice->line;
 	struct profile_throughput points[COZ_MAX_POINTS + 1];
 	struct profile_experiment record = {
 		.selected = location_for_profile(line),
-		.virtual_speedup = trial->speedup / 100.0,
+		.virtual_speedup = choice->speedup / 100.0,
 		.duration_ns = MAX(result->virtual_ns, 1),
 		.selected_samples = result->tally.selected_samples,
 		.real_duration_ns = result->real_ns,
@@ -173,12 +173,12 @@ static void tell_planner(struct session *session, const struct coz_result *resul
 		.real_ns = result->real_ns,
 		.paused_ns = result->tally.paused_ns,
 		.selected_ns = result->tally.selected_ns,
-		.pacer = window->experiment.pacer,
+		.window_point = window->experiment.window_point,
 		.visits = result->tally.visits,
-		.latency = latencies_of(latencies, window->experiment.pacer),
+		.latency = latencies_of(latencies, window->experiment.window_point),
 	};
 
-	planner_note_result(session->planner, &window->trial, &outcome);
+	planner_note_result(session->planner, &window->choice, &outcome);
 	if (!session->settings->until_confident || session->ending)
 		return;
 	/* A false gain settles as readily as a true one, so the drags have their say first. */
@@ -195,15 +195,16 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 	const struct window *window = &state->window;
 	bool closed = result->window == COZ_WINDOW_CLOSED;
 	bool overdue = !closed && session->now >= state->deadline && !session->slowdown.resting;
-	bool kept = closed && result->tally.visits[window->experiment.pacer] >= PACE_MIN_VISITS;
+	bool kept =
+		closed && result->tally.visits[window->experiment.window_point] >= PACE_MIN_VISITS;
 
 	if (closed || overdue)
 		pace_note_window(&session->pace, closed);
 	if (has_new_copy(state)) {
 		kept = overdue = false;
-		copies_note_loss(&session->copies, window->trial.line,
+		copies_note_loss(&session->copies, window->choice.line,
 				 window->experiment.deadline_ns / PACE_DEADLINE_FACTOR);
-		planner_withdraw_line(session->planner, window->trial.line);
+		planner_withdraw_line(session->planner, window->choice.line);
 	}
 	if (kept || overdue)
 		verdicts_weigh(session, result, overdue);
@@ -222,7 +223,7 @@ static bool use_result(struct session *session, struct coz_result *result, GErro
 		return false;
 	for (unsigned int i = 0; i < session->points.count; i++)
 		result->tally.visits[i] *= session->points.list[i].stride;
-	if (session->experiments.window.experiment.pacer != COZ_NO_PACER)
+	if (session->experiments.window.experiment.window_point != COZ_NO_WINDOW_POINT)
 		return use_paced_result(session, result, &latencies, err);
 
 	/* A run cut short did an unknown share of the work: pauses would read as gain. */
@@ -251,19 +252,19 @@ static bool must_give_up(struct session *session)
 
 	agenda_charge_pauses(session);
 	return session->now >= state->deadline || slowdown_forbids(session) || has_new_copy(state) ||
-	       pace_stalled(&session->pace, state->window.experiment.pacer);
+	       pace_stalled(&session->pace, state->window.experiment.window_point);
 }
 
 bool experiments_advance(struct session *session, bool window_closed, GError **err)
 {
 	const struct experiments *state = &session->experiments;
-	uint32_t pacer = state->window.experiment.pacer;
+	uint32_t window_point = state->window.experiment.window_point;
 
 	if (!state->running)
 		return begin(session, err);
-	if (window_closed || (pacer != COZ_NO_PACER && must_give_up(session)))
+	if (window_closed || (window_point != COZ_NO_WINDOW_POINT && must_give_up(session)))
 		return collect(session, err) && begin(session, err);
-	if (pacer == COZ_NO_PACER)
+	if (window_point == COZ_NO_WINDOW_POINT)
 		return device_extend(session->device, END_TO_END_LEASE_NS, err);
 	return slowdown_stay_awake(session, &state->window.experiment, err);
 }

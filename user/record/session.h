@@ -88,13 +88,13 @@ enum window_kind {
 
 struct window {
 	enum window_kind kind;
-	struct trial trial;	/* a check may have no line */
+	struct choice choice;	/* a check may have no line */
 	struct coz_experiment experiment;
 };
 
 /* Kept by agenda.c. */
 struct agenda {
-	struct trial held;	/* dealt by the planner, and waiting for the budget */
+	struct choice held;	/* dealt by the planner, and waiting for the budget */
 	bool holding;
 	bool waiting;
 	bool sped_up;		/* a trial above 0% has run */

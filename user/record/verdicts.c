@@ -5,7 +5,7 @@
 #include "record/diagnosis.h"
 #include "record/location.h"
 
-/* Only the pacer's visits fit a window exactly. Another point's may be out by one. */
+/* Only the window point's visits fit a window exactly. Another point's may be out by one. */
 #define MIN_OTHER_VISITS 20
 
 void verdicts_init(struct verdicts *verdicts)
@@ -27,7 +27,7 @@ void verdicts_clear(struct verdicts *verdicts)
 	g_array_unref(verdicts->spin_waits);
 }
 
-/* One for each point, since any of them may be the pacer. */
+/* One for each point, since any of them may be the window point. */
 static struct spin *spins_of(struct verdicts *verdicts, const struct location *line)
 {
 	struct spin *spins = g_hash_table_lookup(verdicts->spins, line);
@@ -71,11 +71,11 @@ static void weigh_line(struct session *session, const struct coz_result *result,
 {
 	const struct experiments *state = &session->experiments;
 	const struct coz_tally *now = &session->status.tally, *then = &state->tally_before;
-	const struct location *line = state->window.trial.line;
+	const struct location *line = state->window.choice.line;
 	struct verdicts *verdicts = &session->verdicts;
 	struct spin *spins = spins_of(verdicts, line);
 	struct spin_window window = {
-		.speedup = state->window.trial.speedup,
+		.speedup = state->window.choice.speedup,
 		.overdue = overdue,
 		.real_ns = overdue ? session->now - state->began_at : result->real_ns,
 		.selected_ns = overdue ? now->selected_ns - then->selected_ns :
@@ -90,7 +90,7 @@ static void weigh_line(struct session *session, const struct coz_result *result,
 					  result->tally.visits[i];
 		settled |= spin_observe(&spins[i], &window);
 	}
-	if (spin_needs_calm(&spins[state->window.experiment.pacer], &window))
+	if (spin_needs_calm(&spins[state->window.experiment.window_point], &window))
 		verdicts->suspect = line;
 	if (settled && verdicts_is_waiting(verdicts, line))
 		mark_waiting(session, line);
@@ -107,25 +107,25 @@ static void mark_limited(struct session *session, const char *point)
 static void weigh_point(struct session *session, const struct coz_result *result, uint32_t point)
 {
 	const struct window *window = &session->experiments.window;
-	const struct trial *trial = &window->trial;
+	const struct choice *choice = &window->choice;
 	struct load *load = session->verdicts.loads->pdata[point];
 	uint64_t visits = result->tally.visits[point];
-	bool enough = visits >= (point == window->experiment.pacer ? 1 : MIN_OTHER_VISITS);
+	bool enough = visits >= (point == window->experiment.window_point ? 1 : MIN_OTHER_VISITS);
 	double period = enough ? (double)result->virtual_ns / (double)visits : 0;
 
-	if (!trial->speedup)
+	if (!choice->speedup)
 		load_note_baseline(load, period,
 				   (double)result->tally.sampled_ns / (double)result->real_ns);
 	else if (enough && window->kind == WINDOW_DRAG && load_note_drag(load, period))
 		mark_limited(session, session->points.list[point].name);
 	else if (enough && window->kind == WINDOW_TRIAL &&
-		 !verdicts_is_waiting(&session->verdicts, trial->line))
-		load_note_trial(load, trial->line, trial->speedup, period);
+		 !verdicts_is_waiting(&session->verdicts, choice->line))
+		load_note_trial(load, choice->line, choice->speedup, period);
 }
 
 void verdicts_weigh(struct session *session, const struct coz_result *result, bool overdue)
 {
-	if (session->experiments.window.trial.line)
+	if (session->experiments.window.choice.line)
 		weigh_line(session, result, overdue);
 	for (uint32_t point = 0; !overdue && point < session->verdicts.loads->len; point++)
 		weigh_point(session, result, point);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An experiment as the planner sees it: what to try, and what came of it. */
-#ifndef PLAN_TRIAL_H
-#define PLAN_TRIAL_H
+#ifndef PLAN_CHOICE_H
+#define PLAN_CHOICE_H
 
 #include <coz_abi.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* To the planner a line is only an identity: any pointer but NULL. */
-struct trial {
+struct choice {
 	void *line;
 	unsigned int speedup;	/* percent */
 	double maturity;	/* how long it should be, for pace_choose() */
@@ -20,9 +20,9 @@ struct outcome {
 	uint64_t real_ns;
 	uint64_t paused_ns;	/* summed over threads */
 	uint64_t selected_ns;
-	uint32_t pacer;
+	uint32_t window_point;
 	const __u64 *visits;	/* COZ_MAX_POINTS of them */
-	const struct coz_latency *latency;	/* the pacer's, or NULL */
+	const struct coz_latency *latency;	/* the window point's, or NULL */
 };
 
 #endif
