@@ -22,7 +22,7 @@ struct run {
 	unsigned int warnings;
 };
 
-static struct location line;
+static struct target line;
 
 static void count_warning(const char *text, void *data)
 {

@@ -40,9 +40,9 @@ static double gaussian(void)
 
 static uint32_t number_of(unsigned int line)
 {
-	struct profile_location location = { .file = "a.c", .line = line };
+	struct target location = { .name = "a.c", .line = line };
 
-	return profile_line_number(profile, &location);
+	return profile_target_number(profile, &location);
 }
 
 /* Pauses stretch the real time by the speedup. */
@@ -50,7 +50,7 @@ static void try(unsigned int line, double speedup, double gain)
 {
 	struct count visits = { 0, VISITS };
 	struct experiment experiment = {
-		.line = number_of(line),
+		.target = number_of(line),
 		.speedup = lround(speedup * PROFILE_SPEEDUP_SCALE),
 		.duration_ns = llround(VISITS * period_ns * (1 - gain + noise * gaussian())),
 		.real_duration_ns = llround(VISITS * period_ns * (1 + speedup)),
@@ -77,7 +77,7 @@ static const struct result *result_for(unsigned int line)
 	if (!analysis)
 		analysis = analysis_new(profile);
 	for (size_t i = 0; i < analysis->results->len; i++) {
-		if (analysis_result(analysis, i)->location->line == line)
+		if (analysis_result(analysis, i)->target->line == line)
 			return analysis_result(analysis, i);
 	}
 	return NULL;
@@ -149,7 +149,7 @@ static void test_experiment_without_visits_counts(void)
 	for (int i = 0; i < 8; i++) {
 		struct count visits[] = { { 0, 10 }, { 1, i < 4 ? 1 : 2 } };
 		struct experiment experiment = {
-			.line = number_of(1), .speedup = i < 4 ? 0 : 5000, .duration_ns = 1000,
+			.target = number_of(1), .speedup = i < 4 ? 0 : 5000, .duration_ns = 1000,
 		};
 
 		profile_add_experiment(profile, &experiment, visits, i < 6 ? 2 : 1);
@@ -172,7 +172,7 @@ static void test_luck_does_not_win(void)
 	}
 	try_pairs(3, 10, 0);
 	g_assert_cmpfloat(result_for(2)->slope.value, >, result_for(1)->slope.value);
-	g_assert_cmpuint(analysis_result(analysis, 0)->location->line, ==, 1);
+	g_assert_cmpuint(analysis_result(analysis, 0)->target->line, ==, 1);
 }
 
 static void test_phases(void)

@@ -14,7 +14,7 @@ static void add_as(struct symbolizer *symbolizer, uint32_t id, const char *file,
 }
 
 /* Asserts that the code of @location is in the objects @first to @last, and leads back to it. */
-static void assert_in(struct symbolizer *symbolizer, const struct location *location,
+static void assert_in(struct symbolizer *symbolizer, const struct target *location,
 		      uint32_t first, uint32_t last)
 {
 	g_autoptr(GArray) ranges = NULL;
@@ -32,7 +32,7 @@ static void assert_in(struct symbolizer *symbolizer, const struct location *loca
 	}
 }
 
-static const struct location *find_in(struct symbolizer *symbolizer, const char *lib, GError **err)
+static const struct target *find_in(struct symbolizer *symbolizer, const char *lib, GError **err)
 {
 	g_autofree char *spec = g_strjoin(":", lib, fixture_mark("mix.h", "mix"), NULL);
 
@@ -85,7 +85,7 @@ static void test_functions(void)
 static void test_no_build_id(void)
 {
 	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
-	const struct location *location;
+	const struct target *location;
 
 	fixture_build("gcc -O2 -g -Wl,--build-id=none", "plain");
 	fixture_build("gcc -O1 -g -Wl,--build-id=none", "other");
@@ -95,7 +95,7 @@ static void test_no_build_id(void)
 	add_as(symbolizer, 2, "copy", "/app");
 	add_as(symbolizer, 3, "other", "/app");
 	assert_in(symbolizer, location, 1, 2);
-	g_assert_cmpuint(strlen(location->binary->checksum), ==, 8);
+	g_assert_cmpuint(strlen(symbolizer_binary(location)->checksum), ==, 8);
 	symbolizer_free(symbolizer);
 }
 

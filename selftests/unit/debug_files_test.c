@@ -102,7 +102,7 @@ static char *describe(struct object *object)
 		if (line_index_locate(index, offset, offer_all, text, &found))
 			g_string_append_printf(text, ":%u@%u\n", found.line, (unsigned int)offset);
 	}
-	line_index_entries(index, &(struct location){ found.file, 13, NULL }, offsets);
+	line_index_entries(index, &(struct location){ found.file, 13 }, offsets);
 	g_array_sort(offsets, sorted_compare);
 	append_offsets(text, offsets);
 	return g_string_free(text, false);
@@ -306,7 +306,7 @@ static void test_pieces(void)
 {
 	g_autoptr(GArray) cold = NULL;
 	struct symbolizer *symbolizer;
-	const struct location *line;
+	const struct target *line;
 	bool met = false;
 
 	enter_new_folder();

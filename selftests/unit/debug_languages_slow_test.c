@@ -29,12 +29,12 @@ static struct code_range check_line(struct symbolizer *symbolizer, const char *f
 	g_autofree char *path = g_strconcat("../debug/", file, NULL);
 	const char *spec = strrchr(fixture_mark(path, mark), '/') + 1;
 	const struct fixture_instruction *first = (void *)code->data;
-	const struct location *line = symbolizer_find_line(symbolizer, spec, NULL);
+	const struct target *line = symbolizer_find_line(symbolizer, spec, NULL);
 	g_autoptr(GArray) ranges = NULL;
 	struct code_range all;
 
 	g_assert_nonnull(line);
-	g_assert_true(line->file[0] == '/' && g_file_test(line->file, G_FILE_TEST_IS_REGULAR));
+	g_assert_true(line->name[0] == '/' && g_file_test(line->name, G_FILE_TEST_IS_REGULAR));
 	ranges = symbolizer_ranges(symbolizer, line);
 	g_assert_cmpuint(ranges->len, >, 0);
 	all = g_array_index(ranges, struct code_range, 0);

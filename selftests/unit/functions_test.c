@@ -31,12 +31,12 @@ static uint64_t offset_of_body(unsigned char number)
 
 static const char *name_at(struct symbolizer *symbolizer, uint64_t offset)
 {
-	const struct location *location = symbolizer_locate(symbolizer, 1, offset);
+	const struct target *location = symbolizer_locate(symbolizer, 1, offset);
 
 	if (!location)
 		return NULL;
 	g_assert_cmpuint(location->line, ==, 0);
-	return strchr(location->file, ':') + 1;
+	return strchr(location->name, ':') + 1;
 }
 
 static void test_names(void)
@@ -97,7 +97,7 @@ static void test_find(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		GError *err = NULL;
-		const struct location *found;
+		const struct target *found;
 
 		found = symbolizer_find_function(symbolizer, cases[i].spec, &err);
 		g_assert_no_error(err);
@@ -158,7 +158,7 @@ static void test_ranges(void)
 	uint64_t first = offset_of_body(1), last = offset_of_body(23) + 16;
 
 	for (uint64_t offset = first; offset < last; offset++) {
-		const struct location *location = symbolizer_locate(symbolizer, 1, offset);
+		const struct target *location = symbolizer_locate(symbolizer, 1, offset);
 		g_autoptr(GArray) ranges =
 			location ? symbolizer_ranges(symbolizer, location) : NULL;
 

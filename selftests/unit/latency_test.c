@@ -50,7 +50,7 @@ static void write_window(struct profile_writer *writer, const struct server *ser
 	};
 	/* The rate is fixed and nothing is paused, so throughput's bounds allow no gain. */
 	struct profile_experiment experiment = {
-		.selected = { .file = "server.c", .line = 1 },
+		.selected = { .name = "server.c", .line = 1 },
 		.virtual_speedup = number % 2 * 0.5,
 		.duration_ns = WINDOW_NS, .real_duration_ns = WINDOW_NS,
 		.points = &ends, .nr_points = 1, .latencies = &latency, .nr_latencies = 1,
@@ -179,28 +179,28 @@ static unsigned int trials_of_inner_line(bool with_latency)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	__u64 visits[COZ_MAX_POINTS] = { 100 };
 	unsigned int count = 0;
-	int inner, outer;
+	const struct target inner = { .line = 1 }, outer = { .line = 2 };
 
 	for (int i = 0; i < 300; i++) {
 		struct coz_latency latency = { .window.departures = visits[0] };
 		struct outcome outcome = { .visits = visits, .selected_ns = WINDOW_NS / 2 };
-		struct trial trial;
+		struct choice choice;
 		double left;
 
 		planner_note_sample(planner, &inner);
 		planner_note_sample(planner, &outer);
-		g_assert_true(planner_next(planner, &trial));
-		planner_note_sample(planner, trial.line);
-		left = 1 - trial.speedup / 200.0;
-		outcome.virtual_ns = WINDOW_NS * (trial.line == &outer ? left : 1) *
+		g_assert_true(planner_next(planner, &choice));
+		planner_note_sample(planner, choice.target);
+		left = 1 - choice.speedup / 200.0;
+		outcome.virtual_ns = WINDOW_NS * (choice.target == &outer ? left : 1) *
 				     around_one(random, 0.02);
 		outcome.paused_ns = WINDOW_NS * (1 - left);
 		outcome.real_ns = outcome.virtual_ns + outcome.paused_ns;
-		latency.window.flight_ns = WINDOW_NS * (trial.line == &inner ? left : 1) *
+		latency.window.flight_ns = WINDOW_NS * (choice.target == &inner ? left : 1) *
 					   around_one(random, 0.02);
 		outcome.latency = with_latency ? &latency : NULL;
-		planner_note_result(planner, &trial, &outcome);
-		count += trial.line == &inner && trial.speedup && trial.speedup < 60;
+		planner_note_result(planner, &choice, &outcome);
+		count += choice.target == &inner && choice.speedup && choice.speedup < 60;
 	}
 	planner_free(planner);
 	return count;

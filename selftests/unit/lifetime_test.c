@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "heap.h"
-#include "record/location.h"
 #include "record/samples.h"
 #include "symbols_fixture.h"
 
@@ -42,14 +41,14 @@ static void test_closed(const void *build)
 
 	for (unsigned int i = 0; i < code->len; i++) {
 		uint64_t offset = g_array_index(code, struct fixture_instruction, i).offset;
-		const struct location *expected = symbolizer_locate(open_one, 1, offset);
-		const struct location *found = symbolizer_locate(closed, 1, offset);
+		const struct target *expected = symbolizer_locate(open_one, 1, offset);
+		const struct target *found = symbolizer_locate(closed, 1, offset);
 		g_autoptr(GArray) ranges = found ? symbolizer_ranges(closed, found) : NULL;
 
 		g_assert_cmpint(!found, ==, !expected);
 		if (!found)
 			continue;
-		g_assert_true(found->file == expected->file && found->line == expected->line);
+		g_assert_true(found->name == expected->name && found->line == expected->line);
 		g_assert_cmpuint(ranges->len, >, 0);
 	}
 	symbolizer_free(closed);
@@ -67,7 +66,7 @@ static void test_return(void)
 {
 	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
 	uint64_t offset = offset_of_main();
-	const struct location *line;
+	const struct target *line;
 	GList *orphaned;
 
 	add_as(symbolizer, 1, "/test");
@@ -80,13 +79,13 @@ static void test_return(void)
 	g_list_free(orphaned);
 
 	add_as(symbolizer, 3, "/test");
-	g_assert_cmpuint(line->binary->arrivals, ==, 2);
+	g_assert_cmpuint(symbolizer_binary(line)->arrivals, ==, 2);
 	g_assert_true(symbolizer_locate(symbolizer, 3, offset) == line);
-	g_assert_cmpuint(line->binary->arrivals, ==, 3);
+	g_assert_cmpuint(symbolizer_binary(line)->arrivals, ==, 3);
 	symbolizer_free(symbolizer);
 }
 
-static bool give_up(const struct location *line, void *data)
+static bool give_up(const struct target *line, void *data)
 {
 	struct session *session = data;
 
@@ -98,7 +97,7 @@ static void run_briefly(struct session *session, uint32_t id, uint64_t offset)
 {
 	g_autofree char *path = g_strdup_printf("/tests/%u", id);
 	uint64_t count = id;
-	struct trial trial;
+	struct choice choice;
 	void *line;
 
 	add_as(session->symbolizer, id, path);
@@ -106,12 +105,12 @@ static void run_briefly(struct session *session, uint32_t id, uint64_t offset)
 	g_hash_table_insert(session->samples.counts, line, g_memdup2(&count, sizeof(count)));
 	planner_note_sample(session->planner, line);
 	if (id % 1000 == 1) {
-		g_assert_true(planner_next(session->planner, &trial));
-		g_assert_true(trial.line == line);
+		g_assert_true(planner_next(session->planner, &choice));
+		g_assert_true(choice.target == line);
 	}
 	g_list_free(symbolizer_remove(session->symbolizer, id));
 	planner_withdraw_line(session->planner, line);
-	g_assert_false(planner_next(session->planner, &trial));
+	g_assert_false(planner_next(session->planner, &choice));
 	symbolizer_prune(session->symbolizer, give_up, session);
 }
 

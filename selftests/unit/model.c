@@ -51,7 +51,7 @@ static unsigned int run_for(struct model_session *session, double work_ns, doubl
 	for (unsigned int turn = 0; session->planner && turn < most; turn++)
 		for (int i = 0; i < MODEL_LINES; i++)
 			if (turn < counts[i])
-				planner_note_sample(session->planner, &session->samples[i]);
+				planner_note_sample(session->planner, &session->targets[i]);
 	session->seconds += real_ns / 1e9;
 	return counts[selected];
 }
@@ -68,8 +68,8 @@ void model_start(struct model_session *session, const struct model *model, uint3
 	profile_add_run(session->profile, NULL);
 	profile_point_number(session->profile, "served");
 	for (unsigned int i = 0; i < MODEL_LINES; i++)
-		profile_line_number(session->profile,
-				    &(struct profile_location){ .file = "a.c", .line = i });
+		profile_target_number(session->profile,
+				      &(struct target){ .name = "a.c", .line = i });
 	run_for(session, 50e6, 50e6, 0);
 }
 
@@ -91,7 +91,7 @@ static struct choice unplanned_trial(struct model_session *session)
 			break;
 	}
 	return (struct choice){
-		.line = &session->samples[session->last_line],
+		.target = &session->targets[session->last_line],
 		.speedup = slot == 1 ? 0 : 5 * g_rand_int_range(session->random, 1, 21),
 	};
 }
@@ -122,7 +122,7 @@ static struct experiment measure(struct model_session *session, const struct cho
 {
 	const struct model *model = session->model;
 	struct coz_experiment window = window_for(choice->maturity);
-	int index = (uint64_t *)choice->line - session->samples;
+	int index = choice->target - session->targets;
 	double speedup = choice->speedup / 100.0, stretch = stretch_of(session, index, speedup);
 	double real = window.length_ns, work = real / stretch;
 	double spread = model->noise * pow(200e6 / real, 0.5);
@@ -134,7 +134,7 @@ static struct experiment measure(struct model_session *session, const struct cho
 	samples = run_for(session, work, real, index);
 	*visits = MAX(llround(work * speed / VISIT_NS), 1);
 	return (struct experiment){
-		.line = index,
+		.target = index,
 		.speedup = lround(speedup * PROFILE_SPEEDUP_SCALE),
 		.duration_ns = llround(real - speedup * samples * SAMPLE_NS),
 		.real_duration_ns = window.length_ns,
@@ -157,7 +157,7 @@ void model_step(struct model_session *session)
 		choice = unplanned_trial(session);
 	session->nr_steps++;
 	experiment = measure(session, &choice, visits);
-	session->trials[experiment.line] += choice.speedup > 0;
+	session->trials[experiment.target] += choice.speedup > 0;
 	profile_add_experiment(session->profile, &experiment, &(struct count){ 0, visits[0] }, 1);
 	if (session->planner)
 		planner_note_result(session->planner, &choice, &(struct outcome){

@@ -30,6 +30,7 @@ struct model_session {
 	struct profile *profile;
 	GRand *random;
 	double seconds;
+	struct target targets[MODEL_LINES];
 	uint64_t samples[MODEL_LINES];
 	unsigned int trials[MODEL_LINES];
 	unsigned int nr_steps;

@@ -9,7 +9,7 @@
 #define DEFAULT_BLOCK	5
 #define FIXED_BLOCK	3
 
-static char lines[3];
+static const struct target lines[] = { { .line = 1 }, { .line = 2 }, { .line = 3 } };
 
 /* Three samples in four are on the first line, and the rest on the second. */
 static struct planner *sampled_planner(uint32_t seed, const unsigned int *speedups, size_t count)
@@ -34,13 +34,13 @@ static struct choice next(struct planner *planner)
 static int take_block(struct planner *planner, int size, int *tried)
 {
 	int baseline = -1;
-	void *line = NULL;
+	const struct target *line = NULL;
 
 	for (int i = 0; i < size; i++) {
 		struct choice choice = next(planner);
 
-		g_assert_true(size == DEFAULT_BLOCK || !line || line == choice.line);
-		line = choice.line;
+		g_assert_true(size == DEFAULT_BLOCK || !line || line == choice.target);
+		line = choice.target;
 		tried[choice.speedup]++;
 		if (!choice.speedup) {
 			g_assert_cmpint(baseline, ==, -1);
@@ -137,11 +137,11 @@ static void test_lines_follow_recent_samples(void)
 	struct planner *planner = sampled_planner(3, NULL, 0);
 
 	for (int i = 0; i < 31; i++)
-		g_assert_true(next(planner).line != &lines[2]);
+		g_assert_true(next(planner).target != &lines[2]);
 	for (int i = 0; i < 1000; i++)
 		planner_note_sample(planner, &lines[2]);
 	for (int i = 0; i < 300; i++)
-		g_assert_true(next(planner).line == &lines[2]);
+		g_assert_true(next(planner).target == &lines[2]);
 	planner_free(planner);
 }
 
@@ -153,7 +153,7 @@ static void test_fixed_line_needs_no_samples(void)
 	g_assert_false(planner_next(planner, &choice));
 	planner_fix_line(planner, &lines[2]);
 	for (int i = 0; i < 30; i++) {
-		g_assert_true(next(planner).line == &lines[2]);
+		g_assert_true(next(planner).target == &lines[2]);
 		planner_note_sample(planner, &lines[0]);
 	}
 	planner_free(planner);
@@ -189,7 +189,7 @@ static void test_a_dropped_line_is_only_explored(void)
 	for (int i = 0; i < 1000; i++) {
 		struct choice choice = next(planner);
 
-		tries += choice.speedup >= 60 && choice.speedup <= 90 && choice.line == &lines[0];
+		tries += choice.speedup >= 60 && choice.speedup <= 90 && choice.target == &lines[0];
 	}
 	g_assert_cmpint(tries, <, 100);
 	planner_free(planner);

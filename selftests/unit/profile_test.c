@@ -37,7 +37,7 @@ static const char run[] = STARTUP EXPERIMENT THROUGHPUT RUNTIME SAMPLING
 
 static const struct profile_throughput points[] = { { "idle", 0 }, { "served", 212 } };
 static const struct profile_experiment example = {
-	{ .file = "src/queue.c", .line = 41 }, 0.35, 182000000, 64, 5, 4, 3, 2, 1,
+	{ .name = "src/queue.c", .line = 41 }, 0.35, 182000000, 64, 5, 4, 3, 2, 1,
 	.points = points, .nr_points = G_N_ELEMENTS(points),
 };
 
@@ -57,8 +57,8 @@ static struct profile_writer *start_run(const char *path)
 static void write_run(const struct profile_experiment *experiment)
 {
 	static const struct profile_sample samples[] = {
-		{ { .file = "b.c", .line = 1 }, 1 }, { { .file = "a.c", .line = 10 }, 2 },
-		{ { .file = "a.c", .line = 9 }, 3 }, { { .file = "a.c", .line = 1 }, 0 },
+		{ { .name = "b.c", .line = 1 }, 1 }, { { .name = "a.c", .line = 10 }, 2 },
+		{ { .name = "a.c", .line = 9 }, 3 }, { { .name = "a.c", .line = 1 }, 0 },
 	};
 	struct profile_ending ending = {
 		.duration_ns = 9,
@@ -208,16 +208,16 @@ static void test_closed_pipe(void)
 static void test_odd_values_survive(void)
 {
 	struct profile_experiment odd = example;
-	const struct profile_location *location;
+	const struct target *location;
 	struct profile *profile;
 
-	odd.selected.file = "\"a\"\n\xff.c";
+	odd.selected.name = "\"a\"\n\xff.c";
 	odd.duration_ns = -5;
 	unlink(PATH);
 	write_run(&odd);
 	profile = read_back(NULL);
-	location = profile->lines->pdata[0];
-	g_assert_cmpstr(location->file, ==, "\"a\"\n\xef\xbf\xbd.c");
+	location = profile->targets->pdata[0];
+	g_assert_cmpstr(location->name, ==, "\"a\"\n\xef\xbf\xbd.c");
 	g_assert_cmpint(profile_experiment(profile, 0)->duration_ns, ==, -5);
 	g_assert_cmpuint(profile_experiment(profile, 0)->speedup, ==, 3500);
 	g_assert_cmpuint(profile_visits(profile, profile_experiment(profile, 0), 0), ==, 212);

@@ -83,7 +83,7 @@ static struct model server(void)
 static int first_line(struct model_session *session)
 {
 	struct analysis *analysis = model_report(session);
-	int line = analysis->results->len ? (int)analysis_result(analysis, 0)->location->line : -1;
+	int line = analysis->results->len ? (int)analysis_result(analysis, 0)->target->line : -1;
 
 	analysis_free(analysis);
 	return line;
@@ -95,7 +95,7 @@ static struct result result_of(struct model_session *session, unsigned int line)
 	struct result result = { 0 };
 
 	for (size_t i = 0; i < analysis->results->len; i++)
-		if (analysis_result(analysis, i)->location->line == line)
+		if (analysis_result(analysis, i)->target->line == line)
 			result = *analysis_result(analysis, i);
 	analysis_free(analysis);
 	return result;
@@ -180,11 +180,11 @@ static void test_intervals_survive_the_choice(void)
 		analysis = model_report(&session);
 		for (size_t i = 0; i < analysis->results->len; i++, count++) {
 			const struct result *result = analysis_result(analysis, i);
-			double truth = model.lines[result->location->line].slope;
+			double truth = model.lines[result->target->line].slope;
 			bool inside = result->slope.low <= truth && truth <= result->slope.high;
 
 			covered += inside;
-			if (result->location->line == BEST) {
+			if (result->target->line == BEST) {
 				best_covered += inside;
 				best += result->slope.value / runs;
 			}
@@ -212,7 +212,7 @@ static void test_only_phases_are_scaled(void)
 		run_until(&session, HORIZON);
 		mean += result_of(&session, 1).slope.value / SEEDS;
 		g_assert_cmpfloat(result_of(&session, BEST).phase_share, ==, 1);
-		if (result_of(&session, 19).location)
+		if (result_of(&session, 19).target)
 			g_assert_cmpfloat(result_of(&session, 19).phase_share, ==, 1);
 		model_end(&session);
 	}
@@ -244,7 +244,7 @@ static void test_fixed_tiny_line_reads_tiny_and_settles(void)
 	struct estimate slope;
 
 	model_start(&session, &model, 1, true);
-	planner_fix_line(session.planner, &session.samples[19]);
+	planner_fix_line(session.planner, &session.targets[19]);
 	while (session.seconds < HORIZON && !planner_settled(session.planner))
 		model_step(&session);
 	slope = result_of(&session, 19).slope;

@@ -21,7 +21,7 @@ static char **ask_addr2line(const GArray *instructions)
 	return g_strsplit(output, "\n0x", -1);
 }
 
-static bool covers(struct symbolizer *symbolizer, const struct location *location, uint64_t offset)
+static bool covers(struct symbolizer *symbolizer, const struct target *location, uint64_t offset)
 {
 	g_autoptr(GArray) ranges = symbolizer_ranges(symbolizer, location);
 	const struct code_range *range = (void *)ranges->data;
@@ -58,7 +58,7 @@ static void check_ranges(struct symbolizer *symbolizer, GPtrArray *frames, uint6
 	static const char *specs[G_N_ELEMENTS(marks)];
 
 	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-		const struct location *location;
+		const struct target *location;
 		bool expected = false;
 
 		specs[i] = specs[i] ?: fixture_mark("main.c", marks[i]);
@@ -78,12 +78,12 @@ static void check_scope(const GArray *instructions, char **answers, const char *
 
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
-		const struct location *location = symbolizer_locate(symbolizer, 1, offset);
+		const struct target *location = symbolizer_locate(symbolizer, 1, offset);
 		g_autoptr(GPtrArray) frames = frames_in_scope(answers[i + 1], suffix);
 		g_autofree char *found = NULL;
 
 		if (location) {
-			found = g_strdup_printf("%s:%u", location->file, location->line);
+			found = g_strdup_printf("%s:%u", location->name, location->line);
 			g_assert_true(covers(symbolizer, location, offset));
 			located++;
 		}
@@ -135,7 +135,7 @@ static void test_discarded(const void *flags)
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		g_assert_true(g_str_has_suffix(symbolizer_locate(symbolizer, 1, offset)->file,
+		g_assert_true(g_str_has_suffix(symbolizer_locate(symbolizer, 1, offset)->name,
 					       "/one/part.c"));
 	}
 	symbolizer_free(symbolizer);
@@ -180,7 +180,7 @@ static void test_system_headers(void)
 {
 	struct symbolizer *all, *usual;
 	g_autoptr(GArray) instructions = NULL;
-	const struct location *call;
+	const struct target *call;
 	unsigned int inlined = 0;
 
 	fixture_build("gcc -O2 -g", "program");
@@ -191,7 +191,7 @@ static void test_system_headers(void)
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		if (strcmp(symbolizer_locate(all, 1, offset)->file, "/usr/include/stdlib.h") != 0)
+		if (strcmp(symbolizer_locate(all, 1, offset)->name, "/usr/include/stdlib.h") != 0)
 			continue;
 		g_assert_true(symbolizer_locate(usual, 1, offset) == call);
 		inlined++;

@@ -7,6 +7,8 @@
 
 #define SEEDS 200
 
+static const struct target line;
+
 struct model {
 	double slope;		/* that the experiments claim */
 	double loss;		/* per unit of drag */
@@ -37,7 +39,8 @@ static unsigned int count_limited(struct model model, unsigned int pairs)
 
 			load_note_baseline(load, noisy(random, 1, model.noise), model.busy);
 			found += load_note_drag(load, noisy(random, dragged, model.noise));
-			load_note_trial(load, &model, speedup, noisy(random, sped, model.noise));
+			load_note_trial(load, &line, speedup,
+					noisy(random, sped, model.noise));
 		}
 		load_free(load);
 	}
@@ -69,7 +72,7 @@ static void test_drags_become_seldom(void)
 	load_note_baseline(load, 1, 1);
 	g_assert_cmpfloat(load_drag_share(load), ==, LOAD_EAGER_SHARE);
 	for (int i = 0; i < 6; i++) {
-		load_note_trial(load, load, 50, 0.8);
+		load_note_trial(load, &line, 50, 0.8);
 		load_note_drag(load, 1.25);
 	}
 	g_assert_cmpfloat(load_drag_share(load), <, 0.05);

@@ -94,7 +94,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	const struct trials *trials = &work->trials;
 	uint32_t line = trials_at(trials, span.first)->line;
 	struct result result = {
-		.location = analysis->profile->lines->pdata[line],
+		.target = analysis->profile->targets->pdata[line],
 		.point = work->point,
 		.measure = trials->measure,
 		.experiments = span.end - span.first + trials->lines[line].baselines,
@@ -170,7 +170,7 @@ static void analyse_point(struct analysis *analysis, uint32_t point)
 
 static double *share_samples(const struct profile *profile)
 {
-	double *shares = g_new0(double, profile->lines->len);
+	double *shares = g_new0(double, profile->targets->len);
 	double total = 0;
 
 	for (size_t i = 0; i < profile->samples->len; i++) {
@@ -179,7 +179,7 @@ static double *share_samples(const struct profile *profile)
 		shares[samples.id] += (double)samples.value;
 		total += (double)samples.value;
 	}
-	for (size_t line = 0; line < profile->lines->len; line++)
+	for (size_t line = 0; line < profile->targets->len; line++)
 		shares[line] = total > 0 ? shares[line] / total : NAN;
 	return shares;
 }
@@ -196,7 +196,7 @@ static int compare_results(const void *left, const void *right)
 		return a->sure_slope > b->sure_slope ? -1 : 1;
 	if (a->slope.low != b->slope.low)
 		return a->slope.low > b->slope.low ? -1 : 1;
-	return profile_location_compare(a->location, b->location);
+	return target_compare(a->target, b->target);
 }
 
 static struct analysis *empty_analysis(const struct profile *profile)
@@ -262,7 +262,7 @@ GPtrArray *analysis_ranking(const struct analysis *analysis, uint32_t point, enu
 		const struct result *result = analysis_result(analysis, i);
 
 		if (result->point == point && result->measure == measure &&
-		    !profile_is_spin_wait(analysis->profile, result->location))
+		    !profile_is_spin_wait(analysis->profile, result->target))
 			g_ptr_array_add(ranking, (void *)result);
 	}
 	return ranking;

@@ -35,7 +35,7 @@ enum verdict {
 };
 
 struct result {
-	const struct profile_location *location;
+	const struct target *target;
 	uint32_t point;
 	enum measure measure;
 	struct estimate slope;

@@ -15,8 +15,8 @@ static const struct result *find_line(const GPtrArray *ranking, const struct res
 	for (unsigned int i = 0; wanted && i < ranking->len; i++) {
 		const struct result *result = ranking->pdata[i];
 
-		if (result->location->line == wanted->location->line &&
-		    g_str_equal(result->location->file, wanted->location->file))
+		if (result->target->line == wanted->target->line &&
+		    g_str_equal(result->target->name, wanted->target->name))
 			return result;
 	}
 	return NULL;

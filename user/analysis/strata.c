@@ -13,10 +13,10 @@ static void divide_run(struct strata *strata, const struct profile *profile, str
 		       struct tally *tallies)
 {
 	for (uint32_t i = run.first; i < run.end; i++)
-		tallies[profile_experiment(profile, i)->line].baselines +=
+		tallies[profile_experiment(profile, i)->target].baselines +=
 			!profile_experiment(profile, i)->speedup;
 	for (uint32_t i = run.first; i < run.end; i++) {
-		struct tally *tally = &tallies[profile_experiment(profile, i)->line];
+		struct tally *tally = &tallies[profile_experiment(profile, i)->target];
 
 		if (tally->baselines < MIN_BASELINES)
 			continue;
@@ -28,12 +28,12 @@ static void divide_run(struct strata *strata, const struct profile *profile, str
 		strata->holds[i] = true;
 	}
 	for (uint32_t i = run.first; i < run.end; i++)
-		tallies[profile_experiment(profile, i)->line] = (struct tally){ 0 };
+		tallies[profile_experiment(profile, i)->target] = (struct tally){ 0 };
 }
 
 void strata_init(struct strata *strata, const struct profile *profile, const GPtrArray *runs)
 {
-	g_autofree struct tally *tallies = g_new0(struct tally, profile->lines->len);
+	g_autofree struct tally *tallies = g_new0(struct tally, profile->targets->len);
 
 	strata->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	strata->holds = g_new0(bool, profile->experiments->len);

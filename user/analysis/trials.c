@@ -159,7 +159,7 @@ static bool add_experiment(struct collector *collector, const struct experiment 
 			   double *unpaused)
 {
 	struct trials *trials = collector->trials;
-	struct trial trial = { .line = experiment->line, .speedup = experiment->speedup };
+	struct trial trial = { .line = experiment->target, .speedup = experiment->speedup };
 	double real = (double)experiment->real_duration_ns;
 	struct baseline_sums near;
 	struct reading reading;
@@ -220,7 +220,7 @@ static void add_run(struct collector *collector, const struct run *run)
 
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
 		const struct experiment *experiment = profile_experiment(collector->profile, i);
-		struct exposure *exposure = &collector->exposures[experiment->line];
+		struct exposure *exposure = &collector->exposures[experiment->target];
 		double unpaused, real = (double)experiment->real_duration_ns;
 
 		if ((experiment->speedup && strata_hold(&collector->strata, i)) ||
@@ -239,7 +239,7 @@ static void add_run(struct collector *collector, const struct run *run)
 		add_sample_rates(collector, run,
 				 (double)(run->duration_ns - run->rested_ns) * all_unpaused / all_real);
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
-		uint32_t line = profile_experiment(collector->profile, i)->line;
+		uint32_t line = profile_experiment(collector->profile, i)->target;
 
 		collector->exposures[line] = (struct exposure){ 0 };
 	}
@@ -332,7 +332,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, uint32
 		.trials = trials,
 		.profile = profile,
 		.point = point,
-		.exposures = g_new0(struct exposure, profile->lines->len),
+		.exposures = g_new0(struct exposure, profile->targets->len),
 	};
 	g_autoptr(GPtrArray) runs = NULL;
 
@@ -342,7 +342,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, uint32
 		.baseline_windows = g_ptr_array_new(),
 		.trials = g_array_new(FALSE, FALSE, sizeof(struct trial)),
 		.sums = g_array_new(FALSE, TRUE, sizeof(struct baseline_sums)),
-		.lines = g_new0(struct line_record, profile->lines->len),
+		.lines = g_new0(struct line_record, profile->targets->len),
 	};
 	g_array_set_size(trials->sums, 1);
 	runs = runs_with_point(&collector);

@@ -16,7 +16,7 @@ static uint64_t write_experiment(struct timeline *timeline, const struct profile
 {
 	uint64_t real_ns = experiment->real_duration_ns ?: (uint64_t)MAX(experiment->duration_ns, 1);
 	struct profile_experiment record = {
-		.selected = *(struct profile_location *)profile->lines->pdata[experiment->line],
+		.selected = *(struct target *)profile->targets->pdata[experiment->target],
 		.virtual_speedup = (double)experiment->speedup / PROFILE_SPEEDUP_SCALE,
 		.duration_ns = experiment->duration_ns,
 		.real_duration_ns = after(time, real_ns) - time,

@@ -217,10 +217,11 @@ void timeline_end_run(struct timeline *timeline, uint64_t time, uint64_t lost_ev
 void timeline_experiment(struct timeline *timeline, uint64_t time,
 			 const struct profile_experiment *experiment)
 {
-	g_autofree char *file = valid_text(experiment->selected.file);
-	struct profile_location location = { .file = file, .line = experiment->selected.line };
-	g_autofree char *line = profile_location_name(&location);
-	const char *slash = location.line ? strrchr(line, '/') : NULL;
+	const struct target *target = &experiment->selected;
+	g_autofree char *spelling = target_spelling(target);
+	g_autofree char *line = valid_text(spelling);
+	g_autofree char *file = valid_text(target->kind == TARGET_LINE ? target->name : spelling);
+	const char *slash = target->kind == TARGET_LINE ? strrchr(line, '/') : NULL;
 	g_autofree char *name = g_strdup_printf("%s at %ld%%", slash ? slash + 1 : line,
 						lround(experiment->virtual_speedup * 100));
 	int64_t delay_ns = (int64_t)(experiment->real_duration_ns - experiment->duration_ns);
@@ -229,7 +230,7 @@ void timeline_experiment(struct timeline *timeline, uint64_t time,
 
 	event_init(&event, PACKET_BEGIN, timeline->experiments, name);
 	annotate(&event, "file")->string_value = file;
-	annotate_integer(&event, "line", location.line);
+	annotate_integer(&event, "line", target->line);
 	speedup = annotate(&event, "speedup");
 	PACKET_SET(*speedup, double_value, experiment->virtual_speedup);
 	annotate_integer(&event, "delay_ns", delay_ns);

@@ -7,9 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* To the planner a line is only an identity: any pointer but NULL. */
+#include "model/target.h"
+
 struct choice {
-	void *line;
+	const struct target *target;
 	unsigned int speedup;	/* percent */
 	double maturity;	/* how long it should be, for pace_choose() */
 };

@@ -18,7 +18,7 @@
 #define QUEUE_LEVERAGE	2
 
 struct entry {
-	void *line;
+	const struct target *line;
 	uint64_t last_sample;	/* its number, from 1 */
 	double samples;		/* in windows */
 	unsigned int trials;
@@ -61,14 +61,14 @@ static struct entry *entry_at(const struct live_ranking *ranking, size_t index)
 	return ranking->entries->pdata[index];
 }
 
-static struct entry *find(const struct live_ranking *ranking, void *line)
+static struct entry *find(const struct live_ranking *ranking, const struct target *line)
 {
 	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(ranking->indexes, line));
 
 	return number ? entry_at(ranking, number - 1) : NULL;
 }
 
-static struct entry *enter(struct live_ranking *ranking, void *line)
+static struct entry *enter(struct live_ranking *ranking, const struct target *line)
 {
 	struct entry *entry = find(ranking, line);
 	GArray *vacancies = ranking->vacancies;
@@ -84,7 +84,7 @@ static struct entry *enter(struct live_ranking *ranking, void *line)
 	}
 	entry = entry_at(ranking, index);
 	*entry = (struct entry){ .line = line };
-	g_hash_table_insert(ranking->indexes, line, GSIZE_TO_POINTER(index + 1));
+	g_hash_table_insert(ranking->indexes, (void *)line, GSIZE_TO_POINTER(index + 1));
 	return entry;
 }
 
@@ -132,7 +132,7 @@ void live_ranking_free(struct live_ranking *ranking)
 	g_free(ranking);
 }
 
-void live_ranking_note_sample(struct live_ranking *ranking, void *line)
+void live_ranking_note_sample(struct live_ranking *ranking, const struct target *line)
 {
 	struct entry *entry = enter(ranking, line);
 
@@ -140,14 +140,14 @@ void live_ranking_note_sample(struct live_ranking *ranking, void *line)
 	entry->samples += ranking->window_share;
 }
 
-void live_ranking_drop(struct live_ranking *ranking, void *line)
+void live_ranking_drop(struct live_ranking *ranking, const struct target *line)
 {
 	enter(ranking, line)->dropped = true;
 	if (ranking->leader && ranking->leader->dropped)
 		ranking->leader = NULL;
 }
 
-bool live_ranking_withdraw(struct live_ranking *ranking, void *line)
+bool live_ranking_withdraw(struct live_ranking *ranking, const struct target *line)
 {
 	struct entry *entry = find(ranking, line);
 	bool was_sampled = entry && entry->last_sample;
@@ -157,7 +157,7 @@ bool live_ranking_withdraw(struct live_ranking *ranking, void *line)
 	return was_sampled;
 }
 
-bool live_ranking_forget(struct live_ranking *ranking, void *line)
+bool live_ranking_forget(struct live_ranking *ranking, const struct target *line)
 {
 	size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(ranking->indexes, line)) - 1;
 	struct entry *entry = find(ranking, line);
@@ -172,10 +172,10 @@ bool live_ranking_forget(struct live_ranking *ranking, void *line)
 
 void live_ranking_note_start(struct live_ranking *ranking, const struct choice *choice)
 {
-	enter(ranking, choice->line)->dealt = true;
+	enter(ranking, choice->target)->dealt = true;
 	/* Only windows are timed, so the samples of a warm-up must not count. */
 	ranking->window_share = pace_window_share(choice->maturity);
-	ranking->samples_before = enter(ranking, choice->line)->samples;
+	ranking->samples_before = enter(ranking, choice->target)->samples;
 }
 
 /* The point that is followed is the one that has paced most windows. */
@@ -195,11 +195,11 @@ static void recount_samples(struct live_ranking *ranking)
 
 	g_array_set_size(profile->samples, 0);
 	profile_last_run(profile)->samples = (struct index_span){ 0, 0 };
-	for (uint32_t number = 0; number < profile->lines->len; number++) {
-		const struct profile_location *location = profile->lines->pdata[number];
+	for (uint32_t number = 0; number < profile->targets->len; number++) {
+		const struct target *target = profile->targets->pdata[number];
 
 		profile_add_samples(profile, number,
-				    llround(entry_at(ranking, location->line)->samples));
+				    llround(entry_at(ranking, target->line)->samples));
 	}
 }
 
@@ -219,7 +219,7 @@ static void refresh(struct live_ranking *ranking)
 		entry_at(ranking, i)->rated_trials = 0;
 	for (size_t i = 0; i < analysis->results->len; i++) {
 		const struct result *result = analysis_result(analysis, i);
-		struct entry *entry = entry_at(ranking, result->location->line);
+		struct entry *entry = entry_at(ranking, result->target->line);
 
 		entry->slope = result->slope;
 		entry->rated_trials = entry->trials;
@@ -250,12 +250,12 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 	/* Not the trial's own count, which also holds any time that it waited to begin. */
 	double samples = (double)outcome->selected_ns * ranking->selected_samples /
 			 MAX(ranking->selected_ns, 1);
-	struct profile_location location = {
-		.file = "",
-		.line = GPOINTER_TO_UINT(g_hash_table_lookup(ranking->indexes, choice->line)) - 1,
+	struct target target = {
+		.name = "",
+		.line = GPOINTER_TO_UINT(g_hash_table_lookup(ranking->indexes, choice->target)) - 1,
 	};
 	struct experiment experiment = {
-		.line = profile_line_number(ranking->profile, &location),
+		.target = profile_target_number(ranking->profile, &target),
 		.speedup = choice->speedup * (PROFILE_SPEEDUP_SCALE / 100),
 		.duration_ns = outcome->virtual_ns,
 		.real_duration_ns = outcome->real_ns,
@@ -279,7 +279,7 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 void live_ranking_note_result(struct live_ranking *ranking, const struct choice *choice,
 			      const struct outcome *outcome)
 {
-	struct entry *entry = enter(ranking, choice->line);
+	struct entry *entry = enter(ranking, choice->target);
 
 	entry->trials += choice->speedup > 0;
 	ranking->paced[outcome->window_point]++;
@@ -301,12 +301,12 @@ static bool is_recent(const struct live_ranking *ranking, const struct entry *en
 	       ranking->nr_samples - entry->last_sample < LIVE_RANKING_RECENT;
 }
 
-bool live_ranking_is_recent(const struct live_ranking *ranking, void *line)
+bool live_ranking_is_recent(const struct live_ranking *ranking, const struct target *line)
 {
 	return is_recent(ranking, find(ranking, line));
 }
 
-unsigned int live_ranking_trials(const struct live_ranking *ranking, void *line)
+unsigned int live_ranking_trials(const struct live_ranking *ranking, const struct target *line)
 {
 	const struct entry *entry = find(ranking, line);
 
@@ -363,11 +363,12 @@ static double worth(const struct live_ranking *ranking G_GNUC_UNUSED, const stru
 	return entry->rated_trials ? entry->slope.value : -INFINITY;
 }
 
-static void *best_rival(const struct live_ranking *ranking,
-			double (*rate)(const struct live_ranking *, const struct entry *))
+static const struct target *best_rival(const struct live_ranking *ranking,
+				       double (*rate)(const struct live_ranking *,
+						      const struct entry *))
 {
 	double best = -INFINITY;
-	void *line = NULL;
+	const struct target *line = NULL;
 
 	for (size_t i = 0; i < ranking->entries->len; i++) {
 		const struct entry *entry = entry_at(ranking, i);
@@ -381,17 +382,17 @@ static void *best_rival(const struct live_ranking *ranking,
 	return line;
 }
 
-void *live_ranking_leader(const struct live_ranking *ranking)
+const struct target *live_ranking_leader(const struct live_ranking *ranking)
 {
 	return is_recent(ranking, ranking->leader) ? ranking->leader->line : NULL;
 }
 
-void *live_ranking_challenger(const struct live_ranking *ranking)
+const struct target *live_ranking_challenger(const struct live_ranking *ranking)
 {
 	return best_rival(ranking, promise);
 }
 
-void *live_ranking_runner_up(const struct live_ranking *ranking)
+const struct target *live_ranking_runner_up(const struct live_ranking *ranking)
 {
 	return best_rival(ranking, worth);
 }

@@ -77,7 +77,8 @@ static double sure_slope(const struct claim *claim)
 	return fmax(slope - CLAIM_ERRORS * sqrt(variance / claim->speedups), 0);
 }
 
-void load_note_trial(struct load *load, const void *line, unsigned int speedup, double period)
+void load_note_trial(struct load *load, const struct target *line, unsigned int speedup,
+		     double period)
 {
 	struct claim *claim = g_hash_table_lookup(load->claims, line);
 	double fraction = speedup / 100.0, gain;
@@ -98,7 +99,7 @@ void load_note_trial(struct load *load, const void *line, unsigned int speedup, 
 	load->claimed += sure_slope(claim);
 }
 
-void load_forget_line(struct load *load, const void *line)
+void load_forget_line(struct load *load, const struct target *line)
 {
 	load->claimed -= sure_slope(g_hash_table_lookup(load->claims, line));
 	g_hash_table_remove(load->claims, line);

@@ -13,6 +13,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/target.h"
+
 #define LOAD_DRAG_PERCENT	25
 /* The drags' share of the time at first, and while a verdict may be near. */
 #define LOAD_EAGER_SHARE	0.3
@@ -25,13 +27,14 @@ void load_free(struct load *load);
 
 /* Periods are virtual time per visit. @busy is the CPUs' worth of time that the members used. */
 void load_note_baseline(struct load *load, double period, double busy);
-void load_note_trial(struct load *load, const void *line, unsigned int speedup, double period);
+void load_note_trial(struct load *load, const struct target *line, unsigned int speedup,
+		     double period);
 
 /* A drag that directly followed the last baseline. True once: when it shows a limited rate. */
 bool load_note_drag(struct load *load, double period);
 
 /* What @line claimed is known to be false for another reason. */
-void load_forget_line(struct load *load, const void *line);
+void load_forget_line(struct load *load, const struct target *line);
 
 /* The share of the run's time that drags should have from now on. */
 double load_drag_share(const struct load *load);

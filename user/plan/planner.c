@@ -44,9 +44,9 @@ struct planner {
 	struct deck steps;	/* the default speedups not yet dealt in this round */
 	struct deck block;	/* what is left of this block */
 	uint64_t nr_blocks;
-	void *last_line;
-	void *fixed_line;
-	void *recent[LIVE_RANKING_RECENT];	/* NULL where a line has been withdrawn */
+	const struct target *last_line;
+	const struct target *fixed_line;
+	const struct target *recent[LIVE_RANKING_RECENT]; /* NULL where a line has been withdrawn */
 	unsigned int nr_recent;		/* that are not */
 	uint64_t nr_samples;
 	struct live_ranking *ranking;
@@ -98,16 +98,16 @@ void planner_free(struct planner *planner)
 	g_free(planner);
 }
 
-void planner_note_sample(struct planner *planner, void *line)
+void planner_note_sample(struct planner *planner, const struct target *line)
 {
-	void **slot = &planner->recent[planner->nr_samples++ % LIVE_RANKING_RECENT];
+	const struct target **slot = &planner->recent[planner->nr_samples++ % LIVE_RANKING_RECENT];
 
 	planner->nr_recent += !*slot;
 	*slot = line;
 	live_ranking_note_sample(planner->ranking, line);
 }
 
-void planner_withdraw_line(struct planner *planner, void *line)
+void planner_withdraw_line(struct planner *planner, const struct target *line)
 {
 	if (!live_ranking_withdraw(planner->ranking, line))
 		return;
@@ -119,18 +119,18 @@ void planner_withdraw_line(struct planner *planner, void *line)
 	}
 }
 
-bool planner_forget_line(struct planner *planner, void *line)
+bool planner_forget_line(struct planner *planner, const struct target *line)
 {
 	planner_withdraw_line(planner, line);
 	return line != planner->fixed_line && live_ranking_forget(planner->ranking, line);
 }
 
-void planner_fix_line(struct planner *planner, void *line)
+void planner_fix_line(struct planner *planner, const struct target *line)
 {
 	planner->fixed_line = line;
 }
 
-void planner_drop_line(struct planner *planner, void *line)
+void planner_drop_line(struct planner *planner, const struct target *line)
 {
 	if (line != planner->fixed_line)
 		live_ranking_drop(planner->ranking, line);
@@ -176,10 +176,10 @@ static bool by_chance(struct planner *planner, double chance)
 	return g_rand_double(planner->line_random) < chance;
 }
 
-static void *sampled_line(struct planner *planner)
+static const struct target *sampled_line(struct planner *planner)
 {
 	int skipped = g_rand_int_range(planner->line_random, 0, (int)planner->nr_recent);
-	void **slot = planner->recent;
+	const struct target **slot = planner->recent;
 
 	while (!*slot || skipped--)
 		slot++;
@@ -187,10 +187,10 @@ static void *sampled_line(struct planner *planner)
 }
 
 /* NULL leaves the choice to the samples. */
-static void *line_to_probe(struct planner *planner)
+static const struct target *line_to_probe(struct planner *planner)
 {
-	void *leader = live_ranking_leader(planner->ranking);
-	void *challenger = live_ranking_challenger(planner->ranking);
+	const struct target *leader = live_ranking_leader(planner->ranking);
+	const struct target *challenger = live_ranking_challenger(planner->ranking);
 
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
 		return NULL;
@@ -203,19 +203,19 @@ static void *line_to_probe(struct planner *planner)
 	return challenger;
 }
 
-static void *line_to_refine(struct planner *planner)
+static const struct target *line_to_refine(struct planner *planner)
 {
-	void *leader = live_ranking_leader(planner->ranking);
+	const struct target *leader = live_ranking_leader(planner->ranking);
 
 	if (leader && by_chance(planner, LEADER_CURVE_CHANCE))
 		return leader;
 	return live_ranking_runner_up(planner->ranking);
 }
 
-static void *choose_line(struct planner *planner, unsigned int speedup)
+static const struct target *choose_line(struct planner *planner, unsigned int speedup)
 {
 	bool listed = planner->listed.count;
-	void *line;
+	const struct target *line;
 
 	if (planner->fixed_line)
 		return planner->fixed_line;
@@ -230,7 +230,7 @@ static void *choose_line(struct planner *planner, unsigned int speedup)
 
 static double choose_maturity(const struct planner *planner, const struct choice *choice)
 {
-	double trials = live_ranking_trials(planner->ranking, choice->line);
+	double trials = live_ranking_trials(planner->ranking, choice->target);
 
 	if (planner->fixed_line)
 		return planner->nr_blocks > 1 ? PACE_MATURE : 0;
@@ -249,9 +249,9 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
-	choice->line = choose_line(planner, choice->speedup);
+	choice->target = choose_line(planner, choice->speedup);
 	choice->maturity = choose_maturity(planner, choice);
-	planner->last_line = choice->line;
+	planner->last_line = choice->target;
 	live_ranking_note_start(planner->ranking, choice);
 	return true;
 }

@@ -23,19 +23,19 @@ struct planner *planner_new(uint32_t seed, const unsigned int *speedups, size_t 
 void planner_free(struct planner *planner);
 
 /* Only lines among the latest samples are drawn. */
-void planner_note_sample(struct planner *planner, void *line);
+void planner_note_sample(struct planner *planner, const struct target *line);
 
 /* @line's program is gone, so it is not drawn until it is sampled again. */
-void planner_withdraw_line(struct planner *planner, void *line);
+void planner_withdraw_line(struct planner *planner, const struct target *line);
 
 /* True if the planner no longer knows @line. It keeps those that it has dealt. */
-bool planner_forget_line(struct planner *planner, void *line);
+bool planner_forget_line(struct planner *planner, const struct target *line);
 
 /* From now on, only @line is drawn. */
-void planner_fix_line(struct planner *planner, void *line);
+void planner_fix_line(struct planner *planner, const struct target *line);
 
 /* @line is out of the running: it can't lead, and only exploration still tries it. */
-void planner_drop_line(struct planner *planner, void *line);
+void planner_drop_line(struct planner *planner, const struct target *line);
 
 /* False while there is no line to draw. */
 bool planner_next(struct planner *planner, struct choice *choice);

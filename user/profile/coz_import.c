@@ -11,7 +11,7 @@
 
 /* As JSON, each would take 30 times its size in the file until the run ends. */
 struct held_sample {
-	struct profile_location location;	/* owns its file */
+	struct target target;	/* owns its file */
 	json_int_t count;
 };
 
@@ -21,7 +21,7 @@ static json_t *value_of(const json_t *record, const char *key)
 }
 
 /* What doesn't end in a line's number is a function. The file is a new string. */
-static struct profile_location parse_location(const json_t *record, const char *key)
+static struct target parse_location(const json_t *record, const char *key)
 {
 	char *file = g_strdup(json_string_value(value_of(record, key)));
 	char *colon = strrchr(file, ':');
@@ -29,15 +29,17 @@ static struct profile_location parse_location(const json_t *record, const char *
 
 	if (colon && g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT_MAX, &line, NULL))
 		*colon = '\0';
-	return (struct profile_location){ .file = file, .line = line };
+	return (struct target){
+		.kind = line ? TARGET_LINE : TARGET_FUNCTION, .name = file, .line = line,
+	};
 }
 
 static json_t *location_of(const json_t *record, const char *key)
 {
-	struct profile_location location = parse_location(record, key);
-	json_t *object = profile_location_json(&location);
+	struct target target = parse_location(record, key);
+	json_t *object = profile_target_json(&target);
 
-	g_free((char *)location.file);
+	g_free((char *)target.name);
 	return object;
 }
 
@@ -96,7 +98,7 @@ static bool import_latency(struct coz_import *import, const json_t *record)
 
 static void clear_sample(void *sample)
 {
-	g_free((char *)((struct held_sample *)sample)->location.file);
+	g_free((char *)((struct held_sample *)sample)->target.name);
 }
 
 static GArray *new_samples(void)
@@ -127,7 +129,7 @@ static bool import_samples(struct coz_import *import, const json_t *record)
 		return damaged(import->reader, "\"count\" must be a whole number, 0 or more");
 	if (!import->samples)
 		import->samples = new_samples();
-	sample.location = parse_location(record, "location");
+	sample.target = parse_location(record, "location");
 	g_array_append_val(import->samples, sample);
 	return true;
 }
@@ -239,14 +241,14 @@ json_t *coz_text_parse(const char *line)
 
 static int compare_samples(const void *left, const void *right)
 {
-	return profile_location_compare(&((const struct held_sample *)left)->location,
-					&((const struct held_sample *)right)->location);
+	return target_compare(&((const struct held_sample *)left)->target,
+			      &((const struct held_sample *)right)->target);
 }
 
 static bool emit_sample(struct coz_import *import, const struct held_sample *sample)
 {
 	return emit(import, "sample",
-		    json_pack("{sosI}", "location", profile_location_json(&sample->location),
+		    json_pack("{sosI}", "location", profile_target_json(&sample->target),
 			      "count", sample->count));
 }
 

@@ -67,29 +67,58 @@ static bool get_optional_text(struct reader *reader, const json_t *record, const
 	return !value || json_is_null(value) || get_text(reader, record, key);
 }
 
-static bool to_line(struct reader *reader, const json_t *object, const char *key, uint32_t *number)
+/* A kind that a later release has added is read as an earlier release would: as a function. */
+static void take_kind(struct target *target, enum target_kind kind)
 {
-	struct profile_location location;
+	const char *name;
+
+	if (kind == TARGET_CALL) {
+		target->kind = kind;
+	} else if (kind == target_kind_by_prefix(target->name, &name)) {
+		target->kind = kind;
+		target->name = name;
+	}
+}
+
+static bool parse_target(struct reader *reader, const json_t *object, const char *key,
+			 struct target *target)
+{
+	const char *kind;
 	uint64_t line;
 
 	if (!json_is_object(object))
 		return damaged(reader, "\"%s\" must be an object with a file and a line", key);
-	location.file = get_text(reader, object, "file");
-	if (!location.file || !get_count(reader, object, "line", &line) ||
-	    !get_optional_text(reader, object, "object", &location.object) ||
-	    !get_optional_text(reader, object, "build_id", &location.build_id) ||
-	    !get_optional_text(reader, object, "checksum", &location.checksum))
+	target->name = get_text(reader, object, "file");
+	if (!target->name || !get_count(reader, object, "line", &line) ||
+	    !get_optional_text(reader, object, "kind", &kind) ||
+	    !get_optional_text(reader, object, "object", &target->object) ||
+	    !get_optional_text(reader, object, "build_id", &target->build_id) ||
+	    !get_optional_text(reader, object, "checksum", &target->checksum))
 		return false;
 	if (line > UINT_MAX)
 		return damaged(reader, "\"line\" must be at most %u", UINT_MAX);
-	location.line = line;
-	*number = profile_line_number(reader->profile, &location);
+	target->line = line;
+	target->kind = line ? TARGET_LINE : TARGET_FUNCTION;
+	if (!line && kind)
+		take_kind(target, target_kind_named(kind));
 	return true;
 }
 
-static bool get_line(struct reader *reader, const json_t *record, const char *key, uint32_t *number)
+static bool to_target(struct reader *reader, const json_t *object, const char *key,
+		      uint32_t *number)
 {
-	return to_line(reader, json_object_get(record, key), key, number);
+	struct target target;
+
+	if (!parse_target(reader, object, key, &target))
+		return false;
+	*number = profile_target_number(reader->profile, &target);
+	return true;
+}
+
+static bool get_target(struct reader *reader, const json_t *record, const char *key,
+		       uint32_t *number)
+{
+	return to_target(reader, json_object_get(record, key), key, number);
 }
 
 static bool to_point(struct reader *reader, const char *name, uint32_t *number)
@@ -120,7 +149,7 @@ static bool read_verdicts(struct reader *reader, const json_t *record)
 		reader->rate_limited[number] = true;
 	}
 	for (size_t i = 0; i < json_array_size(lines); i++) {
-		if (!to_line(reader, json_array_get(lines, i), "spin_waits", &number))
+		if (!to_target(reader, json_array_get(lines, i), "spin_waits", &number))
 			return false;
 		profile_mark_spin_wait(reader->profile, number);
 	}
@@ -239,7 +268,7 @@ static bool read_experiment(struct reader *reader, const json_t *record)
 		return true;
 	if (!json_is_number(value) || speedup < 0 || speedup > 1)
 		return damaged(reader, "\"virtual_speedup\" must be a number from 0 to 1");
-	if (!get_line(reader, record, "selected", &next->line) ||
+	if (!get_target(reader, record, "selected", &next->target) ||
 	    !get_count(reader, record, "duration_ns", &duration) ||
 	    !get_count(reader, record, "selected_samples", &next->selected_samples) ||
 	    !get_optional_count(reader, record, "real_duration_ns", &next->real_duration_ns) ||
@@ -405,7 +434,7 @@ static bool read_sample(struct reader *reader, const json_t *record)
 	uint32_t line = 0;
 	uint64_t count;
 
-	if (!get_line(reader, record, "location", &line) ||
+	if (!get_target(reader, record, "location", &line) ||
 	    !get_count(reader, record, "count", &count))
 		return false;
 	profile_add_samples(reader->profile, line, count);

@@ -31,13 +31,14 @@ static const struct translation {
 
 static json_t *translate_value(json_t *value)
 {
-	struct profile_location location = { 0 };
+	struct target target = { 0 };
 	g_autofree char *name = NULL;
 
-	if (json_unpack(value, "{sssi}", "file", &location.file, "line", &location.line))
+	if (json_unpack(value, "{sssi}", "file", &target.name, "line", &target.line))
 		return json_is_string(value) || json_is_number(value) ? json_incref(value) :
 									 json_integer(0);
-	name = profile_location_name(&location);
+	target.kind = target.line ? TARGET_LINE : TARGET_FUNCTION;
+	name = target_spelling(&target);
 	return json_string(name);
 }
 

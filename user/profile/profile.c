@@ -1,23 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/profile.h"
 
-static unsigned int hash_location(const void *key)
-{
-	const struct profile_location *location = key;
-	const char *const parts[] = { location->file, location->object, location->build_id,
-				      location->checksum };
-	unsigned int hash = location->line;
-
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-		hash = hash * 65599 + g_str_hash(parts[i] ?: "");
-	return hash;
-}
-
-static int same_location(const void *left, const void *right)
-{
-	return !profile_location_compare(left, right);
-}
-
 struct profile *profile_new(void)
 {
 	struct profile *profile = g_new(struct profile, 1);
@@ -29,13 +12,13 @@ struct profile *profile_new(void)
 		.latencies = g_array_new(FALSE, FALSE, sizeof(struct latency)),
 		.buckets = g_array_new(FALSE, FALSE, sizeof(struct count)),
 		.samples = g_array_new(FALSE, FALSE, sizeof(struct count)),
-		.lines = g_ptr_array_new_with_free_func(g_free),
+		.targets = g_ptr_array_new_with_free_func(g_free),
 		.points = g_ptr_array_new(),
 		.spin_waits = g_ptr_array_new(),
-		.waiting = g_hash_table_new(hash_location, same_location),
+		.waiting = g_hash_table_new(target_hash, target_equal),
 		.notes = g_ptr_array_new(),
 		.strings = g_string_chunk_new(4096),
-		.line_numbers = g_hash_table_new(hash_location, same_location),
+		.target_numbers = g_hash_table_new(target_hash, target_equal),
 		.point_numbers = g_hash_table_new(g_str_hash, g_str_equal),
 		.cohort_numbers = g_hash_table_new(g_str_hash, g_str_equal),
 		.whole_commands = g_hash_table_new(g_str_hash, g_str_equal),
@@ -52,12 +35,12 @@ void profile_free(struct profile *profile)
 	g_array_unref(profile->latencies);
 	g_array_unref(profile->buckets);
 	g_array_unref(profile->samples);
-	g_ptr_array_unref(profile->lines);
+	g_ptr_array_unref(profile->targets);
 	g_ptr_array_unref(profile->points);
 	g_ptr_array_unref(profile->spin_waits);
 	g_hash_table_unref(profile->waiting);
 	g_ptr_array_unref(profile->notes);
-	g_hash_table_unref(profile->line_numbers);
+	g_hash_table_unref(profile->target_numbers);
 	g_hash_table_unref(profile->point_numbers);
 	g_hash_table_unref(profile->cohort_numbers);
 	g_hash_table_unref(profile->whole_commands);
@@ -82,23 +65,16 @@ static uint32_t number_for(GHashTable *numbers, void *key, uint32_t fresh)
 	return fresh;
 }
 
-uint32_t profile_line_number(struct profile *profile, const struct profile_location *location)
+uint32_t profile_target_number(struct profile *profile, const struct target *target)
 {
-	struct profile_location *copy;
+	struct target *copy;
 	void *number;
 
-	if (g_hash_table_lookup_extended(profile->line_numbers, location, NULL, &number))
+	if (g_hash_table_lookup_extended(profile->target_numbers, target, NULL, &number))
 		return GPOINTER_TO_UINT(number);
-	copy = g_new(struct profile_location, 1);
-	*copy = (struct profile_location){
-		.file = profile_intern(profile, location->file),
-		.line = location->line,
-		.object = profile_intern(profile, location->object),
-		.build_id = profile_intern(profile, location->build_id),
-		.checksum = profile_intern(profile, location->checksum),
-	};
-	g_ptr_array_add(profile->lines, copy);
-	return number_for(profile->line_numbers, copy, profile->lines->len - 1);
+	copy = target_copy(target);
+	g_ptr_array_add(profile->targets, copy);
+	return number_for(profile->target_numbers, copy, profile->targets->len - 1);
 }
 
 uint32_t profile_point_number(struct profile *profile, const char *name)
@@ -197,13 +173,13 @@ bool profile_has_verdicts(const struct profile *profile)
 
 void profile_mark_spin_wait(struct profile *profile, uint32_t line)
 {
-	if (g_hash_table_add(profile->waiting, profile->lines->pdata[line]))
-		g_ptr_array_add(profile->spin_waits, profile->lines->pdata[line]);
+	if (g_hash_table_add(profile->waiting, profile->targets->pdata[line]))
+		g_ptr_array_add(profile->spin_waits, profile->targets->pdata[line]);
 }
 
-bool profile_is_spin_wait(const struct profile *profile, const struct profile_location *location)
+bool profile_is_spin_wait(const struct profile *profile, const struct target *target)
 {
-	return g_hash_table_contains(profile->waiting, location);
+	return g_hash_table_contains(profile->waiting, target);
 }
 
 void profile_note(struct profile *profile, const char *format, ...)

@@ -33,7 +33,7 @@ struct latency {
 };
 
 struct experiment {
-	uint32_t line;
+	uint32_t target;
 	uint32_t speedup;		/* 0 to PROFILE_SPEEDUP_SCALE */
 	int64_t duration_ns;		/* virtual */
 	uint64_t real_duration_ns;	/* 0 if unknown, like the next */
@@ -77,7 +77,7 @@ struct profile {
 	GArray *latencies;		/* struct latency */
 	GArray *buckets;		/* struct count */
 	GArray *samples;		/* struct count */
-	GPtrArray *lines;		/* struct profile_location */
+	GPtrArray *targets;		/* struct target */
 	GPtrArray *points;		/* names */
 	GPtrArray *spin_waits;		/* those of @lines that a run found to be waiting */
 	unsigned int limited_runs[PROFILE_MAX_POINTS];	/* by point: runs left out for it */
@@ -94,7 +94,7 @@ struct profile {
 
 	/* Private: indexes of the above. */
 	GStringChunk *strings;
-	GHashTable *line_numbers;
+	GHashTable *target_numbers;
 	GHashTable *point_numbers;
 	GHashTable *cohort_numbers;
 	GHashTable *whole_commands;	/* by name and digest, the first that was met */
@@ -109,7 +109,7 @@ void profile_free(struct profile *profile);
 char *profile_intern(struct profile *profile, const char *text);
 
 /* These give a number to what has none yet. */
-uint32_t profile_line_number(struct profile *profile, const struct profile_location *location);
+uint32_t profile_target_number(struct profile *profile, const struct target *target);
 uint32_t profile_point_number(struct profile *profile, const char *name);
 
 /*
@@ -135,7 +135,7 @@ void profile_mark_rate_limited(struct profile *profile, uint32_t point);
 bool profile_has_verdicts(const struct profile *profile);
 
 void profile_mark_spin_wait(struct profile *profile, uint32_t line);
-bool profile_is_spin_wait(const struct profile *profile, const struct profile_location *location);
+bool profile_is_spin_wait(const struct profile *profile, const struct target *target);
 
 /* A note that is there already is not repeated. */
 void profile_note(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -18,35 +18,25 @@ static const char *const terminal_names[] = {
 	[PROFILE_DRAIN_FAILED] = "drain_failed",
 };
 
-int profile_location_compare(const struct profile_location *a, const struct profile_location *b)
-{
-	return g_strcmp0(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line) ?:
-	       g_strcmp0(a->object, b->object) ?: g_strcmp0(a->build_id, b->build_id) ?:
-	       g_strcmp0(a->checksum, b->checksum);
-}
-
 static void set_if_known(json_t *object, const char *key, const char *text)
 {
 	if (text)
 		json_object_set_new(object, key, syntax_string(text));
 }
 
-json_t *profile_location_json(const struct profile_location *location)
+/* The format has only files and lines, so any other target is a file of its spelling, at line 0. */
+json_t *profile_target_json(const struct target *target)
 {
-	json_t *object = json_pack("{sosI}", "file", syntax_string(location->file), "line",
-				   (json_int_t)location->line);
+	g_autofree char *spelling = target->kind == TARGET_LINE ? NULL : target_spelling(target);
+	json_t *object = json_pack("{sosI}", "file", syntax_string(spelling ?: target->name),
+				   "line", (json_int_t)target->line);
 
-	set_if_known(object, "object", location->object);
-	set_if_known(object, "build_id", location->build_id);
-	set_if_known(object, "checksum", location->checksum);
+	set_if_known(object, "object", target->object);
+	set_if_known(object, "build_id", target->build_id);
+	set_if_known(object, "checksum", target->checksum);
+	if (target->kind != TARGET_LINE && target->kind != TARGET_FUNCTION)
+		set_if_known(object, "kind", target_kind_name(target->kind));
 	return object;
-}
-
-char *profile_location_name(const struct profile_location *location)
-{
-	if (!location->line)
-		return g_strdup(location->file);
-	return g_strdup_printf("%s:%u", location->file, location->line);
 }
 
 json_t *profile_record_new(const char *event)

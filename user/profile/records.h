@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/target.h"
+
 #define PROFILE_SCHEMA		"coz.profile/v1"
 /* Every record begins with this. */
 #define PROFILE_RECORD_START	"{\"schema\":\"" PROFILE_SCHEMA "\""
@@ -19,24 +21,8 @@
 #define PROFILE_MAX_LINE_MIB	16
 #define PROFILE_MAX_LINE_BYTES	((size_t)PROFILE_MAX_LINE_MIB << 20)
 
-/* With a line of 0 it is a function, and @file is OBJECT:NAME or OBJECT:0xOFFSET. */
-struct profile_location {
-	const char *file;
-	unsigned int line;
-	/* The binary that it is in. Any of these may be NULL. */
-	const char *object;
-	const char *build_id;
-	const char *checksum;		/* of a file that has no build ID */
-};
-
-/* Orders by file, line and then binary. Only what compares equal is the same code. */
-int profile_location_compare(const struct profile_location *a, const struct profile_location *b);
-
-/* A new object with its keys, as profiles and reports hold them. */
-json_t *profile_location_json(const struct profile_location *location);
-
-/* FILE:LINE, or the function's name; for g_free(). */
-char *profile_location_name(const struct profile_location *location);
+/* A new object with the keys that profiles and reports give a target. */
+json_t *profile_target_json(const struct target *target);
 
 /* An executable or a shared library. */
 struct profile_object {
@@ -83,12 +69,12 @@ struct profile_latency {
 /* Findings that make gains false. They hold for the whole run, wherever in it they stand. */
 struct profile_verdicts {
 	const char *const *rate_limited;	/* points, ended by NULL; may be NULL */
-	const struct profile_location *spin_waits;
+	const struct target *spin_waits;
 	size_t nr_spin_waits;
 };
 
 struct profile_experiment {
-	struct profile_location selected;
+	struct target selected;
 	double virtual_speedup;		/* 0 to 1 */
 	int64_t duration_ns;		/* virtual; sampling error can take it below 0 */
 	uint64_t selected_samples;
@@ -138,7 +124,7 @@ json_t *profile_sampling_json(const struct profile_sampling *sampling);
 
 /* Samples charged to a line over the whole run, in experiments and between them. */
 struct profile_sample {
-	struct profile_location location;
+	struct target target;
 	uint64_t count;
 };
 

@@ -39,9 +39,9 @@ static void set_texts(json_t *record, const char *key, const char *const *texts)
 	json_object_set_new(record, key, array);
 }
 
-static void set_location(json_t *record, const char *key, const struct profile_location *location)
+static void set_location(json_t *record, const char *key, const struct target *target)
 {
-	json_object_set_new(record, key, profile_location_json(location));
+	json_object_set_new(record, key, profile_target_json(target));
 }
 
 static void set_verdicts(json_t *record, const struct profile_verdicts *verdicts)
@@ -54,7 +54,7 @@ static void set_verdicts(json_t *record, const struct profile_verdicts *verdicts
 		return;
 	lines = json_array();
 	for (size_t i = 0; i < verdicts->nr_spin_waits; i++)
-		json_array_append_new(lines, profile_location_json(&verdicts->spin_waits[i]));
+		json_array_append_new(lines, profile_target_json(&verdicts->spin_waits[i]));
 	json_object_set_new(record, "spin_waits", lines);
 }
 
@@ -212,10 +212,10 @@ bool profile_write_experiment(struct profile_writer *writer,
 
 static int compare_samples(const void *left, const void *right)
 {
-	const struct profile_location *a = &((const struct profile_sample *)left)->location;
-	const struct profile_location *b = &((const struct profile_sample *)right)->location;
+	const struct target *a = &((const struct profile_sample *)left)->target;
+	const struct target *b = &((const struct profile_sample *)right)->target;
 
-	return profile_location_compare(a, b);
+	return target_compare(a, b);
 }
 
 static void add_samples(json_t *batch, const struct profile_sample *samples, size_t count)
@@ -231,7 +231,7 @@ static void add_samples(json_t *batch, const struct profile_sample *samples, siz
 		if (!one->count)
 			continue;
 		record = add_record(batch, "sample");
-		set_location(record, "location", &one->location);
+		set_location(record, "location", &one->target);
 		syntax_set_count(record, "count", one->count);
 	}
 }

@@ -6,12 +6,12 @@
 
 #define LOCATION "file TEXT, line INTEGER, object TEXT, build_id TEXT"
 
-static void put_location(struct table_row *row, const struct profile_location *location)
+static void put_location(struct table_row *row, const struct target *target)
 {
-	put_text(row, location->file);
-	put_integer(row, location->line);
-	put_text(row, location->object);
-	put_text(row, location->build_id ?: location->checksum);
+	put_text(row, target->name);
+	put_integer(row, target->line);
+	put_text(row, target->object);
+	put_text(row, target->build_id ?: target->checksum);
 }
 
 static void fill_runs(struct table_row *row, const void *source)
@@ -40,7 +40,7 @@ static void add_experiment(struct table_row *row, const struct profile *profile,
 
 	put_integer(row, index + 1);
 	put_integer(row, run + 1);
-	put_location(row, profile->lines->pdata[experiment->line]);
+	put_location(row, profile->targets->pdata[experiment->target]);
 	put_real(row, (double)experiment->speedup / PROFILE_SPEEDUP_SCALE);
 	put_integer(row, experiment->duration_ns);
 	put_integer(row, (int64_t)experiment->selected_samples);
@@ -114,7 +114,7 @@ static void fill_samples(struct table_row *row, const void *source)
 			struct count samples = g_array_index(profile->samples, struct count, i);
 
 			put_integer(row, run + 1);
-			put_location(row, profile->lines->pdata[samples.id]);
+			put_location(row, profile->targets->pdata[samples.id]);
 			put_integer(row, (int64_t)samples.value);
 			end_row(row);
 		}
@@ -137,12 +137,12 @@ static void fill_results(struct table_row *row, const void *source)
 		const struct result *result = analysis_result(analysis, i);
 		bool levels_off = result->plateau.speedup > 0;
 
-		if (profile_is_spin_wait(analysis->profile, result->location))
+		if (profile_is_spin_wait(analysis->profile, result->target))
 			continue;
 		put_text(row, analysis_point(analysis, result->point)->name);
 		put_text(row, measure_name(result->measure));
 		put_integer(row, ++ranks[result->point][result->measure]);
-		put_location(row, result->location);
+		put_location(row, result->target);
 		put_text(row, verdict_name(result->verdict));
 		put_estimate(row, result->slope);
 		put_estimate(row, result->gain);

@@ -69,7 +69,7 @@ static bool prepare_trial(struct session *session, struct window *window, struct
 	bool named = session->settings->nr_speedups;
 	unsigned int lowest;
 
-	if (!named && verdicts_is_waiting(&session->verdicts, choice.line))
+	if (!named && verdicts_is_waiting(&session->verdicts, choice.target))
 		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
 	if (prepare(session, window, WINDOW_TRIAL, choice) &&
 	    fit(session, window, named ? choice.speedup : TELLING_PERCENT, MODEST_PART))
@@ -159,7 +159,7 @@ static bool pair_fits(struct session *session, struct window *drag)
 bool agenda_next(struct session *session, struct window *window)
 {
 	struct agenda *agenda = &session->agenda;
-	struct choice calm = { .line = (void *)session->verdicts.suspect };
+	struct choice calm = { .target = session->verdicts.suspect };
 	bool drag_next = agenda->drag_next;
 	struct window drag;
 
@@ -175,7 +175,7 @@ bool agenda_next(struct session *session, struct window *window)
 		return false;
 	if (pair_is_due(session) && pair_fits(session, &drag))
 		return begin_pair(session, window, &drag);
-	if (!calm.line)
+	if (!calm.target)
 		return next_trial(session, window);
 	if (!prepare(session, window, WINDOW_CALM, calm) || !admit(session, window, 0))
 		return false;

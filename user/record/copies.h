@@ -17,9 +17,9 @@ struct copies {
 
 void copies_clear(struct copies *copies);
 
-void copies_note_loss(struct copies *copies, const struct location *line, uint64_t length_ns);
+void copies_note_loss(struct copies *copies, const struct target *line, uint64_t length_ns);
 
 /* @line has been sampled. True, and counted, if its binary's latest copy is too new to try it. */
-bool copies_hold_back(struct copies *copies, const struct location *line, uint64_t now);
+bool copies_hold_back(struct copies *copies, const struct target *line, uint64_t now);
 
 #endif

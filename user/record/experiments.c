@@ -3,7 +3,6 @@
 
 #include "record/agenda.h"
 #include "record/latencies.h"
-#include "record/location.h"
 #include "record/marked.h"
 #include "record/slowdown.h"
 #include "record/tracer.h"
@@ -14,7 +13,7 @@
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
 
 /* A new array of struct coz_range. */
-static GArray *ranges_of(struct session *session, const struct location *line)
+static GArray *ranges_of(struct session *session, const struct target *line)
 {
 	g_autoptr(GArray) code = symbolizer_ranges(session->symbolizer, line);
 	GArray *ranges = g_array_sized_new(FALSE, FALSE, sizeof(struct coz_range), code->len);
@@ -52,7 +51,7 @@ static bool choose(struct session *session, struct window *window)
 
 static bool begin_in_kernel(struct session *session, const struct window *window, GError **err)
 {
-	const struct location *line = window->choice.line;
+	const struct target *line = window->choice.target;
 	struct coz_experiment experiment = window->experiment;
 	g_autoptr(GArray) ranges = NULL;
 
@@ -60,8 +59,8 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 		return device_begin(session->device, &experiment, err);
 	ranges = ranges_of(session, line);
 	if (ranges->len > COZ_MAX_RANGES) {
-		struct profile_location location = location_for_profile(line);
-		g_autofree char *name = profile_location_name(&location);
+		struct target location = *line;
+		g_autofree char *name = target_spelling(&location);
 
 		return error_set(err, ERROR_FAILED,
 				 "%s is in %u pieces, and the limit is %d\n"
@@ -75,9 +74,9 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 
 static uint64_t arrivals_of(const struct window *window)
 {
-	const struct location *line = window->choice.line;
+	const struct target *line = window->choice.target;
 
-	return line ? line->binary->arrivals : 0;
+	return line ? symbolizer_binary(line)->arrivals : 0;
 }
 
 /* A new copy of the line's binary has run unselected, so the gain would read too low. */
@@ -125,10 +124,10 @@ static bool write_result(struct session *session, const struct coz_result *resul
 			 const struct latencies *latencies, GError **err)
 {
 	const struct choice *choice = &session->experiments.window.choice;
-	const struct location *line = choice->line;
+	const struct target *line = choice->target;
 	struct profile_throughput points[COZ_MAX_POINTS + 1];
 	struct profile_experiment record = {
-		.selected = location_for_profile(line),
+		.selected = *line,
 		.virtual_speedup = choice->speedup / 100.0,
 		.duration_ns = MAX(result->virtual_ns, 1),
 		.selected_samples = result->tally.selected_samples,
@@ -202,9 +201,9 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 		pace_note_window(&session->pace, closed);
 	if (has_new_copy(state)) {
 		kept = overdue = false;
-		copies_note_loss(&session->copies, window->choice.line,
+		copies_note_loss(&session->copies, window->choice.target,
 				 window->experiment.deadline_ns / PACE_DEADLINE_FACTOR);
-		planner_withdraw_line(session->planner, window->choice.line);
+		planner_withdraw_line(session->planner, window->choice.target);
 	}
 	if (kept || overdue)
 		verdicts_weigh(session, result, overdue);

@@ -18,11 +18,11 @@ static void on_forgotten(uint32_t id, const GList *lines, void *data)
 		planner_withdraw_line(session->planner, lines->data);
 }
 
-static bool give_up(const struct location *line, void *data)
+static bool give_up(const struct target *line, void *data)
 {
 	struct session *session = data;
 
-	return planner_forget_line(session->planner, (void *)line) &&
+	return planner_forget_line(session->planner, line) &&
 	       samples_set_aside(&session->samples, line);
 }
 

@@ -12,7 +12,7 @@
 static bool find_line(struct session *session, GError **err)
 {
 	const struct settings *settings = session->settings;
-	const struct location *line;
+	const struct target *line;
 
 	/* A domain's programs come into scope as they are sampled, so there is nothing to check. */
 	if ((settings_fix_code(settings) || !settings_have_domain(settings)) &&
@@ -24,7 +24,7 @@ static bool find_line(struct session *session, GError **err)
 		       symbolizer_find_function(session->symbolizer, settings->fixed_function, err);
 		if (!line)
 			return false;
-		planner_fix_line(session->planner, (void *)line);
+		planner_fix_line(session->planner, line);
 	}
 	session->names.line_found = true;
 	return true;

@@ -40,9 +40,9 @@ void sample_file_free(struct sample_file *file)
 
 bool sample_file_add(struct sample_file *file, const struct profile_sample *sample)
 {
-	const struct profile_location *at = &sample->location;
+	const struct target *at = &sample->target;
 	g_autoptr(GVariant) record = g_variant_new(RECORD_TYPE, (guint64)sample->count,
-						   (guint32)at->line, at->file, at->object,
+						   (guint32)at->line, at->name, at->object,
 						   at->build_id ?: "", at->checksum ?: "");
 	ssize_t size = (ssize_t)g_variant_get_size(record);
 
@@ -77,7 +77,7 @@ bool sample_file_write(struct sample_file *file, struct profile_writer *writer, 
 	for (off_t offset = 0; offset < file->size;) {
 		g_autoptr(GVariant) record = read_record(file, &offset);
 		struct profile_sample sample = { 0 };
-		struct profile_location *at = &sample.location;
+		struct target *at = &sample.target;
 		guint32 line;
 
 		if (!record)
@@ -85,8 +85,9 @@ bool sample_file_write(struct sample_file *file, struct profile_writer *writer, 
 					 "can't read back the samples of earlier programs: %s\n"
 					 "Name a sound folder for temporary files in TMPDIR",
 					 g_strerror(errno));
-		g_variant_get(record, BORROWED_TYPE, &sample.count, &line, &at->file, &at->object,
+		g_variant_get(record, BORROWED_TYPE, &sample.count, &line, &at->name, &at->object,
 			      &at->build_id, &at->checksum);
+		at->kind = line ? TARGET_LINE : TARGET_FUNCTION;
 		at->line = line;
 		at->build_id = *at->build_id ? at->build_id : NULL;
 		at->checksum = *at->checksum ? at->checksum : NULL;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/samples.h"
 
-#include "record/location.h"
 
 void samples_init(struct samples *samples)
 {
@@ -15,10 +14,10 @@ void samples_clear(struct samples *samples)
 }
 
 /* Clears *@legible if a frame whose file is gone may have been the one. */
-static const struct location *locate(struct session *session, const struct coz_sample *sample,
-				     bool *legible)
+static const struct target *locate(struct session *session, const struct coz_sample *sample,
+				   bool *legible)
 {
-	const struct location *line = NULL;
+	const struct target *line = NULL;
 
 	/* The outer frames are met too: the module must get past them to a selected caller. */
 	for (unsigned int i = 0; i < sample->nr_frames; i++) {
@@ -33,13 +32,13 @@ static const struct location *locate(struct session *session, const struct coz_s
 	return line;
 }
 
-static void count(struct samples *samples, void *line)
+static void count(struct samples *samples, const struct target *line)
 {
 	uint64_t *counter = g_hash_table_lookup(samples->counts, line);
 
 	if (!counter) {
 		counter = g_new0(uint64_t, 1);
-		g_hash_table_insert(samples->counts, line, counter);
+		g_hash_table_insert(samples->counts, (void *)line, counter);
 	}
 	++*counter;
 	samples->in_scope++;
@@ -49,13 +48,13 @@ static void charge(const struct coz_sample *sample, void *data)
 {
 	struct session *session = data;
 	bool legible = true;
-	void *line;
+	const struct target *line;
 
 	session->samples.read++;
 	session->samples.cut += !!(sample->flags & COZ_SAMPLE_CUT);
 	if (sample->time < session->running_at || (sample->flags & COZ_SAMPLE_PROBE))
 		return;
-	line = (void *)locate(session, sample, &legible);
+	line = locate(session, sample, &legible);
 	if (!line) {
 		session->samples.unreached += legible && !(sample->flags & COZ_SAMPLE_CUT);
 		session->samples.unnamed += !legible;
@@ -82,10 +81,10 @@ bool samples_rehearse(struct session *session, GError **err)
 	return device_drain(session->device, meet, session, err);
 }
 
-bool samples_set_aside(struct samples *samples, const struct location *line)
+bool samples_set_aside(struct samples *samples, const struct target *line)
 {
 	const uint64_t *counter = g_hash_table_lookup(samples->counts, line);
-	struct profile_sample sample = { location_for_profile(line), counter ? *counter : 0 };
+	struct profile_sample sample = { *line, counter ? *counter : 0 };
 
 	if (!counter)
 		return true;
@@ -97,8 +96,8 @@ bool samples_set_aside(struct samples *samples, const struct location *line)
 
 static void append_line(void *key, void *value, void *lines)
 {
-	const struct location *line = key;
-	struct profile_sample sample = { location_for_profile(line), *(uint64_t *)value };
+	const struct target *line = key;
+	struct profile_sample sample = { *line, *(uint64_t *)value };
 
 	g_array_append_val(lines, sample);
 }

@@ -14,7 +14,7 @@ bool samples_drain(struct session *session, GError **err);
 bool samples_rehearse(struct session *session, GError **err);
 
 /* Moves @line's count out of memory, so that it may be freed. False if that can't be done. */
-bool samples_set_aside(struct samples *samples, const struct location *line);
+bool samples_set_aside(struct samples *samples, const struct target *line);
 
 /* A new array of struct profile_sample: all but those that were set aside. */
 GArray *samples_by_line(const struct samples *samples);

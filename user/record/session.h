@@ -71,7 +71,7 @@ struct names {
 
 /* Kept by samples.c. */
 struct samples {
-	GHashTable *counts;	/* struct location to uint64_t */
+	GHashTable *counts;	/* struct target to uint64_t */
 	uint64_t read;
 	uint64_t cut;		/* of those, COZ_SAMPLE_CUT */
 	uint64_t in_scope;
@@ -124,11 +124,11 @@ struct slowdown {
 /* Kept by verdicts.c. */
 struct verdicts {
 	GPtrArray *loads;		/* struct load, by point */
-	GHashTable *spins;		/* struct location to struct spin[], by point */
-	const struct location *suspect;	/* a line that needs a calm window */
+	GHashTable *spins;		/* struct target to struct spin[], by point */
+	const struct target *suspect;	/* a line that needs a calm window */
 	const char *rate_limited[COZ_MAX_POINTS + 1];
 	unsigned int nr_limited;
-	GArray *spin_waits;		/* struct profile_location */
+	GArray *spin_waits;		/* struct target */
 	unsigned int limited_taken;
 	unsigned int spin_waits_taken;
 };

@@ -3,7 +3,6 @@
 
 #include "plan/spin.h"
 #include "record/diagnosis.h"
-#include "record/location.h"
 
 /* Only the window point's visits fit a window exactly. Another point's may be out by one. */
 #define MIN_OTHER_VISITS 20
@@ -12,7 +11,7 @@ void verdicts_init(struct verdicts *verdicts)
 {
 	verdicts->loads = g_ptr_array_new_with_free_func((GDestroyNotify)load_free);
 	verdicts->spins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	verdicts->spin_waits = g_array_new(FALSE, FALSE, sizeof(struct profile_location));
+	verdicts->spin_waits = g_array_new(FALSE, FALSE, sizeof(struct target));
 }
 
 void verdicts_add_point(struct verdicts *verdicts)
@@ -28,7 +27,7 @@ void verdicts_clear(struct verdicts *verdicts)
 }
 
 /* One for each point, since any of them may be the window point. */
-static struct spin *spins_of(struct verdicts *verdicts, const struct location *line)
+static struct spin *spins_of(struct verdicts *verdicts, const struct target *line)
 {
 	struct spin *spins = g_hash_table_lookup(verdicts->spins, line);
 
@@ -39,7 +38,7 @@ static struct spin *spins_of(struct verdicts *verdicts, const struct location *l
 	return spins;
 }
 
-bool verdicts_is_waiting(const struct verdicts *verdicts, const struct location *line)
+bool verdicts_is_waiting(const struct verdicts *verdicts, const struct target *line)
 {
 	const struct spin *spins = g_hash_table_lookup(verdicts->spins, line);
 
@@ -49,14 +48,14 @@ bool verdicts_is_waiting(const struct verdicts *verdicts, const struct location 
 	return spins;
 }
 
-static void mark_waiting(struct session *session, const struct location *line)
+static void mark_waiting(struct session *session, const struct target *line)
 {
 	struct verdicts *verdicts = &session->verdicts;
-	struct profile_location location = location_for_profile(line);
-	g_autofree char *name = profile_location_name(&location);
+	struct target location = *line;
+	g_autofree char *name = target_spelling(&location);
 
 	g_array_append_val(verdicts->spin_waits, location);
-	planner_drop_line(session->planner, (void *)line);
+	planner_drop_line(session->planner, line);
 	for (unsigned int i = 0; i < verdicts->loads->len; i++)
 		load_forget_line(verdicts->loads->pdata[i], line);
 	diagnosis_notify(session, g_strdup_printf("%s %s\n%s", name, PROFILE_SPIN_WAIT_TEXT,
@@ -71,7 +70,7 @@ static void weigh_line(struct session *session, const struct coz_result *result,
 {
 	const struct experiments *state = &session->experiments;
 	const struct coz_tally *now = &session->status.tally, *then = &state->tally_before;
-	const struct location *line = state->window.choice.line;
+	const struct target *line = state->window.choice.target;
 	struct verdicts *verdicts = &session->verdicts;
 	struct spin *spins = spins_of(verdicts, line);
 	struct spin_window window = {
@@ -119,13 +118,13 @@ static void weigh_point(struct session *session, const struct coz_result *result
 	else if (enough && window->kind == WINDOW_DRAG && load_note_drag(load, period))
 		mark_limited(session, session->points.list[point].name);
 	else if (enough && window->kind == WINDOW_TRIAL &&
-		 !verdicts_is_waiting(&session->verdicts, choice->line))
-		load_note_trial(load, choice->line, choice->speedup, period);
+		 !verdicts_is_waiting(&session->verdicts, choice->target))
+		load_note_trial(load, choice->target, choice->speedup, period);
 }
 
 void verdicts_weigh(struct session *session, const struct coz_result *result, bool overdue)
 {
-	if (session->experiments.window.choice.line)
+	if (session->experiments.window.choice.target)
 		weigh_line(session, result, overdue);
 	for (uint32_t point = 0; !overdue && point < session->verdicts.loads->len; point++)
 		weigh_point(session, result, point);
@@ -158,7 +157,7 @@ static struct profile_verdicts verdicts_from(const struct verdicts *verdicts, un
 	return (struct profile_verdicts){
 		.rate_limited = verdicts->rate_limited + point,
 		.spin_waits = line < lines->len ?
-			      &g_array_index(lines, struct profile_location, line) : NULL,
+			      &g_array_index(lines, struct target, line) : NULL,
 		.nr_spin_waits = lines->len - line,
 	};
 }

@@ -12,7 +12,7 @@ void verdicts_clear(struct verdicts *verdicts);
 /* The window that has just been collected. @overdue: it met its deadline. */
 void verdicts_weigh(struct session *session, const struct coz_result *result, bool overdue);
 
-bool verdicts_is_waiting(const struct verdicts *verdicts, const struct location *line);
+bool verdicts_is_waiting(const struct verdicts *verdicts, const struct target *line);
 
 /* The share of the time that should go to drags. */
 double verdicts_drag_share(const struct verdicts *verdicts);

@@ -189,8 +189,8 @@ static bool is_in_scope(const char *file, void *scope)
 	return scope_has_source(scope, file);
 }
 
-const struct location *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
-					 uint64_t offset)
+const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
+				       uint64_t offset)
 {
 	struct item *item = g_hash_table_lookup(symbolizer->by_id, &id);
 	const struct function_index *functions = item_profiled_functions(symbolizer, item);
@@ -199,12 +199,12 @@ const struct location *symbolizer_locate(struct symbolizer *symbolizer, uint32_t
 
 	if (functions) {
 		found.file = function_index_locate(functions, offset);
-		return found.file ? item_location(symbolizer, item, found) : NULL;
+		return found.file ? item_target(symbolizer, item, found) : NULL;
 	}
 	index = item_lines(item);
 	if (!index || !line_index_locate(index, offset, is_in_scope, symbolizer->scope, &found))
 		return NULL;
-	return item_location(symbolizer, item, found);
+	return item_target(symbolizer, item, found);
 }
 
 static void append_merged(GArray *ranges, uint32_t id, GArray *spans)
@@ -222,14 +222,15 @@ static void append_merged(GArray *ranges, uint32_t id, GArray *spans)
 
 /* A new array of struct span: the code that @item has for @location, whatever its binary. */
 static GArray *spans_in(const struct symbolizer *symbolizer, struct item *item,
-			const struct location *location)
+			const struct target *location)
 {
 	GArray *spans = g_array_new(false, false, sizeof(struct span));
 
 	if (location->line && item_lines(item))
-		line_index_spans(item_lines(item), location, spans);
+		line_index_spans(item_lines(item),
+				 &(struct location){ location->name, location->line }, spans);
 	else if (!location->line && item_profiled_functions(symbolizer, item))
-		function_index_spans(item->functions, location->file, spans);
+		function_index_spans(item->functions, location->name, spans);
 	return spans;
 }
 
@@ -247,7 +248,7 @@ static int by_id(const void *a, const void *b)
 	return compare_numbers(((const struct item *)a)->id, ((const struct item *)b)->id);
 }
 
-GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct location *location)
+GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location)
 {
 	GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
 	g_autoptr(GList) items = NULL;
@@ -256,7 +257,7 @@ GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct location *
 
 	g_hash_table_iter_init(&all, symbolizer->by_id);
 	while (g_hash_table_iter_next(&all, NULL, &item))
-		if (is_of(symbolizer, item, location->binary))
+		if (is_of(symbolizer, item, symbolizer_binary(location)))
 			items = g_list_insert_sorted(items, item, by_id);
 	for (const GList *next = items; next; next = next->next) {
 		g_autoptr(GArray) spans = spans_in(symbolizer, next->data, location);

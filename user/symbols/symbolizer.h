@@ -3,9 +3,10 @@
 #ifndef SYMBOLS_SYMBOLIZER_H
 #define SYMBOLS_SYMBOLIZER_H
 
+#include "model/target.h"
 #include "symbols/dwarf/line_index.h"
 
-/* It owns one struct location per line or function of a binary: compare and hash the pointers. */
+/* It owns one struct target per line or function of a binary: compare and hash the pointers. */
 struct symbolizer;
 
 /* Objects that agree in all of this, as in containers of one image, are one binary. */
@@ -64,7 +65,10 @@ GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 
 /* If very many binaries have no object, offers the oldest locations, and frees those given up. */
 void symbolizer_prune(struct symbolizer *symbolizer,
-		      bool (*give_up)(const struct location *location, void *data), void *data);
+		      bool (*give_up)(const struct target *location, void *data), void *data);
+
+/* @target is one that the symbolizer has given. */
+const struct binary *symbolizer_binary(const struct target *target);
 
 /* NULL if nothing was added as @id. */
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
@@ -74,29 +78,29 @@ struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t i
  * site that it was inlined at. Or its function, if that is how the object is profiled. NULL if
  * there is none, or if @id is unknown. The first call for an object in scope indexes it.
  */
-const struct location *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
-					 uint64_t offset);
+const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
+				       uint64_t offset);
 
 /*
  * The code of @location, with all that was inlined at it, in each object of its binary: a new
  * array of struct code_range, merged, and sorted by object and then offset.
  */
-GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct location *location);
+GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location);
 
 /*
  * The line in scope that @spec, [LIB:]FILE:LINE, names. FILE is any number of a path's last
  * components. ERROR_USAGE if @spec is malformed, or fits several files or binaries; ERROR_NOT_FOUND
  * comes with the nearest lines.
  */
-const struct location *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
-					    GError **err);
+const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
+					  GError **err);
 
 /*
  * The function in scope that @spec, [LIB:]FUNCTION or LIB:0xOFFSET, names. The errors are those of
  * symbolizer_find_line().
  */
-const struct location *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
-						GError **err);
+const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
+					      GError **err);
 
 /* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
 bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err);

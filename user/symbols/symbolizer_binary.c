@@ -7,26 +7,22 @@
 /* A program that is built, run and deleted in a loop keeps its locations meanwhile. */
 #define MAX_ORPHANS 512
 
+struct known_target {
+	struct target target;
+	const struct binary *binary;
+};
+
 static void free_location(void *data)
 {
-	struct location *location = data;
+	struct target *target = data;
 
-	intern_put((void *)location->file);
-	g_free(location);
+	intern_put((void *)target->name);
+	g_free(target);
 }
 
-static unsigned int hash_location(const void *key)
+const struct binary *symbolizer_binary(const struct target *target)
 {
-	const struct location *location = key;
-
-	return g_direct_hash(location->file) * 31 + location->line;
-}
-
-static int same_location(const void *left, const void *right)
-{
-	const struct location *a = left, *b = right;
-
-	return a->file == b->file && a->line == b->line;
+	return ((const struct known_target *)target)->binary;
 }
 
 void known_binary_free(void *data)
@@ -52,7 +48,7 @@ static struct known_binary *known_binary_new(char *key, const struct object *obj
 		known->binary.checksum = known->names;
 	known->key = key;
 	known->orphan_link.data = known;
-	known->locations = g_hash_table_new_full(hash_location, same_location, free_location, NULL);
+	known->locations = g_hash_table_new_full(target_hash, target_equal, free_location, NULL);
 	return known;
 }
 
@@ -81,19 +77,24 @@ struct known_binary *item_binary(struct symbolizer *symbolizer, struct item *ite
 	return known;
 }
 
-const struct location *item_location(struct symbolizer *symbolizer, struct item *item,
-				     struct location key)
+const struct target *item_target(struct symbolizer *symbolizer, struct item *item,
+				 struct location key)
 {
 	struct known_binary *known = item_binary(symbolizer, item);
-	struct location *location = g_hash_table_lookup(known->locations, &key);
+	const struct binary *binary = &known->binary;
+	struct known_target fresh = {
+		{ key.line ? TARGET_LINE : TARGET_FUNCTION, key.line, key.file, binary->path,
+		  binary->build_id, binary->checksum },
+		binary,
+	};
+	struct target *target = g_hash_table_lookup(known->locations, &fresh.target);
 
-	if (!location) {
-		key.binary = &known->binary;
-		key.file = intern_get(key.file);
-		location = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(known->locations, location);
+	if (!target) {
+		fresh.target.name = intern_get(key.file);
+		target = g_memdup2(&fresh, sizeof(fresh));
+		g_hash_table_add(known->locations, target);
 	}
-	return location;
+	return target;
 }
 
 GList *item_leave_binary(struct symbolizer *symbolizer, struct item *item)
@@ -108,7 +109,7 @@ GList *item_leave_binary(struct symbolizer *symbolizer, struct item *item)
 }
 
 void symbolizer_prune(struct symbolizer *symbolizer,
-		      bool (*give_up)(const struct location *location, void *data), void *data)
+		      bool (*give_up)(const struct target *location, void *data), void *data)
 {
 	while (symbolizer->orphans.length > MAX_ORPHANS) {
 		struct known_binary *known = g_queue_pop_head_link(&symbolizer->orphans)->data;

@@ -141,7 +141,7 @@ static void blame_scope(const struct symbolizer *symbolizer, const char *lib, co
 }
 
 /* The only one of @matches (struct location), which are in different binaries. */
-static const struct location *only_match(GHashTable *matches, const char *spec, GError **err)
+static const struct target *only_match(GHashTable *matches, const char *spec, GError **err)
 {
 	g_autoptr(GList) all = g_hash_table_get_keys(matches);
 	struct nearest examples = { 0 };
@@ -150,7 +150,7 @@ static const struct location *only_match(GHashTable *matches, const char *spec, 
 	if (all && !all->next)
 		return all->data;
 	for (const GList *match = all; match; match = match->next) {
-		const struct binary *binary = ((const struct location *)match->data)->binary;
+		const struct binary *binary = symbolizer_binary(match->data);
 		g_autofree char *text = g_strdup_printf("%s (%s %s)", binary->path,
 							binary->build_id ? "build ID" : "checksum",
 							binary->build_id ?: binary->checksum);
@@ -164,8 +164,8 @@ static const struct location *only_match(GHashTable *matches, const char *spec, 
 	return NULL;
 }
 
-const struct location *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
-					    GError **err)
+const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
+					  GError **err)
 {
 	g_autofree char *lib = NULL;
 	g_autofree char *bare = spec_form(spec) == SPEC_LINE ? spec_without_lib(spec, &lib) :
@@ -192,7 +192,7 @@ const struct location *symbolizer_find_line(struct symbolizer *symbolizer, const
 		struct line_index *index = lines_named(item, lib);
 
 		if (index && line_spec_has_code(index, &found))
-			g_hash_table_add(matches, (void *)item_location(symbolizer, item, found));
+			g_hash_table_add(matches, (void *)item_target(symbolizer, item, found));
 	}
 	return only_match(matches, spec, err);
 }
@@ -211,8 +211,8 @@ static void blame_binary_scope(const struct symbolizer *symbolizer, const char *
 	}
 }
 
-const struct location *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
-						GError **err)
+const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
+					      GError **err)
 {
 	g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) indexes = g_ptr_array_new();
@@ -231,7 +231,7 @@ const struct location *symbolizer_find_function(struct symbolizer *symbolizer, c
 		struct item *item = item_at(symbolizer, i);
 
 		if (item->in_scope && function_spec_gives(spec, item->functions, found.file))
-			g_hash_table_add(matches, (void *)item_location(symbolizer, item, found));
+			g_hash_table_add(matches, (void *)item_target(symbolizer, item, found));
 	}
 	if (found.file)
 		return only_match(matches, spec, err);

@@ -55,7 +55,7 @@ void known_binary_free(void *data);
 GList *item_leave_binary(struct symbolizer *symbolizer, struct item *item);
 
 /* The symbolizer's one copy of @key in the binary of @item. */
-const struct location *item_location(struct symbolizer *symbolizer, struct item *item,
-				     struct location key);
+const struct target *item_target(struct symbolizer *symbolizer, struct item *item,
+				 struct location key);
 
 #endif

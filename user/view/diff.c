@@ -22,7 +22,7 @@ static void print_promise(const struct terminal *terminal, const struct comparis
 {
 	const struct result *old = comparison->before.bottleneck, *same = comparison->same_line;
 	double most = old->plateau.speedup > 0 ? old->plateau.gain : old->slope.value;
-	g_autofree char *name = words_short_name(old->location);
+	g_autofree char *name = words_short_name(old->target);
 
 	terminal_say(terminal, STYLE_PLAIN,
 		     "The bottleneck was %s, which promised %.1f%% if %.0f%% faster, and %.1f%% %s",
@@ -42,7 +42,7 @@ static void print_promise(const struct terminal *terminal, const struct comparis
 static void print_next(const struct terminal *terminal, const struct comparison *comparison)
 {
 	const struct result *next = comparison->after.bottleneck;
-	g_autofree char *name = next ? words_short_name(next->location) : NULL;
+	g_autofree char *name = next ? words_short_name(next->target) : NULL;
 
 	if (!next) {
 		terminal_say(terminal, STYLE_PLAIN,

@@ -19,19 +19,19 @@ static json_t *describe_observations(const GArray *observations)
 	return pairs;
 }
 
-static json_t *describe_source(struct sources *sources, const struct profile_location *location)
+static json_t *describe_source(struct sources *sources, const struct target *target)
 {
 	json_t *pairs = json_array();
 
 	for (int offset = -CONTEXT_LINES; offset <= CONTEXT_LINES; offset++) {
-		const char *line = sources_line(sources, location, offset);
+		const char *line = sources_line(sources, target, offset);
 		g_autofree char *start = NULL;
 
 		if (!line)
 			continue;
 		start = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_LINE_CHARS));
 		json_array_append_new(pairs,
-				      json_pack("[Is]", (json_int_t)location->line + offset, start));
+				      json_pack("[Is]", (json_int_t)target->line + offset, start));
 	}
 	return pairs;
 }
@@ -40,7 +40,7 @@ static void add_details(json_t *object, const struct result *result,
 			const struct view_choice *choice)
 {
 	json_object_set_new(object, "observations", describe_observations(result->observations));
-	json_object_set_new(object, "source", describe_source(choice->sources, result->location));
+	json_object_set_new(object, "source", describe_source(choice->sources, result->target));
 }
 
 static char *digest_of(const unsigned char *text)

@@ -62,19 +62,19 @@ static json_t *describe_curve(const GArray *curve)
 	return array;
 }
 
-static json_t *describe_location(const struct profile_location *location)
+static json_t *describe_location(const struct target *target)
 {
-	json_t *object = profile_location_json(location);
+	json_t *object = profile_target_json(target);
 
-	if (!location->line)
-		json_object_set_new(object, "function", syntax_string(location->file));
+	if (!target->line)
+		json_object_set_new(object, "function", syntax_string(target->name));
 	return object;
 }
 
 json_t *view_json_result(const struct analysis *analysis, const struct result *result)
 {
 	const struct point_summary *point = analysis_point(analysis, result->point);
-	json_t *object = describe_location(result->location);
+	json_t *object = describe_location(result->target);
 
 	json_object_set_new(object, "point", syntax_string(point->name));
 	json_object_set_new(object, "measure", json_string(measure_name(result->measure)));
@@ -186,7 +186,7 @@ static json_t *describe_results(const struct analysis *analysis, const struct vi
 		const struct result *result = analysis_result(analysis, i);
 		json_t *object;
 
-		if (profile_is_spin_wait(analysis->profile, result->location) ||
+		if (profile_is_spin_wait(analysis->profile, result->target) ||
 		    !view_shows_point(choice, analysis, result->point) ||
 		    shown[result->point][result->measure]++ >= (choice->top ?: SIZE_MAX))
 			continue;

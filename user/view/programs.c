@@ -16,9 +16,9 @@ static const char *base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-static const char *build_of(const struct profile_location *location)
+static const char *build_of(const struct target *target)
 {
-	return location->build_id ?: location->checksum ?: "unknown";
+	return target->build_id ?: target->checksum ?: "unknown";
 }
 
 static void note(GHashTable *table, const char *key, const char *value)
@@ -33,7 +33,7 @@ static void note(GHashTable *table, const char *key, const char *value)
 static bool has_several(const GPtrArray *lines)
 {
 	for (size_t i = 1; i < lines->len; i++) {
-		const struct profile_location *a = lines->pdata[0], *b = lines->pdata[i];
+		const struct target *a = lines->pdata[0], *b = lines->pdata[i];
 
 		if (g_strcmp0(a->object, b->object) || !g_str_equal(build_of(a), build_of(b)))
 			return true;
@@ -45,18 +45,18 @@ struct programs *programs_new(const struct profile *profile)
 {
 	struct programs *programs;
 
-	if (!has_several(profile->lines))
+	if (!has_several(profile->targets))
 		return NULL;
 	programs = g_new(struct programs, 1);
 	programs->paths = g_hash_table_new(g_str_hash, g_str_equal);
 	programs->builds = g_hash_table_new(g_str_hash, g_str_equal);
-	for (size_t i = 0; i < profile->lines->len; i++) {
-		const struct profile_location *location = profile->lines->pdata[i];
+	for (size_t i = 0; i < profile->targets->len; i++) {
+		const struct target *target = profile->targets->pdata[i];
 
-		if (!location->object)
+		if (!target->object)
 			continue;
-		note(programs->paths, base_name(location->object), location->object);
-		note(programs->builds, location->object, build_of(location));
+		note(programs->paths, base_name(target->object), target->object);
+		note(programs->builds, target->object, build_of(target));
 	}
 	return programs;
 }
@@ -70,17 +70,17 @@ void programs_free(struct programs *programs)
 	g_free(programs);
 }
 
-char *programs_name(const struct programs *programs, const struct profile_location *location)
+char *programs_name(const struct programs *programs, const struct target *target)
 {
-	const char *name = location->object;
+	const char *name = target->object;
 	g_autofree char *with_build = NULL;
 
 	if (!name)
 		return g_strdup("-");
 	if (g_hash_table_lookup(programs->paths, base_name(name)))
 		name = base_name(name);
-	if (!g_hash_table_lookup(programs->builds, location->object))
-		with_build = g_strdup_printf("%s@%.8s", name, build_of(location));
+	if (!g_hash_table_lookup(programs->builds, target->object))
+		with_build = g_strdup_printf("%s@%.8s", name, build_of(target));
 	return text_for_terminal(with_build ?: name);
 }
 
@@ -88,8 +88,8 @@ void programs_note_builds(struct profile *profile)
 {
 	struct programs *programs = programs_new(profile);
 
-	for (size_t i = 0; programs && i < profile->lines->len; i++) {
-		const char *path = ((const struct profile_location *)profile->lines->pdata[i])->object;
+	for (size_t i = 0; programs && i < profile->targets->len; i++) {
+		const char *path = ((const struct target *)profile->targets->pdata[i])->object;
 
 		if (path && !g_hash_table_lookup(programs->builds, path))
 			profile_note(profile, "different builds of %s are kept apart. %s", path,

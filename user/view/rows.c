@@ -47,9 +47,9 @@ struct layout {
 	double full_gain;	/* what the tallest bar stands for */
 };
 
-static const struct profile_location *location_of(const GPtrArray *rows, size_t index)
+static const struct target *location_of(const GPtrArray *rows, size_t index)
 {
-	return ((const struct result *)rows->pdata[index])->location;
+	return ((const struct result *)rows->pdata[index])->target;
 }
 
 static const char *noun_for(const GPtrArray *rows)
@@ -70,7 +70,7 @@ static char *common_directory(const GPtrArray *rows)
 	size_t length = 0;
 
 	for (size_t i = 0; i < rows->len; i++) {
-		const char *file = location_of(rows, i)->file;
+		const char *file = location_of(rows, i)->name;
 
 		if (!location_of(rows, i)->line)
 			continue;
@@ -103,12 +103,12 @@ static void fill_columns(struct layout *layout, const struct profile *profile,
 		add_cell(&layout->binaries, g_strdup("program"));
 	for (size_t i = 0; i < results->len; i++) {
 		const struct result *result = results->pdata[i];
-		g_autofree char *name = profile_location_name(result->location);
+		g_autofree char *name = target_spelling(result->target);
 
 		add_cell(&layout->names,
-			 g_strdup(name + (result->location->line ? strlen(directory) : 0)));
+			 g_strdup(name + (result->target->line ? strlen(directory) : 0)));
 		if (programs)
-			add_cell(&layout->binaries, programs_name(programs, result->location));
+			add_cell(&layout->binaries, programs_name(programs, result->target));
 		layout->full_gain = fmax(layout->full_gain, result->plateau.speedup > 0 ?
 					 result->plateau.gain : result->slope.low);
 	}
@@ -250,7 +250,7 @@ void view_rows(const struct terminal *terminal, const struct profile *profile,
 		print_cell(terminal, &layout.names, i + 1, worth ? STYLE_BOLD : STYLE_PLAIN);
 		print_cell(terminal, &layout.binaries, i + 1, STYLE_PLAIN);
 		print_figures(&layout, result);
-		print_second_line(&layout, result, sources_line(sources, result->location, 0));
+		print_second_line(&layout, result, sources_line(sources, result->target, 0));
 		marked = marked || result->phase_share < MARKED_PHASE;
 	}
 	fputc('\n', terminal->out);

@@ -105,18 +105,18 @@ static GPtrArray *load(struct sources *sources, const char *file)
 	return lines;
 }
 
-const char *sources_line(struct sources *sources, const struct profile_location *location,
+const char *sources_line(struct sources *sources, const struct target *target,
 			 int offset)
 {
-	int64_t index = (int64_t)location->line + offset - 1;
+	int64_t index = (int64_t)target->line + offset - 1;
 	GPtrArray *lines;
 
-	if (!sources || !location->line)
+	if (!sources || !target->line)
 		return NULL;
-	lines = g_hash_table_lookup(sources->files, location->file);
+	lines = g_hash_table_lookup(sources->files, target->name);
 	if (!lines) {
-		lines = load(sources, location->file);
-		g_hash_table_insert(sources->files, g_strdup(location->file), lines);
+		lines = load(sources, target->name);
+		g_hash_table_insert(sources->files, g_strdup(target->name), lines);
 	}
 	return index >= 0 && index < lines->len ? lines->pdata[index] : NULL;
 }

@@ -16,8 +16,8 @@ struct sources;
 struct sources *sources_new(const char *const *maps, GError **err);
 void sources_free(struct sources *sources);
 
-/* The text of the line @offset away from @location, as valid UTF-8, or NULL. Takes NULL. */
-const char *sources_line(struct sources *sources, const struct profile_location *location,
+/* The text of the line @offset away from @target, as valid UTF-8, or NULL. Takes NULL. */
+const char *sources_line(struct sources *sources, const struct target *target,
 			 int offset);
 
 /* The real paths of the files that any text has come from. Borrowed. */

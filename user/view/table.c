@@ -34,9 +34,9 @@ static void print_spin_waits(const struct terminal *terminal, const struct profi
 	struct programs *programs = programs_new(profile);
 
 	for (size_t i = 0; i < profile->spin_waits->len; i++) {
-		const struct profile_location *location = profile->spin_waits->pdata[i];
-		g_autofree char *program = programs ? programs_name(programs, location) : NULL;
-		g_autofree char *name = profile_location_name(location);
+		const struct target *target = profile->spin_waits->pdata[i];
+		g_autofree char *program = programs ? programs_name(programs, target) : NULL;
+		g_autofree char *name = target_spelling(target);
 
 		fputc('\n', terminal->out);
 		SAY(terminal, "%s%s%s %s", name, program ? " in " : "", program ?: "",

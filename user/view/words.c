@@ -31,14 +31,14 @@ const char *words_measure(enum measure measure)
 	return names[measure];
 }
 
-char *words_short_name(const struct profile_location *location)
+char *words_short_name(const struct target *target)
 {
-	struct profile_location copy = *location;
-	const char *slash = strrchr(location->file, '/');
+	struct target copy = *target;
+	const char *slash = strrchr(target->name, '/');
 
-	if (slash && location->line)
-		copy.file = slash + 1;
-	return profile_location_name(&copy);
+	if (slash && target->line)
+		copy.name = slash + 1;
+	return target_spelling(&copy);
 }
 
 static void add(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -54,7 +54,7 @@ static void add(GPtrArray *sentences, const char *format, ...)
 
 static void recommend(GPtrArray *sentences, const struct result *best)
 {
-	g_autofree char *name = words_short_name(best->location);
+	g_autofree char *name = words_short_name(best->target);
 
 	add(sentences, "Optimise %s: made %.0f%% faster, it cuts %s by %.1f%%.", name,
 	    words_percent(ANALYSIS_SHOWN_SPEEDUP), words_measure(best->measure),
@@ -66,10 +66,10 @@ static void recommend(GPtrArray *sentences, const struct result *best)
 }
 
 static const struct result *result_at(const GPtrArray *ranking,
-				      const struct profile_location *location)
+				      const struct target *target)
 {
 	for (unsigned int i = 0; i < ranking->len; i++)
-		if (((const struct result *)ranking->pdata[i])->location == location)
+		if (((const struct result *)ranking->pdata[i])->target == target)
 			return ranking->pdata[i];
 	return NULL;
 }
@@ -84,19 +84,19 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 	g_autofree char *name = NULL, *effect = NULL;
 	unsigned int hottest = 0;
 
-	for (unsigned int line = 1; line < profile->lines->len; line++)
+	for (unsigned int line = 1; line < profile->targets->len; line++)
 		hottest = shares[line] > shares[hottest] ? line : hottest;
-	result = result_at(ranking, profile->lines->pdata[hottest]);
+	result = result_at(ranking, profile->targets->pdata[hottest]);
 	if (isnan(shares[hottest]) || (result && result->gain.value >= best->gain.value))
 		return;
 	if (result)
 		effect = g_strdup_printf("its gain is %+.1f%% (%s)", words_percent(result->gain.value),
 					 verdict_name(result->verdict));
-	else if (profile_is_spin_wait(profile, profile->lines->pdata[hottest]))
+	else if (profile_is_spin_wait(profile, profile->targets->pdata[hottest]))
 		effect = g_strdup("nothing waits for it");
 	else
 		effect = g_strdup("it had too few experiments to judge");
-	name = words_short_name(profile->lines->pdata[hottest]);
+	name = words_short_name(profile->targets->pdata[hottest]);
 	add(sentences, "The hottest code is %s, with %.0f%% of the samples, but %s.", name,
 	    words_percent(shares[hottest]), effect);
 }

@@ -18,7 +18,7 @@ char *words_time(double ns);
 const char *words_measure(enum measure measure);
 
 /* A line's name without its folders. */
-char *words_short_name(const struct profile_location *location);
+char *words_short_name(const struct target *target);
 
 /* What to do about @ranking, one of analysis_ranking()'s: the first sentence is the answer. */
 char **words_answer(const struct analysis *analysis, const GPtrArray *ranking);

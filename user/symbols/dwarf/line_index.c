@@ -138,12 +138,12 @@ bool line_index_locate(struct line_index *index, uint64_t offset,
 		return false;
 	row = unit_row_at(indexed->unit, offset);
 	if (row && wanted(row->file, data)) {
-		*found = (struct location){ row->file, row->line, NULL };
+		*found = (struct location){ row->file, row->line };
 		return true;
 	}
 	for (call = inline_tree_at(tree_of(indexed), offset); call; call = call->caller) {
 		if (call->call_file && wanted(call->call_file, data)) {
-			*found = (struct location){ call->call_file, call->call_line, NULL };
+			*found = (struct location){ call->call_file, call->call_line };
 			return true;
 		}
 	}

@@ -5,14 +5,12 @@
 
 #include "symbols/elf/object.h"
 
-struct binary;
 struct debug_info;
 
 /* A source line. @file is normalised and interned, in arguments too. */
 struct location {
 	const char *file;
 	unsigned int line;
-	const struct binary *binary;	/* set only by the symbolizer */
 };
 
 enum line_use {
