@@ -109,6 +109,13 @@ bool settings_check(const struct settings *settings, GError **err)
 	if (settings->fixed_line && settings->fixed_function)
 		return error_set(err, ERROR_USAGE,
 				 "--fixed-line and --fixed-function exclude each other: give one");
+	if (settings->what_ifs && (settings->fixed_line || settings->fixed_function))
+		return error_set(err, ERROR_USAGE,
+				 "--what-if and --fixed-%s exclude each other: give each target with --what-if",
+				 settings->fixed_line ? "line" : "function");
+	if (length_of(settings->what_ifs) > SETTINGS_MAX_WHAT_IFS)
+		return error_set(err, ERROR_USAGE, "--what-if is given %u times: the limit is %d",
+				 length_of(settings->what_ifs), SETTINGS_MAX_WHAT_IFS);
 	if (settings->granularity != GRANULARITY_AUTO &&
 	    settings->granularity != settings_granularity(settings))
 		return error_set(err, ERROR_USAGE,
@@ -168,6 +175,7 @@ json_t *settings_to_json(const struct settings *settings)
 	json_object_set_new(object, "max_slowdown", bound > 0 ? json_real(bound) : json_null());
 	json_object_set_new(object, "fixed_line", syntax_string(settings->fixed_line));
 	json_object_set_new(object, "fixed_function", syntax_string(settings->fixed_function));
+	json_object_set_new(object, "what_if", list_to_json(settings->what_ifs));
 	json_object_set_new(object, "granularity",
 			    syntax_string(granularities[settings->granularity]));
 	json_object_set_new(object, "fixed_speedup",
@@ -197,6 +205,7 @@ void settings_clear(struct settings *settings)
 	g_strfreev(settings->latencies);
 	g_strfreev(settings->debug_dirs);
 	g_free(settings->fixed_function);
+	g_strfreev(settings->what_ifs);
 	g_free(settings->output);
 	g_free(settings->fixed_line);
 	g_strfreev(settings->source_scope);

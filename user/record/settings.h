@@ -11,6 +11,7 @@
 #include "symbols/symbolizer.h"
 
 #define SETTINGS_MAX_REPEAT	1000000
+#define SETTINGS_MAX_WHAT_IFS	64
 #define SETTINGS_MAX_SECONDS	1000000000
 #define SETTINGS_MIN_SLOWDOWN	0.1
 #define SETTINGS_MAX_SLOWDOWN	1000.0
@@ -26,6 +27,7 @@ struct settings {
 	double max_slowdown;		/* percent; 0: the default; INFINITY: no bound */
 	char *fixed_line;		/* FILE:LINE, or NULL */
 	char *fixed_function;
+	char **what_ifs;		/* each a target, as --what-if spells it */
 	enum granularity granularity;
 	bool has_fixed_speedup;		/* then it is the only one in @speedups */
 	unsigned int speedups[PLANNER_MAX_SPEEDUP + 1];
@@ -54,7 +56,7 @@ struct settings {
 
 static inline bool settings_fix_code(const struct settings *settings)
 {
-	return settings->fixed_line || settings->fixed_function;
+	return settings->fixed_line || settings->fixed_function || settings->what_ifs;
 }
 
 static inline bool settings_have_domain(const struct settings *settings)
