@@ -171,6 +171,7 @@ struct cozctl_config {
 	bool system_trace;		/* needs @trace */
 	bool record_command;
 	const char *trace;
+	const char *const *what_if;
 };
 
 /* Set @path or @write. */

@@ -153,6 +153,9 @@ static void add_options(GOptionContext *context, struct typed *typed, struct opt
 		  "Slow the program by at most this, over any 10 s (--all: 10), or none", "PCT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
 		  "Append to this profile (" DEFAULT_OUTPUT "); - is stdout", "FILE" },
+		{ "what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &config->what_if,
+		  "Try FILE:LINE or [LIB:]FUNCTION with all that it calls, 'CALLER>CALLEE', file:PATTERN, binary:PATTERN, process:NAME, kernel, syscall:NAME or kernel:FUNCTION; repeatable",
+		  "TARGET" },
 		{ "fixed-line", 0, 0, G_OPTION_ARG_FILENAME, &config->fixed_line,
 		  "Try only this line", "FILE:LINE" },
 		{ "fixed-function", 0, 0, G_OPTION_ARG_FILENAME, &config->fixed_function,
@@ -261,6 +264,7 @@ void options_clear(struct options *options)
 	g_strfreev((char **)config->exclude);
 	g_strfreev((char **)config->progress);
 	g_strfreev((char **)config->latency);
+	g_strfreev((char **)config->what_if);
 	g_strfreev((char **)config->source_scope);
 	g_strfreev((char **)config->binary_scope);
 	g_strfreev((char **)config->debug_dirs);

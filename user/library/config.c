@@ -22,6 +22,7 @@ static void copy_fields(const struct cozctl_config *config, struct settings *set
 	settings->max_slowdown = config->max_slowdown;
 	settings->fixed_line = g_strdup(config->fixed_line);
 	settings->fixed_function = g_strdup(config->fixed_function);
+	settings->what_ifs = copy_list(config->what_if);
 	settings->has_fixed_speedup = config->has_fixed_speedup;
 	settings->seed = config->has_seed ? config->seed : g_random_int();
 	settings->end_to_end = config->end_to_end;
