@@ -78,6 +78,8 @@ refused 2 "must be function or line" attach -p work --granularity file $$
 refused 2 "exclude each other" attach -p work --fixed-line a.c:1 --fixed-function work $$
 refused 2 "contradicts --fixed-function" attach -p work --granularity line --fixed-function f $$
 refused 2 "contradicts --fixed-line" attach -p work --granularity function --fixed-line a.c:1 $$
+refused 2 "exclude" attach -p work --what-if kernel --fixed-function work $$
+refused 2 "the limit is 64" attach -p work --what-if=f{1..65} $$
 refused 2 "--debug-dir" attach -p work $$ --debug-dir
 
 refused 2 "take the place of PIDs" attach -p work --comm x $$
