@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "record/settings.h"
+#include "base/limits.h"
 
 #define DEFAULT_OUTPUT	"profile.jsonl"
 #define DEFAULT_TRACE	"profile.pftrace"
@@ -42,10 +42,10 @@ bool options_seconds(const char *what, const char *text, double min, double *sec
 	char *end;
 
 	*seconds = g_ascii_strtod(text, &end);
-	if (!*text || *end || !(*seconds >= min && *seconds <= SETTINGS_MAX_SECONDS))
+	if (!*text || *end || !(*seconds >= min && *seconds <= LIMIT_MAX_SECONDS))
 		return error_set(err, ERROR_USAGE,
 				 "%s is '%s': it must be a number of seconds from %g to %d", what,
-				 text, min, SETTINGS_MAX_SECONDS);
+				 text, min, LIMIT_MAX_SECONDS);
 	return true;
 }
 
@@ -56,10 +56,10 @@ static bool read_slowdown(const char *text, struct cozctl_config *config, GError
 
 	if (g_str_equal(text, "none"))
 		percent = INFINITY;
-	else if (*end || !(percent >= SETTINGS_MIN_SLOWDOWN && percent <= SETTINGS_MAX_SLOWDOWN))
+	else if (*end || !(percent >= LIMIT_MIN_SLOWDOWN && percent <= LIMIT_MAX_SLOWDOWN))
 		return error_set(err, ERROR_USAGE,
 				 "--max-slowdown is '%s': it must be a number from %g to %g, or none",
-				 text, SETTINGS_MIN_SLOWDOWN, SETTINGS_MAX_SLOWDOWN);
+				 text, LIMIT_MIN_SLOWDOWN, LIMIT_MAX_SLOWDOWN);
 	config->max_slowdown = percent;
 	return true;
 }
@@ -86,7 +86,7 @@ static bool read_speedups(const char *text, struct cozctl_config *config, GError
 		return error_set(err, ERROR_USAGE,
 				 "--speedups is empty: give percentages, such as 0,50");
 	for (char **item = items; *item; item++)
-		if (!read_u32("an item of --speedups", g_strstrip(*item), 0, PLANNER_MAX_SPEEDUP,
+		if (!read_u32("an item of --speedups", g_strstrip(*item), 0, LIMIT_MAX_SPEEDUP,
 			      &speedups[config->nr_speedups++], err))
 			return false;
 	return true;
@@ -128,10 +128,10 @@ static bool convert(const struct typed *typed, struct cozctl_config *config, GEr
 	config->system_trace = typed->system_trace;
 	if (config->system_trace && !config->trace)
 		config->trace = g_strdup(DEFAULT_TRACE);
-	return read_u32("--fixed-speedup", typed->fixed_speedup, 0, PLANNER_MAX_SPEEDUP,
+	return read_u32("--fixed-speedup", typed->fixed_speedup, 0, LIMIT_MAX_SPEEDUP,
 			&config->fixed_speedup, err) &&
 	       read_u32("--seed", typed->seed, 0, UINT32_MAX, &config->seed, err) &&
-	       read_u32("--repeat", typed->repeat, 1, SETTINGS_MAX_REPEAT, &config->repeat, err);
+	       read_u32("--repeat", typed->repeat, 1, LIMIT_MAX_REPEAT, &config->repeat, err);
 }
 
 /* Values are taken as file names, which GLib leaves as the bytes that they are in any locale. */

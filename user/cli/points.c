@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/message.h"
@@ -11,9 +12,6 @@
 #include "discover/survey.h"
 #include "profile/syntax.h"
 
-#define DEFAULT_SECONDS		3
-#define MIN_SECONDS		0.5
-#define MAX_SECONDS		600.0
 #define MAX_COMMANDS		3
 #define STEADY			0.75
 #define JSON_SCHEMA		"coz.points/v1"
@@ -124,7 +122,7 @@ void points_suggest(const pid_t *pids, size_t nr_pids)
 	g_autoptr(GError) error = NULL;
 
 	message("watching for a few seconds, to suggest some");
-	candidates = survey_run(pids, nr_pids, DEFAULT_SECONDS * NS_PER_SECOND, &error);
+	candidates = survey_run(pids, nr_pids, LIMIT_DEFAULT_WATCH * NS_PER_SECOND, &error);
 	if (candidates)
 		print_table(stderr, candidates, pids, nr_pids);
 	else
@@ -136,10 +134,10 @@ static bool read_seconds(const char *text, double *seconds, GError **err)
 	char *end;
 
 	*seconds = g_ascii_strtod(text, &end);
-	return (!*end && *seconds >= MIN_SECONDS && *seconds <= MAX_SECONDS) ||
+	return (!*end && *seconds >= LIMIT_MIN_WATCH && *seconds <= LIMIT_MAX_WATCH) ||
 	       error_set(err, ERROR_USAGE,
 			 "--duration is '%s': it must be a number of seconds from %g to %g", text,
-			 MIN_SECONDS, MAX_SECONDS);
+			 LIMIT_MIN_WATCH, LIMIT_MAX_WATCH);
 }
 
 static bool parse_options(int argc, char **argv, double *seconds, int *json, GArray *pids,
@@ -150,7 +148,7 @@ static bool parse_options(int argc, char **argv, double *seconds, int *json, GAr
 	g_auto(GStrv) operands = NULL;
 	const GOptionEntry options[] = {
 		{ "duration", 'd', 0, G_OPTION_ARG_FILENAME, &duration,
-		  "Watch for about this long (" G_STRINGIFY(DEFAULT_SECONDS) ")", "SECS" },
+		  "Watch for about this long (" G_STRINGIFY(LIMIT_DEFAULT_WATCH) ")", "SECS" },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, json, "Print the list as JSON", NULL },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL,
 		  "PID..." },
@@ -168,7 +166,7 @@ int command_points(int argc, char **argv, GError **err)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
 	g_autoptr(GPtrArray) candidates = NULL;
-	double seconds = DEFAULT_SECONDS;
+	double seconds = LIMIT_DEFAULT_WATCH;
 	int json = false;
 
 	if (!parse_options(argc, argv, &seconds, &json, pids, err))

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "plan/pace.h"
+#include "base/clock.h"
 
 #define REDRAW_NS	(500 * NS_PER_MS)
 #define ERASE_LINE	"\r\033[K"

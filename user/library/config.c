@@ -4,8 +4,11 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "library/boundary.h"
 #include "record/runs.h"
+
+G_STATIC_ASSERT(LIMIT_MAX_SPEEDUP < G_N_ELEMENTS(((struct settings *)0)->speedups));
 
 /* An empty list is none. */
 static char **copy_list(const char *const *list)
@@ -43,9 +46,9 @@ static void copy_fields(const struct cozctl_config *config, struct settings *set
 
 static bool add_speedup(uint32_t percent, struct settings *settings, GError **err)
 {
-	if (percent > PLANNER_MAX_SPEEDUP)
+	if (percent > LIMIT_MAX_SPEEDUP)
 		return error_set(err, ERROR_USAGE, "a speedup is %u: it must be from 0 to %d",
-				 percent, PLANNER_MAX_SPEEDUP);
+				 percent, LIMIT_MAX_SPEEDUP);
 	for (size_t i = 0; i < settings->nr_speedups; i++)
 		if (settings->speedups[i] == percent)
 			return true;
@@ -86,16 +89,16 @@ static bool check_numbers(const struct cozctl_config *config, GError **err)
 
 	if ((config->nr_pids && !config->pids) || (config->nr_speedups && !config->speedups))
 		return error_set(err, ERROR_USAGE, "the config counts the items of a NULL array");
-	if (config->duration_ns > SETTINGS_MAX_SECONDS * NS_PER_SECOND)
+	if (config->duration_ns > LIMIT_MAX_SECONDS * NS_PER_SECOND)
 		return error_set(err, ERROR_USAGE, "the duration is over %d s: give 0 for no limit",
-				 SETTINGS_MAX_SECONDS);
+				 LIMIT_MAX_SECONDS);
 	if (slowdown && slowdown != INFINITY &&
-	    !(slowdown >= SETTINGS_MIN_SLOWDOWN && slowdown <= SETTINGS_MAX_SLOWDOWN))
+	    !(slowdown >= LIMIT_MIN_SLOWDOWN && slowdown <= LIMIT_MAX_SLOWDOWN))
 		return error_set(err, ERROR_USAGE, "max_slowdown is %g: it must be from %g to %g",
-				 slowdown, SETTINGS_MIN_SLOWDOWN, SETTINGS_MAX_SLOWDOWN);
-	if (config->repeat > SETTINGS_MAX_REPEAT)
+				 slowdown, LIMIT_MIN_SLOWDOWN, LIMIT_MAX_SLOWDOWN);
+	if (config->repeat > LIMIT_MAX_REPEAT)
 		return error_set(err, ERROR_USAGE, "repeat is %u: the limit is %d", config->repeat,
-				 SETTINGS_MAX_REPEAT);
+				 LIMIT_MAX_REPEAT);
 	return true;
 }
 

@@ -10,11 +10,7 @@
 #include "plan/planner.h"
 #include "symbols/symbolizer.h"
 
-#define SETTINGS_MAX_REPEAT	1000000
 #define SETTINGS_MAX_WHAT_IFS	64
-#define SETTINGS_MAX_SECONDS	1000000000
-#define SETTINGS_MIN_SLOWDOWN	0.1
-#define SETTINGS_MAX_SLOWDOWN	1000.0
 #define SETTINGS_ALL_SLOWDOWN	10.0
 
 /* Lists of strings end with NULL, and may be NULL. Speedups are in percent. */
