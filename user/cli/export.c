@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "cli/saving.h"
+#include "library/saving.h"
 #include "perfetto/outline.h"
 #include "profile/reader.h"
 #include "view/programs.h"

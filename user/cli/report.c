@@ -5,7 +5,7 @@
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/reading.h"
-#include "cli/saving.h"
+#include "library/saving.h"
 #include "view/html.h"
 #include "view/json.h"
 #include "view/table.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Writes a page or an export: only once it is whole, and never over other work. */
-#ifndef CLI_SAVING_H
-#define CLI_SAVING_H
+#ifndef LIBRARY_SAVING_H
+#define LIBRARY_SAVING_H
 
 #include <glib.h>
 #include <stdbool.h>

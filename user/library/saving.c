@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/saving.h"
+#include "library/saving.h"
 
 #include <errno.h>
 #include <sys/stat.h>
