@@ -19,9 +19,9 @@
  *
  * Threads. Any thread may call any function, but nothing may use a handle while it is being closed.
  * Each session records on a thread of its own, with every signal blocked. The library prints
- * nothing, exits only by aborting when memory runs out, and leaves signal settings alone. A process
- * can't profile itself. A child that it forks must not use its handles, and keeps its sessions
- * open until the child's exec.
+ * only where it is told to, exits only by aborting when memory runs out, and leaves signal settings
+ * alone. A process can't profile itself. A child that it forks must not use its handles, and keeps
+ * its sessions open until the child's exec.
  */
 #ifndef COZCTL_H
 #define COZCTL_H
@@ -29,6 +29,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
@@ -43,6 +44,9 @@ struct cozctl_session;
 
 /* The library's release, such as "1.2.3". */
 const char *cozctl_version(void);
+
+/* The ABI version that it needs of the module. */
+uint32_t cozctl_abi_version(void);
 
 /*
  * The cause of this thread's last failure, and often a remedy on further lines. It may quote a
@@ -396,6 +400,96 @@ int cozctl_rows_column(const struct cozctl_rows *rows, size_t index, struct cozc
 
 /* Takes NULL. */
 void cozctl_rows_free(struct cozctl_rows *rows);
+
+/*
+ * The subcommands that print an answer. Each function does the work of the one that it is named
+ * after, on the calling thread, and a field means what the option with that name does. Only
+ * cozctl_points() needs the module and CAP_SYS_ADMIN.
+ *
+ * A list of files must have at least one. They may be gzipped, and "-" is standard input.
+ */
+
+/* Tables and pages are for people, and change between releases. The others only grow. */
+enum cozctl_format {
+	COZCTL_AS_DEFAULT,		/* the first that the function lists */
+	COZCTL_AS_TABLE,		/* on a terminal, fitted to it and in colour */
+	COZCTL_AS_JSON,
+	COZCTL_AS_CSV,
+	COZCTL_AS_HTML,
+	COZCTL_AS_V1,			/* this and the rest: those of `cozctl export` */
+	COZCTL_AS_COZ,
+	COZCTL_AS_COZ_JSON,
+	COZCTL_AS_PERFETTO
+};
+
+/* Where an answer goes, and in what form. Set @stream or @path. EIO: it could not be written. */
+struct cozctl_printer {
+	size_t size;
+	FILE *stream;			/* flushed, not closed; a failure may leave a part in it */
+
+	/*
+	 * Written only once the answer is whole; "-" is standard output. A file that isn't empty is
+	 * refused, except that a page replaces an earlier page.
+	 */
+	const char *path;
+
+	FILE *notes;			/* for what the files lack, if the answer doesn't say; or NULL */
+	uint32_t format;		/* enum cozctl_format */
+	uint32_t reserved;
+};
+
+struct cozctl_report_config {
+	size_t size;
+	const char *point;		/* ENOENT: the profiles have none of that name */
+	const char *const *source_map;
+
+	/* Once a page is written, this is told each source file that it quotes. May be NULL. */
+	void (*quoted)(const char *path, void *data);
+	void *data;
+
+	uint32_t top;
+	bool no_source;
+	uint8_t reserved[3];
+};
+
+/*
+ * As TABLE, JSON or HTML. @config may be NULL. EIO: there is too little to rank; a @stream has
+ * the JSON even then.
+ */
+int cozctl_report(const char *const *files, const struct cozctl_report_config *config,
+		  const struct cozctl_printer *printer);
+
+/* Compares two lists of files, as TABLE or JSON. EIO: they have no measured point in common. */
+int cozctl_diff(const char *const *before, const char *const *after,
+		const struct cozctl_printer *printer);
+
+/* As V1, COZ, COZ_JSON or PERFETTO. EIO: the files hold no run. */
+int cozctl_export(const char *const *files, const struct cozctl_printer *printer);
+
+/* As TABLE, JSON or CSV. One of the files may be a trace. EINVAL: the SQL is wrong. */
+int cozctl_query(const char *sql, const char *const *files, const struct cozctl_printer *printer);
+
+struct cozctl_points_config {
+	size_t size;
+	const pid_t *pids;		/* at least one */
+	size_t nr_pids;
+	uint64_t duration_ns;		/* from 0.5 to 600 s; default 3 s */
+};
+
+/* Watches for a little over the duration. As TABLE or JSON. ENOENT: no such process, or no point. */
+int cozctl_points(const struct cozctl_points_config *config,
+		  const struct cozctl_printer *printer);
+
+struct cozctl_doctor_config {
+	size_t size;
+	const pid_t *pids;		/* to check besides the machine */
+	size_t nr_pids;
+	const char *const *debug_dirs;
+};
+
+/* As TABLE or JSON. @config may be NULL. Returns 1, which is no error, if a check has failed. */
+int cozctl_doctor(const struct cozctl_doctor_config *config,
+		  const struct cozctl_printer *printer);
 
 #ifdef __cplusplus
 }

@@ -1,27 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
-#include "checkup/machine.h"
-#include "checkup/process.h"
 #include "cli/commands.h"
 #include "cli/pids.h"
-#include "view/checkup.h"
-#include "view/json.h"
+#include "cli/printing.h"
 
-static int examine(const GArray *pids, const char *const *debug_dirs, bool json)
+static int examine(const GArray *pids, char **debug_dirs, bool json, GError **err)
 {
-	g_autoptr(GArray) processes = checkup_processes_new();
-	g_autoptr(GArray) findings = findings_new();
-	struct terminal terminal = terminal_of(stdout);
+	struct cozctl_printer printer = printing_to(NULL, json ? COZCTL_AS_JSON : COZCTL_AS_TABLE);
+	const struct cozctl_doctor_config config = {
+		.size = sizeof(config),
+		.pids = (void *)pids->data,
+		.nr_pids = pids->len,
+		.debug_dirs = (const char *const *)debug_dirs,
+	};
 
-	checkup_machine(findings);
-	for (unsigned int i = 0; i < pids->len; i++)
-		checkup_process(g_array_index(pids, pid_t, i), debug_dirs, processes, findings);
-	if (json)
-		view_json_print(stdout, view_checkup_json(findings, processes));
-	else
-		view_checkup(&terminal, findings, processes);
-	return findings_all_pass(findings) ? EXIT_SUCCESS : EXIT_FAILURE;
+	return printing_status(cozctl_doctor(&config, &printer), err);
 }
 
 int command_doctor(int argc, char **argv, GError **err)
@@ -46,5 +38,5 @@ int command_doctor(int argc, char **argv, GError **err)
 	if (!g_option_context_parse(context, &argc, &argv, err) ||
 	    (operands && !pids_read(operands, pids, err)))
 		return EXIT_USAGE;
-	return examine(pids, (const char *const *)debug_dirs, json);
+	return examine(pids, debug_dirs, json, err);
 }

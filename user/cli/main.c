@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <coz_abi.h>
 #include <cozctl.h>
 #include <errno.h>
 #include <locale.h>
@@ -56,7 +55,7 @@ static int dispatch(int argc, char **argv, GError **err)
 		return EXIT_SUCCESS;
 	}
 	if (g_str_equal(name, "--version")) {
-		printf("cozctl %s (module ABI %d)\n", cozctl_version(), COZ_ABI_VERSION);
+		printf("cozctl %s (module ABI %u)\n", cozctl_version(), cozctl_abi_version());
 		return EXIT_SUCCESS;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {

@@ -8,20 +8,17 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/pids.h"
-#include "discover/survey.h"
-#include "view/candidates.h"
+#include "cli/printing.h"
 
 void points_suggest(const pid_t *pids, size_t nr_pids)
 {
-	g_autoptr(GPtrArray) candidates = NULL;
-	g_autoptr(GError) error = NULL;
+	const struct cozctl_points_config config = {
+		.size = sizeof(config), .pids = pids, .nr_pids = nr_pids
+	};
+	const struct cozctl_printer printer = { .size = sizeof(printer), .stream = stderr };
 
 	message("watching for a few seconds, to suggest some");
-	candidates = survey_run(pids, nr_pids, LIMIT_DEFAULT_WATCH * NS_PER_SECOND, &error);
-	if (candidates)
-		view_candidates(stderr, candidates, pids, nr_pids);
-	else
-		message("%s", error->message);
+	message_result(cozctl_points(&config, &printer));
 }
 
 static bool read_seconds(const char *text, double *seconds, GError **err)
@@ -60,19 +57,16 @@ static bool parse_options(int argc, char **argv, double *seconds, int *json, GAr
 int command_points(int argc, char **argv, GError **err)
 {
 	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	g_autoptr(GPtrArray) candidates = NULL;
+	struct cozctl_points_config config = { .size = sizeof(config) };
 	double seconds = LIMIT_DEFAULT_WATCH;
+	struct cozctl_printer printer;
 	int json = false;
 
 	if (!parse_options(argc, argv, &seconds, &json, pids, err))
 		return EXIT_FAILURE;
-	candidates = survey_run((void *)pids->data, pids->len, (uint64_t)(seconds * NS_PER_SECOND),
-				err);
-	if (!candidates)
-		return EXIT_FAILURE;
-	if (json)
-		view_candidates_json(stdout, candidates, (void *)pids->data, pids->len);
-	else
-		view_candidates(stdout, candidates, (void *)pids->data, pids->len);
-	return EXIT_SUCCESS;
+	config.pids = (void *)pids->data;
+	config.nr_pids = pids->len;
+	config.duration_ns = (uint64_t)(seconds * NS_PER_SECOND);
+	printer = printing_to(NULL, json ? COZCTL_AS_JSON : COZCTL_AS_TABLE);
+	return printing_status(cozctl_points(&config, &printer), err);
 }

@@ -2,9 +2,6 @@
 #include "cli/reading.h"
 
 #include "base/error.h"
-#include "profile/reader.h"
-#include "view/programs.h"
-#include "view/table.h"
 
 char **reading_parse(int argc, char **argv, const GOptionEntry *options, const char *operands,
 		     const char *summary, unsigned int least, GError **err)
@@ -28,29 +25,4 @@ char **reading_parse(int argc, char **argv, const GOptionEntry *options, const c
 	else
 		return g_steal_pointer(&words);
 	return NULL;
-}
-
-bool reading_add(struct profile *profile, char *const *paths, GError **err)
-{
-	if (!profile_read_files(profile, (const char *const *)paths, err))
-		return false;
-	programs_note_builds(profile);
-	return true;
-}
-
-struct profile *reading_load(char *const *paths, GError **err)
-{
-	struct profile *profile = profile_new();
-
-	if (reading_add(profile, paths, err))
-		return profile;
-	profile_free(profile);
-	return NULL;
-}
-
-void reading_tell_notes(const struct profile *profile)
-{
-	struct terminal terminal = terminal_of(stderr);
-
-	view_notes(&terminal, profile);
 }

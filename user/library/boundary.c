@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "library/boundary.h"
 
+#include <coz_abi.h>
 #include <coz_version.h>
 #include <cozctl.h>
 
@@ -12,6 +13,11 @@ static GPrivate last_error = G_PRIVATE_INIT(g_free);
 const char *cozctl_version(void)
 {
 	return COZ_RELEASE;
+}
+
+uint32_t cozctl_abi_version(void)
+{
+	return COZ_ABI_VERSION;
 }
 
 const char *cozctl_last_error(void)
@@ -72,6 +78,16 @@ bool boundary_check_reserved(const uint8_t *bytes, size_t count, GError **err)
 	for (size_t i = 0; i < count; i++)
 		if (bytes[i])
 			return error_set(err, ERROR_USAGE, "the config's reserved bytes must be zero");
+	return true;
+}
+
+bool boundary_check_pids(const pid_t *pids, size_t count, GError **err)
+{
+	if (count && !pids)
+		return error_set(err, ERROR_USAGE, "nr_pids is %zu, but pids is NULL", count);
+	for (size_t i = 0; i < count; i++)
+		if (pids[i] <= 0)
+			return error_set(err, ERROR_USAGE, "a pid is %d: it must be above 0", pids[i]);
 	return true;
 }
 

@@ -4,6 +4,7 @@
 #define LIBRARY_BOUNDARY_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -15,6 +16,7 @@ int boundary_error(const GError *error);
 bool boundary_copy_in(void *ours, size_t size, const void *theirs, const char *name, GError **err);
 bool boundary_check_out(const void *theirs, const char *name, GError **err);
 bool boundary_check_reserved(const uint8_t *bytes, size_t count, GError **err);
+bool boundary_check_pids(const pid_t *pids, size_t count, GError **err);
 void boundary_copy_out(void *theirs, const void *ours, size_t size);
 
 #endif

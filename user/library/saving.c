@@ -2,6 +2,7 @@
 #include "library/saving.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,8 @@ FILE *saving_begin(GError **err)
 
 	if (!draft)
 		fail(P_tmpdir, errno, err);
+	else
+		fcntl(fileno(draft), F_SETFD, FD_CLOEXEC);
 	return draft;
 }
 
@@ -52,7 +55,7 @@ static int fill(struct destination *file, FILE *draft)
 	if (S_ISREG(file->type) && ftruncate(file->fd, 0))
 		return errno;
 	/* Only a file that is still open can be removed. */
-	out = fdopen(dup(file->fd), "a");
+	out = fdopen(fcntl(file->fd, F_DUPFD_CLOEXEC, 0), "a");
 	if (!out)
 		return errno;
 	cause = copy(draft, out);

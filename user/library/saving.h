@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writes a page or an export: only once it is whole, and never over other work. */
+/* Writes an answer to a file: only once it is whole, and never over other work. */
 #ifndef LIBRARY_SAVING_H
 #define LIBRARY_SAVING_H
 
