@@ -425,7 +425,7 @@ enum cozctl_format {
 /* Where an answer goes, and in what form. Set @stream or @path. EIO: it could not be written. */
 struct cozctl_printer {
 	size_t size;
-	FILE *stream;			/* flushed, not closed; a failure may leave a part in it */
+	FILE *stream;			/* flushed after a success; a failure may leave a part in it */
 
 	/*
 	 * Written only once the answer is whole; "-" is standard output. A file that isn't empty is

@@ -79,8 +79,6 @@ int printer_close(struct printer *printer, const GError *error)
 		error = later;
 	if (printer->path)
 		fclose(printer->terminal.out);
-	else
-		fflush(printer->terminal.out);
 	return error ? boundary_error(error) : 0;
 }
 
