@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Users of the shared library, built as anyone's would be: with pkg-config, and none of our flags.
 
-LIBRARY_USERS := $(addprefix $(BUILD)/programs/library-,example life-cycle tracing-states)
+LIBRARY_USERS := $(addprefix $(BUILD)/programs/library-,answers example life-cycle tracing-states)
 programs: $(LIBRARY_USERS)
 
+$(BUILD)/programs/library-answers: selftests/fixtures/answers.c
 $(BUILD)/programs/library-example: docs/examples/record.c
 $(BUILD)/programs/library-life-cycle: selftests/fixtures/life_cycle.c
 $(BUILD)/programs/library-tracing-states: selftests/fixtures/tracing_states.c
