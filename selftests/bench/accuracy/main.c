@@ -5,6 +5,7 @@
  */
 #include "peer.h"
 #include "prediction.h"
+#include "profiles.h"
 #include "settings.h"
 #include "table.h"
 
@@ -17,22 +18,12 @@
 
 static const struct speedups speedups = { MAX_SPEEDUPS, { REPORT_SPEEDUP, 90 } };
 
-/* Both profilers append, so an old file would be taken for part of this run. */
-static char *new_profile(const char *folder, const char *name, const char *extension)
-{
-	char *path = g_strdup_printf("%s/%s.%s", folder, name, extension);
-
-	if (!access(path, F_OK))
-		errx(1, "%s exists; remove it, or --keep another folder", path);
-	return path;
-}
-
 static void compare(const struct settings *settings, const char *name, const char *folder,
 		    struct table *table)
 {
-	g_autofree char *unguided = new_profile(folder, name, "jsonl");
-	g_autofree char *fixed = new_profile(folder, name, "fixed.jsonl");
-	g_autofree char *coz = new_profile(folder, name, "coz");
+	g_autofree char *unguided = profiles_new(folder, name, "jsonl");
+	g_autofree char *fixed = profiles_new(folder, name, "fixed.jsonl");
+	g_autofree char *coz = profiles_new(folder, name, "coz");
 	struct pairs truth[MAX_SPEEDUPS] = {};
 	struct row row = { .workload = name };
 	double seconds = settings->seconds;
@@ -68,9 +59,7 @@ int main(int argc, char **argv)
 	settings_parse(&settings, argc, argv);
 	if (settings.with_coz)
 		peer_require();
-	folder = settings.keep ?: g_dir_make_tmp("coz-accuracy-XXXXXX", NULL);
-	if (!folder || g_mkdir_with_parents(folder, 0777))
-		err(1, "cannot create a folder for the profiles in %s", folder ?: "$TMPDIR");
+	folder = profiles_folder(settings.keep);
 
 	table_start(&table, settings.with_coz);
 	for (char **name = settings.names; *name; name++)
