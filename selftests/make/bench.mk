@@ -15,7 +15,7 @@ $(BUILD)/bench/accuracy: $(call bench_objects,accuracy) | $(BUILD)/bench/workloa
 
 # The benchmarks of cost and speed, and the programs that they profile.
 BENCH_DRIVER := $(call objects,$(addprefix selftests/bench/,accuracy/command.c accuracy/estimate.c \
-	accuracy/report.c overhead/process.c))
+	accuracy/profiles.c accuracy/report.c overhead/process.c))
 BENCH_TARGET := $(addprefix selftests/bench/,control.c overhead/cpus.c workload/work.c)
 COST_TARGETS := $(BUILD)/bench/overhead-target $(BUILD)/bench/ranking-target
 
@@ -26,7 +26,7 @@ $(BUILD)/bench/ranking: $(call bench_objects,ranking) | $(BUILD)/bench/ranking-t
 $(BUILD)/bench/overhead $(BUILD)/bench/ranking: $(BENCH_DRIVER)
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
-$(BUILD)/bench/overhead-target: selftests/bench/overhead/target/main.c
+$(BUILD)/bench/overhead-target: $(wildcard selftests/bench/overhead/target/*)
 $(BUILD)/bench/ranking-target: selftests/bench/ranking/target/indexer.c
 $(COST_TARGETS): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h) selftests/burn.h Makefile
 	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -O2 -g -fcf-protection=none -o $@ $(filter %.c,$^)
@@ -41,7 +41,7 @@ $(BUILD)/bench/coz:
 
 $(BUILD)/bench/workload-coz: COZ_CFLAGS += -fopenmp
 $(BUILD)/bench/workload-coz: $(wildcard selftests/bench/control.[ch] selftests/bench/workload/*)
-$(BUILD)/bench/overhead-target-coz: selftests/bench/overhead/target/main.c
+$(BUILD)/bench/overhead-target-coz: $(wildcard selftests/bench/overhead/target/*)
 $(BUILD)/bench/ranking-target-coz: selftests/bench/ranking/target/indexer.c
 $(COST_TARGETS:=-coz): $(BENCH_TARGET) $(BENCH_TARGET:.c=.h)
 $(BUILD)/bench/workload-coz $(COST_TARGETS:=-coz): selftests/burn.h Makefile | \

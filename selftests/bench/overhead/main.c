@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Measures what being profiled costs a program and its neighbours, and prints a Markdown table. */
 #include "cpus.h"
+#include "memory.h"
 #include "rounds.h"
 
 #include <err.h>
@@ -17,6 +18,8 @@
 #define MAX_OVER_PERF	0.01
 #define MAX_PING_PONG	0.10
 #define MAX_OUTSIDER	0.02
+#define MAX_DEEP	0.01
+#define MAX_GROWTH	1.1
 
 struct row {
 	const char *name;
@@ -127,7 +130,7 @@ static void measure_cpu(int64_t deadline)
 		     estimate_difference(ours, (struct estimate){ coz.value / 2, coz.margin / 2 }), 0);
 }
 
-static void time_ping_pong(struct pairs *pairs, const char *const *arguments, int64_t deadline)
+static void time_attached(struct pairs *pairs, const char *const *arguments, int64_t deadline)
 {
 	struct process process;
 
@@ -156,9 +159,9 @@ static void measure_threads(int64_t deadline)
 	struct pairs few = {}, many = {};
 	struct estimate growth;
 
-	time_ping_pong(&few, WORDS("pipe-together", "10"), now + (deadline - now) / 3);
+	time_attached(&few, WORDS("pipe-together", "10"), now + (deadline - now) / 3);
 	print_limited("pipe ping-pong on one CPU, 10 idle threads", &few, MAX_PING_PONG);
-	time_ping_pong(&many, WORDS("pipe-together", "10000"), deadline);
+	time_attached(&many, WORDS("pipe-together", "10000"), deadline);
 	print_limited("pipe ping-pong on one CPU, 10,000 idle threads", &many, MAX_PING_PONG);
 
 	growth = estimate_difference(rounds_slowdown(&many), rounds_slowdown(&few));
@@ -182,6 +185,40 @@ static void measure_outsider(int64_t deadline)
 	print_limited("outsider with a CPU to itself, full experiments", &pairs, MAX_OUTSIDER);
 }
 
+static void measure_frames(int64_t deadline)
+{
+	struct pairs pairs = {};
+
+	time_attached(&pairs, WORDS("deep", "0"), deadline);
+	print_limited("CPU-bound under 30 frames, at 0%", &pairs, MAX_DEEP);
+}
+
+static void print_memory(const char *what, const char *kind, int64_t deadline)
+{
+	double seconds = (double)(deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
+	struct process process;
+	struct memory memory;
+	double growth;
+
+	process_start(&process, NULL, TARGET, WORDS(kind, "0"));
+	memory = memory_measure(&process, seconds);
+	process_kill(&process);
+	growth = (double)memory.late_kib / memory.early_kib;
+	printf("| cozctl's memory, %s | %lu KiB after %.0f s, %lu after %.0f s: %.2f | | ≤ %.2f ", what,
+	       memory.early_kib, seconds, memory.late_kib, MEMORY_LATE * seconds, growth, MAX_GROWTH);
+	print_verdict((struct estimate){ growth, 0 }, MAX_GROWTH);
+}
+
+static void measure_memory(int64_t deadline)
+{
+	print_memory("30 frames", "deep", deadline);
+}
+
+static void measure_branching(int64_t deadline)
+{
+	print_memory("ever new stacks", "branching", deadline);
+}
+
 static const struct row rows[] = {
 	{ "cpu", measure_cpu, 0.35,
 	  "The CPU-bound program visits its progress point every 2 ms." },
@@ -191,6 +228,12 @@ static const struct row rows[] = {
 	  "The outsider is CPU-bound. Two profiled threads and cozctl share the other CPU." },
 	{ "threads", measure_threads, 0.2,
 	  "Idle threads are members of the session. The visit is every 100 round trips." },
+	{ "frames", measure_frames, 0.15,
+	  "The 30 frames are of distinct functions, which have no frame pointers." },
+	{ "memory", measure_memory, 1,
+	  "Memory is anonymous and resident, in one unguided run with default options." },
+	{ "branching", measure_branching, 1,
+	  "Each new stack is one of 16 million, 24 calls deep." },
 };
 
 static void check_row_name(const char *name)
@@ -208,11 +251,12 @@ static void check_row_name(const char *name)
 /* Returns the names of the rows that were asked for, or NULL for all. */
 static char **parse(int argc, char **argv, double *seconds)
 {
-	g_autoptr(GOptionContext) context = g_option_context_new("[cpu|pipe|outsider|threads...]");
+	g_autoptr(GOptionContext) context =
+		g_option_context_new("[cpu|pipe|outsider|threads|frames|memory|branching...]");
 	char **names = NULL;
 	const GOptionEntry entries[] = {
 		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
-		  "Time for the whole table, of which each row takes its share (20)", "S" },
+		  "Time of which each row takes a share; the rows of memory take ten times it (20)", "S" },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &names, "", NULL },
 		{}
 	};

@@ -2,6 +2,7 @@
 /* The programs whose slowdown is measured. They run until killed. */
 #include "../../workload/work.h"
 #include "../cpus.h"
+#include "stacks.h"
 
 #include <err.h>
 #include <pthread.h>
@@ -20,7 +21,8 @@ static const char usage[] =
 	"usage: overhead-target CONTROL_FILE KIND IDLE_THREADS\n"
 	"       overhead-target --hot-line\n"
 	"KIND: compute (on CPU 0), rivals (two threads on CPU 1),\n"
-	"      pipe-apart (a ping-pong between the CPUs), pipe-together (on CPU 0)\n";
+	"      pipe-apart (a ping-pong between the CPUs), pipe-together (on CPU 0),\n"
+	"      deep (as compute, under 30 frames), branching (ever new stacks)\n";
 
 static int ping[2], pong[2];
 
@@ -99,6 +101,12 @@ static void run(const char *kind)
 	if (!strcmp(kind, "compute")) {
 		cpus_use(0, 0);
 		compute(NULL);
+	} else if (!strcmp(kind, "deep")) {
+		cpus_use(0, 0);
+		stacks_descend(compute);
+	} else if (!strcmp(kind, "branching")) {
+		cpus_use(0, 0);
+		stacks_branch();
 	} else if (!strcmp(kind, "rivals")) {
 		cpus_use(1, 1);
 		start_thread(compute);
