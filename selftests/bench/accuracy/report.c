@@ -49,6 +49,13 @@ static const char *why_left_out(const json_t *report, const char *line)
 	return "left out";
 }
 
+struct reading report_reading(const json_t *result, unsigned int rank)
+{
+	return (struct reading){ rank, number(result, "gain"), number(result, "gain_low"),
+				 number(result, "gain_high"),
+				 g_intern_string(string(result, "verdict")) };
+}
+
 struct reading report_read(const json_t *report, const char *line, const char *measure)
 {
 	const json_t *results = json_object_get(report, "results");
@@ -61,10 +68,7 @@ struct reading report_read(const json_t *report, const char *line, const char *m
 			continue;
 		rank++;
 		if (is_at(result, line))
-			return (struct reading){ rank, number(result, "gain"),
-						 number(result, "gain_low"),
-						 number(result, "gain_high"),
-						 g_intern_string(string(result, "verdict")) };
+			return report_reading(result, rank);
 	}
 	return (struct reading){ .verdict = why_left_out(report, line) };
 }

@@ -20,6 +20,9 @@ struct reading {
 
 json_t *report_load(const char *profile);
 
+/* One of the report's "results". */
+struct reading report_reading(const json_t *result, unsigned int rank);
+
 /* The row of @line, which is FILE:LINE with or without folders, for @measure. */
 struct reading report_read(const json_t *report, const char *line, const char *measure);
 
