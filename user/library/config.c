@@ -8,7 +8,7 @@
 #include "library/boundary.h"
 #include "record/runs.h"
 
-G_STATIC_ASSERT(LIMIT_MAX_SPEEDUP < G_N_ELEMENTS(((struct settings *)0)->speedups));
+G_STATIC_ASSERT(G_N_ELEMENTS(((struct settings *)0)->speedups) > LIMIT_MAX_SPEEDUP);
 
 /* An empty list is none. */
 static char **copy_list(const char *const *list)
