@@ -204,8 +204,9 @@ static void print_memory(const char *what, const char *kind, int64_t deadline)
 	memory = memory_measure(&process, seconds);
 	process_kill(&process);
 	growth = (double)memory.late_kib / memory.early_kib;
-	printf("| cozctl's memory, %s | %lu KiB after %.0f s, %lu after %.0f s: %.2f | | ≤ %.2f ", what,
-	       memory.early_kib, seconds, memory.late_kib, MEMORY_LATE * seconds, growth, MAX_GROWTH);
+	printf("| cozctl's memory, %s | %lu KiB after %.0f s, %lu after %.0f s: %.2f | | ≤ %.2f ",
+	       what, memory.early_kib, seconds, memory.late_kib, MEMORY_LATE * seconds, growth,
+	       MAX_GROWTH);
 	print_verdict((struct estimate){ growth, 0 }, MAX_GROWTH);
 }
 
@@ -256,7 +257,7 @@ static char **parse(int argc, char **argv, double *seconds)
 	char **names = NULL;
 	const GOptionEntry entries[] = {
 		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
-		  "Time of which each row takes a share; the rows of memory take ten times it (20)", "S" },
+		  "Each row takes a share of this; those of memory take ten times it (20)", "S" },
 		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &names, "", NULL },
 		{}
 	};

@@ -188,7 +188,8 @@ static void parse(int argc, char **argv)
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		errx(2, "%s; see --help", error->message);
-	if (settings.seconds && !(settings.seconds >= MIN_SECONDS && settings.seconds <= MAX_SECONDS))
+	if (settings.seconds &&
+	    !(settings.seconds >= MIN_SECONDS && settings.seconds <= MAX_SECONDS))
 		errx(2, "--seconds is %g, and must be %d to %d", settings.seconds, MIN_SECONDS,
 		     MAX_SECONDS);
 	for (char **name = settings.names; name && *name; name++)
