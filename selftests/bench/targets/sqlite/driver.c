@@ -21,14 +21,13 @@ static const char usage[] =
 	"       targets-sqlite --target sqlite         the names of the preparing\n";
 
 static const char schema[] =
-	"CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, price INTEGER);"
-	"WITH RECURSIVE ids(id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM ids LIMIT " QUOTED(ROWS) ")"
+	"CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, price INTEGER);\n"
+	"WITH ids(id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM ids LIMIT " QUOTED(ROWS) ")\n"
 	"INSERT INTO items SELECT id, 'item ' || id, id % 100 FROM ids";
 static const char sql[] = "SELECT name, price FROM items WHERE id = ?";
 
 static sqlite3 *db;
 static sqlite3_stmt *query;
-extern const char prepare_line[];
 
 static void expect(int status, int expected)
 {
@@ -103,7 +102,8 @@ int main(int argc, char **argv)
 	struct control *control;
 
 	if (argc == 3 && !strcmp(argv[1], "--target")) {
-		printf("%s\nsqlite3_prepare_v2\nsqlite3LockAndPrepare\nsqlite3Prepare\n", prepare_line);
+		printf("%s\nsqlite3_prepare_v2\nsqlite3LockAndPrepare\nsqlite3Prepare\n",
+		       prepare_line);
 		return 0;
 	}
 	if (argc < 2 || argc > 3 || strcmp(argv[1], "sqlite")) {

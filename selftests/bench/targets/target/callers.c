@@ -9,6 +9,7 @@
 #define KEYS		200
 #define SORT_SHARE	0.7
 #define DEPTH		200
+#define TOO_DEEP	1100
 
 static int shuffled[ARRAYS][KEYS], arrays[ARRAYS][KEYS];
 static double beside_sort_us;
@@ -53,7 +54,7 @@ static DISTINCT void inner(void)
 
 static DISTINCT void outer(void)
 {
-	BURN(hot_turns(1750));
+	NAMED_LINE(outer_self_line, BURN(hot_turns(1750)));
 	inner();
 	KEEP_FRAME();
 }
@@ -82,6 +83,12 @@ static DISTINCT void descend(int frames)
 void step_recursion(void)
 {
 	NAMED_LINE(recursion_line, descend(DEPTH));
+	BURN(cold_turns(3000));
+}
+
+void step_too_deep(void)
+{
+	NAMED_LINE(too_deep_line, descend(TOO_DEEP));
 	BURN(cold_turns(3000));
 }
 

@@ -9,7 +9,7 @@
 #define DISTINCT __attribute__((noipa))
 
 /* After a function's last call, which would otherwise be a jump that leaves no frame. */
-#define KEEP_FRAME() asm volatile("")
+#define KEEP_FRAME() ({ asm volatile(""); })
 
 /* Runs @statement, and defines the string @name as its FILE:LINE, once however often inlined. */
 #define NAMED_LINE(name, statement) do {						\
@@ -29,8 +29,9 @@ void set_up_sort(void);
 void step_sort(void);
 void step_outer(void);
 void step_recursion(void);
+void step_too_deep(void);
 void step_shared_callee(void);
-extern const char sort_line[], outer_line[], recursion_line[];
+extern const char sort_line[], outer_line[], outer_self_line[], recursion_line[], too_deep_line[];
 
 /* subsystems.c */
 void step_folder(void);
@@ -44,5 +45,9 @@ void set_up_kernel(void);
 void step_kernel(void);
 void step_syscall(void);
 void step_kernel_function(void);
+extern const char read_line[];
+
+/* ../sqlite/driver.c, which is a program of its own */
+extern const char prepare_line[];
 
 #endif

@@ -21,7 +21,11 @@ static int zero_device;
 
 static ssize_t fill_by_read(size_t bytes)
 {
-	return read(zero_device, buffer, bytes);
+	ssize_t got;
+
+	NAMED_LINE(read_line, got = read(zero_device, buffer, bytes));
+	KEEP_FRAME();
+	return got;
 }
 
 static ssize_t fill_by_pread(size_t bytes)

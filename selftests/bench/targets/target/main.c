@@ -14,6 +14,12 @@ static const char usage[] =
 	"usage: targets-target CASE [CONTROL_FILE]   run until killed, calling progress()\n"
 	"       targets-target --target CASE         what the control file speeds up\n";
 
+static void step_mixed(void)
+{
+	step_shared_callee();
+	step_syscall();
+}
+
 /* A partner is a second thread, which works beside each step and then meets it at a barrier. */
 enum company { ALONE, WITH_PARTNER };
 
@@ -38,6 +44,10 @@ static const struct program {
 	{ "kernel", "kernel", set_up_kernel, step_kernel, ALONE },
 	{ "syscall", "syscall:read", set_up_kernel, step_syscall, WITH_PARTNER },
 	{ "kernel-function", "kernel:vfs_read", set_up_kernel, step_kernel_function, ALONE },
+	/* These are for tests, and no rows of the benchmark. */
+	{ "outer-self", outer_self_line, NULL, step_outer, ALONE },
+	{ "mixed", read_line, set_up_kernel, step_mixed, ALONE },
+	{ "too-deep", too_deep_line, NULL, step_too_deep, ALONE },
 	{}
 };
 
