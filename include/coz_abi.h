@@ -22,7 +22,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define COZ_ABI_VERSION		1
+#define COZ_ABI_VERSION		2
 #define COZ_DEVICE_PATH		"/dev/coz"
 
 #define COZ_MAX_SESSIONS	64		/* on the machine; open() gives ENOSPC */
@@ -38,8 +38,9 @@
 #define COZ_MAX_SYSCALL		1023
 #define COZ_MAX_OBJECT_ROWS	(1 << 22)	/* unwind rows for one object */
 #define COZ_MAX_SESSION_ROWS	(1 << 24)
-#define COZ_MAX_RANGES		65536		/* selected ranges in an experiment */
-#define COZ_MAX_FRAMES		128		/* frames in a sample */
+#define COZ_MAX_RANGES		65536		/* in each of a selector's sets */
+#define COZ_MAX_FRAMES		1024		/* user frames in a sample */
+#define COZ_MAX_KERNEL_FRAMES	64
 #define COZ_MAX_DEADLINE_NS	60000000000ULL	/* from now to an experiment's deadline */
 
 #define COZ_SPEEDUP_SCALE	10000		/* a speedup of 100% */
@@ -161,6 +162,7 @@ struct coz_idle_objects {
 };
 
 /* A place in the code. Object 0 is memory with no file behind it, and its offset means nothing. */
+#define COZ_OBJECT_KERNEL		0xffffe	/* with its modules */
 #define COZ_OBJECT_VDSO			0xfffff	/* the 64-bit one, the same in every process */
 #define COZ_OFFSET_BITS			44
 #define COZ_MAX_OFFSET			((1ULL << COZ_OFFSET_BITS) - 1)
@@ -168,10 +170,23 @@ struct coz_idle_objects {
 #define COZ_PLACE_OBJECT(place)		((__u32)((place) >> COZ_OFFSET_BITS))
 #define COZ_PLACE_OFFSET(place)		((place) & COZ_MAX_OFFSET)
 
+/* The kernel's offsets are not addresses: they are such that this function is at this offset. */
+#define COZ_KERNEL_ANCHOR		"schedule"
+#define COZ_KERNEL_ANCHOR_OFFSET	(1ULL << 32)
+
 /*
- * A row tells how to find a frame's base, which is the caller's stack pointer: the return address
- * is the word below it. REG is the value of the register that DWARF numbers @reg. Past the
- * innermost frame only the stack and frame pointers are known, and any other ends the walk.
+ * COZ_IOC_KERNEL_SYMBOL: the name of the symbol that holds @place, as in /proc/kallsyms, and cut if
+ * it is too long. EINVAL: @place is not in COZ_OBJECT_KERNEL. ENOENT: no symbol holds it.
+ */
+struct coz_kernel_symbol {
+	__u64 place;
+	char name[248];		/* out; ends with a 0 */
+};
+
+/*
+ * A row tells how to find a frame's base, which is the caller's stack pointer, and its return
+ * address. REG is the value of the register that DWARF numbers @reg. Past the innermost frame only
+ * the stack and frame pointers are known. Any other ends the walk, as does one that the CPU lacks.
  */
 enum coz_frame_rule {
 	COZ_FRAME_UNKNOWN,	/* try the frame pointer, as for code with no row */
@@ -182,7 +197,12 @@ enum coz_frame_rule {
 	COZ_FRAME_OUTERMOST,	/* nobody called it: a thread's start, or a signal's return */
 };
 
-#define COZ_UNWIND_REGISTERS	16
+enum coz_return_rule {
+	COZ_RETURN_SAVED,	/* the word at the base + return_offset */
+	COZ_RETURN_REGISTER,	/* the value of return_reg */
+};
+
+#define COZ_UNWIND_REGISTERS	32
 #define COZ_FP_NOT_SAVED	0x7fff
 
 struct coz_unwind_row {
@@ -190,7 +210,10 @@ struct coz_unwind_row {
 	__s32 base_offset;
 	__s16 fp_offset;	/* base to the saved frame pointer, or COZ_FP_NOT_SAVED */
 	__u8 rule;		/* enum coz_frame_rule */
-	__u8 reg;		/* below COZ_UNWIND_REGISTERS */
+	__u8 reg;		/* below COZ_UNWIND_REGISTERS, like return_reg */
+	__s16 return_offset;	/* -8 after an x86-64 call */
+	__u8 return_rule;	/* enum coz_return_rule */
+	__u8 return_reg;
 };
 
 /*
@@ -248,6 +271,33 @@ struct coz_range {
 	__u64 end;
 };
 
+#define COZ_SELECT_ANY_CODE	(1U << 0)	/* whatever its frames are */
+#define COZ_SELECT_IN_KERNEL	(1U << 1)	/* only if it has COZ_SAMPLE_KERNEL */
+#define COZ_SELECT_SYSCALL	(1U << 2)	/* only in @syscall */
+#define COZ_SELECT_PROCESS	(1U << 3)	/* only if its name matches @process */
+
+/*
+ * Which samples an experiment speeds up; all zeros select none. A sample must meet the conditions
+ * in @flags. It must also have a frame in @ranges, or else a frame in @callees and another in
+ * @callers that is further out, by any distance. User frames are further out than kernel frames.
+ *
+ * @process is a pattern like a filter's. If its first 15 bytes have no wildcard, the rest is
+ * ignored, as it is in a name. A sample with COZ_SAMPLE_SOFTIRQ belongs to no process, and one with
+ * COZ_SAMPLE_PROBE is never selected.
+ */
+struct coz_selector {
+	__u64 ranges;		/* these three point to struct coz_range[]: */
+	__u64 callers;		/* ascending, disjoint, and none empty */
+	__u64 callees;
+	__u32 nr_ranges;	/* any of these three may be 0 */
+	__u32 nr_callers;
+	__u32 nr_callees;
+	__u32 flags;
+	__u32 syscall;		/* at most COZ_MAX_SYSCALL; 0 without its flag */
+	__u32 reserved;
+	char process[32];	/* ends with a 0; empty without its flag */
+};
+
 #define COZ_NO_WINDOW_POINT		0xffffffffU
 
 /*
@@ -258,7 +308,7 @@ struct coz_range {
 #define COZ_EXPERIMENT_SLOWDOWN	(1U << 0)
 
 /*
- * COZ_IOC_BEGIN: virtually speed up the code in @ranges, and all that it calls. EBUSY: the last
+ * COZ_IOC_BEGIN: virtually speed up the time that @selector selects. EBUSY: the last
  * experiment has not been collected with COZ_IOC_END. EAGAIN: the session is deferred.
  *
  * The measured window runs from one visit of @window_point to another. It opens at the first visit
@@ -274,16 +324,14 @@ struct coz_range {
  * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.
  */
 struct coz_experiment {
-	__u64 ranges;		/* pointer to struct coz_range[]: ascending, disjoint, not empty */
-	__u32 nr_ranges;	/* may be 0 */
-	__u32 speedup;		/* 0 to COZ_SPEEDUP_SCALE */
+	struct coz_selector selector;
 	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next two */
 	__u64 length_ns;
 	__u64 deadline_ns;
 	__u32 window_point;
 	__u32 min_visits;
+	__u32 speedup;		/* 0 to COZ_SPEEDUP_SCALE */
 	__u32 flags;
-	__u32 reserved;
 };
 
 /* What the members did, over a window or over the whole session. */
@@ -293,6 +341,7 @@ struct coz_tally {
 	__u64 selected_samples;
 	__u64 selected_ns;	/* with a guess for each sample that is COZ_SAMPLE_CUT */
 	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
+	__u64 deep_ns;		/* in samples that are COZ_SAMPLE_DEEP, and not selected */
 	__u64 pauses;
 	__u64 paused_ns;	/* summed over threads */
 	__u64 visits[COZ_MAX_POINTS];
@@ -404,20 +453,43 @@ struct coz_ring {
 	__u64 data[];
 };
 
-#define COZ_SAMPLE_SELECTED	(1U << 0)	/* in the running experiment's ranges */
-#define COZ_SAMPLE_KERNEL	(1U << 1)	/* in the kernel, on behalf of the first frame */
+#define COZ_SAMPLE_SELECTED	(1U << 0)	/* by the running experiment */
+#define COZ_SAMPLE_KERNEL	(1U << 1)	/* the CPU was in the kernel */
 #define COZ_SAMPLE_PROBE	(1U << 2)	/* in a probe's trap: its one frame is 0 */
 #define COZ_SAMPLE_CUT		(1U << 3)	/* frames may be missing: the mappings were locked */
+#define COZ_SAMPLE_DEEP		(1U << 4)	/* the user stack goes on past COZ_MAX_FRAMES */
+#define COZ_SAMPLE_SOFTIRQ	(1U << 5)
 
+#define COZ_NO_SYSCALL		(-1)
+
+/*
+ * @frames has the kernel's frames and then the user's, each innermost first, with callers at their
+ * calls. There is at least one user frame, which is 0 if nothing is known, except in a softirq.
+ *
+ * A softirq is not the work of the thread that it interrupts. Its sample has COZ_SAMPLE_SOFTIRQ and
+ * COZ_SAMPLE_KERNEL, only the softirq's own frames, and no system call. But NET_RX that delivers
+ * what the thread has just sent, as over loopback, counts as the thread's own time in the kernel.
+ *
+ * In a ring, the last @nr_shared_frames of the @nr_frames are left out. They are the same as the
+ * last frames of that ring's previous sample, so a reader must not skip samples.
+ */
 struct coz_sample {
 	__u64 time;
 	__s32 pid;
 	__s32 tid;
 	__u32 weight_ns;	/* the CPU time that it stands for */
 	__u16 flags;
-	__u16 nr_frames;	/* at least 1 */
-	__u64 frames[];		/* places in user code, innermost first; callers at their calls */
+	__u16 nr_frames;	/* of both kinds; at least 1 */
+	__u16 nr_kernel_frames;
+	__u16 nr_shared_frames;
+	__s16 syscall;		/* the 64-bit system call that it is in, or COZ_NO_SYSCALL */
+	__u16 softirq;		/* the vector, with COZ_SAMPLE_SOFTIRQ */
+	char name[16];		/* the process's; ends with a 0 */
+	__u64 frames[];
 };
+
+#define COZ_MAX_SAMPLE_WORDS \
+	(sizeof(struct coz_sample) / sizeof(__u64) + COZ_MAX_KERNEL_FRAMES + COZ_MAX_FRAMES)
 
 enum coz_event_kind {
 	COZ_EVENT_PAUSE,	/* written as it ends, which may be 4 ms after its experiment */
@@ -503,6 +575,7 @@ struct coz_costs {
 #define COZ_IOC_LISTEN		_IOW(COZ_IOC_MAGIC, 20, __u32)
 #define COZ_IOC_REST		_IOW(COZ_IOC_MAGIC, 21, struct coz_rest)
 #define COZ_IOC_COSTS		_IOWR(COZ_IOC_MAGIC, 22, struct coz_costs)
+#define COZ_IOC_KERNEL_SYMBOL	_IOWR(COZ_IOC_MAGIC, 23, struct coz_kernel_symbol)
 
 /*
  * Generic netlink, in the initial network namespace only. GET_SESSION, START and STOP take SESSION,

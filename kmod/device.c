@@ -10,6 +10,7 @@
 #include "cost.h"
 #include "device.h"
 #include "domain.h"
+#include "kernel_stack.h"
 #include "member.h"
 #include "netlink.h"
 #include "point.h"
@@ -37,6 +38,7 @@ union argument {
 	struct coz_idle_objects idle;
 	struct coz_rest rest;
 	struct coz_costs costs;
+	struct coz_kernel_symbol symbol;
 	u64 deadline_ns;
 	u64 address;
 	u32 point;
@@ -177,6 +179,11 @@ static int get_costs(struct coz_session *session, union argument *arg)
 	return coz_cost_report(session, &arg->costs);
 }
 
+static int name_kernel_symbol(struct coz_session *session, union argument *arg)
+{
+	return coz_kernel_symbol_name(&arg->symbol);
+}
+
 static int extend(struct coz_session *session, union argument *arg)
 {
 	return coz_trial_extend(session, arg->deadline_ns);
@@ -212,6 +219,7 @@ static const struct request {
 	{ COZ_IOC_LISTEN, listen },
 	{ COZ_IOC_REST, rest },
 	{ COZ_IOC_COSTS, get_costs },
+	{ COZ_IOC_KERNEL_SYMBOL, name_kernel_symbol },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

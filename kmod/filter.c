@@ -53,7 +53,7 @@ void coz_filters_put(struct coz_filters *filters)
 }
 
 /* glob_match() is optional in a kernel, and gives a meaning to [, which names do contain. */
-static bool matches(const char *pattern, const char *name)
+bool coz_name_matches(const char *pattern, const char *name)
 {
 	const char *after_wildcard = NULL, *retry_at = NULL;
 
@@ -82,8 +82,8 @@ bool coz_filters_pass(const struct coz_filters *filters, const struct pid *proce
 
 	for (u32 i = 0; i < filters->count; i++) {
 		const struct coz_filter *filter = &filters->list[i];
-		bool hit = filter->kind == COZ_FILTER_NOT_PID ? filters->pids[i] == process :
-								matches(filter->pattern, name);
+		bool hit = filter->kind == COZ_FILTER_NOT_PID ?
+			   filters->pids[i] == process : coz_name_matches(filter->pattern, name);
 
 		if (filter->kind == COZ_FILTER_NAME) {
 			needs_name = true;

@@ -19,6 +19,9 @@ int coz_filters_get(struct coz_filters *filters, const struct coz_domain *reques
 		    struct pid_namespace *pid_ns);
 void coz_filters_put(struct coz_filters *filters);
 
+#define COZ_WILDCARDS "*%"
+
+bool coz_name_matches(const char *pattern, const char *name);
 bool coz_filters_pass(const struct coz_filters *filters, const struct pid *process,
 		      const char *name);
 

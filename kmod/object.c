@@ -15,7 +15,7 @@
 /* A FUSE server picks its own inode numbers, and a search has interrupts off. */
 #define MAX_SEARCH_STEPS 1024
 
-static_assert(!(COZ_LAST_OBJECT % COZ_MAX_OBJECTS) && COZ_LAST_OBJECT < COZ_OBJECT_VDSO);
+static_assert(!(COZ_LAST_OBJECT % COZ_MAX_OBJECTS) && COZ_LAST_OBJECT < COZ_OBJECT_KERNEL);
 
 int coz_objects_init(struct coz_objects *objects)
 {

@@ -76,18 +76,12 @@ static const struct coz_mapping *look_up(struct coz_mappings *mappings,
 	return mapping;
 }
 
-bool coz_place_of(struct coz_mappings *mappings, struct coz_objects *objects,
-		  unsigned long address, u64 *place)
+const struct coz_mapping *coz_mapping_of(struct coz_mappings *mappings, struct coz_objects *objects,
+					 unsigned long address)
 {
-	const struct coz_mapping *mapping = NULL;
-
-	for (int i = 0; i < COZ_CACHED_MAPPINGS && !mapping; i++) {
+	for (int i = 0; i < COZ_CACHED_MAPPINGS; i++) {
 		if (address >= mappings->recent[i].start && address < mappings->recent[i].end)
-			mapping = &mappings->recent[i];
+			return &mappings->recent[i];
 	}
-	if (!mapping)
-		mapping = look_up(mappings, objects, address);
-	if (mapping)
-		*place = mapping->place ? mapping->place + (address - mapping->start) : 0;
-	return mapping;
+	return look_up(mappings, objects, address);
 }

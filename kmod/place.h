@@ -31,8 +31,8 @@ struct coz_mappings {
 /* Forgets what may have changed. Call it once for each sample; current must have an mm. */
 void coz_mappings_refresh(struct coz_mappings *mappings, u64 now);
 
-/* False if @address isn't code, or can't be looked up just now. */
-bool coz_place_of(struct coz_mappings *mappings, struct coz_objects *objects,
-		  unsigned long address, u64 *place);
+/* Valid until the next call. NULL if @address isn't code, or can't be looked up just now. */
+const struct coz_mapping *coz_mapping_of(struct coz_mappings *mappings, struct coz_objects *objects,
+					 unsigned long address);
 
 #endif

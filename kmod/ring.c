@@ -29,11 +29,13 @@ int coz_rings_map(void *rings, struct vm_area_struct *vma)
 	return remap_vmalloc_range(vma, rings, 0);
 }
 
-void coz_ring_write(void *rings, struct coz_ring_writer *writer, const void *record, size_t size,
+bool coz_ring_write(void *rings, struct coz_ring_writer *writer, const void *record, size_t size,
 		    u32 room)
 {
 	struct coz_ring *ring = rings + (size_t)smp_processor_id() * COZ_RING_STRIDE;
 	size_t nr_words = size / sizeof(u64);
+	size_t at = writer->head % COZ_RING_WORDS;
+	size_t before_end = min_t(size_t, nr_words, COZ_RING_WORDS - at);
 	const u64 *words = record;
 	/* Pairs with the reader's release: it has done with the words that we now overwrite. */
 	u64 used = writer->head - smp_load_acquire(&ring->tail);
@@ -41,10 +43,31 @@ void coz_ring_write(void *rings, struct coz_ring_writer *writer, const void *rec
 	lockdep_assert_irqs_disabled();
 	if (used > room - nr_words) {
 		WRITE_ONCE(writer->lost, writer->lost + 1);
-		return;
+		return false;
 	}
-	for (size_t i = 0; i < nr_words; i++)
-		ring->data[writer->head++ % COZ_RING_WORDS] = words[i];
+	memcpy(&ring->data[at], words, before_end * sizeof(u64));
+	memcpy(ring->data, words + before_end, (nr_words - before_end) * sizeof(u64));
+	writer->head += nr_words;
 	/* Pairs with the reader's acquire: the record is whole before the head passes it. */
 	smp_store_release(&ring->head, writer->head);
+	return true;
+}
+
+void coz_ring_write_sample(void *rings, struct coz_ring_writer *writer, struct coz_ring_stack *last,
+			   struct coz_sample *sample)
+{
+	u64 *last_end = last->frames + ARRAY_SIZE(last->frames);
+	const u64 *end = sample->frames + sample->nr_frames;
+	long limit = min_t(long, last->count, sample->nr_frames), shared = 0;
+	size_t fresh;
+
+	while (shared < limit && end[-1 - shared] == last_end[-1 - shared])
+		shared++;
+	sample->nr_shared_frames = shared;
+	fresh = sample->nr_frames - shared;
+	if (!coz_ring_write(rings, writer, sample, struct_size(sample, frames, fresh),
+			    COZ_RING_WORDS))
+		return;
+	memcpy(last_end - sample->nr_frames, sample->frames, fresh * sizeof(u64));
+	last->count = sample->nr_frames;
 }

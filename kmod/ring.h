@@ -7,7 +7,7 @@
 
 #include <coz_abi.h>
 
-/* Half a second of the deepest common stacks; a power of two. */
+/* Some seconds of most programs, and 30 samples of the largest size; a power of two. */
 #define COZ_RING_WORDS	32768
 #define COZ_RING_STRIDE	PAGE_ALIGN(sizeof(struct coz_ring) + COZ_RING_WORDS * sizeof(u64))
 
@@ -15,6 +15,12 @@
 struct coz_ring_writer {
 	u64 head;
 	u64 lost;
+};
+
+/* The stack of a ring's last sample, which ends where @frames does. */
+struct coz_ring_stack {
+	unsigned int count;
+	u64 frames[COZ_MAX_KERNEL_FRAMES + COZ_MAX_FRAMES];
 };
 
 size_t coz_rings_size(void);
@@ -26,7 +32,11 @@ int coz_rings_map(void *rings, struct vm_area_struct *vma);
  * Appends to this CPU's ring, or counts the loss if that would take it past @room words.
  * Interrupts must be off.
  */
-void coz_ring_write(void *rings, struct coz_ring_writer *writer, const void *record, size_t size,
+bool coz_ring_write(void *rings, struct coz_ring_writer *writer, const void *record, size_t size,
 		    u32 room);
+
+/* The same for a sample, less the frames that it shares with @last. */
+void coz_ring_write_sample(void *rings, struct coz_ring_writer *writer, struct coz_ring_stack *last,
+			   struct coz_sample *sample);
 
 #endif

@@ -3,9 +3,8 @@
 #include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
-#include <linux/sched/task_stack.h>
 
-#include "arch.h"
+#include "capture.h"
 #include "cost.h"
 #include "lifecycle.h"
 #include "member.h"
@@ -31,11 +30,16 @@ struct sampler_cpu {
 	u32 vacant_samples;	/* since a member was last here; PATIENCE while dormant */
 	u32 held_period_ns;	/* 0 unless held */
 	u32 held_rest_ns;
-	/* Too large for an interrupt's stack. */
-	u64 sample[sizeof(struct coz_sample) / sizeof(u64) + COZ_MAX_FRAMES];
+};
+
+/* Too large for an interrupt's stack, and for a module's static per-CPU data. */
+struct sampler_room {
+	u64 sample[COZ_MAX_SAMPLE_WORDS];
+	struct coz_stack_scratch scratch;
 };
 
 static DEFINE_PER_CPU(struct sampler_cpu, samplers);
+static struct sampler_room __percpu *rooms;
 static enum cpuhp_state hotplug_state;	/* 0 until every online CPU has its event */
 
 /*
@@ -89,62 +93,23 @@ static u32 next_period(struct perf_event *event, u64 now)
 	return min_t(u64, weight, MAX_WEIGHT_NS);
 }
 
-/* What a probe costs is our doing, and no line of the program should be blamed for it. */
-static bool is_in_probe(const struct coz_member *member, const struct coz_sample *sample,
-			struct pt_regs *regs)
-{
-	unsigned long address = instruction_pointer(regs);
-
-	/* An exiting thread may have freed its utask already. */
-	if (current->flags & PF_EXITING)
-		return false;
-	if (current->utask && current->utask->active_uprobe)
-		return true;
-	if (!member->probed_at || !(sample->flags & COZ_SAMPLE_KERNEL) || coz_in_syscall(regs))
-		return false;
-	return address - member->probed_at <= COZ_MAX_INSTRUCTION_BYTES ||
-	       coz_at_breakpoint(address);
-}
-
-static void capture_frames(struct coz_member *member, struct coz_sample *sample)
-{
-	struct pt_regs *regs = task_pt_regs(current);
-
-	sample->nr_frames = 1;
-	sample->frames[0] = 0;
-	/* During exec the registers and the mappings belong to different programs. */
-	if (!current->mm || current->in_execve)
-		return;
-	if (is_in_probe(member, sample, regs)) {
-		sample->flags |= COZ_SAMPLE_PROBE;
-		return;
-	}
-
-	coz_mappings_refresh(&member->mappings, sample->time);
-	sample->nr_frames = coz_stack_walk(&member->mappings, &member->session->objects, regs,
-					   sample->frames);
-	if (member->mappings.were_locked)
-		sample->flags |= COZ_SAMPLE_CUT;
-}
-
 static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 			  struct coz_tally *tally)
 {
 	struct coz_clock *clock = &member->clock;
-	bool selected = false;
+	bool selected;
 	u64 now;
 	struct coz_trial *trial = coz_trial_running(member->session, &now);
 
 	if (!trial)
 		return;
-	for (int i = 0; i < sample->nr_frames && !selected; i++)
-		selected = coz_trial_selects(trial, sample->frames[i]);
+	selected = coz_selects(&trial->selection, sample);
 	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
 	tally->selected_samples += selected;
 
 	coz_clock_update(clock, &trial->epoch, now);
 	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
-	if (sample->flags & COZ_SAMPLE_CUT) {
+	if ((sample->flags & COZ_SAMPLE_CUT) && trial->selection.needs_user_frames) {
 		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
 		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
 		/* The warm-up's time must not be credited later, inside the window. */
@@ -162,9 +127,6 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	struct coz_session *session = member->session;
 	struct coz_session_cpu *cpu = this_cpu_ptr(session->cpus);
 
-	sample->pid = task_tgid_nr_ns(current, session->pid_ns);
-	sample->tid = task_pid_nr_ns(current, session->pid_ns);
-	capture_frames(member, sample);
 	coz_lifecycle_watch_code(member);
 
 	cpu->tally.samples++;
@@ -172,8 +134,9 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
 	credit_sample(member, sample, &cpu->tally);
-	coz_ring_write(session->rings, &cpu->ring, sample,
-		       struct_size(sample, frames, sample->nr_frames), COZ_RING_WORDS);
+	if ((sample->flags & COZ_SAMPLE_DEEP) && !(sample->flags & COZ_SAMPLE_SELECTED))
+		cpu->tally.deep_ns += sample->weight_ns;
+	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
 	coz_counters_poll(&session->counters, member, COZ_POLL_SAMPLE);
 }
 
@@ -195,19 +158,20 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
-	struct coz_sample *sample = (struct coz_sample *)sampler->sample;
+	struct sampler_room *room = this_cpu_ptr(rooms);
+	struct coz_sample *sample = (struct coz_sample *)room->sample;
 	struct coz_member *member = coz_member_find(current);
 
 	evade_throttle(sampler, event);
 	sample->time = ktime_get_mono_fast_ns();
 	sample->weight_ns = next_period(event, sample->time);
-	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
 	if (!member || !coz_state_takes_samples(member->session)) {
 		note_vacancy(sampler, event, sample->time);
 	} else {
 		sampler->vacant_samples = 0;
 		if (!member->clock.pausing) {
 			sampler->held_period_ns = 0;
+			coz_capture(sample, member, regs, &room->scratch);
 			record_sample(member, sample);
 			coz_cost_note_sample(member, sample,
 					     hrtimer_get_expires(&event->hw.hrtimer));
@@ -318,10 +282,16 @@ static int stop_cpu(unsigned int cpu)
 
 int coz_sampler_start(void)
 {
-	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "coz:online", start_cpu, stop_cpu);
+	int state;
 
-	if (state < 0)
+	rooms = alloc_percpu(struct sampler_room);
+	if (!rooms)
+		return -ENOMEM;
+	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "coz:online", start_cpu, stop_cpu);
+	if (state < 0) {
+		free_percpu(rooms);
 		return state;
+	}
 	WRITE_ONCE(hotplug_state, state);
 	return 0;
 }
@@ -330,4 +300,5 @@ void coz_sampler_stop(void)
 {
 	cpuhp_remove_state(hotplug_state);
 	hotplug_state = 0;
+	free_percpu(rooms);
 }

@@ -16,6 +16,7 @@ struct softirq_cause {
 	const struct task_struct *sender;	/* these two are only ever compared */
 	const struct sock *socket;
 	enum coz_waker waker;
+	unsigned int vector;
 };
 
 static DEFINE_PER_CPU(struct softirq_cause, softirq_causes);
@@ -165,12 +166,25 @@ void coz_on_softirq(void *unused, unsigned int vector)
 	struct softirq_cause *cause = this_cpu_ptr(&softirq_causes);
 
 	cause->socket = NULL;
+	cause->vector = vector;
 	if (vector != NET_RX_SOFTIRQ) {
 		cause->waker = COZ_WAKER_DEVICE;
 		return;
 	}
 	cause->waker = cause->sender == current ? COZ_WAKER_MEMBER : COZ_WAKER_OUTSIDE;
 	cause->sender = NULL;
+}
+
+/* In the few instructions before a softirq's handler, this still tells of the one before. */
+bool coz_in_foreign_softirq(u16 *vector)
+{
+	const struct softirq_cause *cause = this_cpu_ptr(&softirq_causes);
+
+	if (!in_serving_softirq() ||
+	    (cause->vector == NET_RX_SOFTIRQ && cause->waker == COZ_WAKER_MEMBER))
+		return false;
+	*vector = cause->vector;
+	return true;
 }
 
 /* A client on another machine, or a busy one on this, is sent to without being woken. */

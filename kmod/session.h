@@ -25,6 +25,7 @@ struct coz_session_cpu {
 	struct coz_ring_writer ring;
 	struct coz_tally tally;
 	struct coz_cpu_cost cost;
+	struct coz_ring_stack last_stack;
 };
 
 struct coz_session {

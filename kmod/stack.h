@@ -10,8 +10,20 @@
 
 struct pt_regs;
 
-/* Returns how many of @frames it has filled: at least one. */
-unsigned int coz_stack_walk(struct coz_mappings *mappings, struct coz_objects *objects,
-			    struct pt_regs *regs, u64 *frames);
+#define COZ_STACK_COPY_BYTES	512
+#define COZ_ROW_HINT_BITS	10
+
+/* A CPU's room for its walks. */
+struct coz_stack_scratch {
+	u8 copy[COZ_STACK_COPY_BYTES] __aligned(sizeof(long));
+	u32 row_hints[1 << COZ_ROW_HINT_BITS];	/* by a hash of the place */
+};
+
+/*
+ * Returns how many of @frames it has filled: at least one. If the stack goes on past
+ * COZ_MAX_FRAMES, it returns one more than that.
+ */
+unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_mappings *mappings,
+			    struct coz_objects *objects, struct pt_regs *regs, u64 *frames);
 
 #endif

@@ -1,27 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/poll.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "state.h"
 #include "trial.h"
-
-bool coz_trial_selects(const struct coz_trial *trial, u64 place)
-{
-	u32 low = 0, high = trial->nr_ranges;
-
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (place < trial->ranges[middle].start)
-			high = middle;
-		else if (place >= trial->ranges[middle].end)
-			low = middle + 1;
-		else
-			return COZ_PLACE_OBJECT(place);
-	}
-	return false;
-}
 
 static void open_window(struct coz_trial *trial, struct coz_session *session, u64 now, s64 paid)
 {
@@ -147,29 +129,14 @@ static struct coz_trial *current_trial(struct coz_session *session)
 
 static bool experiment_is_valid(const struct coz_experiment *experiment)
 {
-	return !(experiment->flags & ~COZ_EXPERIMENT_SLOWDOWN) && !experiment->reserved &&
-	       experiment->nr_ranges <= COZ_MAX_RANGES &&
+	return !(experiment->flags & ~COZ_EXPERIMENT_SLOWDOWN) &&
+	       coz_selector_is_valid(&experiment->selector) &&
 	       experiment->speedup <= COZ_SPEEDUP_SCALE &&
 	       experiment->warmup_ns <= COZ_MAX_DEADLINE_NS &&
 	       experiment->length_ns <= COZ_MAX_DEADLINE_NS &&
 	       experiment->deadline_ns <= COZ_MAX_DEADLINE_NS &&
 	       (experiment->window_point < COZ_MAX_POINTS ||
 		experiment->window_point == COZ_NO_WINDOW_POINT);
-}
-
-static int copy_ranges(struct coz_trial *trial, const struct coz_range __user *ranges)
-{
-	u64 reached = 0;
-
-	if (copy_from_user(trial->ranges, ranges, trial->nr_ranges * sizeof(*ranges)))
-		return -EFAULT;
-	for (u32 i = 0; i < trial->nr_ranges; i++) {
-		if (trial->ranges[i].start < reached ||
-		    trial->ranges[i].end <= trial->ranges[i].start)
-			return -EINVAL;
-		reached = trial->ranges[i].end;
-	}
-	return 0;
 }
 
 int coz_trial_begin(struct coz_session *session, const struct coz_experiment *experiment)
@@ -184,11 +151,11 @@ int coz_trial_begin(struct coz_session *session, const struct coz_experiment *ex
 		return -EBUSY;
 	if (coz_state_of(session) == COZ_STATE_DEFERRED)
 		return -EAGAIN;
-	trial = kvzalloc(struct_size(trial, ranges, experiment->nr_ranges), GFP_KERNEL);
+	trial = kvzalloc(struct_size(trial, ranges, coz_selector_nr_ranges(&experiment->selector)),
+			 GFP_KERNEL | __GFP_NOWARN);
 	if (!trial)
 		return -ENOMEM;
-	trial->nr_ranges = experiment->nr_ranges;
-	err = copy_ranges(trial, u64_to_user_ptr(experiment->ranges));
+	err = coz_selector_load(&trial->selection, &experiment->selector, trial->ranges);
 	if (err) {
 		kvfree(trial);
 		return err;

@@ -7,6 +7,7 @@
 #include <linux/timekeeping.h>
 
 #include "clock.h"
+#include "selector.h"
 #include "session.h"
 
 struct coz_trial {
@@ -15,7 +16,7 @@ struct coz_trial {
 	u64 length_ns;
 	u32 window_point;
 	u32 min_visits;
-	u32 nr_ranges;
+	struct coz_selection selection;
 	struct rcu_head rcu;
 	struct coz_epoch epoch;
 
@@ -23,7 +24,7 @@ struct coz_trial {
 	struct coz_result result;	/* while the window is open, the readings at its opening */
 	s64 paid_at_opening;
 
-	struct coz_range ranges[];
+	struct coz_range ranges[];	/* the selection's */
 };
 
 void coz_trial_expire(struct coz_trial *trial, struct coz_session *session, u64 now);
@@ -42,8 +43,6 @@ static inline struct coz_trial *coz_trial_running(struct coz_session *session, u
 		coz_trial_expire(trial, session, *now);
 	return NULL;
 }
-
-bool coz_trial_selects(const struct coz_trial *trial, u64 place);
 
 /* From hooks, with interrupts off and @clock up to date. */
 void coz_trial_visit(struct coz_trial *trial, struct coz_session *session, u32 point,

@@ -5,12 +5,6 @@
 #include "object.h"
 #include "unwind.h"
 
-struct coz_unwind_table {
-	struct rcu_head rcu;
-	u32 nr_rows;
-	struct coz_unwind_row rows[];
-};
-
 static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row __user *rows)
 {
 	if (copy_from_user(table->rows, rows, table->nr_rows * sizeof(*rows)))
@@ -19,6 +13,8 @@ static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row
 		const struct coz_unwind_row *row = &table->rows[i];
 
 		if (row->rule > COZ_FRAME_OUTERMOST || row->reg >= COZ_UNWIND_REGISTERS ||
+		    row->return_rule > COZ_RETURN_REGISTER ||
+		    row->return_reg >= COZ_UNWIND_REGISTERS ||
 		    (i && row->offset <= row[-1].offset))
 			return -EINVAL;
 	}
@@ -50,7 +46,7 @@ int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request
 		return err;
 	}
 	objects->nr_unwind_rows += table->nr_rows;
-	/* Pairs with the acquire in coz_unwind_find(): the rows are checked before any is used. */
+	/* Pairs with the acquire in coz_unwind_table_of(): no row is used before its check. */
 	smp_store_release(slot, table);
 	return 0;
 }
@@ -65,20 +61,29 @@ void coz_unwind_drop(struct coz_objects *objects, struct coz_unwind_table **slot
 	kvfree_rcu(table, rcu);
 }
 
-const struct coz_unwind_row *coz_unwind_find(const struct coz_objects *objects, u64 place)
+const struct coz_unwind_table *coz_unwind_table_of(const struct coz_objects *objects, u32 id)
 {
-	struct coz_unwind_table **slot = coz_objects_unwind_slot(objects, COZ_PLACE_OBJECT(place));
+	struct coz_unwind_table **slot = coz_objects_unwind_slot(objects, id);
+
 	/* Pairs with the release in coz_unwind_set(). */
-	const struct coz_unwind_table *table = slot ? smp_load_acquire(slot) : NULL;
-	u32 low = 0, high = table ? table->nr_rows : 0;
+	return slot ? smp_load_acquire(slot) : NULL;
+}
+
+const struct coz_unwind_row *coz_unwind_search(const struct coz_unwind_table *table, u64 offset,
+					       u32 *hint)
+{
+	u32 low = 0, high = table->nr_rows;
 
 	while (low < high) {
 		u32 middle = low + (high - low) / 2;
 
-		if (table->rows[middle].offset <= COZ_PLACE_OFFSET(place))
+		if (table->rows[middle].offset <= offset)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low ? &table->rows[low - 1] : NULL;
+	if (!low)
+		return NULL;
+	*hint = low - 1;
+	return &table->rows[low - 1];
 }

@@ -36,8 +36,8 @@ static int try_ranges(int session, const struct coz_range *ranges, uint32_t coun
 {
 	struct coz_experiment experiment = plain;
 
-	experiment.ranges = (uintptr_t)ranges;
-	experiment.nr_ranges = count;
+	experiment.selector.ranges = (uintptr_t)ranges;
+	experiment.selector.nr_ranges = count;
 	return try_begin(session, experiment);
 }
 
@@ -134,7 +134,7 @@ TEST(flags_and_reserved_fields_must_be_zero)
 	}
 	EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_ADD_PROBE, &probe));
 	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, flags, COZ_EXPERIMENT_SLOWDOWN << 1));
-	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, reserved, 1));
+	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, selector.reserved, 1));
 	EXPECT_EQ(0, session_status(session).members);
 }
 

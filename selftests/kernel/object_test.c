@@ -171,8 +171,8 @@ static uint32_t sample_loop(struct worker *worker, const struct rings *rings)
 
 	REQUIRE(worker_call(worker_new_child(worker), job_run_locked, 0) == 0);
 	while (rings_next(rings, &sample))
-		if (COZ_PLACE_OFFSET(sample.fields.frames[0]) < 8)
-			id = COZ_PLACE_OBJECT(sample.fields.frames[0]) ?: id;
+		if (COZ_PLACE_OFFSET(user_frame(&sample)) < 8)
+			id = COZ_PLACE_OBJECT(user_frame(&sample)) ?: id;
 	return id;
 }
 

@@ -29,6 +29,7 @@ union argument {
 	struct coz_idle_objects idle;
 	struct coz_rest rest;
 	struct coz_costs costs;
+	struct coz_kernel_symbol symbol;
 	uint64_t number;
 };
 
@@ -46,7 +47,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
 	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
-	COZ_IOC_REST, COZ_IOC_COSTS,
+	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL,
 };
 
 uint64_t odd_number(void)
@@ -109,6 +110,23 @@ static struct coz_probe some_probe(uint32_t object)
 	return probe;
 }
 
+static struct coz_selector some_selector(void)
+{
+	struct coz_selector selector = { .nr_ranges = 1 };
+
+	if (one_in(2))
+		return selector;
+	selector.nr_ranges = chance_below(3);
+	selector.nr_callers = chance_below(3);
+	selector.nr_callees = chance_below(3);
+	selector.flags = chance_below(2 * COZ_SELECT_PROCESS);
+	if (selector.flags & COZ_SELECT_SYSCALL)
+		selector.syscall = SYS_wait4;
+	if (selector.flags & COZ_SELECT_PROCESS)
+		strcpy(selector.process, "*u%z*");
+	return selector;
+}
+
 static void fill(unsigned long command, union argument *arg, union array *array)
 {
 	uint32_t object = 1 + chance_below(2);
@@ -128,8 +146,11 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		break;
 	case COZ_IOC_BEGIN:
 		array->ranges[0] = hot_range(object);
+		array->ranges[1].start = COZ_PLACE(COZ_OBJECT_KERNEL, 0);
+		array->ranges[1].end = COZ_PLACE(COZ_OBJECT_KERNEL, COZ_KERNEL_ANCHOR_OFFSET);
 		arg->experiment = (struct coz_experiment){
-			.nr_ranges = 1, .speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
+			.selector = some_selector(),
+			.speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
 			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
 			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
 		};
@@ -138,6 +159,8 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		array->rows[0] = (struct coz_unwind_row){
 			.base_offset = odd_number(), .fp_offset = odd_number(),
 			.rule = chance_below(COZ_FRAME_OUTERMOST), .reg = chance_below(8),
+			.return_offset = one_in(2) ? -8 : (int16_t)odd_number(),
+			.return_rule = one_in(4), .return_reg = chance_below(COZ_UNWIND_REGISTERS),
 		};
 		arg->unwind = (struct coz_unwind){ .nr_rows = 1, .object = object };
 		break;
@@ -150,6 +173,10 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		break;
 	case COZ_IOC_COSTS:
 		arg->costs.nr_cpus = chance_below(4);
+		break;
+	case COZ_IOC_KERNEL_SYMBOL:
+		arg->symbol.place = COZ_PLACE(COZ_OBJECT_KERNEL, COZ_KERNEL_ANCHOR_OFFSET) +
+				    (int32_t)chance_word() / (1 << chance_below(16));
 		break;
 	case COZ_IOC_EXTEND:
 		arg->number = chance_below(SECOND);
@@ -184,6 +211,10 @@ static void aim(const struct request_world *world, unsigned long command, union 
 		arg->domain.filters = array;
 		break;
 	case COZ_IOC_BEGIN:
+		arg->experiment.selector.ranges = array;
+		arg->experiment.selector.callers = pointer_to(own_array());
+		arg->experiment.selector.callees = pointer_to(own_array());
+		break;
 	case COZ_IOC_SET_UNWIND:
 	case COZ_IOC_SHARE_COUNTERS:
 	case COZ_IOC_PROCESSES:

@@ -13,12 +13,16 @@
 struct rings {
 	struct coz_info info;
 	char *memory;
+	union sample *last;	/* of each ring */
 };
 
 union sample {
 	struct coz_sample fields;
-	uint64_t words[sizeof(struct coz_sample) / sizeof(uint64_t) + COZ_MAX_FRAMES];
+	uint64_t words[COZ_MAX_SAMPLE_WORDS];
 };
+
+/* The innermost frame in user code, or 0. */
+uint64_t user_frame(const union sample *sample);
 
 struct rings rings_map(int session);
 struct rings rings_map_events(int session);

@@ -15,7 +15,7 @@
 
 static bool is_in(struct coz_range range, const union sample *sample)
 {
-	return sample->fields.frames[0] >= range.start && sample->fields.frames[0] < range.end;
+	return user_frame(sample) >= range.start && user_frame(sample) < range.end;
 }
 
 FIXTURE(sampling) {
@@ -115,7 +115,7 @@ TEST_F(sampling, charges_kernel_time_to_the_calling_code)
 	worker_call(self->worker, job_read_zeros, 100 * MS);
 	for (; rings_next(&self->rings, &sample); count++)
 		in_kernel += (sample.fields.flags & COZ_SAMPLE_KERNEL) &&
-			     COZ_PLACE_OBJECT(sample.fields.frames[0]);
+			     COZ_PLACE_OBJECT(user_frame(&sample));
 	EXPECT_GT(in_kernel, count * 9 / 10);
 }
 
@@ -138,7 +138,7 @@ TEST_F(sampling, puts_code_without_a_file_in_object_0)
 	worker_start(self->worker, job_spin_in_anonymous_memory, 0);
 	ASSERT_TRUE(EVENTUALLY(session_status(self->session).tally.samples > 50));
 	for (; rings_next(&self->rings, &sample); count++)
-		anonymous += COZ_PLACE_OBJECT(sample.fields.frames[0]) == 0;
+		anonymous += COZ_PLACE_OBJECT(user_frame(&sample)) == 0;
 	EXPECT_GT(anonymous, count * 9 / 10);
 }
 

@@ -122,8 +122,8 @@ void session_begin(int session, struct coz_experiment experiment)
 {
 	struct coz_range range = hot_range(session_add_program(session));
 
-	experiment.ranges = (uintptr_t)&range;
-	experiment.nr_ranges = 1;
+	experiment.selector.ranges = (uintptr_t)&range;
+	experiment.selector.nr_ranges = 1;
 	if (!experiment.deadline_ns)
 		experiment.deadline_ns = COZ_MAX_DEADLINE_NS;
 	REQUIRE(ioctl(session, COZ_IOC_BEGIN, &experiment) == 0);

@@ -41,6 +41,7 @@ asm(".pushsection .text\n"
 	".balign 16\n"
 	"late_stub: push %rax; .nops 10; 1: dec %rdi; jnz 1b; pop %rax; ret\n"
 	"moved_leaf: mov %rsp, %r8; sub $128, %rsp; 1: dec %rdi; jnz 1b; mov %r8, %rsp; ret\n"
+	"linked_leaf: pop %r8; 1: dec %rdi; jnz 1b; push %r8; ret\n"
 	"syscall_leaf: shr $8, %rdi; 1: mov $110, %eax; syscall; dec %rdi; jnz 1b; ret\n"
 	"astray: mov %rsp, %r8; mov %rbp, %r9; mov %rsi, %rsp; mov %rsi, %rbp\n"
 	"1: dec %rdi; jnz 1b; mov %r8, %rsp; mov %r9, %rbp; ret\n"
@@ -104,7 +105,7 @@ static void set_rows(struct walk *walk, const struct coz_unwind_row *rows, uint3
 	REQUIRE(try_ioctl(walk->session, COZ_IOC_SET_UNWIND, &request) == 0);
 }
 
-#define ROW(label, ...) { code_place(0, LABEL(label)), __VA_ARGS__ }
+#define ROW(label, ...) { code_place(0, LABEL(label)), __VA_ARGS__, -8, COZ_RETURN_SAVED, 0 }
 
 static void set_right_rows(struct walk *walk)
 {
@@ -117,6 +118,8 @@ static void set_right_rows(struct walk *walk)
 		ROW(clobbering_call, 16, -16, COZ_FRAME_REGISTER, SP),
 		ROW(early_stub, 11, COZ_FP_NOT_SAVED, COZ_FRAME_PLT, SP),
 		ROW(moved_leaf, 8, COZ_FP_NOT_SAVED, COZ_FRAME_REGISTER, R8),
+		{ code_place(0, LABEL(linked_leaf)), 0, COZ_FP_NOT_SAVED, COZ_FRAME_REGISTER, SP,
+		  0, COZ_RETURN_REGISTER, R8 },
 		ROW(syscall_leaf, 8, COZ_FP_NOT_SAVED, COZ_FRAME_REGISTER, SP),
 		ROW(chain_end, 0, COZ_FP_NOT_SAVED, COZ_FRAME_UNKNOWN, 0),
 	};
@@ -126,21 +129,27 @@ static void set_right_rows(struct walk *walk)
 
 static bool is_in_a_leaf(const struct walk *walk, const union sample *sample)
 {
-	return sample->fields.frames[0] >= code_place(walk->object, LABEL(early_stub)) &&
-	       sample->fields.frames[0] < code_place(walk->object, LABEL(chain_end));
+	return user_frame(sample) >= code_place(walk->object, LABEL(early_stub)) &&
+	       user_frame(sample) < code_place(walk->object, LABEL(chain_end));
+}
+
+static long depth_of(const union sample *sample)
+{
+	return sample->fields.nr_frames - sample->fields.nr_kernel_frames;
 }
 
 static bool has_right_callers(const struct walk *walk, const union sample *sample)
 {
+	const __u64 *callers = sample->fields.frames + sample->fields.nr_kernel_frames + 1;
 	const char *const calls[] = {
 		LABEL(clobbering_call), LABEL(saved_sp_call), LABEL(realigned_call),
 		LABEL(guessed_call), LABEL(plain_call), LABEL(outermost_call),
 	};
 
-	if (sample->fields.nr_frames != 1 + ARRAY_SIZE(calls))
+	if (depth_of(sample) != 1 + ARRAY_SIZE(calls))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		if (sample->fields.frames[1 + i] != code_place(walk->object, calls[i] + 1))
+		if (callers[i] != code_place(walk->object, calls[i] + 1))
 			return false;
 	}
 	return true;
@@ -154,6 +163,8 @@ struct census {
 	long in_kernel;
 	long callerless;
 	long deepest;
+	long deep;
+	long words;	/* that they took in a ring */
 };
 
 static struct census run_job(struct walk *walk, long (*job)(long), const void *argument)
@@ -163,16 +174,17 @@ static struct census run_job(struct walk *walk, long (*job)(long), const void *a
 
 	REQUIRE(worker_call(walk->worker, job, (long)argument) == (long)argument);
 	while (rings_next(&walk->rings, &sample)) {
-		REQUIRE(sample.fields.nr_frames >= 1);
-		REQUIRE(sample.fields.nr_frames <= COZ_MAX_FRAMES);
 		if (!is_in_a_leaf(walk, &sample))
 			continue;
 		census.all++;
 		census.right += has_right_callers(walk, &sample);
 		census.selected += !!(sample.fields.flags & COZ_SAMPLE_SELECTED);
 		census.in_kernel += !!(sample.fields.flags & COZ_SAMPLE_KERNEL);
-		census.callerless += sample.fields.nr_frames == 1;
-		census.deepest = MAX(census.deepest, sample.fields.nr_frames);
+		census.callerless += depth_of(&sample) == 1;
+		census.deep += !!(sample.fields.flags & COZ_SAMPLE_DEEP);
+		census.words += sizeof(sample.fields) / sizeof(*sample.words) +
+				sample.fields.nr_frames - sample.fields.nr_shared_frames;
+		census.deepest = MAX(census.deepest, depth_of(&sample));
 	}
 	REQUIRE(census.all >= 20);
 	return census;
@@ -181,7 +193,8 @@ static struct census run_job(struct walk *walk, long (*job)(long), const void *a
 TEST(rows_give_the_callers_without_frame_pointers)
 {
 	const char *const leaves[] = {
-		LABEL(early_stub), LABEL(late_stub), LABEL(moved_leaf), LABEL(syscall_leaf),
+		LABEL(early_stub), LABEL(late_stub), LABEL(moved_leaf), LABEL(linked_leaf),
+		LABEL(syscall_leaf),
 	};
 	struct walk walk = walk_open(worker_new());
 	struct census census = run_job(&walk, job_chain, leaves[0]);
@@ -200,8 +213,7 @@ static struct census run_selecting(struct walk *walk, const char *start)
 	struct coz_range range = { code_place(walk->object, start),
 				   code_place(walk->object, start + 2) };
 	struct coz_experiment experiment = {
-		.ranges = (uintptr_t)&range,
-		.nr_ranges = 1,
+		.selector = { .ranges = (uintptr_t)&range, .nr_ranges = 1 },
 		.deadline_ns = COZ_MAX_DEADLINE_NS,
 		.window_point = COZ_NO_WINDOW_POINT,
 	};
@@ -242,6 +254,9 @@ static void set_garbage_rows(struct walk *walk, uint32_t seed)
 			.fp_offset = wild ? g_rand_int(random) : g_rand_int(random) % 4 * -8,
 			.rule = g_rand_int_range(random, 0, COZ_FRAME_OUTERMOST),
 			.reg = wild ? g_rand_int_range(random, 0, COZ_UNWIND_REGISTERS) : SP,
+			.return_offset = wild ? (int16_t)g_rand_int(random) : -8,
+			.return_rule = wild && g_rand_boolean(random),
+			.return_reg = g_rand_int_range(random, 0, COZ_UNWIND_REGISTERS),
 		};
 	}
 	set_rows(walk, rows, count);
@@ -293,18 +308,55 @@ TEST(a_stack_pointer_astray_ends_the_walk)
 	EXPECT_FALSE(resident & 1);
 }
 
-TEST(an_endless_stack_is_cut_at_the_limit)
+/* For job_astray(), in a worker that is made later. */
+static const char *const *stack_of(size_t depth)
 {
-	const char *returns[2 * COZ_MAX_FRAMES];
-	struct census census;
-	struct walk walk;
+	const char **returns = g_new0(const char *, depth);
 
-	for (size_t i = 0; i < ARRAY_SIZE(returns); i++)
-		returns[i] = LABEL(astray) + 1;
-	walk = walk_open(worker_new());
+	for (size_t i = 0; i < depth - 1; i++)
+		returns[i] = LABEL(astray) + 1 + i % 3;
+	return returns;
+}
+
+TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
+{
+	const void *longest = stack_of(COZ_MAX_FRAMES), *too_long = stack_of(COZ_MAX_FRAMES + 1);
+	struct coz_experiment everything = {
+		.selector.flags = COZ_SELECT_ANY_CODE,
+		.deadline_ns = COZ_MAX_DEADLINE_NS,
+		.window_point = COZ_NO_WINDOW_POINT,
+	};
+	struct walk walk = walk_open(worker_new());
+	struct census census;
+
 	set_right_rows(&walk);
-	census = run_job(&walk, job_astray, returns);
+	census = run_job(&walk, job_astray, longest);
 	EXPECT_EQ(COZ_MAX_FRAMES, census.deepest);
+	EXPECT_EQ(0, census.deep);
+	EXPECT_EQ(0, session_status(walk.session).tally.deep_ns);
+
+	session_begin_unpaced(walk.session, 0);
+	census = run_job(&walk, job_astray, too_long);
+	EXPECT_EQ(COZ_MAX_FRAMES, census.deepest);
+	EXPECT_GE(census.deep, census.all * 9 / 10);
+	EXPECT_NEAR(JOB_NS, session_end(walk.session).tally.deep_ns, 10);
+
+	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &everything));
+	EXPECT_GT(run_job(&walk, job_astray, too_long).deep, 0);
+	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
+}
+
+TEST(a_steady_deep_stack_takes_little_of_a_ring)
+{
+	const void *longest = stack_of(COZ_MAX_FRAMES);
+	struct walk walk = walk_open(worker_new());
+	struct census census;
+
+	set_right_rows(&walk);
+	census = run_job(&walk, job_astray, longest);
+	EXPECT_EQ(COZ_MAX_FRAMES, census.deepest);
+	EXPECT_LT(census.words, census.all * COZ_MAX_FRAMES / 10);
+	EXPECT_EQ(0, session_status(walk.session).lost_samples);
 }
 
 TEST_HARNESS_MAIN

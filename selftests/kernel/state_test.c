@@ -165,8 +165,7 @@ TEST_F(state, no_experiment_runs_even_for_a_moment_after_the_stop)
 	struct worker *hot = worker_new();
 	struct coz_range range = hot_range(session_add_program(self->session));
 	struct coz_experiment experiment = {
-		.ranges = (uintptr_t)&range,
-		.nr_ranges = 1,
+		.selector = { .ranges = (uintptr_t)&range, .nr_ranges = 1 },
 		.window_point = COZ_NO_WINDOW_POINT,
 		.deadline_ns = SECOND,
 	};

@@ -75,6 +75,8 @@ TEST_F(rows, a_bad_row_changes_nothing)
 		{ .offset = 16 },
 		{ .offset = 17, .rule = COZ_FRAME_OUTERMOST + 1 },
 		{ .offset = 17, .reg = COZ_UNWIND_REGISTERS },
+		{ .offset = 17, .return_rule = COZ_RETURN_REGISTER + 1 },
+		{ .offset = 17, .return_reg = COZ_UNWIND_REGISTERS },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {

@@ -4,7 +4,7 @@
 
 #include "kernel/ring.h"
 
-#define RING_WORDS	256
+#define RING_WORDS	2048
 #define HEADER_WORDS	(sizeof(struct coz_sample) / sizeof(__u64))
 
 static struct coz_ring *ring_new(uint64_t position)
@@ -49,7 +49,7 @@ static void test_samples_arrive_whole_and_in_order(void)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	uint64_t written = 0, read = 0;
 
-	for (int round = 0; round < 2000; round++) {
+	for (int round = 0; round < 1000; round++) {
 		int longest = round % 2 ? COZ_MAX_FRAMES : 3;
 
 		for (int n = g_rand_int_range(random, 0, 70); n; n--)
@@ -66,7 +66,7 @@ static void test_full_ring(void)
 	g_autofree struct coz_ring *ring = ring_new(RING_WORDS - 1);
 	uint64_t written = 0, read = 0;
 
-	while (put(ring, written, 1))
+	while (put(ring, written, 2))
 		written++;
 	g_assert_cmpuint(ring->head - ring->tail, ==, RING_WORDS);
 	g_assert_true(ring_drain(ring, RING_WORDS, expect_next, &read));
@@ -100,11 +100,45 @@ static void test_damage_is_reported_and_skipped(void)
 	check_damage(1, -100, 0);
 }
 
+/* The innermost @fresh of @nr_frames are new, and are all @value. */
+static const struct coz_sample *rebuild(struct ring_stack *last, uint16_t nr_frames, uint16_t fresh,
+					uint64_t value)
+{
+	g_autofree struct coz_sample *sample = g_malloc0(sizeof(*sample) + fresh * sizeof(__u64));
+
+	sample->time = value;
+	sample->nr_frames = nr_frames;
+	sample->nr_shared_frames = nr_frames - fresh;
+	for (unsigned int i = 0; i < fresh; i++)
+		sample->frames[i] = value;
+	return ring_rebuild(last, sample);
+}
+
+static void test_shared_frames_come_back(void)
+{
+	g_autofree struct ring_stack *last = g_new0(struct ring_stack, 1);
+	const uint16_t most = COZ_MAX_KERNEL_FRAMES + COZ_MAX_FRAMES;
+	const __u64 expected[] = { 5, 3, 2, 1, 1 };
+	const struct coz_sample *sample;
+
+	g_assert_null(rebuild(last, 2, 1, 9));
+	g_assert_cmpuint(rebuild(last, most, most, 1)->frames[most - 1], ==, 1);
+	rebuild(last, 3, 1, 2);
+	rebuild(last, 7, 4, 3);
+	rebuild(last, 4, 0, 4);
+	sample = rebuild(last, 5, 1, 5);
+	g_assert_cmpuint(sample->time, ==, 5);
+	g_assert_cmpmem(sample->frames, sample->nr_frames * sizeof(__u64), expected,
+			sizeof(expected));
+	g_assert_null(rebuild(last, 7, 1, 6));
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/ring/whole-and-in-order", test_samples_arrive_whole_and_in_order);
 	g_test_add_func("/ring/full", test_full_ring);
 	g_test_add_func("/ring/damage", test_damage_is_reported_and_skipped);
+	g_test_add_func("/ring/shared-frames", test_shared_frames_come_back);
 	return g_test_run();
 }

@@ -94,10 +94,15 @@ static void compare_row(struct oracle *oracle, char **columns)
 		g_assert_cmpuint(row.rule, ==, COZ_FRAME_OUTERMOST);
 	} else if (!strcmp(columns[1], "exp")) {
 		g_assert_cmpuint(row.rule, !=, COZ_FRAME_REGISTER);
-	} else if (strcmp(return_address, "c-8")) {
+	} else if (*return_address != 'c' && *return_address != 'r') {
 		g_assert_cmpuint(row.rule, ==, COZ_FRAME_UNKNOWN);
 	} else {
 		g_assert_cmpuint(row.rule, ==, COZ_FRAME_REGISTER);
+		if (row.return_rule == COZ_RETURN_SAVED)
+			g_snprintf(base, sizeof(base), "c%+d", row.return_offset);
+		else
+			g_snprintf(base, sizeof(base), "r%d", row.return_reg);
+		g_assert_cmpstr(base, ==, return_address);
 		g_snprintf(base, sizeof(base), "%s%+d", register_names[row.reg], row.base_offset);
 		g_assert_cmpstr(base, ==, columns[1]);
 		g_assert_cmpint(row.fp_offset, ==,

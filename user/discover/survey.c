@@ -35,7 +35,7 @@ static void note_sample(const struct coz_sample *sample, void *data)
 {
 	struct survey *survey = data;
 
-	for (unsigned int i = 0; i < sample->nr_frames; i++)
+	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
 		object_sync_meet(survey->sync, COZ_PLACE_OBJECT(sample->frames[i]), sample->pid);
 	survey_stacks_note(survey->stacks, sample);
 }

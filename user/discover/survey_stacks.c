@@ -152,7 +152,7 @@ void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *s
 	const struct table *caller = NULL;
 
 	stacks->count++;
-	for (int i = sample->nr_frames - 1; i >= 0; i--) {
+	for (int i = sample->nr_frames - 1; i >= sample->nr_kernel_frames; i--) {
 		const struct table *table = table_at(stacks, sample->frames[i]);
 		struct sighting *sighting = sighting_at(table, COZ_PLACE_OFFSET(sample->frames[i]));
 		double worth = sighting ? worth_of(table, caller) : 0;
@@ -161,7 +161,7 @@ void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *s
 		if (worth <= 0 || sighting->last_stack == stacks->count)
 			continue;
 		sighting->last_stack = stacks->count;
-		sighting->worth += i ? worth : worth * LEAF_WORTH;
+		sighting->worth += i > sample->nr_kernel_frames ? worth : worth * LEAF_WORTH;
 		if (!sighting->stacks++)
 			g_ptr_array_add(stacks->seen, sighting);
 	}

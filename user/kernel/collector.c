@@ -6,8 +6,14 @@
 
 #include "kernel/ring.h"
 
-/* A ring holds 250 ms of the deepest stacks. */
+/*
+ * A ring holds 250 ms of stacks that each bring COMMON_FRAMES new frames. Deeper ones can fill it in
+ * 30 ms, if threads take turns on the CPU.
+ */
+#define COMMON_FRAMES		128
 #define PERIOD_US		(100 * G_TIME_SPAN_MILLISECOND)
+#define HURRIED_PERIOD_US	(10 * G_TIME_SPAN_MILLISECOND)
+#define HURRIED_PERIODS		100
 /* Past this the rings are left to fill, and the module counts what is lost. */
 #define MAX_BACKLOG_BYTES	(256U << 20)
 
@@ -15,6 +21,7 @@ struct collector {
 	const struct coz_info *info;
 	char *sample_rings;
 	pthread_t thread;
+	struct ring_stack *stacks;	/* one for each ring; only for collector_drain() */
 
 	GMutex lock;		/* covers the rest, and the rings' tails */
 	GCond ended;
@@ -23,16 +30,20 @@ struct collector {
 	GByteArray *samples;
 	GByteArray *events;
 	int damaged_ring;	/* or -1 */
+	uint64_t cpu;		/* whose ring is being emptied */
+	unsigned int hurried_periods;	/* still to come */
 };
 
-static size_t size_of(const struct coz_sample *sample)
+/* In the backlog, each sample comes after the number of its ring. */
+static void keep_sample(const struct coz_sample *sample, void *data)
 {
-	return sizeof(*sample) + sample->nr_frames * sizeof(*sample->frames);
-}
+	struct collector *collector = data;
 
-static void keep_sample(const struct coz_sample *sample, void *backlog)
-{
-	g_byte_array_append(backlog, (const void *)sample, size_of(sample));
+	if (sample->nr_frames - sample->nr_shared_frames > COMMON_FRAMES)
+		collector->hurried_periods = HURRIED_PERIODS;
+	g_byte_array_append(collector->samples, (const void *)&collector->cpu,
+			    sizeof(collector->cpu));
+	g_byte_array_append(collector->samples, (const void *)sample, ring_sample_size(sample));
 }
 
 static void keep_event(const struct coz_event *event, void *backlog)
@@ -47,11 +58,16 @@ static struct coz_ring *ring_at(const struct collector *collector, char *rings, 
 
 static void collect_samples(struct collector *collector)
 {
-	for (uint32_t cpu = 0; cpu < collector->info->nr_rings; cpu++)
+	const struct coz_info *info = collector->info;
+
+	for (uint32_t cpu = 0; cpu < info->nr_rings; cpu++) {
+		struct coz_ring *ring = ring_at(collector, collector->sample_rings, cpu);
+
+		collector->cpu = cpu;
 		if (collector->samples->len < MAX_BACKLOG_BYTES &&
-		    !ring_drain(ring_at(collector, collector->sample_rings, cpu),
-				collector->info->ring_words, keep_sample, collector->samples))
+		    !ring_drain(ring, info->ring_words, keep_sample, collector))
 			collector->damaged_ring = (int)cpu;
+	}
 }
 
 static void collect_events(struct collector *collector)
@@ -70,8 +86,11 @@ static void *collect(void *data)
 	pthread_setname_np(pthread_self(), "coz-collector");
 	g_mutex_lock(&collector->lock);
 	while (!collector->ending) {
+		int64_t period_us = collector->hurried_periods ? HURRIED_PERIOD_US : PERIOD_US;
+
+		collector->hurried_periods -= !!collector->hurried_periods;
 		g_cond_wait_until(&collector->ended, &collector->lock,
-				  g_get_monotonic_time() + PERIOD_US);
+				  g_get_monotonic_time() + period_us);
 		collect_samples(collector);
 		collect_events(collector);
 	}
@@ -100,6 +119,7 @@ static void release(struct collector *collector)
 	g_byte_array_unref(collector->events);
 	g_cond_clear(&collector->ended);
 	g_mutex_clear(&collector->lock);
+	g_free(collector->stacks);
 	g_free(collector);
 }
 
@@ -112,6 +132,7 @@ struct collector *collector_new(const struct coz_info *info, char *rings, GError
 	collector->sample_rings = rings;
 	collector->samples = g_byte_array_new();
 	collector->events = g_byte_array_new();
+	collector->stacks = g_new0(struct ring_stack, info->nr_rings);
 	collector->damaged_ring = -1;
 	g_mutex_init(&collector->lock);
 	g_cond_init(&collector->ended);
@@ -161,15 +182,20 @@ bool collector_drain(struct collector *collector,
 	g_autoptr(GByteArray) samples = take(collector, collect_samples, &collector->samples);
 	int damaged_ring;
 
-	for (size_t at = 0; at < samples->len;) {
-		const struct coz_sample *sample = (const void *)(samples->data + at);
-
-		consume(sample, data);
-		at += size_of(sample);
-	}
 	g_mutex_lock(&collector->lock);
 	damaged_ring = collector->damaged_ring;
 	g_mutex_unlock(&collector->lock);
+	for (size_t at = 0; at < samples->len;) {
+		const uint64_t *cpu = (const void *)(samples->data + at);
+		const struct coz_sample *sample = (const void *)(cpu + 1);
+		const struct coz_sample *whole = ring_rebuild(&collector->stacks[*cpu], sample);
+
+		if (whole)
+			consume(whole, data);
+		else
+			damaged_ring = (int)*cpu;
+		at += sizeof(*cpu) + ring_sample_size(sample);
+	}
 	return damaged_ring < 0 ||
 	       error_set(err, ERROR_DAMAGED,
 			 "the sample ring of CPU %d is damaged\nLook for the cause with: sudo dmesg",

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 
 #define SPARE_PIDS	256
 #define SPARE_OBJECTS	64
+#define NAME_BYTES	15
 
 struct device {
 	int fd;
@@ -236,13 +238,7 @@ bool device_release_object(struct device *device, uint32_t id, uint32_t flags)
 
 bool device_listen(struct device *device, uint32_t port, GError **err)
 {
-	int cause = request(device, COZ_IOC_LISTEN, &port);
-
-	if (cause == ENOTTY)
-		return error_set(err, ERROR_NO_MODULE,
-				 "the loaded module is older than cozctl\n"
-				 "Load the one that came with it: sudo rmmod coz && sudo modprobe coz");
-	return check(cause, "send its events", err);
+	return check(request(device, COZ_IOC_LISTEN, &port), "send its events", err);
 }
 
 bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err)
@@ -314,9 +310,53 @@ bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, G
 	return check(request(device, COZ_IOC_SET_UNWIND, &unwind), "take an unwind table", err);
 }
 
-bool device_begin(struct device *device, const struct coz_experiment *experiment, GError **err)
+static bool set_process(struct coz_selector *request, const char *pattern, GError **err)
 {
-	return check(request(device, COZ_IOC_BEGIN, experiment), "begin an experiment", err);
+	size_t length = g_strlcpy(request->process, pattern, sizeof(request->process));
+
+	/* The module cuts a plain name short anyway. */
+	return length < sizeof(request->process) || strcspn(pattern, "*%") >= NAME_BYTES ||
+	       error_set(err, ERROR_USAGE,
+			 "the pattern '%s' is longer than %zu bytes\n"
+			 "Shorten it: only the first %d bytes of a process's name are known",
+			 pattern, sizeof(request->process) - 1, NAME_BYTES);
+}
+
+static bool set_selector(struct coz_selector *request, const struct selector *selector,
+			 GError **err)
+{
+	bool has_syscall = selector->syscall != SELECTOR_ANY_SYSCALL;
+	unsigned int pieces = MAX(selector->callers->len, selector->callees->len);
+
+	pieces = MAX(pieces, selector->ranges->len);
+	if (pieces > COZ_MAX_RANGES)
+		return error_set(err, ERROR_FAILED,
+				 "the code to speed up is in %u pieces, and the limit is %d\n"
+				 "Name a smaller part of it", pieces, COZ_MAX_RANGES);
+	*request = (struct coz_selector){
+		.ranges = (uintptr_t)selector->ranges->data,
+		.callers = (uintptr_t)selector->callers->data,
+		.callees = (uintptr_t)selector->callees->data,
+		.nr_ranges = selector->ranges->len,
+		.nr_callers = selector->callers->len,
+		.nr_callees = selector->callees->len,
+		.flags = (selector->any_code ? COZ_SELECT_ANY_CODE : 0) |
+			 (selector->in_kernel ? COZ_SELECT_IN_KERNEL : 0) |
+			 (has_syscall ? COZ_SELECT_SYSCALL : 0) |
+			 (selector->process ? COZ_SELECT_PROCESS : 0),
+		.syscall = has_syscall ? selector->syscall : 0,
+	};
+	return !selector->process || set_process(request, selector->process, err);
+}
+
+bool device_begin(struct device *device, const struct coz_experiment *experiment,
+		  const struct selector *selector, GError **err)
+{
+	struct coz_experiment whole = *experiment;
+
+	whole.selector = (struct coz_selector){ 0 };
+	return (!selector || set_selector(&whole.selector, selector, err)) &&
+	       check(request(device, COZ_IOC_BEGIN, &whole), "begin an experiment", err);
 }
 
 bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
@@ -345,6 +385,13 @@ bool device_rest(struct device *device, const struct coz_rest *rest, GError **er
 bool device_costs(struct device *device, struct coz_costs *costs, GError **err)
 {
 	return check(request(device, COZ_IOC_COSTS, costs), "give the session's costs", err);
+}
+
+char *device_kernel_symbol(struct device *device, uint64_t place)
+{
+	struct coz_kernel_symbol symbol = { .place = place };
+
+	return request(device, COZ_IOC_KERNEL_SYMBOL, &symbol) ? NULL : g_strdup(symbol.name);
 }
 
 bool device_drain(struct device *device,

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "model/selector.h"
 
 struct device;
 
@@ -55,7 +56,9 @@ bool device_latency(struct device *device, uint32_t point, struct coz_latency *l
 /* @rows is an array of struct coz_unwind_row. */
 bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err);
 
-bool device_begin(struct device *device, const struct coz_experiment *experiment, GError **err);
+/* @selector, or nothing if that is NULL, takes the place of the experiment's own. */
+bool device_begin(struct device *device, const struct coz_experiment *experiment,
+		  const struct selector *selector, GError **err);
 
 /* Extending an experiment that is already over is harmless. */
 bool device_extend(struct device *device, uint64_t deadline_ns, GError **err);
@@ -65,10 +68,16 @@ bool device_status(struct device *device, struct coz_status *status, GError **er
 bool device_rest(struct device *device, const struct coz_rest *rest, GError **err);
 bool device_costs(struct device *device, struct coz_costs *costs, GError **err);
 
+/* The name of the kernel's symbol that holds @place, as a new string, or NULL. */
+char *device_kernel_symbol(struct device *device, uint64_t place);
+
 /* Fails once `cozctl stop` has named this session. For a caller that doesn't poll. */
 bool device_check_not_stopped(const struct device *device, GError **err);
 
-/* Hands every new sample to @consume, which may take any time: the rings are emptied meanwhile. */
+/*
+ * Hands every new sample, with all its frames, to @consume. That may take any time: the rings are
+ * emptied meanwhile.
+ */
 bool device_drain(struct device *device,
 		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
 		  GError **err);

@@ -1,14 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel/ring.h"
 
+#include <string.h>
+
 #define HEADER_WORDS (sizeof(struct coz_sample) / sizeof(__u64))
 #define EVENT_WORDS (sizeof(struct coz_event) / sizeof(__u64))
 
 /* A sample may straddle the ring's end, so each is copied out before it is read. */
 union sample_copy {
 	struct coz_sample sample;
-	__u64 words[HEADER_WORDS + COZ_MAX_FRAMES];
+	__u64 words[COZ_MAX_SAMPLE_WORDS];
 };
+
+size_t ring_sample_size(const struct coz_sample *sample)
+{
+	return sizeof(*sample) + (sample->nr_frames - sample->nr_shared_frames) * sizeof(__u64);
+}
+
+static bool is_valid(const struct coz_sample *sample)
+{
+	return sample->nr_frames && sample->nr_shared_frames <= sample->nr_frames &&
+	       sample->nr_kernel_frames <= sample->nr_frames &&
+	       sample->nr_kernel_frames <= COZ_MAX_KERNEL_FRAMES &&
+	       sample->nr_frames - sample->nr_kernel_frames <= COZ_MAX_FRAMES &&
+	       !sample->name[sizeof(sample->name) - 1];
+}
 
 static void copy_words(__u64 *to, const struct coz_ring *ring, uint32_t ring_words, uint64_t from,
 		       uint64_t count)
@@ -26,8 +42,8 @@ static uint64_t copy_sample(union sample_copy *copy, const struct coz_ring *ring
 	if (waiting < HEADER_WORDS || waiting > ring_words)
 		return 0;
 	copy_words(copy->words, ring, ring_words, tail, HEADER_WORDS);
-	frames = copy->sample.nr_frames;
-	if (!frames || frames > COZ_MAX_FRAMES || HEADER_WORDS + frames > waiting)
+	frames = copy->sample.nr_frames - copy->sample.nr_shared_frames;
+	if (!is_valid(&copy->sample) || HEADER_WORDS + frames > waiting)
 		return 0;
 	copy_words(copy->words + HEADER_WORDS, ring, ring_words, tail + HEADER_WORDS, frames);
 	return HEADER_WORDS + frames;
@@ -52,6 +68,17 @@ bool ring_drain(struct coz_ring *ring, uint32_t ring_words,
 	/* Release: the kernel reuses the words only after they have been copied. */
 	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
 	return tail == head;
+}
+
+/* The shared frames stay where they are, and the rest of the sample goes in front of them. */
+const struct coz_sample *ring_rebuild(struct ring_stack *last, const struct coz_sample *sample)
+{
+	void *whole = last->words + COZ_MAX_SAMPLE_WORDS - sample->nr_frames - HEADER_WORDS;
+
+	if (sample->nr_shared_frames > last->nr_frames)
+		return NULL;
+	last->nr_frames = sample->nr_frames;
+	return memcpy(whole, sample, ring_sample_size(sample));
 }
 
 void ring_drain_events(struct coz_ring *ring, uint32_t ring_words,

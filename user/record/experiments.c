@@ -54,9 +54,11 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 	const struct target *line = window->choice.target;
 	struct coz_experiment experiment = window->experiment;
 	g_autoptr(GArray) ranges = NULL;
+	struct selector selector;
+	bool begun;
 
 	if (!line)
-		return device_begin(session->device, &experiment, err);
+		return device_begin(session->device, &experiment, NULL, err);
 	ranges = ranges_of(session, line);
 	if (ranges->len > COZ_MAX_RANGES) {
 		struct target location = *line;
@@ -67,9 +69,11 @@ static bool begin_in_kernel(struct session *session, const struct window *window
 				 "Leave its file out with: --source-scope PATTERN",
 				 name, ranges->len, COZ_MAX_RANGES);
 	}
-	experiment.ranges = (uintptr_t)ranges->data;
-	experiment.nr_ranges = ranges->len;
-	return device_begin(session->device, &experiment, err);
+	selector_init(&selector);
+	g_array_append_vals(selector.ranges, ranges->data, ranges->len);
+	begun = device_begin(session->device, &experiment, &selector, err);
+	selector_clear(&selector);
+	return begun;
 }
 
 static uint64_t arrivals_of(const struct window *window)

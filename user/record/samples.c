@@ -20,7 +20,7 @@ static const struct target *locate(struct session *session, const struct coz_sam
 	const struct target *line = NULL;
 
 	/* The outer frames are met too: the module must get past them to a selected caller. */
-	for (unsigned int i = 0; i < sample->nr_frames; i++) {
+	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++) {
 		uint32_t id = COZ_PLACE_OBJECT(sample->frames[i]);
 
 		if (!object_sync_meet(session->sync, id, sample->pid))
@@ -52,7 +52,8 @@ static void charge(const struct coz_sample *sample, void *data)
 
 	session->samples.read++;
 	session->samples.cut += !!(sample->flags & COZ_SAMPLE_CUT);
-	if (sample->time < session->running_at || (sample->flags & COZ_SAMPLE_PROBE))
+	if (sample->time < session->running_at ||
+	    (sample->flags & (COZ_SAMPLE_PROBE | COZ_SAMPLE_SOFTIRQ)))
 		return;
 	line = locate(session, sample, &legible);
 	if (!line) {

@@ -11,8 +11,8 @@
 
 /* Where the caller's value of a register is. */
 struct save {
-	enum { UNCHANGED, UNDEFINED, FROM_BASE, FROM_FP, ELSEWHERE } kind;
-	uint64_t offset;
+	enum { UNCHANGED, UNDEFINED, FROM_BASE, FROM_FP, IN_REGISTER, ELSEWHERE } kind;
+	uint64_t offset;	/* or the register */
 };
 
 struct frame {
@@ -37,7 +37,8 @@ struct machine {
 static bool say_the_same(const struct coz_unwind_row *a, const struct coz_unwind_row *b)
 {
 	return a->rule == b->rule && a->reg == b->reg && a->base_offset == b->base_offset &&
-	       a->fp_offset == b->fp_offset;
+	       a->fp_offset == b->fp_offset && a->return_rule == b->return_rule &&
+	       a->return_offset == b->return_offset && a->return_reg == b->return_reg;
 }
 
 static const struct coz_unwind_row *last_row(const GArray *rows)
@@ -67,6 +68,18 @@ void unwind_append_gap(GArray *rows, uint64_t offset)
 	unwind_append(rows, bare_row(offset, COZ_FRAME_UNKNOWN));
 }
 
+static bool set_return(struct coz_unwind_row *row, struct save save)
+{
+	if (save.kind == IN_REGISTER) {
+		row->return_rule = COZ_RETURN_REGISTER;
+		row->return_reg = (uint8_t)save.offset;
+		return save.offset < COZ_UNWIND_REGISTERS;
+	}
+	row->return_rule = COZ_RETURN_SAVED;
+	row->return_offset = (int16_t)save.offset;
+	return save.kind == FROM_BASE && row->return_offset == (int64_t)save.offset;
+}
+
 static struct coz_unwind_row flatten(const struct frame *frame, uint64_t location)
 {
 	struct coz_unwind_row row = bare_row(location, frame->rule);
@@ -77,9 +90,8 @@ static struct coz_unwind_row flatten(const struct frame *frame, uint64_t locatio
 
 	if (frame->return_address.kind == UNDEFINED)
 		return bare_row(location, COZ_FRAME_OUTERMOST);
-	if (frame->rule == COZ_FRAME_UNKNOWN || frame->return_address.kind != FROM_BASE ||
-	    (int64_t)frame->return_address.offset != -WORD || frame->reg >= COZ_UNWIND_REGISTERS ||
-	    base_offset != (int32_t)base_offset)
+	if (frame->rule == COZ_FRAME_UNKNOWN || !set_return(&row, frame->return_address) ||
+	    frame->reg >= COZ_UNWIND_REGISTERS || base_offset != (int32_t)base_offset)
 		return bare_row(location, COZ_FRAME_UNKNOWN);
 	row.reg = (uint8_t)frame->reg;
 	row.base_offset = (int32_t)base_offset;
@@ -209,6 +221,8 @@ static bool run_register_instruction(struct machine *machine, uint64_t opcode)
 		save.kind = UNCHANGED;
 		break;
 	case DW_CFA_register:
+		save = (struct save){ IN_REGISTER, bytes_uleb(code) };
+		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
 		bytes_uleb(code);

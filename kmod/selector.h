@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which samples an experiment speeds up. */
+#ifndef COZ_SELECTOR_H
+#define COZ_SELECTOR_H
+
+#include <coz_abi.h>
+
+struct coz_range_set {
+	const struct coz_range *ranges;
+	u32 count;
+};
+
+/* A struct coz_selector that has been checked, and has its ranges in the kernel's memory. */
+struct coz_selection {
+	struct coz_range_set code;
+	struct coz_range_set callers;
+	struct coz_range_set callees;
+	u32 flags;
+	int syscall;
+	bool needs_user_frames;
+	char process[sizeof_field(struct coz_selector, process)];
+};
+
+bool coz_selector_is_valid(const struct coz_selector *selector);
+
+static inline u32 coz_selector_nr_ranges(const struct coz_selector *selector)
+{
+	return selector->nr_ranges + selector->nr_callers + selector->nr_callees;
+}
+
+/* @selector must be valid. All its ranges go into @room, which @selection borrows. */
+int coz_selector_load(struct coz_selection *selection, const struct coz_selector *selector,
+		      struct coz_range *room);
+
+bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample);
+
+#endif
