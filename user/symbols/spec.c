@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/spec.h"
 
+#include <coz_abi.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "symbols/nearest.h"
-#include "symbols/syscall_names.h"
+#include "symbols/syscall.h"
 
 #define FORMS	"FUNCTION, LIB:FUNCTION, FILE:LINE, usdt:PROVIDER:PROBE or syscall:NAME"
 
@@ -115,26 +115,8 @@ char *spec_binary_path(const char *site)
 
 int spec_syscall(const char *site)
 {
-	for (int i = 0; spec_form(site) == SPEC_SYSCALL && i <= COZ_MAX_SYSCALL; i++) {
-		if (!g_strcmp0(syscall_names[i], site + strlen(SPEC_SYSCALL_PREFIX)))
-			return i;
-	}
-	return -1;
-}
-
-static bool refuse_syscall(const char *name, GError **err)
-{
-	struct nearest nearest = { 0 };
-	g_autofree char *list = NULL;
-
-	for (int i = 0; i <= COZ_MAX_SYSCALL; i++) {
-		if (syscall_names[i])
-			nearest_offer(&nearest, syscall_names[i],
-				      nearest_distance(name, syscall_names[i]));
-	}
-	list = nearest_finish(&nearest);
-	return error_set(err, ERROR_USAGE, "No system call is named '%s'. The nearest are:%s", name,
-			 list);
+	return spec_form(site) == SPEC_SYSCALL ?
+	       syscall_find(site + strlen(SPEC_SYSCALL_PREFIX), ERROR_USAGE, NULL) : -1;
 }
 
 static bool is_usdt(const char *site)
@@ -155,8 +137,7 @@ bool spec_check(const char *site, GError **err)
 		return error_set(err, ERROR_USAGE, "The progress point is empty. Give " FORMS ".");
 	switch (spec_form(site)) {
 	case SPEC_SYSCALL:
-		return spec_syscall(site) >= 0 ||
-		       refuse_syscall(site + strlen(SPEC_SYSCALL_PREFIX), err);
+		return syscall_find(site + strlen(SPEC_SYSCALL_PREFIX), ERROR_USAGE, err) >= 0;
 	case SPEC_USDT:
 		return (has_both && is_usdt(bare)) ||
 		       error_set(err, ERROR_USAGE,
