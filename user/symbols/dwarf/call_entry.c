@@ -2,23 +2,20 @@
 #include "symbols/dwarf/call_entry.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "symbols/dwarf/die.h"
 #include "symbols/dwarf/inline_tree.h"
 #include "symbols/dwarf/statement.h"
 #include "symbols/elf/demangle.h"
 #include "symbols/elf/function.h"
 #include "symbols/sorted.h"
 
-#define MAX_INDIRECTIONS 8
-
 struct search {
 	const char *name;
 	GArray *symbols;	/* uint64_t */
 	GArray *offsets;
 	const struct unit *unit;
-	const Dwarf_Die *root;
 	const struct inline_tree *tree;
 	GHashTable *verdicts;	/* by declaration: the search itself if it is the one, else NULL */
 };
@@ -48,58 +45,10 @@ bool call_entry_symbols(struct object *object, const char *name, GArray *offsets
 	return true;
 }
 
-static const char *text_of(Dwarf_Die die, unsigned int kind)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(&die, kind, &attribute));
-}
-
-static Dwarf_Word number_of(Dwarf_Die die, unsigned int kind)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word number;
-
-	return dwarf_formudata(dwarf_attr_integrate(&die, kind, &attribute), &number) ? 0 : number;
-}
-
-/* Follows references of one @kind to their end. */
-static Dwarf_Die follow(Dwarf_Die die, unsigned int kind)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Die next;
-
-	for (int i = 0; i < MAX_INDIRECTIONS; i++) {
-		if (!dwarf_formref_die(dwarf_attr(&die, kind, &attribute), &next))
-			break;
-		die = next;
-	}
-	return die;
-}
-
-static Dwarf_Die origin_of(const struct instance *instance)
-{
-	return follow(instance->die, DW_AT_abstract_origin);
-}
-
-/* For a function that has no linkage name, as gcc's static ones don't. */
-static char *qualified_name(Dwarf_Die origin, const char *plain)
-{
-	Dwarf_Die declaration = follow(origin, DW_AT_specification), *scopes = NULL;
-	int count = dwarf_getscopes_die(&declaration, &scopes);
-	GString *name = g_string_new(NULL);
-
-	for (int i = count - 2; i > 0; i--)
-		g_string_append_printf(name, "%s::",
-				       dwarf_diename(&scopes[i]) ?: "(anonymous namespace)");
-	free(scopes);
-	return g_string_free(g_string_append(name, plain), false);
-}
-
 /* Demangling every function would be slow, and few have even their last word in the name. */
 static bool may_be_named(Dwarf_Die origin, const char *name)
 {
-	const char *plain = text_of(origin, DW_AT_name);
+	const char *plain = die_text(origin, DW_AT_name);
 	g_autofree char *stem = plain ? g_strndup(plain, strcspn(plain, "<")) : NULL;
 
 	return stem && strstr(name, stem);
@@ -115,8 +64,7 @@ static bool is_wrapper(Dwarf_Die origin, const char *linkage)
 
 static bool is_named(Dwarf_Die origin, const char *name)
 {
-	const char *linkage = text_of(origin, DW_AT_linkage_name) ?:
-			      text_of(origin, DW_AT_MIPS_linkage_name);
+	const char *linkage = die_linkage_name(origin);
 	g_autofree char *shown = NULL;
 
 	if (is_wrapper(origin, linkage))
@@ -125,15 +73,14 @@ static bool is_named(Dwarf_Die origin, const char *name)
 		return true;
 	if (!may_be_named(origin, name))
 		return false;
-	shown = linkage && linkage[0] == '_' && strchr("ZR", linkage[1]) ?
-		demangle(linkage) : qualified_name(origin, text_of(origin, DW_AT_name));
+	shown = is_mangled(linkage) ? demangle(linkage) : die_qualified_name(origin);
 	return is_called(&(struct function){ .name = (char *)linkage ?: shown, .shown = shown },
 			 name);
 }
 
 static bool is_wanted(struct search *search, const struct instance *instance)
 {
-	Dwarf_Die origin = origin_of(instance);
+	Dwarf_Die origin = die_origin(instance->die);
 	void *verdict;
 
 	if (!g_hash_table_lookup_extended(search->verdicts, origin.addr, NULL, &verdict)) {
@@ -149,17 +96,20 @@ static void want_symbols(struct search *search)
 	for (unsigned int i = 0; i < search->symbols->len; i++) {
 		uint64_t offset = g_array_index(search->symbols, uint64_t, i);
 		const struct instance *instance = inline_tree_at(search->tree, offset);
+		Dwarf_Die origin;
 
-		if (instance && may_be_named(origin_of(instance->function), search->name))
-			g_hash_table_insert(search->verdicts, origin_of(instance->function).addr,
-					    search);
+		if (!instance)
+			continue;
+		origin = die_origin(instance->function->die);
+		if (may_be_named(origin, search->name))
+			g_hash_table_insert(search->verdicts, origin.addr, search);
 	}
 }
 
 static bool has_same_place(Dwarf_Die a, Dwarf_Die b)
 {
-	return number_of(a, DW_AT_decl_line) == number_of(b, DW_AT_decl_line) &&
-	       number_of(a, DW_AT_decl_column) == number_of(b, DW_AT_decl_column);
+	return die_number(a, DW_AT_decl_line) == die_number(b, DW_AT_decl_line) &&
+	       die_number(a, DW_AT_decl_column) == die_number(b, DW_AT_decl_column);
 }
 
 /*
@@ -172,8 +122,8 @@ static bool is_rejoined_part(const struct instance *instance)
 
 	return instance->caller && has_same_place(die, instance->caller->die) &&
 	       (!instance->call_line ||
-		(instance->call_line == number_of(die, DW_AT_decl_line) &&
-		 number_of(die, DW_AT_call_column) == number_of(die, DW_AT_decl_column)));
+		(instance->call_line == die_number(die, DW_AT_decl_line) &&
+		 die_number(die, DW_AT_call_column) == die_number(die, DW_AT_decl_column)));
 }
 
 /* An entry counts only if the line table agrees that an instruction begins there. */
@@ -202,25 +152,11 @@ static GHashTable *doubtful_functions(struct search *search, const struct instan
 	return doubtful;
 }
 
-static const char *declaring_file(const struct search *search, Dwarf_Die die)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word file;
-	Dwarf_Die unit;
-
-	if (dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), &file) ||
-	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
-		return NULL;
-	/* A split unit has no line table of its own. */
-	return attribute.cu == search->root->cu ? unit_file(search->unit, file) :
-						  unit_die_file(&unit, file);
-}
-
 /* An inlined call that was then repeated has one entry in DWARF, but a mark for each repeat. */
 static void add_repeats(struct search *search, const struct instance *model)
 {
-	unsigned int line = (unsigned int)number_of(model->die, DW_AT_decl_line);
-	const char *file = declaring_file(search, model->die);
+	unsigned int line = (unsigned int)die_number(model->die, DW_AT_decl_line);
+	const char *file = instance_declaring_file(model, search->unit);
 	g_autoptr(GArray) marks = statement_list(search->unit, file, line);
 	g_autoptr(GHashTable) doubtful = doubtful_functions(search, model);
 
@@ -228,14 +164,14 @@ static void add_repeats(struct search *search, const struct instance *model)
 		const struct statement *mark = &g_array_index(marks, struct statement, i);
 
 		/* A macro defined the function, and all its statements are marked alike. */
-		if (mark->is_compound && mark->column == number_of(model->die, DW_AT_decl_column))
+		if (mark->is_compound && mark->column == die_number(model->die, DW_AT_decl_column))
 			return;
 	}
 	for (unsigned int i = 0; i < marks->len; i++) {
 		const struct statement *mark = &g_array_index(marks, struct statement, i);
 		const struct instance *host = inline_tree_at(search->tree, mark->offset);
 
-		if (mark->column == number_of(model->die, DW_AT_decl_column) && host &&
+		if (mark->column == die_number(model->die, DW_AT_decl_column) && host &&
 		    !g_hash_table_contains(doubtful, host->function))
 			g_array_append_vals(search->offsets, &mark->offset, 1);
 	}
@@ -247,7 +183,6 @@ static void search_unit(struct search *search, const struct unit *unit, const Dw
 	struct inline_tree *tree = inline_tree_read(unit, root);
 
 	search->unit = unit;
-	search->root = root;
 	search->tree = tree;
 	want_symbols(search);
 	for (unsigned int i = 0; i < tree->instances->len; i++) {
@@ -257,7 +192,7 @@ static void search_unit(struct search *search, const struct unit *unit, const Dw
 		    is_rejoined_part(instance))
 			continue;
 		add_entry(search, instance);
-		if (g_hash_table_add(repeated, origin_of(instance).addr))
+		if (g_hash_table_add(repeated, die_origin(instance->die).addr))
 			add_repeats(search, instance);
 	}
 	inline_tree_free(tree);

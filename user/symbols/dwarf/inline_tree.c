@@ -59,6 +59,7 @@ static const struct instance *add_instance(struct inline_tree *tree, const struc
 	struct instance *instance = g_new0(struct instance, 1);
 
 	instance->die = *die;
+	instance->number = tree->instances->len;
 	instance->caller = caller;
 	instance->function = caller ? caller->function : instance;
 	if (caller)
@@ -164,4 +165,17 @@ const struct instance *inline_tree_at(const struct inline_tree *tree, uint64_t o
 	int i = enclosing(tree, sorted_find(tree->pieces, offset), offset);
 
 	return i < 0 ? NULL : g_array_index(tree->pieces, struct piece, i).instance;
+}
+
+const char *instance_declaring_file(const struct instance *instance, const struct unit *unit)
+{
+	Dwarf_Die die = instance->die, other;
+	Dwarf_Attribute attribute;
+	Dwarf_Word file;
+
+	if (dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), &file) ||
+	    !dwarf_cu_die(attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL))
+		return NULL;
+	/* A split unit has no line table of its own. */
+	return attribute.cu == die.cu ? unit_file(unit, file) : unit_die_file(&other, file);
 }

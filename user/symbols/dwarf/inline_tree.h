@@ -8,6 +8,7 @@
 /* One copy of a function's code. */
 struct instance {
 	Dwarf_Die die;
+	unsigned int number;			/* its place in the tree's instances */
 	const struct instance *caller;		/* NULL unless it was inlined */
 	const struct instance *function;	/* the outermost caller, or else itself */
 	const char *call_file;			/* NULL if the call's line isn't known */
@@ -34,5 +35,8 @@ void inline_tree_free(struct inline_tree *tree);
 
 /* The innermost instance that holds @offset, or NULL. */
 const struct instance *inline_tree_at(const struct inline_tree *tree, uint64_t offset);
+
+/* The file in which the function of @instance, one of @unit's, is declared. Or NULL. */
+const char *instance_declaring_file(const struct instance *instance, const struct unit *unit);
 
 #endif

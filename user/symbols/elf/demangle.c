@@ -78,3 +78,8 @@ bool demangled_matches(const char *demangled, const char *name)
 	}
 	return text && !*name;
 }
+
+bool is_mangled(const char *symbol)
+{
+	return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}

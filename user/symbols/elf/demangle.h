@@ -14,4 +14,7 @@ char *demangle(const char *symbol);
  */
 bool demangled_matches(const char *demangled, const char *name);
 
+/* Whether @symbol, which may be NULL, is written as those of C++ and Rust are. */
+bool is_mangled(const char *symbol);
+
 #endif
