@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		g_assert_cmpuint(row->rule, <=, COZ_FRAME_OUTERMOST);
 		g_assert_cmpuint(row->reg, <, COZ_UNWIND_REGISTERS);
 	}
-	function_index_free(function_index_new(object));
+	function_index_free(function_index_new(object, NULL));
 	object_free(object);
 	return 0;
 }

@@ -2,12 +2,14 @@
 #include "symbols/scope.h"
 
 #include <fnmatch.h>
+#include <glib.h>
 #include <string.h>
 
 struct scope {
 	GPtrArray *sources;	/* patterns for fnmatch() */
 	GPtrArray *binaries;
 	bool has_main;
+	enum granularity granularity;
 	GHashTable *verdicts;	/* by source file */
 };
 
@@ -61,6 +63,16 @@ void scope_free(struct scope *scope)
 	g_free(scope);
 }
 
+void scope_set_granularity(struct scope *scope, enum granularity granularity)
+{
+	scope->granularity = granularity;
+}
+
+enum granularity scope_granularity(const struct scope *scope)
+{
+	return scope->granularity;
+}
+
 static bool is_system_source(const char *file)
 {
 	static const char *const globs[] = {
@@ -108,6 +120,16 @@ bool scope_has_source(struct scope *scope, const char *file)
 void scope_forget_sources(struct scope *scope)
 {
 	g_hash_table_remove_all(scope->verdicts);
+}
+
+bool scope_has_function(const struct scope *scope, const char *name)
+{
+	static const char *const start_up[] = {
+		"call_fini", "deregister_tm_clones", "frame_dummy", "register_tm_clones", NULL
+	};
+
+	/* C keeps the names that begin with an underscore for the system. */
+	return !scope->sources->len && name[0] != '_' && !g_strv_contains(start_up, name);
 }
 
 bool scope_has_binary(const struct scope *scope, const char *path, bool is_main)

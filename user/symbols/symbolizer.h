@@ -1,29 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session's objects, by the kernel's numbers, with their lines or functions. Not thread-safe. */
+/* A session's objects, by the kernel's numbers: from code to targets and back. Not thread-safe. */
 #ifndef SYMBOLS_SYMBOLIZER_H
 #define SYMBOLS_SYMBOLIZER_H
 
-#include "model/target.h"
+#include "model/frame.h"
+#include "model/selector.h"
+#include "symbols/binary_table.h"
 #include "symbols/dwarf/line_index.h"
+#include "symbols/scope.h"
 
-/* It owns one struct target per line or function of a binary: compare and hash the pointers. */
+struct kernel_symbols;
 struct symbolizer;
-
-/* Objects that agree in all of this, as in containers of one image, are one binary. */
-struct binary {
-	const char *path;
-	const char *build_id;	/* either this or the next is NULL */
-	const char *checksum;
-	uint64_t arrivals;	/* grows with each object that is found to be of it */
-	uint64_t arrived_at;	/* when it last grew, on CLOCK_MONOTONIC */
-};
-
-/* The file offsets from @start up to, but not including, @end. */
-struct code_range {
-	uint32_t object;
-	uint64_t start;
-	uint64_t end;
-};
 
 /*
  * Each scope is a NULL-terminated list of patterns, which is copied; `%` and `*` match any text.
@@ -33,77 +20,32 @@ struct code_range {
 struct symbolizer *symbolizer_new(const char *const *source_scope, const char *const *binary_scope);
 void symbolizer_free(struct symbolizer *symbolizer);
 
-enum granularity {
-	GRANULARITY_AUTO,	/* by line where an object has lines, and else by function */
-	GRANULARITY_LINE,
-	GRANULARITY_FUNCTION,
-};
-
-/*
- * Call it before anything is located; the default is GRANULARITY_AUTO. A function's location has
- * line 0, and the file "OBJECT:NAME" or "OBJECT:0xOFFSET", where OBJECT is a base name.
- */
+/* Call it before anything is looked up; the default is GRANULARITY_AUTO. */
 void symbolizer_set_granularity(struct symbolizer *symbolizer, enum granularity granularity);
+
+/* @kernel is borrowed. Without it, no kernel:FUNCTION is found. */
+void symbolizer_set_kernel(struct symbolizer *symbolizer, struct kernel_symbols *kernel);
 
 /* Takes over @object, and reads nothing yet. @id must be new. */
 void symbolizer_add(struct symbolizer *symbolizer, uint32_t id, struct object *object);
 
-/* Says that the object added as @id is the main executable of a target. */
+/* Says that the object added as @id is the main executable of a target. Its frames may change. */
 void symbolizer_mark_main(struct symbolizer *symbolizer, uint32_t id);
 
-/* Whether a location has been given from the object. */
+/* Whether the object is in scope, and a frame or a target has been given from it. */
 bool symbolizer_is_indexed(const struct symbolizer *symbolizer, uint32_t id);
 
-/* Reads what it takes to locate code in the object, and closes its files. Searches then skip it. */
+/* Reads what it takes to give the object's frames, and closes its files. Searches then skip it. */
 void symbolizer_close(struct symbolizer *symbolizer, uint32_t id);
 
 /*
- * Frees the object, if there is one. Returns a new list of the locations whose binary has no object
- * left. They stay valid, and serve again if the binary comes back.
+ * Frees the object, if there is one. Returns a new list of the held targets whose binary has no
+ * object left. They stay valid, and serve again if the binary comes back.
  */
 GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 
-/* If very many binaries have no object, offers the oldest locations, and frees those given up. */
-void symbolizer_prune(struct symbolizer *symbolizer,
-		      bool (*give_up)(const struct target *location, void *data), void *data);
-
-/* @target is one that the symbolizer has given. */
-const struct binary *symbolizer_binary(const struct target *target);
-
 /* NULL if nothing was added as @id. */
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
-
-/*
- * The line in scope that the code at @offset is charged to: its own, or else the innermost call
- * site that it was inlined at. Or its function, if that is how the object is profiled. NULL if
- * there is none, or if @id is unknown. The first call for an object in scope indexes it.
- */
-const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
-				       uint64_t offset);
-
-/*
- * The code of @location, with all that was inlined at it, in each object of its binary: a new
- * array of struct code_range, merged, and sorted by object and then offset.
- */
-GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location);
-
-/*
- * The line in scope that @spec, [LIB:]FILE:LINE, names. FILE is any number of a path's last
- * components. ERROR_USAGE if @spec is malformed, or fits several files or binaries; ERROR_NOT_FOUND
- * comes with the nearest lines.
- */
-const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
-					  GError **err);
-
-/*
- * The function in scope that @spec, [LIB:]FUNCTION or LIB:0xOFFSET, names. The errors are those of
- * symbolizer_find_line().
- */
-const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
-					      GError **err);
-
-/* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
-bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err);
 
 /* An object with its number, for those who search the whole symbolizer. */
 struct symbolizer_entry {
@@ -113,5 +55,70 @@ struct symbolizer_entry {
 
 /* Every open object, in scope or not: a new array of struct symbolizer_entry, sorted by id. */
 GArray *symbolizer_entries(const struct symbolizer *symbolizer);
+
+/*
+ * NULL if the object has given no frame or target yet, if @target has no binary, or if that is
+ * forgotten. The result is valid until the next symbolizer_remove() or symbolizer_mark_main().
+ */
+const struct binary *symbolizer_object_binary(const struct symbolizer *symbolizer, uint32_t id);
+const struct binary *symbolizer_target_binary(const struct symbolizer *symbolizer,
+					      const struct target *target);
+
+/*
+ * Appends (struct frame) the function at @offset, and then each that was inlined into the one
+ * before. Only a binary that is in scope and profiled by line has files, and more than one frame.
+ * The strings last until the object is removed. An unknown @id has no frames.
+ */
+void symbolizer_frames(struct symbolizer *symbolizer, uint32_t id, uint64_t offset, GArray *frames);
+
+/*
+ * Fills @selector, fresh from selector_init(), with the code of which some frame is @target, in
+ * every object that there is now. It may stay empty, and it borrows from @target. Inlined copies of
+ * a function that was not found by name are looked for only in the units that have given frames.
+ */
+bool symbolizer_select(struct symbolizer *symbolizer, const struct target *target,
+		       struct selector *selector, GError **err);
+
+/*
+ * The target that @spec, as given to --what-if, names, for g_free(). FILE is any number of a path's
+ * last components. ERROR_USAGE if @spec is malformed, or fits several files, functions or binaries;
+ * ERROR_NOT_FOUND comes with the nearest names.
+ */
+struct target *symbolizer_find(struct symbolizer *symbolizer, const char *spec, GError **err);
+
+/* The same for --fixed-line, and for --fixed-function, which takes only a symbol in scope. */
+struct target *symbolizer_find_fixed_line(struct symbolizer *symbolizer, const char *spec,
+					  GError **err);
+struct target *symbolizer_find_fixed_function(struct symbolizer *symbolizer, const char *spec,
+					      GError **err);
+
+/* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
+bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err);
+
+/* The rest gives targets that the symbolizer holds, one for each line or function of a binary. */
+
+/* The file offsets from @start up to, but not including, @end. */
+struct code_range {
+	uint32_t object;
+	uint64_t start;
+	uint64_t end;
+};
+
+/* The innermost line in scope at @offset, or the function if it is profiled so. Or NULL. */
+const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
+				       uint64_t offset);
+
+/* A new array of struct code_range, merged, and sorted by object and then offset. */
+GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location);
+
+const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
+					  GError **err);
+const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
+					      GError **err);
+const struct binary *symbolizer_binary(const struct target *target);
+
+/* If very many binaries have no object, offers the oldest targets, and frees those given up. */
+void symbolizer_prune(struct symbolizer *symbolizer,
+		      bool (*give_up)(const struct target *location, void *data), void *data);
 
 #endif

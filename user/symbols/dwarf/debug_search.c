@@ -170,6 +170,21 @@ struct elf_file *debug_search_separate(const struct object *object, const char *
 	return finish(&search, fault);
 }
 
+struct elf_file *debug_search_installed(const struct object *object, const char *const *dirs)
+{
+	struct search search = {
+		.build_id = object_build_id(object),
+		.stripped = object_elf(object),
+	};
+
+	for (; dirs && *dirs; dirs++)
+		try_build_id(&search, NULL, *dirs);
+	try_build_id(&search, object_roots(object)[0], SYSTEM_DIR);
+	try_build_id(&search, NULL, SYSTEM_DIR);
+	g_free(search.fault);
+	return search.found;
+}
+
 static char *resolve(const char *dir, const char *name)
 {
 	return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(dir, name, NULL);

@@ -15,6 +15,9 @@
 struct elf_file *debug_search_separate(const struct object *object, const char *const *dirs,
 				       char **fault);
 
+/* The same, but only by build ID and on this machine, which is quick. */
+struct elf_file *debug_search_installed(const struct object *object, const char *const *dirs);
+
 /* The dwz file with @build_id, which the DWARF calls @name. @separate holds that, or is NULL. */
 struct elf_file *debug_search_shared(const struct object *object, const char *const *dirs,
 				     const struct elf_file *separate, const char *name,

@@ -6,6 +6,7 @@
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/dwarf/line_entry.h"
 #include "symbols/sorted.h"
+#include "symbols/spans.h"
 
 struct indexed_unit {
 	struct unit *unit;
@@ -115,6 +116,28 @@ static const struct inline_tree *tree_of(struct indexed_unit *indexed)
 	return indexed->tree;
 }
 
+unsigned int line_index_nr_units(const struct line_index *index)
+{
+	return index->units->len;
+}
+
+const struct unit *line_index_unit(const struct line_index *index, unsigned int number)
+{
+	return unit_at(index, number)->unit;
+}
+
+const struct inline_tree *line_index_tree(struct line_index *index, unsigned int number)
+{
+	return tree_of(unit_at(index, number));
+}
+
+int line_index_unit_at(const struct line_index *index, uint64_t offset, uint64_t *end)
+{
+	const struct unit_span *span = spans_find(index->spans, offset, end);
+
+	return span ? (int)span->unit : -1;
+}
+
 static struct indexed_unit *unit_holding(const struct line_index *index, uint64_t offset)
 {
 	int i = sorted_find(index->spans, offset);
@@ -166,36 +189,6 @@ static struct indexed_unit *next_unit_with(const struct line_index *index, const
 static bool is_call_from(const struct piece *piece, const char *file)
 {
 	return piece->instance->call_file == file && piece->span.start < piece->span.end;
-}
-
-static void add_unit_spans(struct indexed_unit *indexed, const struct location *location,
-			   GArray *spans)
-{
-	const GArray *rows = indexed->unit->rows, *pieces = tree_of(indexed)->pieces;
-
-	for (unsigned int i = 0; i < rows->len; i++) {
-		const struct row *row = &g_array_index(rows, struct row, i);
-		struct span span = { row->start, row->start + row->size };
-
-		if (row->line == location->line && row->file == location->file && row->size)
-			g_array_append_val(spans, span);
-	}
-	for (unsigned int i = 0; i < pieces->len; i++) {
-		const struct piece *piece = &g_array_index(pieces, struct piece, i);
-
-		if (is_call_from(piece, location->file) &&
-		    piece->instance->call_line == location->line)
-			g_array_append_vals(spans, &piece->span, 1);
-	}
-}
-
-void line_index_spans(struct line_index *index, const struct location *location, GArray *spans)
-{
-	struct indexed_unit *indexed;
-	unsigned int i = 0;
-
-	while ((indexed = next_unit_with(index, location->file, &i)))
-		add_unit_spans(indexed, location, spans);
 }
 
 void line_index_entries(struct line_index *index, const struct location *location, GArray *offsets)

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_DWARF_LINE_INDEX_H
 #define SYMBOLS_DWARF_LINE_INDEX_H
 
-#include "symbols/elf/object.h"
+#include "symbols/dwarf/inline_tree.h"
 
 struct debug_info;
 
@@ -34,10 +34,15 @@ bool line_index_locate(struct line_index *index, uint64_t offset,
 		       bool (*wanted)(const char *file, void *data), void *data,
 		       struct location *found);
 
-/* These append to an array, in no order and maybe with repeats. */
+/* The units are numbered from 0. A unit's tree is read at the first call. */
+unsigned int line_index_nr_units(const struct line_index *index);
+const struct unit *line_index_unit(const struct line_index *index, unsigned int number);
+const struct inline_tree *line_index_tree(struct line_index *index, unsigned int number);
 
-/* struct span: the code of @location, and all that was inlined at it. */
-void line_index_spans(struct line_index *index, const struct location *location, GArray *spans);
+/* The number of the unit that has the code at @offset, or -1. That holds up to *@end. */
+int line_index_unit_at(const struct line_index *index, uint64_t offset, uint64_t *end);
+
+/* These append to an array, in no order and maybe with repeats. */
 
 /* uint64_t: the offset of the first instruction of each copy of @location. */
 void line_index_entries(struct line_index *index, const struct location *location, GArray *offsets);

@@ -123,14 +123,19 @@ static void clear_function(void *data)
 	g_free(function->shown);
 }
 
-GArray *function_list(struct object *object)
+GArray *function_list_with(const struct object *object, Elf *debug)
 {
 	GArray *functions = g_array_new(false, false, sizeof(struct function));
 
 	g_array_set_clear_func(functions, clear_function);
 	read_tables(object, object_elf(object), functions);
-	read_tables(object, object_debug_elf(object), functions);
+	read_tables(object, debug, functions);
 	return functions;
+}
+
+GArray *function_list(struct object *object)
+{
+	return function_list_with(object, object_debug_elf(object));
 }
 
 /* Other tools print the hash that tells the copies of a generic Rust function apart. */

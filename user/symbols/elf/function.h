@@ -20,6 +20,9 @@ struct function {
  */
 GArray *function_list(struct object *object);
 
+/* The same with @debug, which may be NULL, for the debug file. */
+GArray *function_list_with(const struct object *object, Elf *debug);
+
 /* Gives a piece the names of the function that it belongs to. */
 void function_join_piece(struct function *function);
 

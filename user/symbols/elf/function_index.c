@@ -19,7 +19,7 @@ static struct function_part *part_at(const GArray *parts, unsigned int i)
 	return &g_array_index(parts, struct function_part, i);
 }
 
-static const char *make_label(const struct function_index *index, const char *name)
+const char *function_index_label(const struct function_index *index, const char *name)
 {
 	g_autofree char *base = g_path_get_basename(object_path(index->object));
 	g_autofree char *label = g_strconcat(base, ":", name, NULL);
@@ -89,7 +89,7 @@ static void add_symbols(struct function_index *index, GArray *extents)
 		}
 		if (symbol->is_indirect || part.span.start >= part.span.end)
 			continue;
-		part.label = make_label(index, name);
+		part.label = function_index_label(index, name);
 		g_array_append_val(index->parts, part);
 		covered = part.span.end;
 	}
@@ -103,7 +103,7 @@ static void add_nameless(struct function_index *index, uint64_t start, uint64_t 
 	if (start >= end)
 		return;
 	g_snprintf(name, sizeof(name), "0x%" PRIx64, start);
-	part.label = make_label(index, name);
+	part.label = function_index_label(index, name);
 	g_array_append_val(index->parts, part);
 }
 
@@ -169,14 +169,14 @@ static void drop_entry_point(struct function_index *index)
 		drop_parts(index, header.e_entry, 1);
 }
 
-struct function_index *function_index_new(struct object *object)
+struct function_index *function_index_new(struct object *object, Elf *debug)
 {
 	struct function_index *index = g_new0(struct function_index, 1);
 	g_autoptr(GArray) extents = unwind_extents(object);
 
 	index->object = object;
 	index->labels = g_ptr_array_new_with_free_func(intern_put);
-	index->symbols = function_list(object);
+	index->symbols = function_list_with(object, debug);
 	index->parts = g_array_new(false, false, sizeof(struct function_part));
 	g_array_sort(index->symbols, compare_symbols);
 	add_symbols(index, extents);

@@ -20,8 +20,11 @@ struct function_index {
 	GPtrArray *labels;	/* our references to them */
 };
 
-/* Never NULL. It leaves out the linker's stubs and a program's entry point, which do no work. */
-struct function_index *function_index_new(struct object *object);
+/*
+ * Never NULL. It leaves out the linker's stubs and a program's entry point, which do no work.
+ * @debug is a debug file with more symbols, or NULL. It is not kept.
+ */
+struct function_index *function_index_new(struct object *object, Elf *debug);
 void function_index_free(struct function_index *index);
 
 /* The label of the function that holds @offset, or NULL. */
@@ -29,5 +32,8 @@ const char *function_index_locate(const struct function_index *index, uint64_t o
 
 /* Appends (struct span) all the code that has @label. */
 void function_index_spans(const struct function_index *index, const char *label, GArray *spans);
+
+/* The label for a function called @name. It lasts as long as @index. */
+const char *function_index_label(const struct function_index *index, const char *name);
 
 #endif

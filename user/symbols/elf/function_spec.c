@@ -39,9 +39,39 @@ static bool names_indirect(const struct function_index *index, const char *spec)
 	return false;
 }
 
-static void add_matches(const struct function_index *index, const char *spec, bool exactly,
+/* @label less its OBJECT. */
+static const char *name_in(const struct function_index *index, const char *label)
+{
+	const char *path = object_path(index->object), *slash = strrchr(path, '/');
+
+	return label + strlen(slash ? slash + 1 : path) + 1;
+}
+
+static bool matches(const struct function *function, const char *name, bool exactly)
+{
+	return exactly ? !strcmp(function->shown, name) : function_is_named(function, name);
+}
+
+static void add_inlined(const struct function_names *names, const char *name, bool exactly,
 			GHashTable *labels)
 {
+	void *label, *symbol;
+	GHashTableIter all;
+
+	g_hash_table_iter_init(&all, names->inlined);
+	while (g_hash_table_iter_next(&all, &label, &symbol)) {
+		char *shown = (char *)name_in(names->index, label);
+
+		if (matches(&(struct function){ .name = symbol ?: shown, .shown = shown }, name,
+			    exactly))
+			g_hash_table_add(labels, label);
+	}
+}
+
+static void add_matches(const struct function_names *names, const char *spec, bool exactly,
+			GHashTable *labels)
+{
+	const struct function_index *index = names->index;
 	const char *name = without_lib(spec, index->object);
 	guint64 offset;
 
@@ -54,55 +84,69 @@ static void add_matches(const struct function_index *index, const char *spec, bo
 	for (unsigned int i = 0; i < index->symbols->len; i++) {
 		const struct function *symbol = &g_array_index(index->symbols, struct function, i);
 
-		if (exactly ? !strcmp(symbol->shown, name) : function_is_named(symbol, name))
+		if (matches(symbol, name, exactly))
 			add_label_at(index, symbol->offset, labels);
 	}
+	if (names->inlined)
+		add_inlined(names, name, exactly, labels);
 }
 
-bool function_spec_gives(const char *spec, const struct function_index *index, const char *label)
+bool function_spec_gives(const char *spec, const struct function_names *names, const char *label)
 {
 	g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
 
-	add_matches(index, spec, false, labels);
+	add_matches(names, spec, false, labels);
 	return label ? g_hash_table_contains(labels, label) : g_hash_table_size(labels) > 0;
 }
 
-static void offer_labels(struct nearest *nearest, const struct function_index *index,
-			 const char *spec)
+static void offer_label(struct nearest *nearest, const struct function_index *index,
+			const char *label, const char *wanted)
 {
-	g_autofree char *base = g_path_get_basename(object_path(index->object));
-	const char *wanted = without_lib(spec, index->object);
+	const char *name = name_in(index, label);
+	g_autofree char *bare = g_strndup(name, strcspn(name, "(") ?: strlen(name));
+	size_t distance = nearest_distance(wanted, strchr(wanted, '(') ? name : bare);
 
-	for (unsigned int i = 0; i < index->parts->len; i++) {
-		const char *label = g_array_index(index->parts, struct function_part, i).label;
-		const char *name = label + strlen(base) + 1;
-		g_autofree char *bare = g_strndup(name, strcspn(name, "(") ?: strlen(name));
-		size_t distance = nearest_distance(wanted, strchr(wanted, '(') ? name : bare);
-
-		/* A name that lacks only its namespace is nearer than any misspelling. */
-		nearest_offer(nearest, label, g_str_has_suffix(bare, wanted) ? 0 : distance);
-	}
+	/* A name that lacks only its namespace is nearer than any misspelling. */
+	nearest_offer(nearest, label, g_str_has_suffix(bare, wanted) ? 0 : distance);
 }
 
-static void refuse_unknown(const char *spec, const GPtrArray *indexes, GError **err)
+static void offer_labels(struct nearest *nearest, const struct function_names *names,
+			 const char *spec)
+{
+	const struct function_index *index = names->index;
+	const char *wanted = without_lib(spec, index->object);
+	g_autoptr(GList) inlined = names->inlined ? g_hash_table_get_keys(names->inlined) : NULL;
+
+	for (unsigned int i = 0; i < index->parts->len; i++)
+		offer_label(nearest, index,
+			    g_array_index(index->parts, struct function_part, i).label, wanted);
+	for (const GList *next = inlined; next; next = next->next)
+		offer_label(nearest, index, next->data, wanted);
+}
+
+static const struct function_names *names_at(const GArray *all, unsigned int i)
+{
+	return &g_array_index(all, struct function_names, i);
+}
+
+bool function_spec_check_direct(const char *spec, const GArray *all, GError **err)
+{
+	for (unsigned int i = 0; i < all->len; i++) {
+		if (names_indirect(names_at(all, i)->index, spec))
+			return error_set(err, ERROR_NOT_FOUND,
+					 "'%s' is an indirect function (IFUNC): its symbol only chooses the code at load time. Name a caller, or that code as a report shows it.",
+					 spec);
+	}
+	return true;
+}
+
+char *function_spec_nearest(const char *spec, const GArray *all)
 {
 	struct nearest nearest = { 0 };
-	g_autofree char *list = NULL;
 
-	for (unsigned int i = 0; i < indexes->len; i++) {
-		if (!names_indirect(indexes->pdata[i], spec))
-			continue;
-		error_set(err, ERROR_NOT_FOUND,
-			  "'%s' is an indirect function (IFUNC): its symbol only chooses the code at load time. Name a caller, or that code as a report shows it.",
-			  spec);
-		return;
-	}
-	for (unsigned int i = 0; i < indexes->len; i++)
-		offer_labels(&nearest, indexes->pdata[i], spec);
-	list = nearest_finish(&nearest);
-	error_set(err, ERROR_NOT_FOUND,
-		  "No function in scope is named '%s'. If it was inlined, name its caller. The nearest are:%s",
-		  spec, list);
+	for (unsigned int i = 0; i < all->len; i++)
+		offer_labels(&nearest, names_at(all, i), spec);
+	return nearest_finish(&nearest);
 }
 
 static void refuse_ambiguous(const char *spec, const char **labels, unsigned int count,
@@ -118,7 +162,7 @@ static void refuse_ambiguous(const char *spec, const char **labels, unsigned int
 		  count, list);
 }
 
-const char *function_spec_resolve(const char *spec, const GPtrArray *indexes, GError **err)
+const char *function_spec_resolve(const char *spec, const GArray *all, GError **err)
 {
 	g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
 	g_autofree const char **labels = NULL;
@@ -126,15 +170,13 @@ const char *function_spec_resolve(const char *spec, const GPtrArray *indexes, GE
 
 	/* One function's whole name may be short for another's, and must still be usable. */
 	for (int exactly = 1; exactly >= 0 && !g_hash_table_size(found); exactly--) {
-		for (unsigned int i = 0; i < indexes->len; i++)
-			add_matches(indexes->pdata[i], spec, exactly, found);
+		for (unsigned int i = 0; i < all->len; i++)
+			add_matches(names_at(all, i), spec, exactly, found);
 	}
 	labels = (const char **)g_hash_table_get_keys_as_array(found, &count);
 	if (count == 1)
 		return labels[0];
 	if (count)
 		refuse_ambiguous(spec, labels, count, err);
-	else
-		refuse_unknown(spec, indexes, err);
 	return NULL;
 }

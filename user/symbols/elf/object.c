@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/dwarf/debug_search.h"
 #include "symbols/dwarf/line_index.h"
 #include "symbols/elf/elf_file.h"
 
@@ -245,6 +246,11 @@ Dwarf_Die object_unit_root(const struct object *object, Dwarf_Die unit)
 Elf *object_debug_elf(struct object *object)
 {
 	return debug_info_separate(debug_of(object));
+}
+
+struct elf_file *object_open_installed_debug(const struct object *object)
+{
+	return debug_search_installed(object, object->debug_dirs);
 }
 
 Dwarf *object_dwarf(struct object *object)

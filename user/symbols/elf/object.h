@@ -9,16 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "symbols/elf/elf_file.h"
 #include "symbols/root.h"
+#include "symbols/spans.h"
 
 struct object;
 struct line_index;
-
-/* The file offsets from @start up to, but not including, @end. */
-struct span {
-	uint64_t start;
-	uint64_t end;
-};
 
 /*
  * Reads the headers only. Takes over @fd, even on failure. @path is for messages and scopes;
@@ -60,6 +56,9 @@ void object_look_in(struct object *object, const char *const *debug_dirs);
 
 /* The separate debug file, found at the first call, or else NULL. */
 Elf *object_debug_elf(struct object *object);
+
+/* A debug file that can be found at little cost and with no notice, for elf_file_free(). Or NULL. */
+struct elf_file *object_open_installed_debug(const struct object *object);
 
 /*
  * The entry that holds the functions of @unit, one of object_dwarf()'s: itself, or its .dwo's.
