@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text of -p and --latency, parsed and then looked for in a small program. */
+/* The text of -p, --latency and --what-if, parsed and then looked for in a small program. */
 #include <fcntl.h>
 
 #include "fuzz.h"
 #include "symbols/probe_sites.h"
 #include "symbols/spec.h"
+#include "symbols/target_spec.h"
 
 static struct symbolizer *sample_symbolizer(void)
 {
@@ -30,14 +31,31 @@ static void look_for(const char *site)
 		return;
 	found = probe_sites_find(sample_symbolizer(), site, &error);
 	g_assert_true(found ? found->len && !error : error && *error->message);
-	symbolizer_find_line(sample_symbolizer(), site, NULL);
-	symbolizer_find_function(sample_symbolizer(), site, NULL);
+	g_free(symbolizer_find_fixed_line(sample_symbolizer(), site, NULL));
+	g_free(symbolizer_find_fixed_function(sample_symbolizer(), site, NULL));
+}
+
+static void try_target(const char *spec)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree struct target *target = symbolizer_find(sample_symbolizer(), spec, &error);
+	bool is_well_formed = target_spec_check(spec, NULL);
+	struct selector selector;
+
+	g_assert_true(target ? is_well_formed && !error : error && *error->message);
+	if (!target)
+		return;
+	selector_init(&selector);
+	g_assert_true(symbolizer_select(sample_symbolizer(), target, &selector, NULL));
+	g_assert_false(selector_is_empty(&selector));
+	selector_clear(&selector);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
 
+	try_target(text);
 	for (int is_latency = 0; is_latency < 2; is_latency++) {
 		struct point_spec spec;
 

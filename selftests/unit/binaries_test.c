@@ -20,15 +20,13 @@ static void assert_in(struct symbolizer *symbolizer, const struct target *locati
 	g_autoptr(GArray) ranges = NULL;
 
 	g_assert_nonnull(location);
-	ranges = symbolizer_ranges(symbolizer, location);
-	g_assert_cmpuint(g_array_index(ranges, struct code_range, 0).object, ==, first);
-	g_assert_cmpuint(g_array_index(ranges, struct code_range, ranges->len - 1).object, ==,
-			 last);
+	ranges = fixture_ranges(symbolizer, location);
+	fixture_assert_objects(ranges, first, last);
 	for (unsigned int i = 0; i < ranges->len; i++) {
-		const struct code_range *range = &g_array_index(ranges, struct code_range, i);
+		uint64_t place = g_array_index(ranges, struct coz_range, i).start;
 
-		g_assert_true(symbolizer_locate(symbolizer, range->object, range->start) ==
-			      location);
+		g_assert_true(fixture_locate(symbolizer, COZ_PLACE_OBJECT(place),
+					     COZ_PLACE_OFFSET(place)) == location);
 	}
 }
 
@@ -36,7 +34,7 @@ static const struct target *find_in(struct symbolizer *symbolizer, const char *l
 {
 	g_autofree char *spec = g_strjoin(":", lib, fixture_mark("mix.h", "mix"), NULL);
 
-	return symbolizer_find_line(symbolizer, spec, err);
+	return fixture_find_line(symbolizer, spec, err);
 }
 
 static void test_lines(void)
@@ -50,11 +48,11 @@ static void test_lines(void)
 	symbolizer_add(symbolizer, 9, fixture_open("first", NULL));
 	add_as(symbolizer, 2, "first", "/bin/app");
 	add_as(symbolizer, 3, "first", "/bin/app");
-	g_assert_null(symbolizer_find_line(symbolizer, fixture_mark("mix.h", "mix"), &err));
+	g_assert_null(fixture_find_line(symbolizer, fixture_mark("mix.h", "mix"), &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 binaries*/bin/app (build ID aaaa1111)*lib*");
 	assert_in(symbolizer, find_in(symbolizer, "/bin/app", NULL), 2, 3);
 	assert_in(symbolizer, find_in(symbolizer, "lib[1]", NULL), 7, 7);
-	g_assert_null(symbolizer_locate(symbolizer, 8, 0x1100));
+	g_assert_null(fixture_locate(symbolizer, 8, 0x1100));
 	g_assert_null(find_in(symbolizer, "first", &err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*--binary-scope 'first'*");
 	g_assert_null(find_in(symbolizer, "/absent", &err));
@@ -75,9 +73,9 @@ static void test_functions(void)
 	symbolizer_set_granularity(symbolizer, GRANULARITY_FUNCTION);
 	add_as(symbolizer, 1, "first", "/a/app");
 	add_as(symbolizer, 2, "second", "/b/app");
-	g_assert_null(symbolizer_find_function(symbolizer, "app:main", &err));
+	g_assert_null(fixture_find_function(symbolizer, "app:main", &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 binaries*/a/app*/b/app*");
-	assert_in(symbolizer, symbolizer_find_function(symbolizer, "/b/app:main", NULL), 2, 2);
+	assert_in(symbolizer, fixture_find_function(symbolizer, "/b/app:main", NULL), 2, 2);
 	symbolizer_free(symbolizer);
 }
 
@@ -95,7 +93,7 @@ static void test_no_build_id(void)
 	add_as(symbolizer, 2, "copy", "/app");
 	add_as(symbolizer, 3, "other", "/app");
 	assert_in(symbolizer, location, 1, 2);
-	g_assert_cmpuint(strlen(symbolizer_binary(location)->checksum), ==, 8);
+	g_assert_cmpuint(strlen(symbolizer_target_binary(symbolizer, location)->checksum), ==, 8);
 	symbolizer_free(symbolizer);
 }
 

@@ -313,13 +313,13 @@ static void test_pieces(void)
 	g_free(fixture_run("gcc -O3 -g \"$SRCDIR/selftests/fixtures/debug/pieces.c\" -o program"));
 	cold = fixture_instructions("program", "main.cold");
 	symbolizer = fixture_symbolizer("program", NULL, NULL);
-	line = symbolizer_find_line(symbolizer, fixture_mark("../debug/pieces.c", "cold") + 3,
-				    NULL);
+	line = fixture_find_line(symbolizer, fixture_mark("../debug/pieces.c", "cold") + 3,
+				 NULL);
 	g_assert_nonnull(line);
 	for (unsigned int i = 0; i < cold->len; i++) {
 		uint64_t offset = g_array_index(cold, struct fixture_instruction, i).offset;
 
-		met |= symbolizer_locate(symbolizer, 1, offset) == line;
+		met |= fixture_locate(symbolizer, 1, offset) == line;
 	}
 	g_assert_true(met);
 	symbolizer_free(symbolizer);

@@ -23,24 +23,24 @@ static const struct language languages[] = {
 };
 
 /* The marked line has one stretch of code, or more, and all of it is within @code. */
-static struct code_range check_line(struct symbolizer *symbolizer, const char *file,
+static struct coz_range check_line(struct symbolizer *symbolizer, const char *file,
 				    const char *mark, GArray *code)
 {
 	g_autofree char *path = g_strconcat("../debug/", file, NULL);
 	const char *spec = strrchr(fixture_mark(path, mark), '/') + 1;
 	const struct fixture_instruction *first = (void *)code->data;
-	const struct target *line = symbolizer_find_line(symbolizer, spec, NULL);
+	const struct target *line = fixture_find_line(symbolizer, spec, NULL);
 	g_autoptr(GArray) ranges = NULL;
-	struct code_range all;
+	struct coz_range all;
 
 	g_assert_nonnull(line);
 	g_assert_true(line->name[0] == '/' && g_file_test(line->name, G_FILE_TEST_IS_REGULAR));
-	ranges = symbolizer_ranges(symbolizer, line);
+	ranges = fixture_ranges(symbolizer, line);
 	g_assert_cmpuint(ranges->len, >, 0);
-	all = g_array_index(ranges, struct code_range, 0);
-	all.end = g_array_index(ranges, struct code_range, ranges->len - 1).end;
-	g_assert_cmpuint(all.start, >=, first->offset);
-	g_assert_cmpuint(all.end, <=, first[code->len - 1].offset);
+	all = g_array_index(ranges, struct coz_range, 0);
+	all.end = g_array_index(ranges, struct coz_range, ranges->len - 1).end;
+	g_assert_cmpuint(COZ_PLACE_OFFSET(all.start), >=, first->offset);
+	g_assert_cmpuint(COZ_PLACE_OFFSET(all.end), <=, first[code->len - 1].offset);
 	return all;
 }
 
@@ -50,7 +50,7 @@ static void test_language(const void *data)
 	g_autofree char *symbol = NULL;
 	g_autoptr(GArray) code = NULL;
 	struct symbolizer *symbolizer;
-	struct code_range mix, call;
+	struct coz_range mix, call;
 	struct object *object;
 
 	symbol = fixture_run("%s \"$SRCDIR/selftests/fixtures/debug/%s\" && %s '%s'",

@@ -31,7 +31,7 @@ static uint64_t offset_of_body(unsigned char number)
 
 static const char *name_at(struct symbolizer *symbolizer, uint64_t offset)
 {
-	const struct target *location = symbolizer_locate(symbolizer, 1, offset);
+	const struct target *location = fixture_locate(symbolizer, 1, offset);
 
 	if (!location)
 		return NULL;
@@ -76,8 +76,8 @@ static void test_stripped(void)
 	g_assert_null(name_at(symbolizer, offset_of_body(3)));
 	g_assert_cmpstr(stubs, !=, "");
 	g_assert_null(name_at(symbolizer, g_ascii_strtoull(stubs, NULL, 16) + 16));
-	g_assert_true(symbolizer_find_function(symbolizer, label, NULL) ==
-		      symbolizer_locate(symbolizer, 1, hidden));
+	g_assert_true(fixture_find_function(symbolizer, label, NULL) ==
+		      fixture_locate(symbolizer, 1, hidden));
 	symbolizer_free(symbolizer);
 }
 
@@ -99,10 +99,10 @@ static void test_find(void)
 		GError *err = NULL;
 		const struct target *found;
 
-		found = symbolizer_find_function(symbolizer, cases[i].spec, &err);
+		found = fixture_find_function(symbolizer, cases[i].spec, &err);
 		g_assert_no_error(err);
 		g_assert_true(found ==
-			      symbolizer_locate(symbolizer, 1, offset_of_body(cases[i].body)));
+			      fixture_locate(symbolizer, 1, offset_of_body(cases[i].body)));
 	}
 	symbolizer_free(symbolizer);
 }
@@ -112,7 +112,7 @@ static void assert_refused(struct symbolizer *symbolizer, const char *spec, int 
 {
 	GError *err = NULL;
 
-	g_assert_null(symbolizer_find_function(symbolizer, spec, &err));
+	g_assert_null(fixture_find_function(symbolizer, spec, &err));
 	fixture_assert_error(&err, kind, pattern);
 }
 
@@ -140,17 +140,6 @@ static void test_refusals(void)
 	symbolizer_free(symbolizer);
 }
 
-static bool covers(const GArray *ranges, uint64_t offset)
-{
-	for (unsigned int i = 0; i < ranges->len; i++) {
-		const struct code_range *range = &g_array_index(ranges, struct code_range, i);
-
-		if (range->start <= offset && offset < range->end)
-			return true;
-	}
-	return false;
-}
-
 /* An experiment must speed up exactly the code whose samples are charged to its function. */
 static void test_ranges(void)
 {
@@ -158,13 +147,13 @@ static void test_ranges(void)
 	uint64_t first = offset_of_body(1), last = offset_of_body(23) + 16;
 
 	for (uint64_t offset = first; offset < last; offset++) {
-		const struct target *location = symbolizer_locate(symbolizer, 1, offset);
+		const struct target *location = fixture_locate(symbolizer, 1, offset);
 		g_autoptr(GArray) ranges =
-			location ? symbolizer_ranges(symbolizer, location) : NULL;
+			location ? fixture_ranges(symbolizer, location) : NULL;
 
 		for (uint64_t other = first; ranges && other < last; other++)
-			g_assert_cmpint(covers(ranges, other), ==,
-					symbolizer_locate(symbolizer, 1, other) == location);
+			g_assert_cmpint(fixture_covers(ranges, 1, other), ==,
+					fixture_locate(symbolizer, 1, other) == location);
 	}
 	symbolizer_free(symbolizer);
 }
@@ -181,7 +170,7 @@ static int line_of_main(enum granularity granularity, const char *notice)
 
 	symbolizer_set_granularity(symbolizer, granularity);
 	if (symbolizer_check_scope(symbolizer, NULL))
-		line = (int)symbolizer_locate(symbolizer, 1, offset)->line;
+		line = (int)fixture_locate(symbolizer, 1, offset)->line;
 	g_assert_null(name_at(symbolizer,
 			      g_array_index(start, struct fixture_instruction, 0).offset));
 	said = object_take_notice(symbolizer_object(symbolizer, 1));

@@ -41,14 +41,14 @@ static void test_closed(const void *build)
 
 	for (unsigned int i = 0; i < code->len; i++) {
 		uint64_t offset = g_array_index(code, struct fixture_instruction, i).offset;
-		const struct target *expected = symbolizer_locate(open_one, 1, offset);
-		const struct target *found = symbolizer_locate(closed, 1, offset);
-		g_autoptr(GArray) ranges = found ? symbolizer_ranges(closed, found) : NULL;
+		const struct target *expected = fixture_locate(open_one, 1, offset);
+		const struct target *found = fixture_locate(closed, 1, offset);
+		g_autoptr(GArray) ranges = found ? fixture_ranges(closed, found) : NULL;
 
 		g_assert_cmpint(!found, ==, !expected);
 		if (!found)
 			continue;
-		g_assert_true(found->name == expected->name && found->line == expected->line);
+		g_assert_true(found == expected);
 		g_assert_cmpuint(ranges->len, >, 0);
 	}
 	symbolizer_free(closed);
@@ -67,21 +67,41 @@ static void test_return(void)
 	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
 	uint64_t offset = offset_of_main();
 	const struct target *line;
-	GList *orphaned;
 
 	add_as(symbolizer, 1, "/test");
 	add_as(symbolizer, 2, "/test");
-	line = symbolizer_locate(symbolizer, 1, offset);
-	g_assert_true(symbolizer_locate(symbolizer, 2, offset) == line);
-	g_assert_null(symbolizer_remove(symbolizer, 1));
-	orphaned = symbolizer_remove(symbolizer, 2);
-	g_assert_true(orphaned->data == line && !orphaned->next);
-	g_list_free(orphaned);
+	line = fixture_locate(symbolizer, 1, offset);
+	g_assert_true(fixture_locate(symbolizer, 2, offset) == line);
+	symbolizer_remove(symbolizer, 1);
+	symbolizer_remove(symbolizer, 2);
 
 	add_as(symbolizer, 3, "/test");
-	g_assert_cmpuint(symbolizer_binary(line)->arrivals, ==, 2);
-	g_assert_true(symbolizer_locate(symbolizer, 3, offset) == line);
-	g_assert_cmpuint(symbolizer_binary(line)->arrivals, ==, 3);
+	g_assert_null(symbolizer_object_binary(symbolizer, 3));
+	g_assert_cmpuint(symbolizer_target_binary(symbolizer, line)->arrivals, ==, 2);
+	g_assert_true(fixture_locate(symbolizer, 3, offset) == line);
+	g_assert_cmpuint(symbolizer_object_binary(symbolizer, 3)->arrivals, ==, 3);
+	g_assert_null(symbolizer_target_binary(symbolizer,
+					       &(struct target){ .kind = TARGET_KERNEL }));
+	symbolizer_free(symbolizer);
+}
+
+static void test_orphans(void)
+{
+	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
+	const struct target *first = NULL, *last = NULL;
+	uint64_t offset = offset_of_main();
+
+	symbolizer_set_granularity(symbolizer, GRANULARITY_FUNCTION);
+	for (uint32_t id = 1; id <= 600; id++) {
+		g_autofree char *path = g_strdup_printf("/tests/%u", id);
+
+		add_as(symbolizer, id, path);
+		last = fixture_locate(symbolizer, id, offset);
+		first = first ?: last;
+		symbolizer_remove(symbolizer, id);
+	}
+	g_assert_null(symbolizer_target_binary(symbolizer, first));
+	g_assert_cmpstr(symbolizer_target_binary(symbolizer, last)->path, ==, "/tests/600");
 	symbolizer_free(symbolizer);
 }
 
@@ -164,6 +184,7 @@ int main(int argc, char **argv)
 			     "objcopy --only-keep-debug built lines && objcopy -g --add-gnu-debuglink=lines built",
 			     test_closed);
 	g_test_add_func("/lifetime/return", test_return);
+	g_test_add_func("/lifetime/orphans", test_orphans);
 	g_test_add_func("/lifetime/many", test_many);
 	return g_test_run();
 }

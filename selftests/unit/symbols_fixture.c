@@ -76,6 +76,88 @@ struct symbolizer *fixture_symbolizer(const char *path, const char *sources, con
 	return symbolizer;
 }
 
+/* Takes over @target. */
+static const struct target *unique(struct target *target)
+{
+	static GHashTable *all;
+	const struct target *known;
+
+	all = all ?: g_hash_table_new(target_hash, target_equal);
+	known = target ? g_hash_table_lookup(all, target) : NULL;
+	if (known)
+		g_free(target);
+	else if (target)
+		g_hash_table_add(all, target);
+	return known ?: target;
+}
+
+const struct target *fixture_locate(struct symbolizer *symbolizer, uint32_t id, uint64_t offset)
+{
+	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
+
+	symbolizer_frames(symbolizer, id, offset, frames);
+	for (unsigned int i = frames->len; i--;) {
+		const struct frame *frame = &g_array_index(frames, struct frame, i);
+		struct target line = frame_line(frame);
+
+		if (frame->flags & FRAME_LINE_IN_SCOPE)
+			return unique(target_copy(&line));
+		if (frames->len == 1 && frame->flags == FRAME_FUNCTION_IN_SCOPE)
+			return unique(target_copy(&frame->function));
+	}
+	return NULL;
+}
+
+const struct target *fixture_find_line(struct symbolizer *symbolizer, const char *spec,
+				       GError **err)
+{
+	return unique(symbolizer_find_fixed_line(symbolizer, spec, err));
+}
+
+const struct target *fixture_find_function(struct symbolizer *symbolizer, const char *spec,
+					   GError **err)
+{
+	return unique(symbolizer_find_fixed_function(symbolizer, spec, err));
+}
+
+GArray *fixture_ranges(struct symbolizer *symbolizer, const struct target *target)
+{
+	const struct coz_range *all;
+	struct selector selector;
+	GArray *ranges;
+
+	g_assert_nonnull(target);
+	selector_init(&selector);
+	g_assert_true(symbolizer_select(symbolizer, target, &selector, NULL));
+	ranges = g_array_ref(selector.ranges);
+	selector_clear(&selector);
+	all = (void *)ranges->data;
+	for (unsigned int i = 0; i < ranges->len; i++) {
+		g_assert_cmpuint(all[i].start, <, all[i].end);
+		g_assert_true(!i || all[i - 1].end < all[i].start);
+	}
+	return ranges;
+}
+
+bool fixture_covers(const GArray *ranges, uint32_t id, uint64_t offset)
+{
+	for (unsigned int i = 0; i < ranges->len; i++) {
+		const struct coz_range *range = &g_array_index(ranges, struct coz_range, i);
+
+		if (range->start <= COZ_PLACE(id, offset) && COZ_PLACE(id, offset) < range->end)
+			return true;
+	}
+	return false;
+}
+
+void fixture_assert_objects(const GArray *ranges, uint32_t first, uint32_t last)
+{
+	const struct coz_range *all = (void *)ranges->data;
+
+	g_assert_cmpuint(ranges->len ? COZ_PLACE_OBJECT(all[0].start) : 0, ==, first);
+	g_assert_cmpuint(ranges->len ? COZ_PLACE_OBJECT(all[ranges->len - 1].end) : 0, ==, last);
+}
+
 GArray *fixture_instructions(const char *path, const char *function)
 {
 	GArray *instructions = g_array_new(false, false, sizeof(struct fixture_instruction));

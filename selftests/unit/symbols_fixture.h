@@ -27,6 +27,22 @@ struct object *fixture_open(const char *path, GError **err);
 /* A symbolizer in which @path is object 1, and main. Each scope is one pattern, or NULL. */
 struct symbolizer *fixture_symbolizer(const char *path, const char *sources, const char *binaries);
 
+/* These give one pointer for all equal targets, which is never freed. Or NULL. */
+
+/* The innermost line in scope at @offset, or the function if the object has no lines. */
+const struct target *fixture_locate(struct symbolizer *symbolizer, uint32_t id, uint64_t offset);
+const struct target *fixture_find_line(struct symbolizer *symbolizer, const char *spec,
+				       GError **err);
+const struct target *fixture_find_function(struct symbolizer *symbolizer, const char *spec,
+					   GError **err);
+
+/* The ranges of @target's selector (struct coz_range), checked to be ascending and apart. */
+GArray *fixture_ranges(struct symbolizer *symbolizer, const struct target *target);
+bool fixture_covers(const GArray *ranges, uint32_t id, uint64_t offset);
+
+/* Asserts that @ranges begin in object @first and end in @last, or are empty if those are 0. */
+void fixture_assert_objects(const GArray *ranges, uint32_t first, uint32_t last);
+
 /* The instructions in .text of @path, or only in @function, according to objdump. */
 GArray *fixture_instructions(const char *path, const char *function);
 

@@ -23,16 +23,9 @@ static char **ask_addr2line(const GArray *instructions)
 
 static bool covers(struct symbolizer *symbolizer, const struct target *location, uint64_t offset)
 {
-	g_autoptr(GArray) ranges = symbolizer_ranges(symbolizer, location);
-	const struct code_range *range = (void *)ranges->data;
-	bool covered = false;
+	g_autoptr(GArray) ranges = fixture_ranges(symbolizer, location);
 
-	for (unsigned int i = 0; i < ranges->len; i++) {
-		g_assert_cmpuint(range[i].start, <, range[i].end);
-		g_assert_true(!i || range[i - 1].end < range[i].start);
-		covered |= range[i].start <= offset && offset < range[i].end;
-	}
-	return covered;
+	return fixture_covers(ranges, 1, offset);
 }
 
 /* The frames that have a line and whose file ends in @suffix. The strings are canonical. */
@@ -62,7 +55,7 @@ static void check_ranges(struct symbolizer *symbolizer, GPtrArray *frames, uint6
 		bool expected = false;
 
 		specs[i] = specs[i] ?: fixture_mark("main.c", marks[i]);
-		location = symbolizer_find_line(symbolizer, specs[i], NULL);
+		location = fixture_find_line(symbolizer, specs[i], NULL);
 		g_assert_nonnull(location);
 		for (unsigned int j = 0; j < frames->len; j++)
 			expected |= g_str_has_suffix(frames->pdata[j], specs[i]);
@@ -78,11 +71,11 @@ static void check_scope(const GArray *instructions, char **answers, const char *
 
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
-		const struct target *location = symbolizer_locate(symbolizer, 1, offset);
+		const struct target *location = fixture_locate(symbolizer, 1, offset);
 		g_autoptr(GPtrArray) frames = frames_in_scope(answers[i + 1], suffix);
 		g_autofree char *found = NULL;
 
-		if (location) {
+		if (location && location->kind == TARGET_LINE) {
 			found = g_strdup_printf("%s:%u", location->name, location->line);
 			g_assert_true(covers(symbolizer, location, offset));
 			located++;
@@ -122,20 +115,20 @@ static void test_discarded(const void *flags)
 		uint64_t offset = g_array_index(kept, struct fixture_instruction, i).offset;
 
 		/* False rows begin inside instructions too. */
-		g_assert_null(symbolizer_locate(symbolizer, 1, offset));
-		g_assert_null(symbolizer_locate(symbolizer, 1, offset - 1));
+		g_assert_null(fixture_locate(symbolizer, 1, offset));
+		g_assert_null(fixture_locate(symbolizer, 1, offset - 1));
 	}
 	symbolizer_free(symbolizer);
 
 	symbolizer = fixture_symbolizer("program", "%.c", NULL);
-	g_assert_null(symbolizer_find_line(symbolizer, fixture_mark("discarded.c", "discarded"),
-					   &err));
+	g_assert_null(fixture_find_line(symbolizer, fixture_mark("discarded.c", "discarded"),
+					&err));
 	fixture_assert_error(&err, ERROR_NOT_FOUND, "*discarded.c*");
 	instructions = fixture_instructions("program", "one");
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		g_assert_true(g_str_has_suffix(symbolizer_locate(symbolizer, 1, offset)->name,
+		g_assert_true(g_str_has_suffix(fixture_locate(symbolizer, 1, offset)->name,
 					       "/one/part.c"));
 	}
 	symbolizer_free(symbolizer);
@@ -147,7 +140,7 @@ static void assert_refused(const char *sources, const char *binaries, const char
 	struct symbolizer *symbolizer = fixture_symbolizer("program", sources, binaries);
 	GError *err = NULL;
 
-	g_assert_null(symbolizer_find_line(symbolizer, spec, &err));
+	g_assert_null(fixture_find_line(symbolizer, spec, &err));
 	fixture_assert_error(&err, kind, pattern);
 	symbolizer_free(symbolizer);
 }
@@ -186,14 +179,14 @@ static void test_system_headers(void)
 	fixture_build("gcc -O2 -g", "program");
 	all = fixture_symbolizer("program", "*", NULL);
 	usual = fixture_symbolizer("program", NULL, NULL);
-	call = symbolizer_find_line(usual, fixture_mark("main.c", "system_call"), NULL);
+	call = fixture_find_line(usual, fixture_mark("main.c", "system_call"), NULL);
 	instructions = fixture_instructions("program", "main");
 	for (unsigned int i = 0; i < instructions->len; i++) {
 		uint64_t offset = g_array_index(instructions, struct fixture_instruction, i).offset;
 
-		if (strcmp(symbolizer_locate(all, 1, offset)->name, "/usr/include/stdlib.h") != 0)
+		if (strcmp(fixture_locate(all, 1, offset)->name, "/usr/include/stdlib.h") != 0)
 			continue;
-		g_assert_true(symbolizer_locate(usual, 1, offset) == call);
+		g_assert_true(fixture_locate(usual, 1, offset) == call);
 		inlined++;
 	}
 	g_assert_cmpuint(inlined, >, 0);

@@ -58,9 +58,9 @@ static bool question_copy(size_t size)
 	symbolizer = symbolizer_new((const char *[]){ "%.c", NULL }, (const char *[]){ "%", NULL });
 	symbolizer_add(symbolizer, 1, object);
 	for (size_t offset = 0; offset < size; offset += 7) {
-		const struct target *location = symbolizer_locate(symbolizer, 1, offset);
+		const struct target *location = fixture_locate(symbolizer, 1, offset);
 		g_autoptr(GArray) ranges =
-			location ? symbolizer_ranges(symbolizer, location) : NULL;
+			location ? fixture_ranges(symbolizer, location) : NULL;
 
 		g_assert_true(!ranges || ranges->len);
 	}
