@@ -6,7 +6,7 @@
 
 #include "record/diagnosis.h"
 #include "record/files.h"
-#include "record/targets.h"
+#include "members/members.h"
 
 /* Between looks at the files that we hold, for one that is deleted while nobody runs it. */
 #define SWEEP_MS 1000

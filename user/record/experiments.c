@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/experiments.h"
 
-#include "record/agenda.h"
-#include "record/latencies.h"
-#include "record/marked.h"
+#include "plan/scheduler.h"
+#include "points/latencies.h"
+#include "points/marked.h"
 #include "record/slowdown.h"
-#include "record/tracer.h"
-#include "record/verdicts.h"
+#include "perfetto/tracer.h"
+#include "plan/checks.h"
 
 #define END_TO_END_POINT	"end-to-end"
 /* How long pauses can outlast an agent that is stopped, in a run that is one long experiment. */

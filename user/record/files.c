@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/files.h"
 
-#include "record/marked.h"
+#include "points/marked.h"
 #include "record/names.h"
 #include "record/samples.h"
 

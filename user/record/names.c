@@ -2,8 +2,8 @@
 #include "record/names.h"
 
 #include "record/diagnosis.h"
-#include "record/marked.h"
-#include "record/points.h"
+#include "points/marked.h"
+#include "points/points.h"
 #include "symbols/spec.h"
 
 /* How long a command may take to reach, through wrappers and libraries, the code that was named. */

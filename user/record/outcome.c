@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "record/tracer.h"
+#include "perfetto/tracer.h"
 
 #define ELLIPSIS "..."
 

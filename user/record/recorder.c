@@ -5,20 +5,20 @@
 #include <poll.h>
 
 #include "kernel/procfs.h"
-#include "record/bookends.h"
+#include "record/run_header.h"
 #include "record/deferral.h"
 #include "record/diagnosis.h"
 #include "record/experiments.h"
 #include "record/files.h"
 #include "record/names.h"
 #include "record/outcome.h"
-#include "record/points.h"
+#include "points/points.h"
 #include "record/runs.h"
 #include "record/samples.h"
 #include "record/slowdown.h"
-#include "record/targets.h"
-#include "record/tracer.h"
-#include "record/verdicts.h"
+#include "members/members.h"
+#include "perfetto/tracer.h"
+#include "plan/checks.h"
 
 /* Between wake-ups: while looking for something to begin, and while there is only waiting to do. */
 #define ALERT_NS	(50 * NS_PER_MS)

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "record/points.h"
+#include "points/points.h"
 
 #define RUN_POINT	"end-to-end"
 /* Helpers that outlast the command by less than this are not worth a word. */

@@ -12,7 +12,7 @@
 #include "plan/pace.h"
 #include "plan/planner.h"
 #include "profile/writer.h"
-#include "record/copies.h"
+#include "plan/copies.h"
 #include "record/recorder.h"
 #include "record/sample_file.h"
 #include "symbols/elf/marks.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Says who is in a session, in a few lines however many they are. */
-#ifndef RECORD_ROSTER_H
-#define RECORD_ROSTER_H
+#ifndef MEMBERS_ROSTER_H
+#define MEMBERS_ROSTER_H
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What runs next: the planner's choice, a check on the trials' honesty, or for now nothing. */
-#ifndef RECORD_AGENDA_H
-#define RECORD_AGENDA_H
+#ifndef PLAN_SCHEDULER_H
+#define PLAN_SCHEDULER_H
 
 #include "record/session.h"
 

@@ -3,8 +3,8 @@
  * The trace of a recording, if the settings ask for one; else these do nothing. Once it is open, a
  * fault of the trace is a warning, and the profile goes on.
  */
-#ifndef RECORD_TRACER_H
-#define RECORD_TRACER_H
+#ifndef PERFETTO_TRACER_H
+#define PERFETTO_TRACER_H
 
 #include "record/session.h"
 

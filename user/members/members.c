@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/targets.h"
+#include "members/members.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "kernel/procfs.h"
-#include "record/domain.h"
-#include "record/roster.h"
+#include "members/domain.h"
+#include "members/roster.h"
 
 static bool attach_domain(struct session *session, GError **err)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Turns --cgroup, --all, --comm and --exclude into the module's rule for who is a member. */
-#ifndef RECORD_DOMAIN_H
-#define RECORD_DOMAIN_H
+#ifndef MEMBERS_DOMAIN_H
+#define MEMBERS_DOMAIN_H
 
 #include "kernel/device.h"
 #include "record/settings.h"

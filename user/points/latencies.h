@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Collects each window's latency figures, and watches for begins and ends that drift apart. */
-#ifndef RECORD_LATENCIES_H
-#define RECORD_LATENCIES_H
+#ifndef POINTS_LATENCIES_H
+#define POINTS_LATENCIES_H
 
 #include "record/session.h"
 

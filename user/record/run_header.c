@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/bookends.h"
+#include "record/run_header.h"
 
 #include "profile/command.h"
 #include "record/samples.h"
-#include "record/targets.h"
-#include "record/tracer.h"
-#include "record/verdicts.h"
+#include "members/members.h"
+#include "perfetto/tracer.h"
+#include "plan/checks.h"
 
 static bool write_startup(struct session *session, char *const *command, const unsigned int *digest,
 			  GError **err)

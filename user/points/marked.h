@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The points that programs mark for themselves: with our coz.h, or with upstream's counters. */
-#ifndef RECORD_MARKED_H
-#define RECORD_MARKED_H
+#ifndef POINTS_MARKED_H
+#define POINTS_MARKED_H
 
 #include "record/session.h"
 

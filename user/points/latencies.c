@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/latencies.h"
+#include "points/latencies.h"
 
 #include "record/diagnosis.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/roster.h"
+#include "members/roster.h"
 
 #include "base/text.h"
 #include "kernel/procfs.h"

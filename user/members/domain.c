@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/domain.h"
+#include "members/domain.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/agenda.h"
+#include "plan/scheduler.h"
 
 #include "plan/spin.h"
 #include "record/diagnosis.h"
-#include "record/verdicts.h"
+#include "plan/checks.h"
 
 #define PER_PERCENT	(COZ_SPEEDUP_SCALE / 100)
 #define STEP_PERCENT	(BUDGET_STEP / PER_PERCENT)

@@ -3,8 +3,8 @@
  * An experiment is lost if a new copy of its line's binary starts. A binary that keeps being copied
  * would take every experiment, since its lines always look untried. This holds them back.
  */
-#ifndef RECORD_COPIES_H
-#define RECORD_COPIES_H
+#ifndef PLAN_COPIES_H
+#define PLAN_COPIES_H
 
 #include "symbols/symbolizer.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/tracer.h"
+#include "perfetto/tracer.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The records that open and close a run in the profile. */
-#ifndef RECORD_BOOKENDS_H
-#define RECORD_BOOKENDS_H
+#ifndef RECORD_RUN_HEADER_H
+#define RECORD_RUN_HEADER_H
 
 #include "record/session.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/verdicts.h"
+#include "plan/checks.h"
 
 #include "plan/spin.h"
 #include "record/diagnosis.h"

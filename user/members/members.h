@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Who is in the session. */
-#ifndef RECORD_TARGETS_H
-#define RECORD_TARGETS_H
+#ifndef MEMBERS_MEMBERS_H
+#define MEMBERS_MEMBERS_H
 
 #include "record/session.h"
 

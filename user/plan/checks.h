@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Weighs each window for signs of rate-limited load and of spin-waits, and keeps what is found. */
-#ifndef RECORD_VERDICTS_H
-#define RECORD_VERDICTS_H
+#ifndef PLAN_CHECKS_H
+#define PLAN_CHECKS_H
 
 #include "record/session.h"
 

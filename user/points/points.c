@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/points.h"
+#include "points/points.h"
 
 #include "points/prober.h"
 #include "record/diagnosis.h"
-#include "record/verdicts.h"
+#include "plan/checks.h"
 #include "symbols/dwarf/call_entry.h"
 #include "symbols/probe_sites.h"
 #include "symbols/spec.h"

@@ -3,9 +3,9 @@
  * --max-slowdown as the recorder applies it, on a fake clock. The target has one thread that is
  * always in the selected line, and another that visits the point and takes all the pauses.
  */
-#include "record/agenda.h"
+#include "plan/scheduler.h"
 #include "record/diagnosis.h"
-#include "record/verdicts.h"
+#include "plan/checks.h"
 #include "slowdown.h"
 
 #define SEEDS		20

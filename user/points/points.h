@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session's progress points: those named in the settings, then those that programs mark. */
-#ifndef RECORD_POINTS_H
-#define RECORD_POINTS_H
+#ifndef POINTS_POINTS_H
+#define POINTS_POINTS_H
 
 #include "record/session.h"
 

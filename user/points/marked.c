@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/marked.h"
+#include "points/marked.h"
 
-#include "record/points.h"
+#include "points/points.h"
 
 /* Hits a second. They are over a level's step apart, so a steady rate has a level that it keeps. */
 #define MAX_HIT_RATE	2000.0

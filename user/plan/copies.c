@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/copies.h"
+#include "plan/copies.h"
 
 void copies_clear(struct copies *copies)
 {
