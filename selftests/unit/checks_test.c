@@ -35,12 +35,12 @@ static unsigned int count_limited(struct model model, unsigned int pairs)
 		for (unsigned int i = 0; i < pairs; i++) {
 			unsigned int speedup = g_rand_int_range(random, 5, 101);
 			double sped = 1 - model.slope * speedup / 100;
-			double dragged = 1 + model.loss * LOAD_DRAG_PERCENT / 100;
+			double slowed = 1 + model.loss * LOAD_CHECK_PERCENT / 100;
 
 			load_note_baseline(load, noisy(random, 1, model.noise), model.busy);
-			found += load_note_drag(load, noisy(random, dragged, model.noise));
-			load_note_trial(load, &line, speedup,
-					noisy(random, sped, model.noise));
+			found += load_note_check(load, noisy(random, slowed, model.noise));
+			load_note_experiment(load, &line, speedup,
+					     noisy(random, sped, model.noise));
 		}
 		load_free(load);
 	}
@@ -65,18 +65,18 @@ static void test_closed_loops_are_left_alone(void)
 		g_assert_cmpuint(count_limited(models[i], 500), ==, 0);
 }
 
-static void test_drags_become_seldom(void)
+static void test_checks_become_seldom(void)
 {
 	struct load *load = load_new();
 
 	load_note_baseline(load, 1, 1);
-	g_assert_cmpfloat(load_drag_share(load), ==, LOAD_EAGER_SHARE);
+	g_assert_cmpfloat(load_check_share(load), ==, LOAD_EAGER_SHARE);
 	for (int i = 0; i < 6; i++) {
-		load_note_trial(load, &line, 50, 0.8);
-		load_note_drag(load, 1.25);
+		load_note_experiment(load, &line, 50, 0.8);
+		load_note_check(load, 1.25);
 	}
-	g_assert_cmpfloat(load_drag_share(load), <, 0.05);
-	g_assert_cmpfloat(load_drag_share(load), >, 0);
+	g_assert_cmpfloat(load_check_share(load), <, 0.05);
+	g_assert_cmpfloat(load_check_share(load), >, 0);
 	load_free(load);
 }
 
@@ -116,11 +116,11 @@ static void test_only_a_wait_is_marked(void)
 
 static bool overdue_marks(uint64_t selected_ns)
 {
-	struct spin_window calm = { 0, false, 1000, 800, 80, 20 };
+	struct spin_window control = { 0, false, 1000, 800, 80, 20 };
 	struct spin_window late = { 100, true, 5000, selected_ns, 500, 0 };
 	struct spin spin = { 0 };
 
-	spin_observe(&spin, &calm);
+	spin_observe(&spin, &control);
 	for (int i = 0; i < 3; i++)
 		spin_observe(&spin, &late);
 	return spin.waiting;
@@ -137,7 +137,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/load/open-loop", test_open_loop_is_found_once);
 	g_test_add_func("/load/closed-loops", test_closed_loops_are_left_alone);
-	g_test_add_func("/load/drags-become-seldom", test_drags_become_seldom);
+	g_test_add_func("/load/checks-become-seldom", test_checks_become_seldom);
 	g_test_add_func("/spin/only-a-wait", test_only_a_wait_is_marked);
 	g_test_add_func("/spin/deadlines", test_deadlines_count_only_if_spent_in_the_line);
 	return g_test_run();

@@ -95,7 +95,7 @@ static struct run *simulate(uint32_t seed, double max_slowdown)
 			continue;
 		}
 		run_window(run);
-		if (window->kind == WINDOW_TRIAL && window->choice.speedup)
+		if (window->kind == WINDOW_EXPERIMENT && window->choice.speedup)
 			last_trial_ms = now_ms(run);
 	}
 	verdicts_clear(&session->verdicts);

@@ -181,7 +181,7 @@ void tracer_note_experiment(struct session *session, const struct profile_experi
 void tracer_note_window(struct session *session, const struct coz_result *result, bool written)
 {
 	static const char *const names[] = {
-		[WINDOW_TRIAL] = "discarded", [WINDOW_CALM] = "calm", [WINDOW_DRAG] = "drag",
+		[WINDOW_EXPERIMENT] = "discarded", [WINDOW_CONTROL] = "calm", [WINDOW_SLOWDOWN_CHECK] = "drag",
 	};
 	struct tracer *tracer = session->tracer;
 	uint64_t opened;

@@ -89,7 +89,7 @@ static void weigh_line(struct session *session, const struct coz_result *result,
 					  result->tally.visits[i];
 		settled |= spin_observe(&spins[i], &window);
 	}
-	if (spin_needs_calm(&spins[state->window.experiment.window_point], &window))
+	if (spin_needs_control(&spins[state->window.experiment.window_point], &window))
 		verdicts->suspect = line;
 	if (settled && verdicts_is_waiting(verdicts, line))
 		mark_waiting(session, line);
@@ -115,11 +115,11 @@ static void weigh_point(struct session *session, const struct coz_result *result
 	if (!choice->speedup)
 		load_note_baseline(load, period,
 				   (double)result->tally.sampled_ns / (double)result->real_ns);
-	else if (enough && window->kind == WINDOW_DRAG && load_note_drag(load, period))
+	else if (enough && window->kind == WINDOW_SLOWDOWN_CHECK && load_note_check(load, period))
 		mark_limited(session, session->points.list[point].name);
-	else if (enough && window->kind == WINDOW_TRIAL &&
+	else if (enough && window->kind == WINDOW_EXPERIMENT &&
 		 !verdicts_is_waiting(&session->verdicts, choice->target))
-		load_note_trial(load, choice->target, choice->speedup, period);
+		load_note_experiment(load, choice->target, choice->speedup, period);
 }
 
 void verdicts_weigh(struct session *session, const struct coz_result *result, bool overdue)
@@ -135,7 +135,7 @@ double verdicts_drag_share(const struct verdicts *verdicts)
 	double share = 0;
 
 	for (unsigned int i = 0; i < verdicts->loads->len; i++)
-		share = MAX(share, load_drag_share(verdicts->loads->pdata[i]));
+		share = MAX(share, load_check_share(verdicts->loads->pdata[i]));
 	return share;
 }
 

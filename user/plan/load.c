@@ -6,7 +6,7 @@
 
 #define KEPT_PAIRS	32
 #define FIRST_PAIRS	3
-#define MIN_TRIALS	4
+#define MIN_EXPERIMENTS	4
 #define CLAIM_ERRORS	3	/* standard errors taken off each line's slope */
 #define MIN_CLAIM	0.1	/* a smaller sum of slopes is too little to refute */
 #define UNMOVED		0.4	/* of the loss that was implied */
@@ -28,11 +28,11 @@ struct claim {
 	double speedups;	/* squared, like the gains */
 	double gains;
 	double products;
-	unsigned int trials;
+	unsigned int experiments;
 };
 
 struct pair {
-	double loss;		/* per unit of drag */
+	double loss;		/* per unit of slowdown */
 	double busy;
 };
 
@@ -70,15 +70,15 @@ static double sure_slope(const struct claim *claim)
 {
 	double slope, variance;
 
-	if (!claim || claim->trials < MIN_TRIALS)
+	if (!claim || claim->experiments < MIN_EXPERIMENTS)
 		return 0;
 	slope = claim->products / claim->speedups;
-	variance = fmax(claim->gains - slope * claim->products, 0) / (claim->trials - 1);
+	variance = fmax(claim->gains - slope * claim->products, 0) / (claim->experiments - 1);
 	return fmax(slope - CLAIM_ERRORS * sqrt(variance / claim->speedups), 0);
 }
 
-void load_note_trial(struct load *load, const struct target *line, unsigned int speedup,
-		     double period)
+void load_note_experiment(struct load *load, const struct target *line, unsigned int speedup,
+			  double period)
 {
 	struct claim *claim = g_hash_table_lookup(load->claims, line);
 	double fraction = speedup / 100.0, gain;
@@ -95,7 +95,7 @@ void load_note_trial(struct load *load, const struct target *line, unsigned int 
 	claim->speedups += fraction * fraction;
 	claim->gains += gain * gain;
 	claim->products += fraction * gain;
-	claim->trials++;
+	claim->experiments++;
 	load->claimed += sure_slope(claim);
 }
 
@@ -119,19 +119,19 @@ static double odds_of_limit(const struct load *load)
 	return odds;
 }
 
-bool load_note_drag(struct load *load, double period)
+bool load_note_check(struct load *load, double period)
 {
 	if (load->limited || load->period <= 0)
 		return false;
 	load->pairs[load->nr_pairs++ % KEPT_PAIRS] = (struct pair){
-		.loss = (period / load->period - 1) * 100 / LOAD_DRAG_PERCENT,
+		.loss = (period / load->period - 1) * 100 / LOAD_CHECK_PERCENT,
 		.busy = load->busy,
 	};
 	load->limited = odds_of_limit(load) >= ODDS_LIMITED;
 	return load->limited;
 }
 
-double load_drag_share(const struct load *load)
+double load_check_share(const struct load *load)
 {
 	if (load->limited || load->period <= 0)
 		return 0;

@@ -25,7 +25,7 @@ static bool prepare(struct session *session, struct window *window, enum window_
 		.kind = kind,
 		.choice = choice,
 		.experiment.speedup = choice.speedup * PER_PERCENT,
-		.experiment.flags = kind == WINDOW_DRAG ? COZ_EXPERIMENT_SLOWDOWN : 0,
+		.experiment.flags = kind == WINDOW_SLOWDOWN_CHECK ? COZ_EXPERIMENT_SLOWDOWN : 0,
 	};
 	return pace_choose(&session->pace, choice.maturity, &window->experiment);
 }
@@ -57,9 +57,9 @@ static bool admit(struct session *session, const struct window *window, uint64_t
 
 static bool prepare_drag(struct session *session, struct window *window)
 {
-	struct choice drag = { .speedup = LOAD_DRAG_PERCENT };
+	struct choice drag = { .speedup = LOAD_CHECK_PERCENT };
 
-	return prepare(session, window, WINDOW_DRAG, drag) &&
+	return prepare(session, window, WINDOW_SLOWDOWN_CHECK, drag) &&
 	       fit(session, window, drag.speedup, 1);
 }
 
@@ -71,13 +71,13 @@ static bool prepare_trial(struct session *session, struct window *window, struct
 
 	if (!named && verdicts_is_waiting(&session->verdicts, choice.target))
 		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
-	if (prepare(session, window, WINDOW_TRIAL, choice) &&
+	if (prepare(session, window, WINDOW_EXPERIMENT, choice) &&
 	    fit(session, window, named ? choice.speedup : TELLING_PERCENT, MODEST_PART))
 		return true;
 	/* A shorter window may still fit. */
 	choice.maturity = 0;
 	lowest = named ? choice.speedup : STEP_PERCENT;
-	return prepare(session, window, WINDOW_TRIAL, choice) &&
+	return prepare(session, window, WINDOW_EXPERIMENT, choice) &&
 	       (fit(session, window, lowest, MODEST_PART) || fit(session, window, lowest, 1));
 }
 
@@ -140,7 +140,7 @@ static bool pair_is_due(const struct session *session)
 static bool begin_pair(struct session *session, struct window *calm, const struct window *drag)
 {
 	session->agenda.drag_next =
-		prepare(session, calm, WINDOW_CALM, (struct choice){ 0 }) &&
+		prepare(session, calm, WINDOW_CONTROL, (struct choice){ 0 }) &&
 		admit(session, calm, budget_need(&session->budget, &drag->experiment));
 	return session->agenda.drag_next;
 }
@@ -177,7 +177,7 @@ bool agenda_next(struct session *session, struct window *window)
 		return begin_pair(session, window, &drag);
 	if (!calm.target)
 		return next_trial(session, window);
-	if (!prepare(session, window, WINDOW_CALM, calm) || !admit(session, window, 0))
+	if (!prepare(session, window, WINDOW_CONTROL, calm) || !admit(session, window, 0))
 		return false;
 	session->verdicts.suspect = NULL;
 	return true;
@@ -199,7 +199,7 @@ void agenda_charge_pauses(struct session *session)
 	uint64_t exposed_ns = MIN(window_age(session), state->window.experiment.deadline_ns);
 	uint64_t lost_ns;
 
-	if (state->window.kind == WINDOW_TRIAL)
+	if (state->window.kind == WINDOW_EXPERIMENT)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns);
 	lost_ns = MIN(now->paused_ns - then->paused_ns,
 		      exposed_ns * state->window.choice.speedup / 100);
@@ -218,10 +218,10 @@ void agenda_note_window(struct session *session, bool kept)
 	agenda_charge_pauses(session);
 	agenda->charged_ns = 0;
 	agenda->drag_next = agenda->drag_next && kept;
-	agenda->drained = kept && (window->kind == WINDOW_DRAG || !window->choice.speedup);
-	agenda->sped_up |= window->kind == WINDOW_TRIAL && window->choice.speedup;
+	agenda->drained = kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
+	agenda->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
 	/* Baselines alone claim no gain, so they need no check. */
-	if (window->kind != WINDOW_TRIAL)
+	if (window->kind != WINDOW_EXPERIMENT)
 		agenda->saved_ns -= (double)length_ns;
 	else if (agenda->sped_up)
 		agenda->saved_ns += (double)length_ns * share / (1 - share);

@@ -25,10 +25,10 @@ struct spin_window {
 
 /* The evidence on one line. Starts zeroed. */
 struct spin {
-	uint64_t calm_ns;	/* sums over its experiments at little or no speedup */
-	uint64_t calm_samples;
-	uint64_t calm_visits;
-	unsigned int calm_requests;
+	uint64_t control_ns;	/* sums over its experiments at little or no speedup */
+	uint64_t control_samples;
+	uint64_t control_visits;
+	unsigned int control_requests;
 	int score;
 	bool waiting;
 };
@@ -37,6 +37,6 @@ struct spin {
 bool spin_observe(struct spin *spin, const struct spin_window *window);
 
 /* Whether @window looks so like a wait that the line should get a baseline to judge it by. */
-bool spin_needs_calm(struct spin *spin, const struct spin_window *window);
+bool spin_needs_control(struct spin *spin, const struct spin_window *window);
 
 #endif

@@ -212,7 +212,7 @@ static bool use_paced_result(struct session *session, const struct coz_result *r
 	if (kept || overdue)
 		verdicts_weigh(session, result, overdue);
 	agenda_note_window(session, kept);
-	if (!kept || window->kind != WINDOW_TRIAL)
+	if (!kept || window->kind != WINDOW_EXPERIMENT)
 		return true;
 	tell_planner(session, result, latencies);
 	return write_result(session, result, latencies, err);

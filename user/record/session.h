@@ -81,9 +81,9 @@ struct samples {
 };
 
 enum window_kind {
-	WINDOW_TRIAL,	/* the planner's: the only kind that is written */
-	WINDOW_CALM,	/* at 0%, to compare a drag or a suspect line with */
-	WINDOW_DRAG,
+	WINDOW_EXPERIMENT,	/* the planner's: the only kind that is written */
+	WINDOW_CONTROL,	/* at 0%, to compare a drag or a suspect line with */
+	WINDOW_SLOWDOWN_CHECK,
 };
 
 struct window {
