@@ -11,7 +11,7 @@ static const struct target line;
 
 struct model {
 	double slope;		/* that the experiments claim */
-	double loss;		/* per unit of drag */
+	double loss;		/* per unit of slowdown */
 	double busy;
 	double noise;
 };

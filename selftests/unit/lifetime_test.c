@@ -3,10 +3,18 @@
 #include <fcntl.h>
 
 #include "heap.h"
+#include "plan/planner.h"
 #include "record/samples.h"
 #include "symbols_fixture.h"
 
 #define PROGRAMS 3000
+
+/* Those who keep a program's targets. */
+struct keepers {
+	struct symbolizer *symbolizer;
+	struct planner *planner;
+	struct samples *samples;
+};
 
 static void add_as(struct symbolizer *symbolizer, uint32_t id, const char *path)
 {
@@ -107,36 +115,35 @@ static void test_orphans(void)
 
 static bool give_up(const struct target *line, void *data)
 {
-	struct session *session = data;
+	struct keepers *keepers = data;
 
-	return planner_forget_line(session->planner, (void *)line) &&
-	       samples_set_aside(&session->samples, line);
+	return planner_forget_line(keepers->planner, (void *)line) &&
+	       samples_set_aside(keepers->samples, line);
 }
 
-static void run_briefly(struct session *session, uint32_t id, uint64_t offset)
+static void run_briefly(struct keepers *keepers, uint32_t id, uint64_t offset)
 {
 	g_autofree char *path = g_strdup_printf("/tests/%u", id);
-	uint64_t count = id;
 	struct choice choice;
 	void *line;
 
-	add_as(session->symbolizer, id, path);
-	line = (void *)symbolizer_locate(session->symbolizer, id, offset);
-	g_hash_table_insert(session->samples.counts, line, g_memdup2(&count, sizeof(count)));
-	planner_note_sample(session->planner, line);
+	add_as(keepers->symbolizer, id, path);
+	line = (void *)symbolizer_locate(keepers->symbolizer, id, offset);
+	samples_add(keepers->samples, line, id);
+	planner_note_sample(keepers->planner, line);
 	if (id % 1000 == 1) {
-		g_assert_true(planner_next(session->planner, &choice));
+		g_assert_true(planner_next(keepers->planner, &choice));
 		g_assert_true(choice.target == line);
 	}
-	g_list_free(symbolizer_remove(session->symbolizer, id));
-	planner_withdraw_line(session->planner, line);
-	g_assert_false(planner_next(session->planner, &choice));
-	symbolizer_prune(session->symbolizer, give_up, session);
+	g_list_free(symbolizer_remove(keepers->symbolizer, id));
+	planner_withdraw_line(keepers->planner, line);
+	g_assert_false(planner_next(keepers->planner, &choice));
+	symbolizer_prune(keepers->symbolizer, give_up, keepers);
 }
 
-static void note_sample(const GString *records, void *counted)
+static void note_sample(const char *text, unsigned int *counted)
 {
-	json_auto_t *record = json_loads(records->str, 0, NULL);
+	json_auto_t *record = json_loads(text, 0, NULL);
 	const char *file, *object;
 	json_int_t count;
 
@@ -144,34 +151,44 @@ static void note_sample(const GString *records, void *counted)
 				    &object, "count", &count), ==, 0);
 	g_assert_cmpint(atoi(object + strlen("/tests/")), ==, count);
 	g_assert_true(g_str_has_suffix(file, ":main"));
-	++*(unsigned int *)counted;
+	++*counted;
+}
+
+static void note_samples(const GString *records, void *counted)
+{
+	g_auto(GStrv) texts = g_strsplit(records->str, "\n", 0);
+
+	for (char **text = texts; *text; text++)
+		if (strstr(*text, "\"event\":\"sample\""))
+			note_sample(*text, counted);
 }
 
 /* By function, since each label has its program's name in it. */
 static void test_many(void)
 {
-	struct session session = { .symbolizer = symbolizer_new(NULL, NULL) };
+	struct keepers keepers = { .symbolizer = symbolizer_new(NULL, NULL) };
 	unsigned int written = 0;
-	struct profile_writer *writer = profile_writer_to_sink(note_sample, &written);
+	struct profile_writer *writer = profile_writer_to_sink(note_samples, &written);
 	uint64_t offset = offset_of_main();
 	size_t early = 0;
 
-	symbolizer_set_granularity(session.symbolizer, GRANULARITY_FUNCTION);
-	session.planner = planner_new(1, NULL, 0);
-	samples_init(&session.samples);
+	symbolizer_set_granularity(keepers.symbolizer, GRANULARITY_FUNCTION);
+	keepers.planner = planner_new(1, NULL, 0);
+	keepers.samples = samples_new(NULL, keepers.symbolizer, NULL, NULL);
 	for (uint32_t id = 1; id <= PROGRAMS; id++) {
-		run_briefly(&session, id, offset);
+		run_briefly(&keepers, id, offset);
 		if (id == PROGRAMS / 3)
 			early = __sanitizer_get_current_allocated_bytes();
 	}
 	g_assert_cmpuint(__sanitizer_get_current_allocated_bytes(), <, early + 16 * PROGRAMS);
 
-	g_assert_true(sample_file_write(session.samples.set_aside, writer, NULL));
-	g_assert_cmpuint(written + g_hash_table_size(session.samples.counts), ==, PROGRAMS);
+	g_assert_true(samples_write_ending(keepers.samples, writer, (struct profile_ending){ 0 },
+					   NULL));
+	g_assert_cmpuint(written, ==, PROGRAMS);
 	profile_writer_close(writer, NULL);
-	samples_clear(&session.samples);
-	planner_free(session.planner);
-	symbolizer_free(session.symbolizer);
+	samples_free(keepers.samples);
+	planner_free(keepers.planner);
+	symbolizer_free(keepers.symbolizer);
 }
 
 int main(int argc, char **argv)

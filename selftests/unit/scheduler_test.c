@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * --max-slowdown as the recorder applies it, on a fake clock. The target has one thread that is
+ * --max-slowdown as the scheduler applies it, on a fake clock. The target has one thread that is
  * always in the selected line, and another that visits the point and takes all the pauses.
  */
 #include "plan/scheduler.h"
-#include "record/diagnosis.h"
-#include "plan/checks.h"
 #include "slowdown.h"
 
 #define SEEDS		20
@@ -14,93 +12,97 @@
 #define SPEEDUP		60
 
 struct run {
-	struct settings settings;
-	struct session session;
+	struct scheduler *scheduler;
+	uint64_t now_ms;
+	struct coz_tally tally;
 	double lost_ns[RUN_MS];
-	uint64_t longest_rest_ms;	/* between two trials above 0% */
-	unsigned int windows;
-	unsigned int warnings;
+	uint64_t longest_rest_ms;	/* between two experiments above 0% */
+	unsigned int findings;
+	struct scheduler_state state;	/* at the end */
 };
 
-static struct target line;
+static const struct target line = { .kind = TARGET_LINE, .name = "main.c", .line = 1 };
+static const struct arrivals binary = { .path = "/program", .count = 1 };
+/* Only pauses cost time. */
+static const struct coz_cpu_cost cpu;
+static const struct cost_reading costs = { .cpus = &cpu };
 
-static void count_warning(const char *text, void *data)
+static uint64_t visits_in(uint64_t length_ms, unsigned int speedup)
 {
-	struct run *run = data;
-
-	g_test_message("%s", text);
-	run->warnings++;
-}
-
-static uint64_t now_ms(const struct run *run)
-{
-	return run->session.now / NS_PER_MS;
+	return length_ms * (100 - speedup) / 100 / PERIOD_MS;
 }
 
 static void pass(struct run *run, uint64_t length_ms, unsigned int speedup)
 {
-	struct session *session = &run->session;
 	uint64_t length_ns = length_ms * NS_PER_MS;
+	struct breach breach;
 
-	for (uint64_t ms = now_ms(run); ms < MIN(now_ms(run) + length_ms, RUN_MS); ms++)
+	for (uint64_t ms = run->now_ms; ms < MIN(run->now_ms + length_ms, RUN_MS); ms++)
 		run->lost_ns[ms] = NS_PER_MS * speedup / 100.0;
-	session->now += length_ns;
-	session->status.tally.selected_ns += length_ns;
-	session->status.tally.paused_ns += length_ns * speedup / 100;
-	budget_charge(&session->budget, session->now, (struct budget_cost){ 0 });
-	pace_observe(&session->pace, 0, length_ms * (100 - speedup) / 100 / PERIOD_MS, length_ns);
+	run->now_ms += length_ms;
+	run->tally.selected_ns += length_ns;
+	run->tally.paused_ns += length_ns * speedup / 100;
+	g_assert_true(scheduler_note_costs(run->scheduler, run->now_ms * NS_PER_MS, &costs, &breach));
+	scheduler_note_hits(run->scheduler, 0, visits_in(length_ms, speedup), false);
+	scheduler_note_tally(run->scheduler, &run->tally);
 }
 
-static void run_window(struct run *run)
+static void run_window(struct run *run, const struct window *window)
 {
-	struct session *session = &run->session;
-	const struct window *window = &session->experiments.window;
+	uint64_t length_ms = window->experiment.length_ns / NS_PER_MS;
+	unsigned int speedup = window->choice.speedup;
+	struct coz_result result = { .window = COZ_WINDOW_CLOSED };
+	struct window_report report = { .result = &result, .binary = binary };
 
-	session->experiments.tally_before = session->status.tally;
-	session->experiments.began_at = session->now;
-	pass(run, (window->experiment.warmup_ns + window->experiment.length_ns) / NS_PER_MS,
-	     window->choice.speedup);
-	agenda_note_window(session, true);
-	run->windows++;
-}
-
-static void open_session(struct run *run, uint32_t seed, double max_slowdown)
-{
-	struct session *session = &run->session;
-
-	run->settings = (struct settings){ .max_slowdown = max_slowdown, .speedups = { SPEEDUP },
-					   .nr_speedups = 1 };
-	session->settings = &run->settings;
-	session->observer = (struct recorder_observer){ .warning = count_warning, .data = run };
-	session->warnings = g_ptr_array_new_with_free_func(g_free);
-	session->planner = planner_new(seed, run->settings.speedups, 1);
-	planner_fix_line(session->planner, &line);
-	budget_init(&session->budget, max_slowdown);
-	verdicts_init(&session->verdicts);
-	verdicts_add_point(&session->verdicts);
+	while (visits_in(length_ms, speedup) < window->experiment.min_visits)
+		length_ms++;
+	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS, &binary);
+	pass(run, window->experiment.warmup_ns / NS_PER_MS + length_ms, speedup);
+	result.real_ns = length_ms * NS_PER_MS;
+	result.tally.sampled_ns = result.real_ns;
+	result.tally.selected_ns = result.real_ns;
+	result.tally.paused_ns = result.real_ns * speedup / 100;
+	result.tally.visits[0] = visits_in(length_ms, speedup);
+	result.virtual_ns = (int64_t)result.real_ns;
+	if (window->kind != WINDOW_SLOWDOWN_CHECK)
+		result.virtual_ns -= (int64_t)result.tally.paused_ns;
+	g_assert_cmpint(scheduler_end_window(run->scheduler, &report), ==,
+			window->kind == WINDOW_EXPERIMENT);
 }
 
 static struct run *simulate(uint32_t seed, double max_slowdown)
 {
+	const struct scheduler_options options = {
+		.seed = seed,
+		.speedups = (unsigned int[]){ SPEEDUP },
+		.nr_speedups = 1,
+		.max_slowdown = max_slowdown,
+		.rests = { .nr_cpus = 1, .sample_period_ns = NS_PER_MS },
+	};
 	struct run *run = g_new0(struct run, 1);
-	struct session *session = &run->session;
-	struct window *window = &session->experiments.window;
-	uint64_t last_trial_ms = 0;
+	struct scheduler_finding finding;
+	uint64_t sped_up_at_ms = 0;
 
-	open_session(run, seed, max_slowdown);
-	while (now_ms(run) < RUN_MS) {
-		run->longest_rest_ms = MAX(run->longest_rest_ms, now_ms(run) - last_trial_ms);
-		if (!agenda_next(session, window)) {
+	run->scheduler = scheduler_new(&options);
+	scheduler_fix_target(run->scheduler, &line);
+	while (run->now_ms < RUN_MS) {
+		const struct window *window = scheduler_next(run->scheduler);
+
+		run->longest_rest_ms = MAX(run->longest_rest_ms, run->now_ms - sped_up_at_ms);
+		if (scheduler_next_rest(run->scheduler, window, 0).kind == REST_WAKE_UNTIL)
+			scheduler_note_waking(run->scheduler, 0, &costs);
+		if (!window) {
 			pass(run, 50, 0);
 			continue;
 		}
-		run_window(run);
+		run_window(run, window);
 		if (window->kind == WINDOW_EXPERIMENT && window->choice.speedup)
-			last_trial_ms = now_ms(run);
+			sped_up_at_ms = run->now_ms;
 	}
-	verdicts_clear(&session->verdicts);
-	planner_free(session->planner);
-	g_ptr_array_unref(session->warnings);
+	while (scheduler_take_finding(run->scheduler, &finding))
+		run->findings++;
+	run->state = scheduler_state(run->scheduler);
+	scheduler_free(run->scheduler);
 	return run;
 }
 
@@ -114,25 +116,23 @@ static void test_the_bound_holds_and_the_run_goes_on(void)
 		g_assert_cmpfloat(worst_slowdown(bounded->lost_ns, RUN_MS), >, 1);
 		/* No window is so long that it has to wait for an empty budget. */
 		g_assert_cmpuint(bounded->longest_rest_ms, <, SPAN_MS);
-		g_assert_cmpuint(bounded->warnings, ==, 0);
+		g_assert_cmpuint(bounded->findings, ==, 0);
 	}
 }
 
-static void test_a_bound_that_is_too_tight_is_an_error(void)
+static void test_a_bound_that_is_too_tight_runs_nothing(void)
 {
 	g_autofree struct run *run = simulate(0, 0.1);
-	g_autoptr(GError) error = NULL;
 
-	g_assert_cmpuint(run->windows, ==, 0);
-	g_assert_false(diagnosis_explain_empty(&run->session, &error));
-	g_assert_true(g_regex_match_simple("max-slowdown 0.1 can't be kept.*Raise", error->message,
-					   G_REGEX_DOTALL, 0));
+	g_assert_cmpuint(run->state.begun, ==, 0);
+	g_assert_cmpuint(run->state.misfit_ns, >, 0);
+	g_assert_true(run->state.never_fits);
 }
 
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/agenda/bounded", test_the_bound_holds_and_the_run_goes_on);
-	g_test_add_func("/agenda/too-tight", test_a_bound_that_is_too_tight_is_an_error);
+	g_test_add_func("/scheduler/bounded", test_the_bound_holds_and_the_run_goes_on);
+	g_test_add_func("/scheduler/too-tight", test_a_bound_that_is_too_tight_runs_nothing);
 	return g_test_run();
 }

@@ -69,12 +69,12 @@ static bool is_number(const char *text)
 	return *text && !text[strspn(text, "0123456789")];
 }
 
-static bool read_filters(const struct settings *settings, GArray *filters, GError **err)
+static bool read_filters(const struct domain *domain, GArray *filters, GError **err)
 {
-	for (char **text = settings->comms; text && *text; text++)
+	for (char **text = domain->comms; text && *text; text++)
 		if (!add_pattern(filters, COZ_FILTER_NAME, *text, err))
 			return false;
-	for (char **text = settings->excludes; text && *text; text++)
+	for (char **text = domain->excludes; text && *text; text++)
 		if (is_number(*text) ? !add_pid(filters, *text, err) :
 				       !add_pattern(filters, COZ_FILTER_NOT_NAME, *text, err))
 			return false;
@@ -151,12 +151,12 @@ static bool set_cgroup(struct device *device, const char *path, const GArray *fi
 	return accepted;
 }
 
-bool domain_set(struct device *device, const struct settings *settings, GError **err)
+bool domain_set(struct device *device, const struct domain *domain, GError **err)
 {
 	g_autoptr(GArray) filters = g_array_new(FALSE, FALSE, sizeof(struct coz_filter));
 
-	if (!read_filters(settings, filters, err))
+	if (!read_filters(domain, filters, err))
 		return false;
-	return settings->cgroup ? set_cgroup(device, settings->cgroup, filters, err) :
-				  device_set_domain(device, COZ_WHOLE_MACHINE, filters, err);
+	return domain->cgroup ? set_cgroup(device, domain->cgroup, filters, err) :
+				device_set_domain(device, COZ_WHOLE_MACHINE, filters, err);
 }

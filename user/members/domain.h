@@ -4,8 +4,14 @@
 #define MEMBERS_DOMAIN_H
 
 #include "kernel/device.h"
-#include "record/settings.h"
 
-bool domain_set(struct device *device, const struct settings *settings, GError **err);
+/* Lists end with NULL, and may be NULL. */
+struct domain {
+	const char *cgroup;	/* NULL for the whole machine */
+	char **comms;
+	char **excludes;	/* each a pattern or a pid */
+};
+
+bool domain_set(struct device *device, const struct domain *domain, GError **err);
 
 #endif

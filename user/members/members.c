@@ -5,61 +5,67 @@
 #include <unistd.h>
 
 #include "kernel/procfs.h"
-#include "members/domain.h"
 #include "members/roster.h"
 
-static bool attach_domain(struct session *session, GError **err)
+struct members {
+	struct device *device;
+	GArray *named;
+};
+
+struct members *members_new(struct device *device)
+{
+	struct members *members = g_new(struct members, 1);
+
+	*members = (struct members){ device, g_array_new(FALSE, FALSE, sizeof(pid_t)) };
+	return members;
+}
+
+void members_free(struct members *members)
+{
+	g_array_unref(members->named);
+	g_free(members);
+}
+
+bool members_add(struct members *members, pid_t pid, GError **err)
+{
+	g_array_append_val(members->named, pid);
+	return device_add_target(members->device, pid, err);
+}
+
+bool members_set_domain(struct members *members, const struct domain *domain,
+			const struct messages *messages, GError **err)
 {
 	g_autoptr(GArray) pids = NULL;
 	g_autofree char *roster = NULL;
 
-	/* Most of a machine's programs are idle, but the fixed code may be in any. */
-	if (!settings_fix_code(session->settings))
-		object_sync_wait_for_samples(session->sync);
-	if (!domain_set(session->device, session->settings, err))
+	if (!domain_set(members->device, domain, err))
 		return false;
-	if (!session->observer.note)
+	if (!messages_want_notes(messages))
 		return true;
-	pids = device_processes(session->device, err);
+	pids = device_processes(members->device, err);
 	if (!pids)
 		return false;
 	roster = roster_describe(pids);
-	session->observer.note(roster, session->observer.data);
+	messages_note(messages, "%s", roster);
 	return true;
 }
 
-bool targets_add(struct session *session, pid_t pid, GError **err)
+const GArray *members_named(const struct members *members)
 {
-	g_array_append_val(session->targets, pid);
-	return device_add_target(session->device, pid, err);
+	return members->named;
 }
 
-bool targets_attach(struct session *session, const pid_t *pids, size_t nr_pids, GError **err)
+char **members_command(const struct members *members)
 {
-	if (!nr_pids)
-		return attach_domain(session, err);
-	for (size_t i = 0; i < nr_pids; i++)
-		if (!targets_add(session, pids[i], err))
-			return false;
-	return true;
-}
-
-bool targets_scan(struct session *session, GError **err)
-{
-	return object_sync_scan(session->sync, err);
-}
-
-char **targets_command(const struct session *session)
-{
-	if (!session->targets->len)
+	if (!members->named->len)
 		return g_new0(char *, 1);
-	return procfs_command(g_array_index(session->targets, pid_t, 0));
+	return procfs_command(g_array_index(members->named, pid_t, 0));
 }
 
-char *targets_program(const struct session *session)
+char *members_program(const struct members *members)
 {
 	g_autofree char *link = g_strdup_printf("/proc/%d/exe",
-						g_array_index(session->targets, pid_t, 0));
+						g_array_index(members->named, pid_t, 0));
 	int fd = open(link, O_PATH | O_CLOEXEC);
 	char *path;
 

@@ -1,22 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who is in the session. */
+/* Who is in a session: the processes that were named, or else a domain. */
 #ifndef MEMBERS_MEMBERS_H
 #define MEMBERS_MEMBERS_H
 
-#include "record/session.h"
+#include "base/messages.h"
+#include "members/domain.h"
 
-bool targets_add(struct session *session, pid_t pid, GError **err);
+struct members;
 
-/* Adds @pids, or else the settings' domain, and tells the observer who is in. */
-bool targets_attach(struct session *session, const pid_t *pids, size_t nr_pids, GError **err);
+struct members *members_new(struct device *device);
+void members_free(struct members *members);
 
-/* Adds what the members have mapped to the object sync. */
-bool targets_scan(struct session *session, GError **err);
+/* With all its threads and descendants. */
+bool members_add(struct members *members, pid_t pid, GError **err);
 
-/* For the profile's startup record: a new list ended by NULL, and empty for a domain. */
-char **targets_command(const struct session *session);
+/* Tells the user who is in. */
+bool members_set_domain(struct members *members, const struct domain *domain,
+			const struct messages *messages, GError **err);
+
+/* The processes that were added, as pid_t. */
+const GArray *members_named(const struct members *members);
+
+/* The first one's arguments: a new list ended by NULL, and empty for a domain. */
+char **members_command(const struct members *members);
 
 /* The first one's executable, as a new string. Its own argv[0] may be a title, with secrets. */
-char *targets_program(const struct session *session);
+char *members_program(const struct members *members);
 
 #endif

@@ -1,15 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "objects/object_sync_entry.h"
+#include "objects/object_sync.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "kernel/procfs.h"
-#include "profile/records.h"
+#include "objects/listing.h"
 #include "symbols/elf/unwind.h"
 
-/* Of the objects that come after the start. A sample names its own object in any case. */
-#define MAX_LISTED_LATE 4096
+/* Closed objects spare us reading a program at each of its runs, and cost memory like their files. */
+#define MAX_CLOSED		128
+#define MAX_CLOSED_BYTES	(1ULL << 30)
+/* Probed files are held, so that their next run is counted from its start. */
+#define MAX_IDLE_PROBED		128
+
+/* One for each object that we have met, also if it turned out not to be ELF. */
+struct entry {
+	uint32_t id;
+	bool in_use;		/* the module has its unwind rows */
+	bool is_named;		/* by the user, who may have meant a program that is yet to run */
+	bool is_closed;
+	uint64_t met_at;	/* on the object sync's clock */
+	uint64_t used_at;	/* the same, or 0 if it was never sampled */
+	GPtrArray *identities;	/* its keys in the object sync's @scanned */
+};
+
+struct object_sync {
+	struct device *device;
+	struct symbolizer *symbolizer;
+	char *const *debug_dirs;
+	bool waits_for_samples;
+	GHashTable *entries;	/* by id */
+	GHashTable *scanned;	/* the identities of mappings whose files are held */
+	GArray *ids;
+	unsigned int nr_taken;	/* of @ids, by object_sync_take_new() */
+	uint64_t clock;		/* counts meetings */
+	GArray *idle;		/* struct coz_idle_object */
+	GPtrArray *closed;	/* struct entry */
+	GPtrArray *notices;	/* of objects that have left @ids */
+	struct listing *listing;
+};
+
+static struct entry *find_entry(const struct object_sync *sync, uint32_t id)
+{
+	return g_hash_table_lookup(sync->entries, GUINT_TO_POINTER(id));
+}
 
 static bool give_rows(struct object_sync *sync, uint32_t id, GArray *rows, GError **err)
 {
@@ -20,7 +55,7 @@ static bool give_rows(struct object_sync *sync, uint32_t id, GArray *rows, GErro
 }
 
 /* Rows and lines take time to read, and most files never run: so only on demand. */
-void object_sync_put_to_use(struct object_sync *sync, struct entry *entry)
+static void put_to_use(struct object_sync *sync, struct entry *entry)
 {
 	g_autoptr(GError) problem = NULL;
 	uint32_t id = entry->id;
@@ -61,18 +96,14 @@ struct object_sync *object_sync_new(struct device *device, struct symbolizer *sy
 	sync->idle = g_array_new(FALSE, FALSE, sizeof(struct coz_idle_object));
 	sync->closed = g_ptr_array_new();
 	sync->notices = g_ptr_array_new_with_free_func(g_free);
-	sync->listed = g_array_new(FALSE, FALSE, sizeof(struct profile_object));
-	sync->texts = g_string_chunk_new(PATH_MAX);
-	sync->fingerprints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	sync->listing = listing_new();
 	give_rows(sync, COZ_OBJECT_VDSO, unwind_rows_of_vdso(), NULL);
 	return sync;
 }
 
 void object_sync_free(struct object_sync *sync)
 {
-	g_hash_table_unref(sync->fingerprints);
-	g_string_chunk_free(sync->texts);
-	g_array_unref(sync->listed);
+	listing_free(sync->listing);
 	g_ptr_array_unref(sync->notices);
 	g_ptr_array_unref(sync->closed);
 	g_array_unref(sync->idle);
@@ -100,24 +131,8 @@ static struct entry *add_entry(struct object_sync *sync, uint32_t id)
 
 void object_sync_leave_out(struct object_sync *sync, uint32_t id)
 {
-	if (!object_sync_entry(sync, id))
+	if (!find_entry(sync, id))
 		add_entry(sync, id)->is_named = true;
-}
-
-static void list_object(struct object_sync *sync, const struct object *object)
-{
-	const char *build_id = object_build_id(object);
-	struct profile_object listed = { 0 };
-
-	if (sync->has_described &&
-	    sync->listed->len - sync->nr_described >= MAX_LISTED_LATE)
-		return;
-	if (!g_hash_table_add(sync->fingerprints,
-			      g_strjoin(" ", build_id ?: "", object_path(object), NULL)))
-		return;
-	listed.path = g_string_chunk_insert(sync->texts, object_path(object));
-	listed.build_id = build_id ? g_string_chunk_insert(sync->texts, build_id) : NULL;
-	g_array_append_val(sync->listed, listed);
 }
 
 /* Takes over @fd. A file that isn't ELF, such as a JIT's, has no lines and is left out. */
@@ -133,11 +148,11 @@ static struct entry *add_to_symbolizer(struct object_sync *sync, uint32_t id, in
 	object_look_in(object, (const char *const *)sync->debug_dirs);
 	symbolizer_add(sync->symbolizer, id, object);
 	g_array_append_val(sync->ids, id);
-	list_object(sync, object);
+	listing_add(sync->listing, object);
 	/* Nearly every stack passes through these, from the first experiment on. */
 	if (!sync->waits_for_samples &&
 	    (object_is_executable(object) || strstr(path, "/libc.so")))
-		object_sync_put_to_use(sync, entry);
+		put_to_use(sync, entry);
 	return entry;
 }
 
@@ -154,10 +169,10 @@ static struct entry *add_file(struct object_sync *sync, int fd, pid_t pid, GErro
 	uint32_t id;
 	bool added = device_add_object(sync->device, fd, &id, err);
 
-	if (added && !object_sync_entry(sync, id))
+	if (added && !find_entry(sync, id))
 		return add_to_symbolizer(sync, id, fd, pid);
 	close(fd);
-	return added ? object_sync_entry(sync, id) : NULL;
+	return added ? find_entry(sync, id) : NULL;
 }
 
 /* Takes over @fd, which is -1 if there is no such file. */
@@ -234,7 +249,7 @@ bool object_sync_scan(struct object_sync *sync, GError **err)
 
 bool object_sync_meet(struct object_sync *sync, uint32_t id, pid_t pid)
 {
-	struct entry *entry = object_sync_entry(sync, id);
+	struct entry *entry = find_entry(sync, id);
 
 	if (!id || id == COZ_OBJECT_VDSO)
 		return true;
@@ -246,7 +261,7 @@ bool object_sync_meet(struct object_sync *sync, uint32_t id, pid_t pid)
 		entry = add_to_symbolizer(sync, id, fd, pid);
 	}
 	entry->used_at = ++sync->clock;
-	object_sync_put_to_use(sync, entry);
+	put_to_use(sync, entry);
 	return true;
 }
 
@@ -263,7 +278,7 @@ unsigned int object_sync_take_new(struct object_sync *sync)
 	return first;
 }
 
-void object_sync_keep_notices(struct object_sync *sync, uint32_t id)
+static void keep_notices(struct object_sync *sync, uint32_t id)
 {
 	struct object *object = symbolizer_object(sync->symbolizer, id);
 	char *notice;
@@ -277,19 +292,146 @@ GPtrArray *object_sync_take_notices(struct object_sync *sync)
 	GPtrArray *notices = sync->notices;
 
 	for (unsigned int i = 0; i < sync->ids->len; i++)
-		object_sync_keep_notices(sync, g_array_index(sync->ids, uint32_t, i));
+		keep_notices(sync, g_array_index(sync->ids, uint32_t, i));
 	for (unsigned int i = 0; i < sync->closed->len; i++)
-		object_sync_keep_notices(sync, ((struct entry *)sync->closed->pdata[i])->id);
+		keep_notices(sync, ((struct entry *)sync->closed->pdata[i])->id);
 	sync->notices = g_ptr_array_new_with_free_func(g_free);
 	return notices;
 }
 
 GArray *object_sync_describe_new(struct object_sync *sync)
 {
-	GArray *objects = g_array_copy(sync->listed);
+	return listing_take_new(sync->listing);
+}
 
-	g_array_remove_range(objects, 0, sync->nr_described);
-	sync->nr_described = sync->listed->len;
-	sync->has_described = true;
-	return objects;
+bool object_sync_list_idle(struct object_sync *sync, GError **err)
+{
+	return device_idle_objects(sync->device, sync->idle, err);
+}
+
+static const struct coz_idle_object *idle_at(const struct object_sync *sync, unsigned int i)
+{
+	return &g_array_index(sync->idle, struct coz_idle_object, i);
+}
+
+/* Once the file is not held, another may get its inode number. */
+static void forget_identities(struct object_sync *sync, struct entry *entry)
+{
+	for (unsigned int i = 0; i < entry->identities->len; i++)
+		g_hash_table_remove(sync->scanned, entry->identities->pdata[i]);
+	g_ptr_array_set_size(entry->identities, 0);
+}
+
+static void unlist(struct object_sync *sync, uint32_t id)
+{
+	/* It is most likely a new one. */
+	for (unsigned int i = sync->ids->len; i--;) {
+		if (g_array_index(sync->ids, uint32_t, i) != id)
+			continue;
+		g_array_remove_index(sync->ids, i);
+		sync->nr_taken -= i < sync->nr_taken;
+		return;
+	}
+}
+
+/* False if it has been mapped again. */
+static bool forget(struct object_sync *sync, uint32_t id,
+		   const struct object_sync_observer *observer)
+{
+	struct entry *entry = find_entry(sync, id);
+	g_autoptr(GList) lines = NULL;
+
+	if (!device_release_object(sync->device, id, COZ_OBJECT_FORGET))
+		return false;
+	if (!entry)
+		return true;
+	keep_notices(sync, id);
+	forget_identities(sync, entry);
+	if (entry->is_closed)
+		g_ptr_array_remove(sync->closed, entry);
+	else
+		unlist(sync, id);
+	lines = symbolizer_remove(sync->symbolizer, id);
+	g_hash_table_remove(sync->entries, GUINT_TO_POINTER(id));
+	observer->forgotten(id, lines, observer->data);
+	return true;
+}
+
+void object_sync_forget_gone(struct object_sync *sync, const struct object_sync_observer *observer)
+{
+	for (unsigned int i = 0; i < sync->idle->len; i++)
+		if (idle_at(sync, i)->flags & COZ_OBJECT_GONE)
+			forget(sync, idle_at(sync, i)->id, observer);
+}
+
+static void close_entry(struct object_sync *sync, struct entry *entry)
+{
+	/* The rows can't be given later. It may have got probes since it was listed. */
+	put_to_use(sync, entry);
+	if (!device_release_object(sync->device, entry->id, 0))
+		return;
+	forget_identities(sync, entry);
+	if (entry->is_closed)
+		return;
+	symbolizer_close(sync->symbolizer, entry->id);
+	unlist(sync, entry->id);
+	entry->is_closed = true;
+	g_ptr_array_add(sync->closed, entry);
+}
+
+/* NULL unless the closed objects take too much room. One always stays, however large. */
+static const struct entry *next_to_evict(const struct object_sync *sync)
+{
+	const GPtrArray *closed = sync->closed;
+	const struct entry *stalest = NULL;
+	uint64_t bytes = 0;
+
+	for (unsigned int i = 0; i < closed->len; i++) {
+		const struct entry *entry = closed->pdata[i];
+
+		bytes += object_file_size(symbolizer_object(sync->symbolizer, entry->id));
+		if (!stalest || entry->used_at < stalest->used_at)
+			stalest = entry;
+	}
+	return closed->len > MAX_CLOSED || (closed->len > 1 && bytes > MAX_CLOSED_BYTES) ?
+	       stalest : NULL;
+}
+
+static bool is_worth_keeping(const struct object_sync *sync, const struct entry *entry)
+{
+	return symbolizer_object(sync->symbolizer, entry->id) &&
+	       (entry->used_at || symbolizer_is_indexed(sync->symbolizer, entry->id));
+}
+
+static int latest_first(const void *a, const void *b)
+{
+	const struct entry *left = *(struct entry *const *)a, *right = *(struct entry *const *)b;
+
+	return (left->met_at < right->met_at) - (left->met_at > right->met_at);
+}
+
+void object_sync_close_idle(struct object_sync *sync, const struct object_sync_observer *observer)
+{
+	g_autoptr(GPtrArray) probed = g_ptr_array_new();
+	const struct entry *stalest;
+
+	for (unsigned int i = 0; i < sync->idle->len; i++) {
+		const struct coz_idle_object *idle = idle_at(sync, i);
+		struct entry *entry = find_entry(sync, idle->id);
+
+		if ((idle->flags & COZ_OBJECT_GONE) || (entry && entry->is_named))
+			continue;
+		if (entry && (idle->flags & COZ_OBJECT_PROBED))
+			g_ptr_array_add(probed, entry);
+		else if (entry && is_worth_keeping(sync, entry))
+			close_entry(sync, entry);
+		/* A plain release fails if the file has got probes since it was listed. */
+		else if (device_release_object(sync->device, idle->id, 0))
+			forget(sync, idle->id, observer);
+	}
+	g_ptr_array_sort(probed, latest_first);
+	for (unsigned int i = MAX_IDLE_PROBED; i < probed->len; i++)
+		forget(sync, ((struct entry *)probed->pdata[i])->id, observer);
+	while ((stalest = next_to_evict(sync)) && forget(sync, stalest->id, observer))
+		continue;
 }

@@ -1,29 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Weighs each window for signs of rate-limited load and of spin-waits, and keeps what is found. */
+/* Weighs each window for signs that gains are false: a rate-limited load, or a spin-wait. */
 #ifndef PLAN_CHECKS_H
 #define PLAN_CHECKS_H
 
-#include "record/session.h"
+#include "plan/window.h"
 
-void verdicts_init(struct verdicts *verdicts);
-void verdicts_add_point(struct verdicts *verdicts);
-void verdicts_clear(struct verdicts *verdicts);
+struct checks;
 
-/* The window that has just been collected. @overdue: it met its deadline. */
-void verdicts_weigh(struct session *session, const struct coz_result *result, bool overdue);
+struct checks *checks_new(void);
+void checks_free(struct checks *checks);
 
-bool verdicts_is_waiting(const struct verdicts *verdicts, const struct target *line);
+/* Points are numbered from 0, and more may come at any time. */
+void checks_meet_point(struct checks *checks, uint32_t point);
+unsigned int checks_nr_points(const struct checks *checks);
 
-/* The share of the time that should go to drags. */
-double verdicts_drag_share(const struct verdicts *verdicts);
+/* True once: when @window shows its target to be a spin-wait. @overdue: it met its deadline. */
+bool checks_weigh_target(struct checks *checks, const struct window *window,
+			 const struct coz_result *result, bool overdue);
 
-/* Whether a point may yet turn out to be rate-limited within the next few drags. */
-bool verdicts_pending(const struct verdicts *verdicts);
+/* True once: when @window shows @point to be rate-limited. */
+bool checks_weigh_point(struct checks *checks, const struct window *window,
+			const struct coz_result *result, uint32_t point);
 
-bool verdicts_all_limited(const struct verdicts *verdicts);
+bool checks_is_spin_wait(const struct checks *checks, const struct target *target);
 
-/* These borrow from @verdicts. The second gives those that it has not given before. */
-struct profile_verdicts verdicts_all(const struct verdicts *verdicts);
-struct profile_verdicts verdicts_take_new(struct verdicts *verdicts);
+/* A target that needs a control to be judged by, or NULL. */
+const struct target *checks_suspect(const struct checks *checks);
+void checks_clear_suspect(struct checks *checks);
+
+/* The share of the time that should go to slowdown checks. */
+double checks_share(const struct checks *checks);
+
+/* Whether a point may yet turn out to be rate-limited within the next few checks. */
+bool checks_pending(const struct checks *checks);
+
+bool checks_all_limited(const struct checks *checks);
 
 #endif

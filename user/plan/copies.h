@@ -1,25 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An experiment is lost if a new copy of its line's binary starts. A binary that keeps being copied
- * would take every experiment, since its lines always look untried. This holds them back.
+ * An experiment is lost if a new copy of its target's binary starts. A binary that keeps being
+ * copied would take every experiment, since its code always looks untried. This holds it back.
  */
 #ifndef PLAN_COPIES_H
 #define PLAN_COPIES_H
 
-#include "symbols/symbolizer.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-/* Starts zeroed. */
-struct copies {
-	uint64_t lost_ns;	/* the length of the last experiment that was lost */
-	char *path;		/* of its binary */
-	uint64_t held_back;	/* samples */
+/* The copies of a target's binary that have been met. All zero if it has no binary. */
+struct arrivals {
+	const char *path;
+	uint64_t count;
+	uint64_t latest_at;
 };
 
-void copies_clear(struct copies *copies);
+struct copies;
 
-void copies_note_loss(struct copies *copies, const struct target *line, uint64_t length_ns);
+struct copies *copies_new(void);
+void copies_free(struct copies *copies);
 
-/* @line has been sampled. True, and counted, if its binary's latest copy is too new to try it. */
-bool copies_hold_back(struct copies *copies, const struct target *line, uint64_t now);
+void copies_note_loss(struct copies *copies, const struct arrivals *binary, uint64_t length_ns);
+
+/* @binary has been sampled. True, and counted, if its latest copy is too new to try. */
+bool copies_hold_back(struct copies *copies, const struct arrivals *binary, uint64_t now);
+
+/* The samples that were held back, and the binary of the last loss or NULL. */
+uint64_t copies_held_back(const struct copies *copies);
+const char *copies_path(const struct copies *copies);
 
 #endif

@@ -1,229 +1,505 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan/scheduler.h"
 
-#include "plan/spin.h"
-#include "record/diagnosis.h"
 #include "plan/checks.h"
+#include "plan/mark_level.h"
+#include "plan/planner.h"
+#include "plan/spin.h"
 
-#define PER_PERCENT	(COZ_SPEEDUP_SCALE / 100)
-#define STEP_PERCENT	(BUDGET_STEP / PER_PERCENT)
-/* Below this a speedup shows too little to be worth a long window. */
-#define TELLING_PERCENT	25
-/* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
-#define MODEST_PART	(1.0 / 3)
-#define MAX_SAVED_NS	(2.0 * NS_PER_SECOND)
+#define MAX_SAVED_NS		(2.0 * NS_PER_SECOND)
+/* How long pauses can outlast an agent that is stopped, in a run that is one long experiment. */
+#define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
+/* Before this, too few samples have fallen in probes to tell their cost. */
+#define PROBE_PATIENCE_NS	NS_PER_SECOND
+/* By then a cost that came only once has left the budget. */
+#define MISFIT_PATIENCE_NS	(BUDGET_SPAN_NS + 2 * NS_PER_SECOND)
 
-static bool is_bounded(const struct session *session)
+struct scheduler {
+	struct scheduler_options options;
+	struct planner *planner;
+	struct checks *checks;
+	struct copies *copies;
+	struct rests *rests;
+	struct pace pace;
+	struct budget budget;
+	struct budget *bound;	/* the budget, or NULL if there is no bound */
+	struct mark_level marks[COZ_MAX_POINTS];
+	GArray *findings;	/* struct scheduler_finding */
+	enum scheduler_conclusion conclusion;
+
+	/* The last reading. */
+	uint64_t started_at;
+	uint64_t now;
+	struct coz_tally tally;
+
+	/* The last window. */
+	struct window window;
+	uint64_t begun;
+	uint64_t began_at;
+	uint64_t deadline;
+	struct coz_tally tally_before;
+	uint64_t arrivals;	/* of its target's binary, as it began */
+	uint64_t charged_ns;	/* for its pauses */
+
+	/* The next. */
+	struct choice held;	/* dealt by the planner, and waiting for the budget */
+	bool holding;
+	bool waiting;
+	bool sped_up;		/* an experiment above 0% has run */
+	bool drained;		/* the last window left no backlog */
+	bool check_next;
+	double saved_ns;	/* the time that experiments have earned for checks */
+	uint64_t misfit_ns;
+	uint64_t misfit_at;
+	bool found_misfit;
+};
+
+struct scheduler *scheduler_new(const struct scheduler_options *options)
 {
-	return settings_max_slowdown(session->settings) > 0;
+	struct scheduler *scheduler = g_new0(struct scheduler, 1);
+
+	scheduler->options = *options;
+	scheduler->planner = planner_new(options->seed, options->speedups, options->nr_speedups);
+	scheduler->checks = checks_new();
+	scheduler->copies = copies_new();
+	budget_init(&scheduler->budget, options->max_slowdown);
+	scheduler->bound = options->max_slowdown > 0 ? &scheduler->budget : NULL;
+	scheduler->rests = rests_new(scheduler->bound, &options->rests);
+	scheduler->findings = g_array_new(FALSE, FALSE, sizeof(struct scheduler_finding));
+	return scheduler;
 }
 
-static bool prepare(struct session *session, struct window *window, enum window_kind kind,
-		    struct choice choice)
+void scheduler_free(struct scheduler *scheduler)
 {
-	*window = (struct window){
-		.kind = kind,
-		.choice = choice,
-		.experiment.speedup = choice.speedup * PER_PERCENT,
-		.experiment.flags = kind == WINDOW_SLOWDOWN_CHECK ? COZ_EXPERIMENT_SLOWDOWN : 0,
-	};
-	return pace_choose(&session->pace, choice.maturity, &window->experiment);
+	g_array_unref(scheduler->findings);
+	rests_free(scheduler->rests);
+	copies_free(scheduler->copies);
+	checks_free(scheduler->checks);
+	planner_free(scheduler->planner);
+	g_free(scheduler);
 }
 
-/* As budget_fit(), with @lowest in percent. */
-static bool fit(struct session *session, struct window *window, unsigned int lowest, double part)
+void scheduler_start(struct scheduler *scheduler, uint64_t now)
 {
-	if (!is_bounded(session))
-		return true;
-	if (!budget_fit(&session->budget, &window->experiment, lowest * PER_PERCENT, part))
+	scheduler->started_at = now;
+	scheduler->now = now;
+}
+
+static uint64_t elapsed_ns(const struct scheduler *scheduler)
+{
+	return scheduler->now - scheduler->started_at;
+}
+
+void scheduler_note_sample(struct scheduler *scheduler, const struct target *target,
+			   const struct arrivals *binary)
+{
+	planner_note_sample(scheduler->planner, target);
+	if (copies_hold_back(scheduler->copies, binary, scheduler->now))
+		planner_withdraw_line(scheduler->planner, target);
+}
+
+void scheduler_fix_target(struct scheduler *scheduler, const struct target *target)
+{
+	planner_fix_line(scheduler->planner, target);
+}
+
+void scheduler_withdraw_target(struct scheduler *scheduler, const struct target *target)
+{
+	planner_withdraw_line(scheduler->planner, target);
+}
+
+bool scheduler_forget_target(struct scheduler *scheduler, const struct target *target)
+{
+	return planner_forget_line(scheduler->planner, target);
+}
+
+bool scheduler_note_costs(struct scheduler *scheduler, uint64_t now,
+			  const struct cost_reading *costs, struct breach *breach)
+{
+	if (!rests_account(scheduler->rests, now - scheduler->started_at, costs, breach))
 		return false;
-	window->choice.speedup = window->experiment.speedup / PER_PERCENT;
+	scheduler->now = now;
 	return true;
 }
 
-static bool has_room(const struct session *session, const struct window *window, uint64_t beside_ns)
+uint64_t scheduler_note_hits(struct scheduler *scheduler, uint32_t point, uint64_t hits,
+			     bool has_counters)
 {
-	return !is_bounded(session) ||
-	       budget_admits(&session->budget,
-			     budget_need(&session->budget, &window->experiment) + beside_ns);
+	uint64_t counted_ns = rests_counted_ns(scheduler->rests, point, has_counters);
+
+	checks_meet_point(scheduler->checks, point);
+	pace_observe(&scheduler->pace, point, hits, counted_ns);
+	mark_level_observe(&scheduler->marks[point], hits, counted_ns);
+	return counted_ns;
 }
 
-static bool admit(struct session *session, const struct window *window, uint64_t beside_ns)
+void scheduler_note_tally(struct scheduler *scheduler, const struct coz_tally *tally)
 {
-	session->agenda.waiting = is_bounded(session) && !(budget_is_due(&session->budget) &&
-							   has_room(session, window, beside_ns));
-	return !session->agenda.waiting;
+	scheduler->tally = *tally;
 }
 
-static bool prepare_drag(struct session *session, struct window *window)
+bool scheduler_tune_mark(struct scheduler *scheduler, uint32_t point, bool may_skip_visits,
+			 unsigned int *level)
 {
-	struct choice drag = { .speedup = LOAD_CHECK_PERCENT };
-
-	return prepare(session, window, WINDOW_SLOWDOWN_CHECK, drag) &&
-	       fit(session, window, drag.speedup, 1);
+	if (!mark_level_tune(&scheduler->marks[point], may_skip_visits))
+		return false;
+	scheduler->pace.points[point] = (struct point_rate){ 0 };
+	*level = scheduler->marks[point].level;
+	return true;
 }
 
-static bool prepare_trial(struct session *session, struct window *window, struct choice choice)
+static void add_finding(struct scheduler *scheduler, struct scheduler_finding finding)
+{
+	g_array_append_val(scheduler->findings, finding);
+}
+
+bool scheduler_take_finding(struct scheduler *scheduler, struct scheduler_finding *finding)
+{
+	if (!scheduler->findings->len)
+		return false;
+	*finding = g_array_index(scheduler->findings, struct scheduler_finding, 0);
+	g_array_remove_index(scheduler->findings, 0);
+	return true;
+}
+
+static void note_misfit(struct scheduler *scheduler, const struct window *window)
+{
+	if (scheduler->found_misfit || elapsed_ns(scheduler) < PROBE_PATIENCE_NS)
+		return;
+	scheduler->found_misfit = true;
+	add_finding(scheduler, (struct scheduler_finding){ .kind = FOUND_MISFIT,
+							   .experiment = window->experiment });
+}
+
+static bool admit(struct scheduler *scheduler, uint64_t beside_ns)
+{
+	const struct budget *bound = scheduler->bound;
+
+	scheduler->waiting = bound && !(budget_is_due(bound) &&
+					window_has_room(&scheduler->window, bound, beside_ns));
+	return !scheduler->waiting;
+}
+
+static bool plan_experiment(const struct scheduler *scheduler, struct window *window,
+			    struct choice choice)
 {
 	/* Speedups that were asked for by name are given as they are. */
-	bool named = session->settings->nr_speedups;
-	unsigned int lowest;
+	bool named = scheduler->options.nr_speedups;
 
-	if (!named && verdicts_is_waiting(&session->verdicts, choice.target))
+	if (!named && checks_is_spin_wait(scheduler->checks, choice.target))
 		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
-	if (prepare(session, window, WINDOW_EXPERIMENT, choice) &&
-	    fit(session, window, named ? choice.speedup : TELLING_PERCENT, MODEST_PART))
-		return true;
-	/* A shorter window may still fit. */
-	choice.maturity = 0;
-	lowest = named ? choice.speedup : STEP_PERCENT;
-	return prepare(session, window, WINDOW_EXPERIMENT, choice) &&
-	       (fit(session, window, lowest, MODEST_PART) || fit(session, window, lowest, 1));
+	return window_plan_experiment(window, &scheduler->pace, scheduler->bound, choice, named);
 }
 
 /* The lowest above 0%, unless only baselines were asked for. */
-static unsigned int lowest_speedup(const struct settings *settings)
+static unsigned int lowest_speedup(const struct scheduler_options *options)
 {
-	unsigned int lowest = settings->nr_speedups ? 0 : STEP_PERCENT;
+	unsigned int lowest = options->nr_speedups ? 0 : WINDOW_STEP_PERCENT;
 
-	for (size_t i = 0; i < settings->nr_speedups; i++)
-		if (settings->speedups[i] && (!lowest || settings->speedups[i] < lowest))
-			lowest = settings->speedups[i];
+	for (size_t i = 0; i < options->nr_speedups; i++)
+		if (options->speedups[i] && (!lowest || options->speedups[i] < lowest))
+			lowest = options->speedups[i];
 	return lowest;
 }
 
-/* If not, baselines and checks would cost the target time for nothing. */
-static bool any_trial_fits(struct session *session)
+/* If not, baselines and checks would cost the members time for nothing. */
+static bool any_experiment_fits(struct scheduler *scheduler)
 {
-	struct choice cheapest = { .speedup = lowest_speedup(session->settings) };
-	struct agenda *agenda = &session->agenda;
+	struct choice cheapest = { .speedup = lowest_speedup(&scheduler->options) };
 	struct window window;
 
-	if (prepare_trial(session, &window, cheapest)) {
-		agenda->misfit_ns = 0;
+	if (plan_experiment(scheduler, &window, cheapest)) {
+		scheduler->misfit_ns = 0;
 		return true;
 	}
-	if (!agenda->misfit_ns)
-		agenda->misfit_at = session->now;
-	agenda->misfit_ns = window.experiment.deadline_ns / PACE_DEADLINE_FACTOR;
-	if (agenda->sped_up)
-		diagnosis_note_misfit(session, &window.experiment);
+	if (!scheduler->misfit_ns)
+		scheduler->misfit_at = scheduler->now;
+	scheduler->misfit_ns = window.experiment.deadline_ns / PACE_DEADLINE_FACTOR;
+	if (scheduler->sped_up)
+		note_misfit(scheduler, &window);
 	return false;
 }
 
-/* A trial that has to wait is held, or the planner would get only those that are cheap. */
-static bool next_trial(struct session *session, struct window *window)
+/* A choice that has to wait is held, or the planner would get only those that are cheap. */
+static bool next_experiment(struct scheduler *scheduler)
 {
-	struct agenda *agenda = &session->agenda;
-
-	if (!agenda->holding && !planner_next(session->planner, &agenda->held))
+	if (!scheduler->holding && !planner_next(scheduler->planner, &scheduler->held))
 		return false;
-	if (!prepare_trial(session, window, agenda->held)) {
-		diagnosis_note_misfit(session, &window->experiment);
-		agenda->holding = false;
+	if (!plan_experiment(scheduler, &scheduler->window, scheduler->held)) {
+		note_misfit(scheduler, &scheduler->window);
+		scheduler->holding = false;
 		return false;
 	}
-	agenda->holding = !admit(session, window, 0);
-	return !agenda->holding;
+	scheduler->holding = !admit(scheduler, 0);
+	return !scheduler->holding;
 }
 
-/* Pauses leave an open loop with a backlog, so a pair waits until a baseline has drained it. */
-static bool pair_is_due(const struct session *session)
+/*
+ * A slowdown check comes right after a control, as a pair. Pauses leave an open loop with a backlog,
+ * so a pair waits until a baseline has drained it.
+ */
+static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 {
-	const struct agenda *agenda = &session->agenda;
-
-	return agenda->drained && agenda->saved_ns > 0 &&
-	       verdicts_drag_share(&session->verdicts) > 0;
+	return scheduler->drained && scheduler->saved_ns > 0 &&
+	       checks_share(scheduler->checks) > 0 &&
+	       window_plan_check(check, &scheduler->pace, scheduler->bound) &&
+	       window_fits_twice(check, scheduler->bound);
 }
 
 /* Any wait comes before the pair, not in the middle of it. */
-static bool begin_pair(struct session *session, struct window *calm, const struct window *drag)
+static bool begin_pair(struct scheduler *scheduler, const struct window *check)
 {
-	session->agenda.drag_next =
-		prepare(session, calm, WINDOW_CONTROL, (struct choice){ 0 }) &&
-		admit(session, calm, budget_need(&session->budget, &drag->experiment));
-	return session->agenda.drag_next;
+	scheduler->check_next = window_plan_control(&scheduler->window, &scheduler->pace, NULL) &&
+				admit(scheduler,
+				      budget_need(&scheduler->budget, &check->experiment));
+	return scheduler->check_next;
 }
 
-static bool pair_fits(struct session *session, struct window *drag)
+static bool next_paced(struct scheduler *scheduler)
 {
-	struct window both;
+	const struct target *suspect = checks_suspect(scheduler->checks);
+	struct window *window = &scheduler->window, check;
+	bool check_next = scheduler->check_next;
 
-	if (!prepare_drag(session, drag))
-		return false;
-	both = *drag;
-	both.experiment.deadline_ns *= 2;
-	return fit(session, &both, both.choice.speedup, 1);
-}
-
-bool agenda_next(struct session *session, struct window *window)
-{
-	struct agenda *agenda = &session->agenda;
-	struct choice calm = { .target = session->verdicts.suspect };
-	bool drag_next = agenda->drag_next;
-	struct window drag;
-
-	agenda->drag_next = false;
-	agenda->waiting = false;
-	if (!pace_ready(&session->pace)) {
-		agenda->misfit_ns = 0;
+	scheduler->check_next = false;
+	scheduler->waiting = false;
+	if (!pace_ready(&scheduler->pace)) {
+		scheduler->misfit_ns = 0;
 		return false;
 	}
-	if (drag_next && prepare_drag(session, window) && has_room(session, window, 0))
+	if (check_next && window_plan_check(window, &scheduler->pace, scheduler->bound) &&
+	    window_has_room(window, scheduler->bound, 0))
 		return true;
-	if (!any_trial_fits(session))
+	if (!any_experiment_fits(scheduler))
 		return false;
-	if (pair_is_due(session) && pair_fits(session, &drag))
-		return begin_pair(session, window, &drag);
-	if (!calm.target)
-		return next_trial(session, window);
-	if (!prepare(session, window, WINDOW_CONTROL, calm) || !admit(session, window, 0))
+	if (pair_is_due(scheduler, &check))
+		return begin_pair(scheduler, &check);
+	if (!suspect)
+		return next_experiment(scheduler);
+	if (!window_plan_control(window, &scheduler->pace, suspect) || !admit(scheduler, 0))
 		return false;
-	session->verdicts.suspect = NULL;
+	checks_clear_suspect(scheduler->checks);
 	return true;
 }
 
-static uint64_t window_age(const struct session *session)
+static bool next_end_to_end(struct scheduler *scheduler)
 {
-	return session->now - MIN(session->experiments.began_at, session->now);
+	struct window *window = &scheduler->window;
+
+	if (scheduler->begun || !planner_next(scheduler->planner, &window->choice))
+		return false;
+	/* The only experiment of the run must not go to a baseline that nobody asked for. */
+	if (scheduler->options.has_fixed_speedup)
+		window->choice.speedup = scheduler->options.speedups[0];
+	window->experiment.speedup = window->choice.speedup * WINDOW_PER_PERCENT;
+	window->experiment.window_point = COZ_NO_WINDOW_POINT;
+	window->experiment.deadline_ns = END_TO_END_LEASE_NS;
+	return true;
+}
+
+const struct window *scheduler_next(struct scheduler *scheduler)
+{
+	bool found = scheduler->options.end_to_end ? next_end_to_end(scheduler) :
+						     next_paced(scheduler);
+
+	return found ? &scheduler->window : NULL;
+}
+
+void scheduler_begin_window(struct scheduler *scheduler, uint64_t now,
+			    const struct arrivals *binary)
+{
+	scheduler->begun++;
+	scheduler->began_at = now;
+	scheduler->deadline = now + scheduler->window.experiment.deadline_ns;
+	scheduler->tally_before = scheduler->tally;
+	scheduler->arrivals = binary->count;
+	scheduler->charged_ns = 0;
+}
+
+static uint64_t window_age(const struct scheduler *scheduler)
+{
+	return scheduler->now - MIN(scheduler->began_at, scheduler->now);
 }
 
 /*
  * Pauses are summed over threads, which pause side by side. None of them is held back for longer
- * than the speedup's share of the time, or of the time in the line.
+ * than the speedup's share of the time, or of the time in the target.
  */
-void agenda_charge_pauses(struct session *session)
+static void charge_pauses(struct scheduler *scheduler)
 {
-	const struct experiments *state = &session->experiments;
-	const struct coz_tally *now = &session->status.tally, *then = &state->tally_before;
-	uint64_t exposed_ns = MIN(window_age(session), state->window.experiment.deadline_ns);
+	const struct coz_tally *now = &scheduler->tally, *then = &scheduler->tally_before;
+	const struct window *window = &scheduler->window;
+	uint64_t exposed_ns = MIN(window_age(scheduler), window->experiment.deadline_ns);
 	uint64_t lost_ns;
 
-	if (state->window.kind == WINDOW_EXPERIMENT)
+	if (window->kind == WINDOW_EXPERIMENT)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns);
-	lost_ns = MIN(now->paused_ns - then->paused_ns,
-		      exposed_ns * state->window.choice.speedup / 100);
-	budget_charge(&session->budget, session_elapsed(session),
-		      (struct budget_cost){ .passing_ns = lost_ns - session->agenda.charged_ns });
-	session->agenda.charged_ns = lost_ns;
+	lost_ns = MIN(now->paused_ns - then->paused_ns, exposed_ns * window->choice.speedup / 100);
+	budget_charge(&scheduler->budget, elapsed_ns(scheduler),
+		      (struct budget_cost){ .passing_ns = lost_ns - scheduler->charged_ns });
+	scheduler->charged_ns = lost_ns;
 }
 
-void agenda_note_window(struct session *session, bool kept)
+/* A new copy of the target's binary has run unselected, so the gain would read too low. */
+static bool has_new_copy(const struct scheduler *scheduler, const struct arrivals *binary)
 {
-	const struct window *window = &session->experiments.window;
-	uint64_t length_ns = window_age(session);
-	double share = verdicts_drag_share(&session->verdicts);
-	struct agenda *agenda = &session->agenda;
+	return binary->count != scheduler->arrivals;
+}
 
-	agenda_charge_pauses(session);
-	agenda->charged_ns = 0;
-	agenda->drag_next = agenda->drag_next && kept;
-	agenda->drained = kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
-	agenda->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
+bool scheduler_gives_up(struct scheduler *scheduler, const struct arrivals *binary)
+{
+	if (window_is_end_to_end(&scheduler->window))
+		return false;
+	charge_pauses(scheduler);
+	return scheduler->now >= scheduler->deadline || rests_forbid(scheduler->rests) ||
+	       has_new_copy(scheduler, binary) ||
+	       pace_stalled(&scheduler->pace, scheduler->window.experiment.window_point);
+}
+
+static void weigh_target(struct scheduler *scheduler, const struct coz_result *result, bool overdue)
+{
+	const struct target *target = scheduler->window.choice.target;
+
+	if (!target || !checks_weigh_target(scheduler->checks, &scheduler->window, result, overdue))
+		return;
+	planner_drop_line(scheduler->planner, target);
+	add_finding(scheduler,
+		    (struct scheduler_finding){ .kind = FOUND_SPIN_WAIT, .target = target });
+}
+
+static void weigh_kept(struct scheduler *scheduler, const struct coz_result *result)
+{
+	weigh_target(scheduler, result, false);
+	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++)
+		if (checks_weigh_point(scheduler->checks, &scheduler->window, result, i))
+			add_finding(scheduler, (struct scheduler_finding){ .kind = FOUND_RATE_LIMIT,
+									   .point = i });
+}
+
+/* Such a window may never have opened, so its figures are those of the whole experiment. */
+static void weigh_overdue(struct scheduler *scheduler)
+{
+	const struct coz_tally *now = &scheduler->tally, *then = &scheduler->tally_before;
+	struct coz_result whole = {
+		.real_ns = window_age(scheduler),
+		.tally.selected_ns = now->selected_ns - then->selected_ns,
+		.tally.selected_samples = now->selected_samples - then->selected_samples,
+	};
+
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		whole.tally.visits[i] = now->visits[i] - then->visits[i];
+	weigh_target(scheduler, &whole, true);
+}
+
+static void settle_accounts(struct scheduler *scheduler, bool kept)
+{
+	const struct window *window = &scheduler->window;
+	double length_ns = (double)window_age(scheduler), share = checks_share(scheduler->checks);
+
+	charge_pauses(scheduler);
+	scheduler->check_next = scheduler->check_next && kept;
+	scheduler->drained =
+		kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
+	scheduler->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
 	/* Baselines alone claim no gain, so they need no check. */
 	if (window->kind != WINDOW_EXPERIMENT)
-		agenda->saved_ns -= (double)length_ns;
-	else if (agenda->sped_up)
-		agenda->saved_ns += (double)length_ns * share / (1 - share);
-	agenda->saved_ns = MIN(agenda->saved_ns, MAX_SAVED_NS);
+		scheduler->saved_ns -= length_ns;
+	else if (scheduler->sped_up)
+		scheduler->saved_ns += length_ns * share / (1 - share);
+	scheduler->saved_ns = MIN(scheduler->saved_ns, MAX_SAVED_NS);
+}
+
+static void tell_planner(struct scheduler *scheduler, const struct window_report *report)
+{
+	const struct coz_result *result = report->result;
+	struct outcome outcome = {
+		.virtual_ns = result->virtual_ns,
+		.real_ns = result->real_ns,
+		.paused_ns = result->tally.paused_ns,
+		.selected_ns = result->tally.selected_ns,
+		.window_point = scheduler->window.experiment.window_point,
+		.visits = result->tally.visits,
+		.latency = report->latency,
+	};
+
+	planner_note_result(scheduler->planner, &scheduler->window.choice, &outcome);
+	if (!scheduler->options.until_confident)
+		return;
+	/* A false gain settles as readily as a true one, so the checks have their say first. */
+	if (!report->has_latencies && checks_all_limited(scheduler->checks))
+		scheduler->conclusion = SCHEDULER_RATE_LIMITED;
+	else if (!checks_pending(scheduler->checks) && planner_settled(scheduler->planner))
+		scheduler->conclusion = SCHEDULER_SETTLED;
+}
+
+static bool end_paced(struct scheduler *scheduler, const struct window_report *report)
+{
+	const struct window *window = &scheduler->window;
+	const struct coz_result *result = report->result;
+	bool closed = result->window == COZ_WINDOW_CLOSED;
+	bool overdue = !closed && scheduler->now >= scheduler->deadline &&
+		       !rests_is_resting(scheduler->rests);
+	bool kept =
+		closed && result->tally.visits[window->experiment.window_point] >= PACE_MIN_VISITS;
+
+	if (closed || overdue)
+		pace_note_window(&scheduler->pace, closed);
+	if (has_new_copy(scheduler, &report->binary)) {
+		kept = false;
+		copies_note_loss(scheduler->copies, &report->binary,
+				 window->experiment.deadline_ns / PACE_DEADLINE_FACTOR);
+		planner_withdraw_line(scheduler->planner, window->choice.target);
+	} else if (kept) {
+		weigh_kept(scheduler, result);
+	} else if (overdue) {
+		weigh_overdue(scheduler);
+	}
+	settle_accounts(scheduler, kept);
+	if (!kept || window->kind != WINDOW_EXPERIMENT)
+		return false;
+	tell_planner(scheduler, report);
+	return true;
+}
+
+bool scheduler_end_window(struct scheduler *scheduler, const struct window_report *report)
+{
+	if (!window_is_end_to_end(&scheduler->window))
+		return end_paced(scheduler, report);
+	/* A run cut short did an unknown share of the work: pauses would read as gain. */
+	return report->result->window == COZ_WINDOW_CLOSED && report->members_exited;
+}
+
+struct rest_order scheduler_next_rest(struct scheduler *scheduler, const struct window *window,
+				      uint32_t kept_points)
+{
+	return rests_decide(scheduler->rests, window ? &window->experiment : NULL,
+			    scheduler->waiting, kept_points);
+}
+
+void scheduler_note_waking(struct scheduler *scheduler, uint64_t waking_ns,
+			   const struct cost_reading *costs)
+{
+	rests_note_waking(scheduler->rests, waking_ns, costs);
+}
+
+struct scheduler_state scheduler_state(const struct scheduler *scheduler)
+{
+	return (struct scheduler_state){
+		.conclusion = scheduler->conclusion,
+		.begun = scheduler->begun,
+		.waiting = scheduler->waiting,
+		.opens_at = scheduler->began_at + scheduler->window.experiment.warmup_ns,
+		.deadline = scheduler->deadline,
+		.patience_ns = rests_patience_ns(scheduler->rests),
+		.awake_ns = rests_awake_ns(scheduler->rests),
+		.unbroken_ns = elapsed_ns(scheduler) - rests_changed_at(scheduler->rests),
+		.limit_ns = scheduler->budget.limit_ns,
+		.overhead = scheduler->budget.overhead,
+		.misfit_ns = scheduler->misfit_ns,
+		/* Once there are results, a load that no longer fits may well come back. */
+		.never_fits = scheduler->misfit_ns && !scheduler->sped_up &&
+			      scheduler->now - scheduler->misfit_at >= MISFIT_PATIENCE_NS,
+		.held_back = copies_held_back(scheduler->copies),
+		.copied_path = copies_path(scheduler->copies),
+	};
 }

@@ -1,17 +1,121 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What runs next: the planner's choice, a check on the trials' honesty, or for now nothing. */
+/*
+ * The one door to plan/: samples, readings and results go in, and out comes what runs next. That is
+ * the planner's choice, a check on its honesty, or for now nothing.
+ *
+ * It is a pure state machine. It reads no clock, device or file, and prints nothing: times and the
+ * module's figures are arguments, and what it finds are values. Its tables are keyed by the
+ * pointers of the targets that the planner deals.
+ */
 #ifndef PLAN_SCHEDULER_H
 #define PLAN_SCHEDULER_H
 
-#include "record/session.h"
+#include "plan/copies.h"
+#include "plan/rests.h"
+#include "plan/window.h"
 
-/* Fills all of @window but its ranges. False if nothing may begin now. */
-bool agenda_next(struct session *session, struct window *window);
+struct scheduler_options {
+	uint32_t seed;
+	const unsigned int *speedups;	/* percent; borrowed */
+	size_t nr_speedups;		/* 0: the planner's own */
+	bool has_fixed_speedup;
+	bool end_to_end;
+	bool until_confident;
+	double max_slowdown;		/* percent; 0: no bound */
+	struct rests_options rests;
+};
 
-/* The window that has just been collected. @kept: it measured enough visits. */
-void agenda_note_window(struct session *session, bool kept);
+struct scheduler;
 
-/* Brings the budget up to date with the running window. */
-void agenda_charge_pauses(struct session *session);
+struct scheduler *scheduler_new(const struct scheduler_options *options);
+void scheduler_free(struct scheduler *scheduler);
+
+/* Times are on the module's clock. */
+void scheduler_start(struct scheduler *scheduler, uint64_t now);
+
+/* These go to the planner. The last is true if it no longer knows @target. */
+void scheduler_note_sample(struct scheduler *scheduler, const struct target *target,
+			   const struct arrivals *binary);
+void scheduler_fix_target(struct scheduler *scheduler, const struct target *target);
+void scheduler_withdraw_target(struct scheduler *scheduler, const struct target *target);
+bool scheduler_forget_target(struct scheduler *scheduler, const struct target *target);
+
+/*
+ * A reading of the module is these three, in this order. The first is as rests_account(). The
+ * second is for each point, and returns the time in which its new @hits were counted.
+ */
+bool scheduler_note_costs(struct scheduler *scheduler, uint64_t now,
+			  const struct cost_reading *costs, struct breach *breach);
+uint64_t scheduler_note_hits(struct scheduler *scheduler, uint32_t point, uint64_t hits,
+			     bool has_counters);
+void scheduler_note_tally(struct scheduler *scheduler, const struct coz_tally *tally);
+
+/* Between windows. True if @point's marks are to be probed at another *@level from now on. */
+bool scheduler_tune_mark(struct scheduler *scheduler, uint32_t point, bool may_skip_visits,
+			 unsigned int *level);
+
+/* NULL if nothing may begin now. The window stays as it is until the next call. */
+const struct window *scheduler_next(struct scheduler *scheduler);
+
+/* That window has begun. Here and below, @binary is that of its target as it is now. */
+void scheduler_begin_window(struct scheduler *scheduler, uint64_t now,
+			    const struct arrivals *binary);
+
+/* After each reading, for a window that has not closed. */
+bool scheduler_gives_up(struct scheduler *scheduler, const struct arrivals *binary);
+
+struct window_report {
+	const struct coz_result *result;	/* in visits, whatever the marks' levels */
+	const struct coz_latency *latency;	/* the window point's, or NULL */
+	bool has_latencies;			/* any point */
+	bool members_exited;
+	struct arrivals binary;
+};
+
+/* True if the window belongs in the profile. */
+bool scheduler_end_window(struct scheduler *scheduler, const struct window_report *report);
+
+/* As rests_decide() and rests_note_waking(). @window begins or goes on, or is NULL. */
+struct rest_order scheduler_next_rest(struct scheduler *scheduler, const struct window *window,
+				      uint32_t kept_points);
+void scheduler_note_waking(struct scheduler *scheduler, uint64_t waking_ns,
+			   const struct cost_reading *costs);
+
+struct scheduler_finding {
+	enum { FOUND_SPIN_WAIT, FOUND_RATE_LIMIT, FOUND_MISFIT } kind;
+	const struct target *target;		/* that spins */
+	uint32_t point;				/* that is rate-limited */
+	struct coz_experiment experiment;	/* the first that the bound had no room for */
+};
+
+/* Gives each once, the oldest first. They come of scheduler_next() and scheduler_end_window(). */
+bool scheduler_take_finding(struct scheduler *scheduler, struct scheduler_finding *finding);
+
+enum scheduler_conclusion {
+	SCHEDULER_GOES_ON,
+	SCHEDULER_SETTLED,		/* this and the next only with until_confident */
+	SCHEDULER_RATE_LIMITED,
+};
+
+struct scheduler_state {
+	enum scheduler_conclusion conclusion;
+	uint64_t begun;		/* windows */
+	bool waiting;		/* the next one, for the budget */
+	uint64_t opens_at;	/* the last one, at the earliest */
+	uint64_t deadline;
+	uint64_t patience_ns;	/* how soon the next reading has to come */
+	uint64_t awake_ns;
+	uint64_t unbroken_ns;	/* since a rest last began or ended */
+
+	uint64_t limit_ns;	/* the budget's, like the next */
+	double overhead;
+	uint64_t misfit_ns;	/* the cheapest experiment's length, while even that can't fit */
+	bool never_fits;	/* and it is no use waiting */
+
+	uint64_t held_back;	/* samples, since their binary keeps being copied */
+	const char *copied_path;
+};
+
+struct scheduler_state scheduler_state(const struct scheduler *scheduler);
 
 #endif

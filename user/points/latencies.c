@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "points/latencies.h"
 
-#include "record/diagnosis.h"
+#include "base/clock.h"
 
 /* Percentiles are kept while no more than one edge in this many is out of turn on its thread. */
 #define UNPAIRED_PARTS	100
@@ -14,37 +14,67 @@
 #define MIN_DRIFT	100
 #define DRIFT_PATIENCE_NS (3 * NS_PER_SECOND)
 
+struct latencies {
+	struct device *device;
+	const struct points *points;
+	struct messages *messages;
+	uint32_t overlapping;	/* a mask of points, like the next */
+	uint32_t warned_of_drift;
+	struct coz_latency figures[COZ_MAX_LATENCIES];
+	struct profile_latency records[COZ_MAX_LATENCIES];	/* these borrow from those */
+	size_t count;
+};
+
+struct latencies *latencies_new(struct device *device, const struct points *points,
+				struct messages *messages)
+{
+	struct latencies *latencies = g_new0(struct latencies, 1);
+
+	latencies->device = device;
+	latencies->points = points;
+	latencies->messages = messages;
+	return latencies;
+}
+
+void latencies_free(struct latencies *latencies)
+{
+	g_free(latencies);
+}
+
 static bool has_drifted(uint64_t strays, uint64_t all)
 {
 	return strays >= MIN_DRIFT && strays * DRIFT_PARTS > all;
 }
 
-static void watch_drift(struct session *session, struct point *point,
-			const struct coz_latency *figures)
+static void watch_drift(struct latencies *latencies, const struct coz_latency *figures,
+			uint64_t unbroken_ns)
 {
+	const struct point *point = points_at(latencies->points, figures->point);
 	bool unended = has_drifted(figures->session.in_flight, figures->session.arrivals);
 	bool unbegun = has_drifted(figures->session.orphans, figures->session.departures);
+	uint32_t bit = 1U << figures->point;
 	/* The figures start afresh after a rest, unless the probes have stayed in. */
-	uint64_t counted_ns = point->overlaps ? point->counted_ns :
-			      session_elapsed(session) - session->slowdown.changed_at;
+	uint64_t counted_ns = latencies->overlapping & bit ? point->counted_ns : unbroken_ns;
 
-	if (point->warned_of_drift || counted_ns < DRIFT_PATIENCE_NS || !(unended || unbegun))
+	if ((latencies->warned_of_drift & bit) || counted_ns < DRIFT_PATIENCE_NS ||
+	    !(unended || unbegun))
 		return;
-	point->warned_of_drift = true;
-	diagnosis_warn(session,
-		       g_strdup_printf("the begins and ends of %s drift apart, so its latency is not to be trusted: %llu began and %llu ended. %s",
-				       point->name, figures->session.arrivals,
-				       figures->session.departures,
-				       unended ?
-				       "Name every way that a request can end: --latency BEGIN,END,END..." :
-				       "Name a begin that every request passes, and ends that it passes once."));
+	latencies->warned_of_drift |= bit;
+	messages_warn_and_keep(latencies->messages,
+			       "the begins and ends of %s drift apart, so its latency is not to be trusted: %llu began and %llu ended. %s",
+			       point->name, figures->session.arrivals, figures->session.departures,
+			       unended ?
+			       "Name every way that a request can end: --latency BEGIN,END,END..." :
+			       "Name a begin that every request passes, and ends that it passes once.");
 }
 
-static struct profile_latency describe(struct point *point, struct coz_latency *figures)
+static struct profile_latency describe(struct latencies *latencies, struct coz_latency *figures)
 {
+	const struct point *point = points_at(latencies->points, figures->point);
 	bool paired = figures->window.unpaired * UNPAIRED_PARTS <= figures->window.departures;
 
-	point->overlaps |= !paired && !point->has_counters;
+	if (!paired && !point->has_counters)
+		latencies->overlapping |= 1U << figures->point;
 	/*
 	 * Requests from before the attach can hide in the count in flight, but not from these sums.
 	 */
@@ -66,21 +96,35 @@ static struct profile_latency describe(struct point *point, struct coz_latency *
 	};
 }
 
-bool latencies_read(struct session *session, struct latencies *latencies, GError **err)
+bool latencies_read(struct latencies *latencies, uint64_t unbroken_ns, GError **err)
 {
 	latencies->count = 0;
-	for (unsigned int i = 0; i < session->points.count; i++) {
-		struct point *point = &session->points.list[i];
+	for (unsigned int i = 0; i < points_count(latencies->points); i++) {
 		struct coz_latency *figures = &latencies->figures[latencies->count];
 
-		if (!point->is_latency)
+		if (!points_at(latencies->points, i)->is_latency)
 			continue;
-		if (!device_latency(session->device, i, figures, err))
+		if (!device_latency(latencies->device, i, figures, err))
 			return false;
-		watch_drift(session, point, figures);
-		latencies->records[latencies->count++] = describe(point, figures);
+		watch_drift(latencies, figures, unbroken_ns);
+		latencies->records[latencies->count++] = describe(latencies, figures);
 	}
 	return true;
+}
+
+size_t latencies_count(const struct latencies *latencies)
+{
+	return latencies->count;
+}
+
+const struct profile_latency *latencies_records(const struct latencies *latencies)
+{
+	return latencies->records;
+}
+
+uint32_t latencies_overlapping(const struct latencies *latencies)
+{
+	return latencies->overlapping;
 }
 
 const struct coz_latency *latencies_of(const struct latencies *latencies, uint32_t point)

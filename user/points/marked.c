@@ -1,12 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "points/marked.h"
 
-#include "points/points.h"
+#include "symbols/elf/marks.h"
 
-/* Hits a second. They are over a level's step apart, so a steady rate has a level that it keeps. */
-#define MAX_HIT_RATE	2000.0
-#define MIN_HIT_RATE	60.0
-#define MIN_HITS	50
+struct placed_mark {
+	uint64_t places[MARK_LEVELS];
+	uint64_t counter;	/* the same for all copies of one mark */
+	uint32_t edge;
+};
+
+struct marked {
+	struct device *device;
+	struct symbolizer *symbolizer;
+	struct points *points;
+	struct counters *counters;
+	GArray *marks[COZ_MAX_POINTS];	/* struct placed_mark */
+	unsigned int levels[COZ_MAX_POINTS];
+};
+
+struct marked *marked_new(struct device *device, struct symbolizer *symbolizer,
+			  struct points *points, struct counters *counters)
+{
+	struct marked *marked = g_new0(struct marked, 1);
+
+	marked->device = device;
+	marked->symbolizer = symbolizer;
+	marked->points = points;
+	marked->counters = counters;
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		marked->marks[i] = g_array_new(FALSE, FALSE, sizeof(struct placed_mark));
+	return marked;
+}
+
+void marked_free(struct marked *marked)
+{
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		g_array_unref(marked->marks[i]);
+	g_free(marked);
+}
 
 static uint32_t edge_of(enum mark_kind kind)
 {
@@ -15,153 +46,116 @@ static uint32_t edge_of(enum mark_kind kind)
 	return kind == MARK_BEGIN ? COZ_PROBE_BEGIN : COZ_PROBE_END;
 }
 
-static const struct placed_mark *mark_at(const struct point *point, unsigned int index)
+static const struct placed_mark *mark_at(const GArray *marks, unsigned int index)
 {
-	return &g_array_index(point->marks, struct placed_mark, index);
+	return &g_array_index(marks, struct placed_mark, index);
 }
 
-static bool probe_mark(struct session *session, const struct point *point,
-		       const struct placed_mark *mark, GError **err)
+static bool probe_mark(struct marked *marked, uint32_t number, const struct placed_mark *mark,
+		       GError **err)
 {
 	struct coz_probe probe = {
-		.place = mark->places[point->level],
-		.point = point->number,
+		.place = mark->places[marked->levels[number]],
+		.point = number,
 		.flags = mark->edge,
 	};
 	g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(probe));
-	int count = points_add_probes(session, g_array_append_val(probes, probe), err);
 
-	if (count < 0)
-		g_prefix_error(err, "marked point %s: ", point->name);
-	return count >= 0;
+	g_array_append_val(probes, probe);
+	if (prober_add_once(marked->device, marked->symbolizer, probes, err) >= 0)
+		return true;
+	g_prefix_error(err, "marked point %s: ", points_at(marked->points, number)->name);
+	return false;
 }
 
-static bool add_mark(struct session *session, uint32_t id, const struct mark *mark, GError **err)
+static bool add_mark(struct marked *marked, uint32_t id, const struct mark *mark, GError **err)
 {
-	struct point *point = points_marked(session, mark->name, mark->kind != MARK_THROUGHPUT);
+	int number = points_add_marked(marked->points, mark->name, mark->kind != MARK_THROUGHPUT);
 	struct placed_mark placed = {
 		.edge = edge_of(mark->kind),
 		.counter = COZ_PLACE(id, mark->counter & COZ_MAX_OFFSET),
 	};
 
-	if (!point)
+	if (number < 0)
 		return true;
 	for (int level = 0; level < MARK_LEVELS; level++)
 		placed.places[level] = COZ_PLACE(id, mark->offsets[level]);
-	g_array_append_val(point->marks, placed);
-	return probe_mark(session, point, &placed, err);
+	g_array_append_val(marked->marks[number], placed);
+	return probe_mark(marked, (uint32_t)number, &placed, err);
 }
 
-bool marked_search(struct session *session, unsigned int first, GError **err)
+bool marked_search(struct marked *marked, const GArray *ids, unsigned int first, GError **err)
 {
-	const GArray *ids = object_sync_ids(session->sync);
-
 	for (unsigned int i = first; i < ids->len; i++) {
 		uint32_t id = g_array_index(ids, uint32_t, i);
-		g_autoptr(GArray) marks = marks_list(symbolizer_object(session->symbolizer, id));
+		g_autoptr(GArray) marks = marks_list(symbolizer_object(marked->symbolizer, id));
 
 		for (unsigned int j = 0; j < marks->len; j++)
-			if (!add_mark(session, id, &g_array_index(marks, struct mark, j), err))
+			if (!add_mark(marked, id, &g_array_index(marks, struct mark, j), err))
 				return false;
 	}
 	return true;
 }
 
-void marked_forget(struct session *session, uint32_t id)
+void marked_forget(struct marked *marked, uint32_t id)
 {
-	for (unsigned int i = 0; i < session->points.count; i++) {
-		struct point *point = &session->points.list[i];
-
-		for (unsigned int j = point->marks ? point->marks->len : 0; j--;)
-			if (COZ_PLACE_OBJECT(mark_at(point, j)->counter) == id)
-				g_array_remove_index(point->marks, j);
-	}
+	for (unsigned int i = 0; i < points_count(marked->points); i++)
+		for (unsigned int j = marked->marks[i]->len; j--;)
+			if (COZ_PLACE_OBJECT(mark_at(marked->marks[i], j)->counter) == id)
+				g_array_remove_index(marked->marks[i], j);
 }
 
-bool marked_take_counters(struct session *session, GError **err)
+bool marked_take_counters(struct marked *marked, GError **err)
 {
 	struct counter counter;
 
-	while (session->counters && counters_next(session->counters, &counter)) {
-		struct point *point =
-			points_marked(session, counter.name, counter.kind != MARK_THROUGHPUT);
+	while (marked->counters && counters_next(marked->counters, &counter)) {
+		int number = points_add_marked(marked->points, counter.name,
+					       counter.kind != MARK_THROUGHPUT);
 		struct coz_probe probe = {
 			.place = counter.word,
-			.point = point ? point->number : 0,
+			.point = (uint32_t)number,
 			.flags = COZ_PROBE_COUNTER | edge_of(counter.kind),
 		};
 
-		if (!point)
+		if (number < 0)
 			continue;
-		point->has_counters = true;
-		if (!device_add_probe(session->device, &probe, err))
+		points_note_counter(marked->points, probe.point);
+		if (!device_add_probe(marked->device, &probe, err))
 			return false;
 	}
 	return true;
 }
 
 /* The nth begin and the nth end are a fair sample of requests only if each has a single count. */
-static bool may_skip_visits(const struct point *point)
+bool marked_may_skip_visits(const struct marked *marked, uint32_t number)
 {
-	if (!point->marks || point->has_counters)
+	const struct point *point = points_at(marked->points, number);
+	const GArray *marks = marked->marks[number];
+
+	if (!point->is_marked || point->has_counters)
 		return false;
-	for (unsigned int i = 0; point->is_latency && i < point->marks->len; i++)
+	for (unsigned int i = 0; point->is_latency && i < marks->len; i++)
 		for (unsigned int j = 0; j < i; j++)
-			if (mark_at(point, i)->edge == mark_at(point, j)->edge &&
-			    mark_at(point, i)->counter != mark_at(point, j)->counter)
+			if (mark_at(marks, i)->edge == mark_at(marks, j)->edge &&
+			    mark_at(marks, i)->counter != mark_at(marks, j)->counter)
 				return false;
 	return true;
 }
 
-static unsigned int best_level(const struct point *point, uint64_t hits, uint64_t span_ns)
+bool marked_move_to_level(struct marked *marked, uint32_t number, unsigned int level, GError **err)
 {
-	double rate = (double)hits * NS_PER_SECOND / (double)MAX(span_ns, 1);
-	unsigned int level = point->level;
-
-	if (!may_skip_visits(point))
-		return 0;
-	if (level && rate < MIN_HIT_RATE && span_ns >= NS_PER_SECOND)
-		return level - 1;
-	for (; hits >= MIN_HITS && rate > MAX_HIT_RATE && level + 1 < MARK_LEVELS; level++)
-		rate /= 1 << MARK_LEVEL_BITS;
-	return level;
-}
-
-static bool move_to_level(struct session *session, struct point *point, unsigned int level,
-			  GError **err)
-{
+	const GArray *marks = marked->marks[number];
 	struct coz_status status;
 
 	/* The hits that came in meanwhile are the old level's, and are dropped. */
-	if (!device_clear_point(session->device, point->number, err) ||
-	    !device_status(session->device, &status, err))
+	if (!device_clear_point(marked->device, number, err) ||
+	    !device_status(marked->device, &status, err))
 		return false;
-	point->hits = status.tally.visits[point->number];
-	session->tally_at_probing = status.tally;
-	point->level = level;
-	point->stride = 1ULL << (level * MARK_LEVEL_BITS);
-	session->pace.points[point->number] = (struct point_rate){ 0 };
-	for (unsigned int i = 0; i < point->marks->len; i++)
-		if (!probe_mark(session, point, mark_at(point, i), err))
+	marked->levels[number] = level;
+	points_set_stride(marked->points, number, 1ULL << (level * MARK_LEVEL_BITS), &status.tally);
+	for (unsigned int i = 0; i < marks->len; i++)
+		if (!probe_mark(marked, number, mark_at(marks, i), err))
 			return false;
-	return true;
-}
-
-bool marked_retune(struct session *session, GError **err)
-{
-	for (unsigned int i = 0; i < session->points.count; i++) {
-		struct point *point = &session->points.list[i];
-		uint64_t span_ns = point->counted_ns - point->tuned_at;
-		unsigned int level =
-			best_level(point, point->hits - point->hits_when_tuned, span_ns);
-		bool moves = level != point->level;
-
-		if (moves && !move_to_level(session, point, level, err))
-			return false;
-		if (moves || span_ns >= NS_PER_SECOND) {
-			point->tuned_at = point->counted_ns;
-			point->hits_when_tuned = point->hits;
-		}
-	}
 	return true;
 }

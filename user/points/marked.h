@@ -3,20 +3,30 @@
 #ifndef POINTS_MARKED_H
 #define POINTS_MARKED_H
 
-#include "record/session.h"
+#include "launch/counters.h"
+#include "points/points.h"
+#include "points/prober.h"
 
-/* Probes the marks in the objects of object_sync_ids() from index @first on. */
-bool marked_search(struct session *session, unsigned int first, GError **err);
+struct marked;
+
+/* @counters are a launched command's, or NULL. */
+struct marked *marked_new(struct device *device, struct symbolizer *symbolizer,
+			  struct points *points, struct counters *counters);
+void marked_free(struct marked *marked);
+
+/* Probes the marks in the objects of @ids (uint32_t) from index @first on. */
+bool marked_search(struct marked *marked, const GArray *ids, unsigned int first, GError **err);
 
 /* Probes the counters that a launched program has asked for since the last call. */
-bool marked_take_counters(struct session *session, GError **err);
-
-/*
- * Between experiments: moves each mark's probes to the level that is hit often, but not too often.
- */
-bool marked_retune(struct session *session, GError **err);
+bool marked_take_counters(struct marked *marked, GError **err);
 
 /* The object @id has gone, and its probes with it. */
-void marked_forget(struct session *session, uint32_t id);
+void marked_forget(struct marked *marked, uint32_t id);
+
+/* Whether the point may be probed at a level above 0, which is hit at only some visits. */
+bool marked_may_skip_visits(const struct marked *marked, uint32_t number);
+
+/* Only between experiments. */
+bool marked_move_to_level(struct marked *marked, uint32_t number, unsigned int level, GError **err);
 
 #endif

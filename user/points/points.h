@@ -1,28 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session's progress points: those named in the settings, then those that programs mark. */
+/* A session's progress points, by the module's numbers, and how often each has been visited. */
 #ifndef POINTS_POINTS_H
 #define POINTS_POINTS_H
 
-#include "record/session.h"
+#include <coz_abi.h>
+#include <stdint.h>
 
-bool points_init(struct session *session, GError **err);
-void points_clear(struct points *points);
+#include "base/messages.h"
 
-/* The marked point @name, which is added if new. NULL, with one warning, if there is no room. */
-struct point *points_marked(struct session *session, const char *name, bool is_latency);
+/* What others may read of one. */
+struct point {
+	char *name;
+	bool is_latency;
+	bool is_marked;		/* by a program, and not named by the user */
+	bool has_counters;
+	uint64_t hits;		/* the module's count */
+	uint64_t stride;	/* visits to a hit */
+	uint64_t visits;
+	uint64_t counted_ns;	/* the time in which those were counted */
+};
 
-/* As prober_add(). */
-int points_add_probes(struct session *session, const GArray *probes, GError **err);
+struct points;
 
-/* Probes the objects of object_sync_ids() from index @first on. A missing name stays pending. */
-bool points_search(struct session *session, unsigned int first, GError **err);
+struct points *points_new(struct messages *messages);
+void points_free(struct points *points);
 
-bool points_pending(const struct points *points);
+unsigned int points_count(const struct points *points);
+const struct point *points_at(const struct points *points, uint32_t number);
 
-/* Whether a pending name is in a library that may yet be loaded. */
-bool points_may_come(const struct session *session);
+/* Returns its number. The name must be new, and there must be room. */
+uint32_t points_add(struct points *points, const char *name, bool is_latency);
 
-/* Refuses a name that is still pending, with the nearest ones that exist. */
-bool points_require(struct session *session, GError **err);
+/* The marked point @name, which is added if new. -1, with one warning, if there is no room. */
+int points_add_marked(struct points *points, const char *name, bool is_latency);
+
+/* The same for a new point that the agent probes by itself. */
+int points_add_own(struct points *points, const char *name);
+
+void points_note_counter(struct points *points, uint32_t number);
+
+/* The hits in the module's @tally so far are not counted: of any point, or of one with a new stride. */
+void points_start_counting(struct points *points, const struct coz_tally *tally);
+void points_set_stride(struct points *points, uint32_t number, uint64_t stride,
+		       const struct coz_tally *tally);
+
+/* The last tally given to those two. */
+const struct coz_tally *points_tally_at_probing(const struct points *points);
+
+void points_count_hits(struct points *points, uint32_t number, uint64_t hits, uint64_t span_ns);
 
 #endif

@@ -137,3 +137,13 @@ int prober_add(struct prober *prober, const GArray *probes, GError **err)
 	}
 	return count;
 }
+
+int prober_add_once(struct device *device, struct symbolizer *symbolizer, const GArray *probes,
+		    GError **err)
+{
+	struct prober *prober = prober_new(device, symbolizer);
+	int count = prober_add(prober, probes, err);
+
+	prober_free(prober);
+	return count;
+}

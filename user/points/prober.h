@@ -18,4 +18,8 @@ void prober_free(struct prober *prober);
  */
 int prober_add(struct prober *prober, const GArray *probes, GError **err);
 
+/* The same, with a prober of its own. */
+int prober_add_once(struct device *device, struct symbolizer *symbolizer, const GArray *probes,
+		    GError **err);
+
 #endif

@@ -3,12 +3,20 @@
 #ifndef RECORD_DEFERRAL_H
 #define RECORD_DEFERRAL_H
 
-#include "record/session.h"
+#include "record/files.h"
+
+struct deferral_observer {
+	void (*waiting)(void *data);	/* once, unless the start has come already */
+	bool (*woken)(void *data, GError **err);	/* time to follow the members' files */
+	void (*exited)(void *data);
+	void *data;
+};
 
 /*
- * For a session that is ready: returns once it has been started, with the targets' files read
- * afresh. Fails if it is stopped first, over netlink or by @stop_fd, or if the targets exit.
+ * For a session that is ready: returns once it has been started. Fails if it is stopped first, over
+ * netlink or by @stop_fd, or if the members exit.
  */
-bool deferral_await_start(struct session *session, int stop_fd, GError **err);
+bool deferral_await_start(const struct device *device, const struct files *files, int stop_fd,
+			  const struct deferral_observer *observer, GError **err);
 
 #endif

@@ -3,27 +3,38 @@
 #ifndef RECORD_DIAGNOSIS_H
 #define RECORD_DIAGNOSIS_H
 
-#include "record/session.h"
+#include "points/points.h"
+#include "record/samples.h"
+#include "record/settings.h"
 
-/* Tells the user now, and takes over @text. */
-void diagnosis_notify(const struct session *session, char *text);
+/* A recording as it stands. */
+struct symptoms {
+	uint64_t elapsed_ns;
+	const struct coz_status *status;
+	const struct points *points;
+	struct sample_totals samples;
+	struct scheduler_state plan;
+	unsigned int runs;	/* that a repeater has begun */
+	bool members_exited;
+	bool awaits_program;	/* a point is in a file that no member had mapped */
+};
 
-/* The same, and the profile keeps it. */
-void diagnosis_warn(struct session *session, char *text);
+struct diagnosis;
+
+struct diagnosis *diagnosis_new(const struct settings *settings, struct messages *messages);
+void diagnosis_free(struct diagnosis *diagnosis);
 
 /* Passes on what could not be read of each object, and has not been said yet. */
-void diagnosis_relay_notices(struct session *session);
-
-/* Warns, once, that @experiment could never fit the bound on slowdown. */
-void diagnosis_note_misfit(struct session *session, const struct coz_experiment *experiment);
+void diagnosis_relay_notices(struct diagnosis *diagnosis, struct object_sync *sync);
 
 /* Once, some seconds in: fails if no point has been visited, and warns of lesser trouble. */
-bool diagnosis_watch(struct session *session, GError **err);
+bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GError **err);
 
 /* Sets *@err to the reason that no experiment has been written. Returns false. */
-bool diagnosis_explain_empty(const struct session *session, GError **err);
+bool diagnosis_explain_empty(const struct settings *settings, const struct symptoms *run,
+			     GError **err);
 
 /* At the end: warns of whatever makes the profile less than complete. */
-void diagnosis_review(struct session *session);
+void diagnosis_review(struct diagnosis *diagnosis, const struct symptoms *run);
 
 #endif

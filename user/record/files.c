@@ -1,64 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/files.h"
 
-#include "points/marked.h"
-#include "record/names.h"
-#include "record/samples.h"
+#include "objects/scanner.h"
 
 /* What a tick may spend on looking for files: while a name is missing, and else in a domain. */
 #define EAGER_SCAN_US	5000
 #define IDLE_SCAN_US	200
 
+struct files {
+	struct files_parts parts;
+	struct scanner *scanner;	/* NULL until there are members */
+};
+
+struct files *files_new(const struct files_parts *parts)
+{
+	struct files *files = g_new0(struct files, 1);
+
+	files->parts = *parts;
+	return files;
+}
+
+void files_free(struct files *files)
+{
+	scanner_free(files->scanner);
+	g_free(files);
+}
+
+bool files_listen(struct files *files, GError **err)
+{
+	files->scanner = scanner_new(files->parts.device, files->parts.sync, err);
+	return files->scanner;
+}
+
 static void on_forgotten(uint32_t id, const GList *lines, void *data)
 {
-	struct session *session = data;
+	const struct files_parts *parts = data;
 
-	marked_forget(session, id);
+	marked_forget(parts->marked, id);
 	for (; lines; lines = lines->next)
-		planner_withdraw_line(session->planner, lines->data);
+		scheduler_withdraw_target(parts->scheduler, lines->data);
 }
 
 static bool give_up(const struct target *line, void *data)
 {
-	struct session *session = data;
+	const struct files_parts *parts = data;
 
-	return planner_forget_line(session->planner, line) &&
-	       samples_set_aside(&session->samples, line);
+	return scheduler_forget_target(parts->scheduler, line) &&
+	       samples_set_aside(parts->samples, line);
 }
 
-static void scan(struct session *session)
+static void scan(struct files *files)
 {
-	if (names_pending(session))
-		scanner_scan(session->scanner, EAGER_SCAN_US);
-	else if (settings_have_domain(session->settings))
-		scanner_scan(session->scanner, IDLE_SCAN_US);
+	if (names_pending(files->parts.names))
+		scanner_scan(files->scanner, EAGER_SCAN_US);
+	else if (files->parts.in_domain)
+		scanner_scan(files->scanner, IDLE_SCAN_US);
 	else
-		scanner_skip(session->scanner);
+		scanner_skip(files->scanner);
 }
 
-bool files_follow(struct session *session, GError **err)
+bool files_follow(struct files *files, uint64_t lost_events, bool started, GError **err)
 {
-	const struct object_sync_observer observer = { on_forgotten, session };
+	struct files_parts *parts = &files->parts;
+	const struct object_sync_observer observer = { on_forgotten, parts };
 
 	/* The list comes before the samples, so that it has no file whose samples are still to come. */
-	if (!scanner_read_events(session->scanner, session->status.lost_events, err) ||
-	    !object_sync_list_idle(session->sync, err) ||
-	    !(session->started_at ? samples_drain(session, err) : samples_rehearse(session, err)))
+	if (!scanner_read_events(files->scanner, lost_events, err) ||
+	    !object_sync_list_idle(parts->sync, err) ||
+	    !(started ? samples_drain(parts->samples, err) : samples_rehearse(parts->samples, err)))
 		return false;
-	object_sync_forget_gone(session->sync, &observer);
-	scan(session);
-	if (!names_search(session, err))
+	object_sync_forget_gone(parts->sync, &observer);
+	scan(files);
+	if (!names_search(parts->names, err))
 		return false;
 	/* A name that is never found is soon refused, with the nearest ones in these files. */
-	if (!names_are_due(session))
-		object_sync_close_idle(session->sync, &observer);
-	symbolizer_prune(session->symbolizer, give_up, session);
+	if (!started || parts->in_domain || !names_pending(parts->names))
+		object_sync_close_idle(parts->sync, &observer);
+	symbolizer_prune(parts->symbolizer, give_up, parts);
 	return true;
 }
 
-int files_watch(const struct session *session, int *timeout_ms)
+int files_watch(const struct files *files, int *timeout_ms)
 {
-	int fd = scanner_fd(session->scanner);
+	int fd = scanner_fd(files->scanner);
 
 	if (fd < 0)
 		*timeout_ms = MIN(*timeout_ms, SCANNER_PERIOD_MS);

@@ -1,101 +1,128 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/names.h"
 
-#include "record/diagnosis.h"
-#include "points/marked.h"
-#include "points/points.h"
 #include "symbols/spec.h"
 
 /* How long a command may take to reach, through wrappers and libraries, the code that was named. */
 #define GRACE_NS	(5 * NS_PER_SECOND)
 
-static bool find_line(struct session *session, GError **err)
+struct names {
+	struct names_parts parts;
+	bool begun;
+	bool has_code;
+	bool awaits_program;
+	bool announced_wait;
+	bool found_no_point;
+};
+
+struct names *names_new(const struct names_parts *parts)
 {
-	const struct settings *settings = session->settings;
-	const struct target *line;
+	struct names *names = g_new0(struct names, 1);
+
+	names->parts = *parts;
+	return names;
+}
+
+void names_free(struct names *names)
+{
+	g_free(names);
+}
+
+/* Resolves the code that the settings name, and gives it to the scheduler. */
+static bool fix_targets(const struct names_parts *parts, GError **err)
+{
+	const struct settings *settings = parts->settings;
+	const struct target *target;
+
+	if (settings->fixed_line)
+		target = symbolizer_find_line(parts->symbolizer, settings->fixed_line, err);
+	else if (settings->fixed_function)
+		target = symbolizer_find_function(parts->symbolizer, settings->fixed_function, err);
+	else
+		return true;
+	if (target)
+		scheduler_fix_target(parts->scheduler, target);
+	return target;
+}
+
+static bool find_code(struct names *names, GError **err)
+{
+	const struct settings *settings = names->parts.settings;
 
 	/* A domain's programs come into scope as they are sampled, so there is nothing to check. */
 	if ((settings_fix_code(settings) || !settings_have_domain(settings)) &&
-	    !symbolizer_check_scope(session->symbolizer, err))
+	    !symbolizer_check_scope(names->parts.symbolizer, err))
 		return false;
-	if (settings_fix_code(settings)) {
-		line = settings->fixed_line ?
-		       symbolizer_find_line(session->symbolizer, settings->fixed_line, err) :
-		       symbolizer_find_function(session->symbolizer, settings->fixed_function, err);
-		if (!line)
-			return false;
-		planner_fix_line(session->planner, line);
-	}
-	session->names.line_found = true;
-	return true;
+	names->has_code = fix_targets(&names->parts, err);
+	return names->has_code;
 }
 
-static bool add_binary_of(struct session *session, const char *site, GError **err)
+static bool add_binary_of(struct names *names, const char *site, GError **err)
 {
 	g_autofree char *path = site ? spec_binary_path(site) : NULL;
 
-	return !path || object_sync_add_path(session->sync, path, err);
+	return !path || object_sync_add_path(names->parts.sync, path, err);
 }
 
 /* Files named by path are added at once, so that their probes are there when they start. */
-static bool add_named_binaries(struct session *session, GError **err)
+static bool add_named_binaries(struct names *names, GError **err)
 {
-	const struct settings *settings = session->settings;
-	const GArray *wanted = session->points.wanted, *ids = object_sync_ids(session->sync);
+	const struct settings *settings = names->parts.settings;
+	const GArray *ids = object_sync_ids(names->parts.sync);
 	unsigned int nr_running = ids->len;
 
-	for (unsigned int i = 0; i < wanted->len; i++)
-		if (!add_binary_of(session, g_array_index(wanted, struct wanted_site, i).site, err))
-			return false;
-	session->names.awaits_program = ids->len > nr_running;
+	if (!named_add_binaries(names->parts.named, err))
+		return false;
+	names->awaits_program = ids->len > nr_running;
 	for (char **scope = settings->binary_scope; scope && *scope; scope++)
-		if (**scope == '/' && !object_sync_add_path(session->sync, *scope, err))
+		if (**scope == '/' && !object_sync_add_path(names->parts.sync, *scope, err))
 			return false;
-	return add_binary_of(session, settings->fixed_function, err);
+	return add_binary_of(names, settings->fixed_function, err);
 }
 
-bool names_search(struct session *session, GError **err)
+bool names_search(struct names *names, GError **err)
 {
+	const struct names_parts *parts = &names->parts;
+	const GArray *ids = object_sync_ids(parts->sync);
 	GError *problem = NULL;
 	unsigned int first;
 
-	if (!session->names.begun && !add_named_binaries(session, err))
+	if (!names->begun && !add_named_binaries(names, err))
 		return false;
-	session->names.begun = true;
-	if (!marked_take_counters(session, err))
+	names->begun = true;
+	if (!marked_take_counters(parts->marked, err))
 		return false;
-	first = object_sync_take_new(session->sync);
-	if (first == object_sync_ids(session->sync)->len)
+	first = object_sync_take_new(parts->sync);
+	if (first == ids->len)
 		return true;
-	return points_search(session, first, err) && marked_search(session, first, err) &&
-	       (session->names.line_found || find_line(session, &problem) ||
-		error_may_pass(problem, err));
+	return named_search(parts->named, first, err) &&
+	       marked_search(parts->marked, ids, first, err) &&
+	       (names->has_code || find_code(names, &problem) || error_may_pass(problem, err));
 }
 
-static bool lacks_points(const struct session *session)
+static bool lacks_points(const struct names *names)
 {
-	return !session->points.count && !session->settings->end_to_end;
+	return !points_count(names->parts.points) && !names->parts.settings->end_to_end;
 }
 
-bool names_pending(const struct session *session)
+bool names_pending(const struct names *names)
 {
-	return lacks_points(session) || points_pending(&session->points) ||
-	       !session->names.line_found;
+	return lacks_points(names) || named_pending(names->parts.named) || !names->has_code;
 }
 
-bool names_may_come(const struct session *session)
+bool names_may_come(const struct names *names)
 {
 	/* With no point given, only a domain that is still empty is worth waiting for. */
-	if (settings_have_domain(session->settings))
-		return !lacks_points(session) || !object_sync_ids(session->sync)->len;
-	return points_may_come(session) ||
-	       (!session->names.line_found && session->settings->binary_scope);
+	if (settings_have_domain(names->parts.settings))
+		return !lacks_points(names) || !object_sync_ids(names->parts.sync)->len;
+	return named_may_come(names->parts.named) ||
+	       (!names->has_code && names->parts.settings->binary_scope);
 }
 
-bool names_require(struct session *session, GError **err)
+bool names_require(struct names *names, GError **err)
 {
-	if (lacks_points(session)) {
-		session->ending = RECORDER_NO_POINTS;
+	if (lacks_points(names)) {
+		names->found_no_point = true;
 		return error_set(err, ERROR_USAGE,
 				 "no progress point: there is nothing to measure speed by\n"
 				 "Name code that runs once per unit of work: -p FUNCTION or -p FILE:LINE\n"
@@ -103,37 +130,46 @@ bool names_require(struct session *session, GError **err)
 				 "Or time the program from start to exit: --end-to-end");
 	}
 	/* Missing debug information comes first, since it explains a missing name too. */
-	return (session->names.line_found || find_line(session, err)) &&
-	       points_require(session, err);
+	return (names->has_code || find_code(names, err)) &&
+	       named_require(names->parts.named, err);
 }
 
 /* A domain may yet be joined by a program that has the name. */
-static bool announce_wait(struct session *session, GError **err)
+static bool announce_wait(struct names *names, GError **err)
 {
 	GError *problem = NULL;
 
-	if (session->names.announced_wait)
+	if (names->announced_wait)
 		return true;
-	session->names.announced_wait = true;
-	if (lacks_points(session))
-		diagnosis_notify(session,
-				 g_strdup("no progress point: waiting for a program with marks\n"
-					  "To name one instead, give: -p FUNCTION"));
-	else if (!names_require(session, &problem) && problem->code == ERROR_NOT_FOUND)
-		diagnosis_notify(session, g_strconcat(problem->message,
-						      "\nWaiting for a program that has it", NULL));
+	names->announced_wait = true;
+	if (lacks_points(names))
+		messages_warn(names->parts.messages,
+			      "no progress point: waiting for a program with marks\n"
+			      "To name one instead, give: -p FUNCTION");
+	else if (!names_require(names, &problem) && problem->code == ERROR_NOT_FOUND)
+		messages_warn(names->parts.messages, "%s\nWaiting for a program that has it",
+			      problem->message);
 	return !problem || error_may_pass(problem, err);
 }
 
-bool names_are_due(const struct session *session)
+bool names_have_code(const struct names *names)
 {
-	return session->started_at && names_pending(session) &&
-	       !settings_have_domain(session->settings);
+	return names->has_code;
 }
 
-bool names_watch(struct session *session, GError **err)
+bool names_await_program(const struct names *names)
 {
-	if (settings_have_domain(session->settings))
-		return announce_wait(session, err);
-	return session_elapsed(session) < GRACE_NS || names_require(session, err);
+	return names->awaits_program;
+}
+
+bool names_found_no_point(const struct names *names)
+{
+	return names->found_no_point;
+}
+
+bool names_watch(struct names *names, uint64_t elapsed_ns, GError **err)
+{
+	if (settings_have_domain(names->parts.settings))
+		return announce_wait(names, err);
+	return elapsed_ns < GRACE_NS || names_require(names, err);
 }

@@ -1,25 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the progress points and the fixed line in the code, as the objects come in. */
+/* Finds the progress points and the fixed code that the settings name, as the objects come in. */
 #ifndef RECORD_NAMES_H
 #define RECORD_NAMES_H
 
-#include "record/session.h"
+#include "plan/scheduler.h"
+#include "points/marked.h"
+#include "points/named.h"
+#include "record/settings.h"
+
+/* All are borrowed. */
+struct names_parts {
+	const struct settings *settings;
+	const struct messages *messages;
+	struct symbolizer *symbolizer;
+	struct object_sync *sync;
+	struct scheduler *scheduler;
+	const struct points *points;
+	struct named *named;
+	struct marked *marked;
+};
+
+struct names;
+
+struct names *names_new(const struct names_parts *parts);
+void names_free(struct names *names);
 
 /* Searches the objects that are new since the last call. A name that isn't there stays pending. */
-bool names_search(struct session *session, GError **err);
+bool names_search(struct names *names, GError **err);
 
 /* Once a tick: in time, gives up on what is pending. */
-bool names_watch(struct session *session, GError **err);
+bool names_watch(struct names *names, uint64_t elapsed_ns, GError **err);
 
-bool names_pending(const struct session *session);
+bool names_pending(const struct names *names);
 
-/* Whether a name is pending that will be given up on within seconds. */
-bool names_are_due(const struct session *session);
+/* Whether the fixed code has been found, or else any code in scope. */
+bool names_have_code(const struct names *names);
+
+/* Whether a point is in a file that no member had mapped. */
+bool names_await_program(const struct names *names);
 
 /* Whether what is pending may be in a library or a program that has yet to be loaded. */
-bool names_may_come(const struct session *session);
+bool names_may_come(const struct names *names);
 
 /* Refuses a name that is still pending, with the nearest ones that exist. */
-bool names_require(struct session *session, GError **err);
+bool names_require(struct names *names, GError **err);
+
+/* Whether that has failed because there is no point at all. */
+bool names_found_no_point(const struct names *names);
 
 #endif

@@ -3,21 +3,9 @@
 
 #include <inttypes.h>
 
-#include "perfetto/tracer.h"
+#include "base/clock.h"
 
 #define ELLIPSIS "..."
-
-void outcome_close_outputs(struct session *session, GError **first)
-{
-	GError *of_profile = NULL, *of_trace = NULL;
-
-	/* Nobody may be told to look for experiments where there are none. */
-	if (!profile_writer_close(g_steal_pointer(&session->writer), &of_profile))
-		session->experiments.written = 0;
-	tracer_close(session, &of_trace);
-	error_join(first, of_profile);
-	error_join(first, of_trace);
-}
 
 /* The reader may be in another directory. */
 static char *describe_output(const char *output)
@@ -29,21 +17,22 @@ static char *describe_output(const char *output)
 	return g_canonicalize_filename(output, NULL);
 }
 
-static char *describe_success(const struct session *session)
+static char *describe_success(const char *output, uint64_t experiments, uint64_t elapsed_ns)
 {
-	g_autofree char *output = describe_output(session->settings->output);
-	uint64_t count = session->experiments.written;
+	g_autofree char *place = describe_output(output);
 
-	return g_strdup_printf("wrote %" PRIu64 " experiment%s in %.1f s to %s", count,
-			       count == 1 ? "" : "s",
-			       (double)session_elapsed(session) / NS_PER_SECOND, output);
+	return g_strdup_printf("wrote %" PRIu64 " experiment%s in %.1f s to %s", experiments,
+			       experiments == 1 ? "" : "s", (double)elapsed_ns / NS_PER_SECOND,
+			       place);
 }
 
-void outcome_publish(const struct session *session, const GError *error)
+void outcome_publish(struct device *device, const char *output, uint64_t experiments,
+		     uint64_t elapsed_ns, const GError *error)
 {
-	g_autofree char *text = error ? g_strdup(error->message) : describe_success(session);
+	g_autofree char *text = error ? g_strdup(error->message) :
+					describe_success(output, experiments, elapsed_ns);
 	struct coz_outcome outcome = {
-		.experiments = session->experiments.written,
+		.experiments = experiments,
 		.error = error ? (uint32_t)error_number(error) : 0,
 	};
 	size_t room = sizeof(outcome.message);
@@ -55,5 +44,5 @@ void outcome_publish(const struct session *session, const GError *error)
 		g_strlcpy(cut ? cut : outcome.message, ELLIPSIS, sizeof(ELLIPSIS));
 	}
 	/* If this fails, the profile is none the worse, and waiters get no result. */
-	device_set_outcome(session->device, &outcome, NULL);
+	device_set_outcome(device, &outcome, NULL);
 }

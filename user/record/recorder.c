@@ -5,182 +5,371 @@
 #include <poll.h>
 
 #include "kernel/procfs.h"
-#include "record/run_header.h"
+#include "launch/linger.h"
+#include "points/repeats.h"
 #include "record/deferral.h"
 #include "record/diagnosis.h"
 #include "record/experiments.h"
-#include "record/files.h"
-#include "record/names.h"
 #include "record/outcome.h"
-#include "points/points.h"
-#include "record/runs.h"
-#include "record/samples.h"
-#include "record/slowdown.h"
-#include "members/members.h"
-#include "perfetto/tracer.h"
-#include "plan/checks.h"
+#include "record/run_header.h"
 
 /* Between wake-ups: while looking for something to begin, and while there is only waiting to do. */
 #define ALERT_NS	(50 * NS_PER_MS)
 #define DOZING_NS	(200 * NS_PER_MS)
 
-static bool open_session(struct session *session, GError **err)
+struct session {
+	const struct settings *settings;
+	const struct recorder_target *target;
+	struct recorder_observer observer;
+
+	/* Each of these knows only some of those before it. */
+	struct device *device;
+	struct messages *messages;
+	struct symbolizer *symbolizer;
+	struct object_sync *sync;
+	struct scheduler *scheduler;
+	struct members *members;
+	struct linger *linger;
+	struct points *points;
+	struct named *named;
+	struct marked *marked;
+	struct latencies *latencies;
+	struct tracer *tracer;
+	struct monitor *monitor;
+	struct caveats *caveats;
+	struct diagnosis *diagnosis;
+	struct samples *samples;
+	struct names *names;
+	struct files *files;
+	struct experiments *experiments;
+	struct run_header *header;	/* NULL until the run is about to start */
+	struct profile_writer *writer;
+
+	enum recorder_ending ending;
+	bool members_exited;
+	bool lost_profile;
+};
+
+static struct scheduler *make_scheduler(const struct session *session)
 {
+	const struct coz_info *info = device_info(session->device);
 	const struct settings *settings = session->settings;
 
-	session->device = device_open(err);
-	if (!session->device)
-		return false;
+	return scheduler_new(&(struct scheduler_options){
+		.seed = settings->seed,
+		.speedups = settings->speedups,
+		.nr_speedups = settings->nr_speedups,
+		.has_fixed_speedup = settings->has_fixed_speedup,
+		.end_to_end = settings->end_to_end,
+		.until_confident = settings->until_confident,
+		.max_slowdown = settings_max_slowdown(settings),
+		.rests.nr_cpus = info->nr_rings,
+		.rests.sample_period_ns = info->sample_period_ns,
+		.rests.charges_preparation = !session->target->launch && !settings->defer,
+	});
+}
+
+/* The parts that come from earlier stages. */
+static void make_stages(struct session *session)
+{
+	const struct recorder_observer *observer = &session->observer;
+	const struct settings *settings = session->settings;
+	const struct launch *launch = session->target->launch;
+	const struct tracer_options trace = {
+		.path = settings->trace,
+		.system_trace = settings->system_trace,
+		.record_command = settings->record_command,
+	};
+	struct device *device = session->device;
+
+	session->messages = messages_new(observer->warning, observer->note, observer->data);
 	session->symbolizer = symbolizer_new((const char *const *)settings->source_scope,
 					     (const char *const *)settings->binary_scope);
 	symbolizer_set_granularity(session->symbolizer, settings_granularity(settings));
-	session->sync = object_sync_new(session->device, session->symbolizer,
-					settings->debug_dirs);
-	session->planner = planner_new(settings->seed, settings->speedups, settings->nr_speedups);
-	session->targets = g_array_new(FALSE, FALSE, sizeof(pid_t));
-	session->warnings = g_ptr_array_new_with_free_func(g_free);
-	verdicts_init(&session->verdicts);
-	samples_init(&session->samples);
-	return true;
+	session->sync = object_sync_new(device, session->symbolizer, settings->debug_dirs);
+	session->scheduler = make_scheduler(session);
+	session->members = members_new(device);
+	session->linger = linger_new(launch, settings->duration_ns, session->messages);
+	session->points = points_new(session->messages);
+	session->named = named_new(device, session->symbolizer, session->sync,
+				   settings_have_domain(settings));
+	session->marked = marked_new(device, session->symbolizer, session->points,
+				     launch ? launch->counters : NULL);
+	session->latencies = latencies_new(device, session->points, session->messages);
+	session->tracer = tracer_new(&trace, device, session->messages);
 }
 
-static void close_session(struct session *session)
+static void make_loop(struct session *session)
 {
+	double max_slowdown = settings_max_slowdown(session->settings);
+	struct scheduler *scheduler = session->scheduler;
+	struct device *device = session->device;
+
+	session->monitor = monitor_new(device, scheduler, session->points, max_slowdown);
+	session->caveats = caveats_new(scheduler, session->points, session->messages, max_slowdown);
+	session->diagnosis = diagnosis_new(session->settings, session->messages);
+	session->samples = samples_new(device, session->symbolizer, session->sync, scheduler);
+	session->names = names_new(&(struct names_parts){
+		.settings = session->settings,
+		.messages = session->messages,
+		.symbolizer = session->symbolizer,
+		.sync = session->sync,
+		.scheduler = scheduler,
+		.points = session->points,
+		.named = session->named,
+		.marked = session->marked,
+	});
+	session->files = files_new(&(struct files_parts){
+		.device = device,
+		.symbolizer = session->symbolizer,
+		.sync = session->sync,
+		.scheduler = scheduler,
+		.samples = session->samples,
+		.marked = session->marked,
+		.names = session->names,
+		.in_domain = settings_have_domain(session->settings),
+	});
+	session->experiments = experiments_new(&(struct experiments_parts){
+		.device = device,
+		.symbolizer = session->symbolizer,
+		.scheduler = scheduler,
+		.monitor = session->monitor,
+		.points = session->points,
+		.marked = session->marked,
+		.latencies = session->latencies,
+		.caveats = session->caveats,
+		.tracer = session->tracer,
+	});
+}
+
+static void free_session(struct session *session)
+{
+	/* This comes first, so that the members run free at once. */
 	device_close(session->device);
-	scanner_free(session->scanner);
-	overhead_free(session->slowdown.overhead);
-	points_clear(&session->points);
-	verdicts_clear(&session->verdicts);
-	samples_clear(&session->samples);
-	copies_clear(&session->copies);
-	g_ptr_array_unref(session->warnings);
-	g_array_unref(session->targets);
-	planner_free(session->planner);
+	run_header_free(session->header);
+	experiments_free(session->experiments);
+	files_free(session->files);
+	names_free(session->names);
+	samples_free(session->samples);
+	diagnosis_free(session->diagnosis);
+	caveats_free(session->caveats);
+	monitor_free(session->monitor);
+	tracer_free(session->tracer);
+	latencies_free(session->latencies);
+	marked_free(session->marked);
+	named_free(session->named);
+	points_free(session->points);
+	linger_free(session->linger);
+	members_free(session->members);
+	scheduler_free(session->scheduler);
 	object_sync_free(session->sync);
 	symbolizer_free(session->symbolizer);
+	messages_free(session->messages);
+	g_free(session);
+}
+
+static void relay_notices(struct session *session)
+{
+	diagnosis_relay_notices(session->diagnosis, session->sync);
+}
+
+static bool follow_files(struct session *session, GError **err)
+{
+	return files_follow(session->files, monitor_status(session->monitor)->lost_events,
+			    monitor_started_at(session->monitor), err);
+}
+
+static bool catch_up(void *data, GError **err)
+{
+	struct session *session = data;
+	bool found;
+
+	if (!monitor_read_lost_events(session->monitor, err))
+		return false;
+	found = follow_files(session, err);
+	relay_notices(session);
+	return found;
+}
+
+static void on_deferred(void *data)
+{
+	const struct session *session = data;
+
+	if (session->observer.deferred)
+		session->observer.deferred(session->observer.data);
+}
+
+static void on_early_exit(void *data)
+{
+	struct session *session = data;
+
+	session->ending = RECORDER_EXITED;
+}
+
+/* Then it reads the members' files afresh. */
+static bool await_start(struct session *session, int stop_fd, GError **err)
+{
+	const struct deferral_observer observer = { on_deferred, catch_up, on_early_exit, session };
+
+	return deferral_await_start(session->device, session->files, stop_fd, &observer, err) &&
+	       object_sync_scan(session->sync, err) && catch_up(session, err);
+}
+
+static bool write_header(struct session *session, GError **err)
+{
+	bool written = run_header_write(session->header, session->sync, session->writer, err);
+
+	monitor_start_clock(session->monitor);
+	tracer_note_startup(session->tracer, monitor_now(session->monitor),
+			    run_header_command(session->header));
+	return written;
 }
 
 /* The module has been sampling and counting while we got ready, and none of that is the run's. */
-static bool start_counting(struct session *session, GError **err)
+static bool start_in_mid_flight(struct session *session, GError **err)
 {
-	struct coz_status status;
-
-	if (!samples_rehearse(session, err))
+	session->header =
+		run_header_new(session->settings, session->members, session->target->launch);
+	if (!samples_rehearse(session->samples, err))
 		return false;
-	tracer_start(session);
-	session->running_at = session_clock();
-	if (!samples_rehearse(session, err) || !device_status(session->device, &status, err))
-		return false;
-	session->lost_before = status.lost_samples;
-	session->tally_at_probing = status.tally;
-	for (unsigned int i = 0; i < session->points.count; i++) {
-		session->points.list[i].hits = status.tally.visits[i];
-		session->points.list[i].hits_when_tuned = status.tally.visits[i];
-	}
-	return true;
+	tracer_start(session->tracer);
+	samples_count_from(session->samples, clock_now());
+	return samples_rehearse(session->samples, err) &&
+	       monitor_start_counting(session->monitor, err) && write_header(session, err);
 }
 
-static bool declare_ready(struct session *session, GError **err)
+static bool add_members(struct session *session, GError **err)
 {
-	return device_ready(session->device, session->settings->defer, err);
-}
+	const struct settings *settings = session->settings;
+	const struct domain domain = { settings->cgroup, settings->comms, settings->excludes };
 
-static bool start_listening(struct session *session, GError **err)
-{
-	session->scanner = scanner_new(session->device, session->sync, err);
-	return session->scanner;
+	for (size_t i = 0; i < session->target->nr_pids; i++)
+		if (!members_add(session->members, session->target->pids[i], err))
+			return false;
+	if (session->target->nr_pids)
+		return true;
+	/* Most of a machine's programs are idle, but the fixed code may be in any. */
+	if (!settings_fix_code(settings))
+		object_sync_wait_for_samples(session->sync);
+	return members_set_domain(session->members, &domain, session->messages, err);
 }
 
 static bool start_attached(struct session *session, int stop_fd, GError **err)
 {
-	const struct recorder_target *target = session->target;
-	char **command;
-	bool started;
+	bool defer = session->settings->defer;
 
-	if (!targets_attach(session, target->pids, target->nr_pids, err) ||
-	    !start_listening(session, err) || !targets_scan(session, err) ||
-	    !names_search(session, err) ||
-	    !(names_may_come(session) || names_require(session, err)))
+	return add_members(session, err) && files_listen(session->files, err) &&
+	       object_sync_scan(session->sync, err) && names_search(session->names, err) &&
+	       (names_may_come(session->names) || names_require(session->names, err)) &&
+	       device_ready(session->device, defer, err) &&
+	       (!defer || await_start(session, stop_fd, err)) && start_in_mid_flight(session, err);
+}
+
+static bool add_command(struct session *session, const struct launch *launch, GError **err)
+{
+	struct device *device = session->device;
+
+	if (launch->counters && !device_share_counters(device, counters_page(launch->counters), err))
 		return false;
-	if (!declare_ready(session, err) ||
-	    (session->settings->defer && !deferral_await_start(session, stop_fd, err)))
+	if (!members_add(session->members, launch->pid, err) || !files_listen(session->files, err) ||
+	    !object_sync_add_program(session->sync, launch->program, err))
 		return false;
-	command = targets_command(session);
-	started = start_counting(session, err) && bookends_write_startup(session, command, err);
-	g_strfreev(command);
-	return started;
+	if (!launch->repeater)
+		return true;
+	return repeats_leave_out_repeater(device, session->sync, err) &&
+	       (!session->settings->count_runs || repeats_count_runs(device, session->points, err));
+}
+
+static bool begin_experiment(struct session *session, GError **err)
+{
+	return experiments_begin(session->experiments, names_have_code(session->names), err);
 }
 
 static bool start_launched(struct session *session, int stop_fd, GError **err)
 {
 	struct launch *launch = session->target->launch;
 
-	session->counters = launch->counters;
-	if (launch->counters &&
-	    !device_share_counters(session->device, counters_page(launch->counters), err))
-		return false;
-	if (!targets_add(session, launch->pid, err) || !start_listening(session, err) ||
-	    !object_sync_add_program(session->sync, launch->program, err) ||
-	    !runs_prepare(session, launch, err) || !names_search(session, err) ||
-	    !declare_ready(session, err))
+	if (!add_command(session, launch, err) || !names_search(session->names, err) ||
+	    !device_ready(session->device, session->settings->defer, err))
 		return false;
 	if (session->settings->defer)
-		return launch_release(launch, err) && deferral_await_start(session, stop_fd, err) &&
-		       start_counting(session, err) &&
-		       bookends_write_startup(session, launch->command, err);
-	tracer_start(session);
-	if (!bookends_write_startup(session, launch->command, err) ||
-	    !experiments_advance(session, false, err) || !launch_release(launch, err))
+		return launch_release(launch, err) && await_start(session, stop_fd, err) &&
+		       start_in_mid_flight(session, err);
+	session->header = run_header_new(session->settings, session->members, launch);
+	tracer_start(session->tracer);
+	if (!write_header(session, err) || !begin_experiment(session, err) ||
+	    !launch_release(launch, err))
 		return false;
 	/* Until its exec, the child was running our code. */
-	session->running_at = session_clock();
+	samples_count_from(session->samples, clock_now());
 	return true;
 }
 
-static bool read_status(struct session *session, GError **err)
+static enum recorder_ending ending_of(const struct session *session)
 {
-	uint64_t now = session_clock();
-	struct coz_status status;
+	static const enum recorder_ending endings[] = {
+		[SCHEDULER_GOES_ON] = RECORDER_STOPPED,
+		[SCHEDULER_SETTLED] = RECORDER_SETTLED,
+		[SCHEDULER_RATE_LIMITED] = RECORDER_RATE_LIMITED,
+	};
 
-	if (!device_status(session->device, &status, err) || !slowdown_account(session, now, err))
-		return false;
-	for (uint32_t i = 0; i < session->points.count; i++) {
-		struct point *point = &session->points.list[i];
-		uint64_t hits = status.tally.visits[i] - point->hits;
-
-		point->hits += hits;
-		pace_observe(&session->pace, i, hits, point->counted_span_ns);
-		status.tally.visits[i] = session->status.tally.visits[i] + hits * point->stride;
-	}
-	status.lost_samples -= session->lost_before;
-	session->status = status;
-	session->now = now;
-	return true;
+	if (names_found_no_point(session->names))
+		return RECORDER_NO_POINTS;
+	return session->ending ?: endings[scheduler_state(session->scheduler).conclusion];
 }
 
 static struct recorder_progress progress_of(const struct session *session)
 {
 	struct recorder_progress progress = {
-		.ending = session->ending,
-		.elapsed_ns = session_elapsed(session),
-		.experiments = session->experiments.written,
+		.ending = ending_of(session),
+		.elapsed_ns = monitor_elapsed_ns(session->monitor),
+		/* Nobody may be told to look for experiments where there are none. */
+		.experiments = session->lost_profile ? 0 : experiments_written(session->experiments),
 	};
 
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
-		progress.visits += session->status.tally.visits[i];
+		progress.visits += monitor_status(session->monitor)->tally.visits[i];
 	return progress;
+}
+
+static struct symptoms symptoms_of(const struct session *session)
+{
+	const struct launch *launch = session->target->launch;
+
+	return (struct symptoms){
+		.elapsed_ns = monitor_elapsed_ns(session->monitor),
+		.status = monitor_status(session->monitor),
+		.points = session->points,
+		.samples = samples_totals(session->samples),
+		.plan = scheduler_state(session->scheduler),
+		.runs = launch && launch->repeater ? repeater_runs(launch->repeater) : 0,
+		.members_exited = session->members_exited,
+		.awaits_program = names_await_program(session->names),
+	};
+}
+
+static bool diagnose(struct session *session, GError **err)
+{
+	struct symptoms symptoms = symptoms_of(session);
+
+	relay_notices(session);
+	return diagnosis_watch(session->diagnosis, &symptoms, err);
 }
 
 static bool tick(struct session *session, bool window_closed, GError **err)
 {
+	struct monitor *monitor = session->monitor;
 	struct recorder_progress progress;
 
-	if (!files_follow(session, err) || !names_watch(session, err) ||
-	    !read_status(session, err) || !diagnosis_watch(session, err) ||
-	    !experiments_advance(session, window_closed, err))
+	if (!follow_files(session, err) ||
+	    !names_watch(session->names, monitor_elapsed_ns(monitor), err) ||
+	    !monitor_read(monitor, err) || !diagnose(session, err) ||
+	    !experiments_follow(session->experiments, session->writer, window_closed, err) ||
+	    !begin_experiment(session, err))
 		return false;
-	runs_watch(session);
-	tracer_tick(session);
+	linger_watch(session->linger, monitor_now(monitor), monitor_status(monitor)->members);
+	tracer_tick(session->tracer, monitor_now(monitor), session->points,
+		    scheduler_state(session->scheduler).opens_at);
 	progress = progress_of(session);
 	if (session->observer.progress)
 		session->observer.progress(&progress, session->observer.data);
@@ -189,7 +378,7 @@ static bool tick(struct session *session, bool window_closed, GError **err)
 
 static uint64_t time_until(uint64_t moment)
 {
-	uint64_t now = session_clock();
+	uint64_t now = clock_now();
 
 	return moment > now ? moment - now : 0;
 }
@@ -197,17 +386,18 @@ static uint64_t time_until(uint64_t moment)
 /* The module wakes us when a window closes, so most experiments cost a single wake-up. */
 static int timeout_ms(const struct session *session)
 {
-	const struct experiments *experiments = &session->experiments;
+	struct scheduler_state plan = scheduler_state(session->scheduler);
 	uint64_t duration_ns = session->settings->duration_ns;
-	bool dozing = (experiments->running || session->agenda.waiting) &&
-		      !names_pending(session) && !session->tracer;
-	uint64_t wait_ns = dozing ? DOZING_NS : ALERT_NS;
+	bool running = experiments_running(session->experiments);
+	bool dozing = (running || plan.waiting) && !names_pending(session->names) &&
+		      !tracer_is_open(session->tracer);
+	uint64_t wait_ns = MIN(dozing ? DOZING_NS : ALERT_NS, plan.patience_ns);
 
-	wait_ns = MIN(wait_ns, slowdown_patience_ns(session));
-	if (experiments->running && !session->settings->end_to_end)
-		wait_ns = MIN(wait_ns, time_until(experiments->deadline));
+	if (running && !session->settings->end_to_end)
+		wait_ns = MIN(wait_ns, time_until(plan.deadline));
 	if (duration_ns)
-		wait_ns = MIN(wait_ns, time_until(session->started_at + duration_ns));
+		wait_ns = MIN(wait_ns,
+			      time_until(monitor_started_at(session->monitor) + duration_ns));
 	return (int)(wait_ns / NS_PER_MS) + 1;
 }
 
@@ -215,26 +405,27 @@ static bool follow(struct session *session, int stop_fd, GError **err)
 {
 	uint64_t duration_ns = session->settings->duration_ns;
 
-	while (!session->ending) {
+	while (!ending_of(session)) {
 		int timeout = timeout_ms(session);
 		struct pollfd watched[] = {
 			{ .fd = device_fd(session->device), .events = POLLIN | POLLPRI },
 			{ .fd = stop_fd, .events = POLLIN },
-			{ .fd = files_watch(session, &timeout), .events = POLLIN },
+			{ .fd = files_watch(session->files, &timeout), .events = POLLIN },
 		};
 
 		if (poll(watched, G_N_ELEMENTS(watched), timeout) < 0 && errno != EINTR)
 			return error_set(err, ERROR_FAILED, "can't wait for the module: %s",
 					 g_strerror(errno));
-		/* A Ctrl-C that kills the targets too has not let them finish. */
+		/* A Ctrl-C that kills the members too has not let them finish. */
 		if (watched[1].revents || watched[0].revents & POLLPRI)
 			break;
-		session->targets_exited = watched[0].revents & POLLHUP;
-		if (session->targets_exited)
+		session->members_exited = watched[0].revents & POLLHUP;
+		if (session->members_exited)
 			session->ending = RECORDER_EXITED;
 		else if (!tick(session, watched[0].revents & POLLIN, err))
 			return false;
-		if (!session->ending && duration_ns && session_elapsed(session) >= duration_ns)
+		if (!ending_of(session) && duration_ns &&
+		    monitor_elapsed_ns(session->monitor) >= duration_ns)
 			session->ending = RECORDER_TIMED_OUT;
 	}
 	return true;
@@ -246,61 +437,118 @@ static GError **unless_set(GError **first)
 	return *first ? NULL : first;
 }
 
+static bool write_ending(struct session *session, enum profile_terminal terminal, GError **err)
+{
+	const struct coz_status *status = monitor_status(session->monitor);
+	g_autoptr(GArray) late = object_sync_describe_new(session->sync);
+	uint64_t elapsed_ns = monitor_elapsed_ns(session->monitor);
+	struct profile_ending ending = {
+		.duration_ns = elapsed_ns,
+		.rested_ns = elapsed_ns - scheduler_state(session->scheduler).awake_ns,
+		.missed_members = status->missed_members,
+		.objects = (void *)late->data,
+		.nr_objects = late->len,
+		.warnings = messages_kept(session->messages),
+		.verdicts = caveats_all(session->caveats),
+		/* The module counts losses rather than writing records of them into the rings. */
+		.sampling.lost_event_count = status->lost_events,
+		.sampling.lost_samples_count = status->lost_samples,
+		.sampling.loss_counter_status = PROFILE_LOSS_AVAILABLE,
+		.sampling.loss_counter_value = status->lost_samples,
+		.sampling.terminal_status = terminal,
+	};
+
+	return samples_write_ending(session->samples, session->writer, ending, err);
+}
+
 /* Saves what there is, even after the error in *@first. */
 static void finish(struct session *session, GError **first)
 {
 	enum profile_terminal terminal = PROFILE_COMPLETE;
+	struct symptoms symptoms;
 
-	if (!read_status(session, unless_set(first)) ||
-	    !experiments_stop(session, unless_set(first)))
+	if (!monitor_read(session->monitor, unless_set(first)) ||
+	    !experiments_stop(session->experiments, session->writer, session->members_exited,
+			      unless_set(first)))
 		terminal = PROFILE_STOP_FAILED;
-	tracer_stop(session);
-	if (!samples_drain(session, unless_set(first)))
+	tracer_stop(session->tracer, monitor_now(session->monitor),
+		    monitor_status(session->monitor));
+	if (!samples_drain(session->samples, unless_set(first)))
 		terminal = PROFILE_DRAIN_FAILED;
 	if (!*first)
-		names_require(session, first);
-	diagnosis_relay_notices(session);
+		names_require(session->names, first);
+	relay_notices(session);
 
-	if (session->experiments.written) {
-		diagnosis_review(session);
-		bookends_write_ending(session, terminal, unless_set(first));
+	symptoms = symptoms_of(session);
+	if (experiments_written(session->experiments)) {
+		diagnosis_review(session->diagnosis, &symptoms);
+		write_ending(session, terminal, unless_set(first));
 	} else if (!*first) {
-		diagnosis_explain_empty(session, first);
+		diagnosis_explain_empty(session->settings, &symptoms, first);
 	}
+}
+
+static bool prepare(struct session *session, GError **err)
+{
+	const struct settings *settings = session->settings;
+
+	if (!named_add(session->named, session->points, settings->points, false, err) ||
+	    !named_add(session->named, session->points, settings->latencies, true, err))
+		return false;
+	if (settings->max_slowdown <= 0 && settings_max_slowdown(settings) > 0)
+		messages_note(session->messages,
+			      "slowing these processes by at most %g%%; to change that, give --max-slowdown PCT or none",
+			      settings_max_slowdown(settings));
+	if (!monitor_open(session->monitor, err))
+		return false;
+	if (!session->writer)
+		session->writer = profile_writer_open(settings->output, err);
+	return session->writer && tracer_open(session->tracer, err);
 }
 
 static void record(struct session *session, int stop_fd, GError **first)
 {
-	if (!points_init(session, first) || !slowdown_open(session, first))
-		return;
-	if (!session->writer)
-		session->writer = profile_writer_open(session->settings->output, first);
-	if (!session->writer || !tracer_open(session, first))
+	if (!prepare(session, first))
 		return;
 	if (session->target->launch ? start_launched(session, stop_fd, first) :
 				      start_attached(session, stop_fd, first)) {
 		follow(session, stop_fd, first);
 		finish(session, first);
 	}
-	diagnosis_relay_notices(session);
+	relay_notices(session);
+}
+
+/* Their faults are added to *@first, which may be set already. */
+static void close_outputs(struct session *session, GError **first)
+{
+	GError *of_profile = NULL, *of_trace = NULL;
+
+	session->lost_profile = !profile_writer_close(g_steal_pointer(&session->writer), &of_profile);
+	tracer_close(session->tracer, &of_trace);
+	error_join(first, of_profile);
+	error_join(first, of_trace);
 }
 
 struct session *recorder_open(const struct settings *settings, const struct recorder_target *target,
 			      const struct recorder_observer *observer, GError **err)
 {
 	struct session *session;
+	struct device *device;
 
 	for (size_t i = 0; i < target->nr_pids; i++)
 		if (!procfs_check_process(target->pids[i], err))
 			return NULL;
+	device = device_open(err);
+	if (!device)
+		return NULL;
 	session = g_new0(struct session, 1);
 	session->settings = settings;
 	session->target = target;
 	session->observer = *observer;
-	if (open_session(session, err))
-		return session;
-	g_free(session);
-	return NULL;
+	session->device = device;
+	make_stages(session);
+	make_loop(session);
+	return session;
 }
 
 uint32_t recorder_id(const struct session *session)
@@ -315,7 +563,7 @@ bool recorder_run(struct session *session, struct profile_writer *writer, int st
 
 	session->writer = writer;
 	record(session, stop_fd, &first);
-	outcome_close_outputs(session, &first);
+	close_outputs(session, &first);
 	*outcome = progress_of(session);
 	if (!first)
 		return true;
@@ -325,7 +573,9 @@ bool recorder_run(struct session *session, struct profile_writer *writer, int st
 
 void recorder_close(struct session *session, const GError *error)
 {
-	outcome_publish(session, error);
-	close_session(session);
-	g_free(session);
+	struct recorder_progress made = progress_of(session);
+
+	outcome_publish(session->device, session->settings->output, made.experiments,
+			made.elapsed_ns, error);
+	free_session(session);
 }

@@ -2,94 +2,63 @@
 #include "record/run_header.h"
 
 #include "profile/command.h"
-#include "record/samples.h"
-#include "members/members.h"
-#include "perfetto/tracer.h"
-#include "plan/checks.h"
 
-static bool write_startup(struct session *session, char *const *command, const unsigned int *digest,
-			  GError **err)
+struct run_header {
+	const struct settings *settings;
+	const struct members *members;
+	char **command;
+	bool has_digest;	/* in place of the arguments */
+	unsigned int digest;
+};
+
+struct run_header *run_header_new(const struct settings *settings, const struct members *members,
+				  const struct launch *launch)
 {
-	g_autoptr(GArray) objects = object_sync_describe_new(session->sync);
+	char **command = launch ? g_strdupv((char **)launch->command) : members_command(members);
+	struct run_header *header = g_new0(struct run_header, 1);
+
+	header->settings = settings;
+	header->members = members;
+	header->command = command;
+	if (settings->record_command || !*command)
+		return header;
+	header->has_digest = true;
+	header->digest = command_digest((const char *const *)command);
+	header->command = g_new0(char *, 2);
+	header->command[0] = launch ? g_strdup(*command) : members_program(members);
+	g_strfreev(command);
+	return header;
+}
+
+void run_header_free(struct run_header *header)
+{
+	if (header)
+		g_strfreev(header->command);
+	g_free(header);
+}
+
+char *const *run_header_command(const struct run_header *header)
+{
+	return header->command;
+}
+
+bool run_header_write(const struct run_header *header, struct object_sync *sync,
+		      struct profile_writer *writer, GError **err)
+{
+	g_autoptr(GArray) objects = object_sync_describe_new(sync);
+	const GArray *pids = members_named(header->members);
 	struct profile_startup startup = {
 		.timestamp_ns = (uint64_t)g_get_real_time() * 1000,
-		.command = (const char *const *)command,
-		.command_digest = digest,
-		.targets = (void *)session->targets->data,
-		.nr_targets = session->targets->len,
-		.settings = settings_to_json(session->settings),
+		.command = (const char *const *)header->command,
+		.command_digest = header->has_digest ? &header->digest : NULL,
+		.targets = (void *)pids->data,
+		.nr_targets = pids->len,
+		.settings = settings_to_json(header->settings),
 		.objects = (void *)objects->data,
 		.nr_objects = objects->len,
 	};
-	bool written = profile_write_startup(session->writer, &startup, err);
+	bool written = profile_write_startup(writer, &startup, err);
 
 	json_decref(startup.settings);
-	session->started_at = session_clock();
-	session->now = session->started_at;
-	tracer_note_startup(session, command);
 	return written;
-}
-
-bool bookends_write_startup(struct session *session, char *const *command, GError **err)
-{
-	g_autofree char *program = NULL;
-	unsigned int digest;
-
-	if (session->settings->record_command || !*command)
-		return write_startup(session, command, NULL, err);
-	program = session->target->launch ? g_strdup(*command) : targets_program(session);
-	digest = command_digest((const char *const *)command);
-	return write_startup(session, (char *[]){ program, NULL }, &digest, err);
-}
-
-/* The module counts losses rather than writing records of them into the rings. */
-static struct profile_sampling sampling_of(const struct session *session,
-					   enum profile_terminal terminal)
-{
-	const struct coz_status *status = &session->status;
-
-	return (struct profile_sampling){
-		.record_count = session->samples.read,
-		.sample_record_count = session->samples.read,
-		.lost_event_count = status->lost_events,
-		.lost_samples_count = status->lost_samples,
-		.loss_counter_status = PROFILE_LOSS_AVAILABLE,
-		.loss_counter_value = status->lost_samples,
-		.terminal_status = terminal,
-	};
-}
-
-/* A new list, ended by NULL, of the session's own strings. */
-static const char **list_warnings(const struct session *session)
-{
-	const char **list = g_new0(const char *, session->warnings->len + 1);
-
-	for (unsigned int i = 0; i < session->warnings->len; i++)
-		list[i] = session->warnings->pdata[i];
-	return list;
-}
-
-bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err)
-{
-	g_autoptr(GArray) late = object_sync_describe_new(session->sync);
-	g_autoptr(GArray) lines = samples_by_line(&session->samples);
-	g_autofree const char **warnings = list_warnings(session);
-	struct profile_ending ending = {
-		.duration_ns = session_elapsed(session),
-		.rested_ns = session_elapsed(session) - session->slowdown.awake_ns,
-		.stacks = session->samples.in_scope + session->samples.unreached,
-		.stacks_unreached = session->samples.unreached,
-		.missed_members = session->status.missed_members,
-		.objects = (void *)late->data,
-		.nr_objects = late->len,
-		.warnings = warnings,
-		.verdicts = verdicts_all(&session->verdicts),
-		.sampling = sampling_of(session, terminal),
-		.samples = (void *)lines->data,
-		.nr_samples = lines->len,
-	};
-
-	return profile_write_ending(session->writer, &ending, err) &&
-	       (!session->samples.set_aside ||
-		sample_file_write(session->samples.set_aside, session->writer, err));
 }

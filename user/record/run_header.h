@@ -1,12 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The records that open and close a run in the profile. */
+/* The record that opens a run in the profile. */
 #ifndef RECORD_RUN_HEADER_H
 #define RECORD_RUN_HEADER_H
 
-#include "record/session.h"
+#include "launch/launch.h"
+#include "members/members.h"
+#include "objects/object_sync.h"
+#include "profile/writer.h"
+#include "record/settings.h"
 
-/* Starts the session's clock too. Arguments are stored only if the settings ask for them. */
-bool bookends_write_startup(struct session *session, char *const *command, GError **err);
-bool bookends_write_ending(struct session *session, enum profile_terminal terminal, GError **err);
+struct run_header;
+
+/* Notes the command now. @launch is NULL for processes that were running. */
+struct run_header *run_header_new(const struct settings *settings, const struct members *members,
+				  const struct launch *launch);
+
+/* Takes NULL. */
+void run_header_free(struct run_header *header);
+
+/* As it is stored: with its arguments only if the settings ask for them. Ended by NULL. */
+char *const *run_header_command(const struct run_header *header);
+
+bool run_header_write(const struct run_header *header, struct object_sync *sync,
+		      struct profile_writer *writer, GError **err);
 
 #endif

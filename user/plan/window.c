@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/window.h"
+
+#include "plan/load.h"
+
+/* Below this a speedup shows too little to be worth a long window. */
+#define TELLING_PERCENT	25
+/* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
+#define MODEST_PART	(1.0 / 3)
+
+static bool prepare(struct window *window, const struct pace *pace, enum window_kind kind,
+		    struct choice choice)
+{
+	*window = (struct window){
+		.kind = kind,
+		.choice = choice,
+		.experiment.speedup = choice.speedup * WINDOW_PER_PERCENT,
+		.experiment.flags = kind == WINDOW_SLOWDOWN_CHECK ? COZ_EXPERIMENT_SLOWDOWN : 0,
+	};
+	return pace_choose(pace, choice.maturity, &window->experiment);
+}
+
+/* As budget_fit(), with @lowest in percent. */
+static bool fit(struct window *window, const struct budget *budget, unsigned int lowest,
+		double part)
+{
+	if (!budget)
+		return true;
+	if (!budget_fit(budget, &window->experiment, lowest * WINDOW_PER_PERCENT, part))
+		return false;
+	window->choice.speedup = window->experiment.speedup / WINDOW_PER_PERCENT;
+	return true;
+}
+
+bool window_plan_control(struct window *window, const struct pace *pace,
+			 const struct target *target)
+{
+	return prepare(window, pace, WINDOW_CONTROL, (struct choice){ .target = target });
+}
+
+bool window_plan_check(struct window *window, const struct pace *pace, const struct budget *budget)
+{
+	struct choice check = { .speedup = LOAD_CHECK_PERCENT };
+
+	return prepare(window, pace, WINDOW_SLOWDOWN_CHECK, check) &&
+	       fit(window, budget, check.speedup, 1);
+}
+
+bool window_plan_experiment(struct window *window, const struct pace *pace,
+			    const struct budget *budget, struct choice choice, bool keeps_speedup)
+{
+	unsigned int lowest = keeps_speedup ? choice.speedup : TELLING_PERCENT;
+
+	if (prepare(window, pace, WINDOW_EXPERIMENT, choice) &&
+	    fit(window, budget, lowest, MODEST_PART))
+		return true;
+	/* A shorter window may still fit. */
+	choice.maturity = 0;
+	lowest = keeps_speedup ? choice.speedup : WINDOW_STEP_PERCENT;
+	return prepare(window, pace, WINDOW_EXPERIMENT, choice) &&
+	       (fit(window, budget, lowest, MODEST_PART) || fit(window, budget, lowest, 1));
+}
+
+bool window_fits_twice(const struct window *window, const struct budget *budget)
+{
+	struct window both = *window;
+
+	both.experiment.deadline_ns *= 2;
+	return fit(&both, budget, both.choice.speedup, 1);
+}
+
+bool window_has_room(const struct window *window, const struct budget *budget, uint64_t beside_ns)
+{
+	return !budget ||
+	       budget_admits(budget, budget_need(budget, &window->experiment) + beside_ns);
+}
