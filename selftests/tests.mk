@@ -22,7 +22,14 @@ $(KSELFTEST)/kselftest_harness.h:
 	@scripts/setup tools
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(call test_helpers,unit) $(BUILD)/stages.a
-	$(call quiet,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+	$(call quiet,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ \
+		$(filter %.o,$^) $(filter %.a,$^) $(LIBRARY_LIBS)
+
+# It comes before the archive, and so takes the place of the real device.
+FAKE_DEVICE := $(call objects,selftests/fake/fake_device.c)
+$(FAKE_DEVICE): TEST_CFLAGS := -Wno-unused-parameter
+$(BUILD)/unit/recorder_test: $(FAKE_DEVICE)
+$(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettime
 
 # The module's own clock rules, compiled for user space.
 SIMULATION := $(call objects,kmod/clock.c kmod/meter.c $(addprefix selftests/simulation/,machine.c program.c))
