@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * --max-slowdown as the scheduler applies it, on a fake clock. The target has one thread that is
- * always in the selected line, and another that visits the point and takes all the pauses.
+ * The scheduler on a fake clock. The program has one thread that is always in the selected line,
+ * and another that visits the point and takes all the pauses.
  */
 #include "plan/scheduler.h"
 #include "slowdown.h"
@@ -129,10 +129,52 @@ static void test_a_bound_that_is_too_tight_runs_nothing(void)
 	g_assert_true(run->state.never_fits);
 }
 
+/* Gives the level that the mark has after one more second, with @hits at its present level. */
+static unsigned int tune_after(struct scheduler *scheduler, uint64_t second, uint64_t hits,
+			       bool may_skip_visits, unsigned int level)
+{
+	g_assert_true(scheduler_note_costs(scheduler, second * NS_PER_SECOND, NULL, NULL));
+	scheduler_note_hits(scheduler, 0, hits, false);
+	scheduler_tune_mark(scheduler, 0, may_skip_visits, &level);
+	return level;
+}
+
+static void test_a_mark_is_probed_at_a_moderate_rate(void)
+{
+	struct scheduler *scheduler = scheduler_new(&(struct scheduler_options){ 0 });
+
+	g_assert_cmpuint(tune_after(scheduler, 1, 256000, true, 0), ==, 2);
+	g_assert_cmpuint(tune_after(scheduler, 2, 1000, true, 2), ==, 2);
+	g_assert_cmpuint(tune_after(scheduler, 3, 10, true, 2), ==, 1);
+	g_assert_cmpuint(tune_after(scheduler, 4, 1000, false, 1), ==, 0);
+	scheduler_free(scheduler);
+}
+
+static void test_a_new_copy_loses_the_window(void)
+{
+	g_autofree struct run *run = g_new0(struct run, 1);
+	struct coz_result result = { .window = COZ_WINDOW_CLOSED, .tally.visits = { 20 } };
+	struct window_report report = { .result = &result, .binary = binary };
+
+	run->scheduler = scheduler_new(&(struct scheduler_options){ 0 });
+	scheduler_fix_target(run->scheduler, &line);
+	pass(run, 200, 0);
+	g_assert_nonnull(scheduler_next(run->scheduler));
+	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS, &binary);
+	g_assert_false(scheduler_gives_up(run->scheduler, &report.binary));
+	report.binary.count++;
+	g_assert_true(scheduler_gives_up(run->scheduler, &report.binary));
+	g_assert_false(scheduler_end_window(run->scheduler, &report));
+	g_assert_cmpstr(scheduler_state(run->scheduler).copied_path, ==, binary.path);
+	scheduler_free(run->scheduler);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/scheduler/bounded", test_the_bound_holds_and_the_run_goes_on);
 	g_test_add_func("/scheduler/too-tight", test_a_bound_that_is_too_tight_runs_nothing);
+	g_test_add_func("/scheduler/mark-levels", test_a_mark_is_probed_at_a_moderate_rate);
+	g_test_add_func("/scheduler/new-copy", test_a_new_copy_loses_the_window);
 	return g_test_run();
 }
