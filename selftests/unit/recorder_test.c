@@ -36,11 +36,11 @@ static void record(struct recording *made)
 {
 	const struct recorder_observer observer = { .warning = fail_on_warning };
 	const struct recorder_target target = { .pids = &(pid_t){ getppid() }, .nr_pids = 1 };
-	static char *points[] = { "main", NULL }, *binaries[2];
+	g_auto(GStrv) points = g_strsplit("main", " ", 0);
+	char *binaries[] = { program, NULL };
 	struct session *session;
 	bool succeeded;
 
-	binaries[0] = program;
 	made->settings.binary_scope = binaries;
 	made->settings.points = made->settings.end_to_end ? NULL : points;
 	made->settings.output = OUTPUT;
