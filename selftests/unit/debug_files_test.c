@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "symbols/dwarf/frame_index.h"
 #include "symbols/dwarf/line_index.h"
 #include "symbols/intern.h"
 #include "symbols/sorted.h"
@@ -74,12 +75,6 @@ static const struct shipping shippings[] = {
 	{ "dwz/sup", GCC, "cp program twin && dwz -5 -m common program twin", "*_sup*", true },
 };
 
-static bool offer_all(const char *file, void *text)
-{
-	g_string_append_printf(text, " %s", file);
-	return g_str_has_suffix(file, "main.c");
-}
-
 static void append_offsets(GString *text, GArray *offsets)
 {
 	for (unsigned int i = 0; i < offsets->len; i++)
@@ -87,24 +82,49 @@ static void append_offsets(GString *text, GArray *offsets)
 				       g_array_index(offsets, uint64_t, i));
 }
 
+/* Writes the files of the frames at @offset, outwards up to a line of main.c. Returns that file. */
+static const char *describe_place(struct frame_index *index, uint64_t offset, GString *text)
+{
+	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct source_frame));
+
+	frame_index_at(index, offset, frames);
+	for (unsigned int i = frames->len; i--;) {
+		struct location at = g_array_index(frames, struct source_frame, i).at;
+
+		if (!at.file)
+			continue;
+		g_string_append_printf(text, " %s", at.file);
+		if (g_str_has_suffix(at.file, "main.c")) {
+			g_string_append_printf(text, ":%u@%u\n", at.line, (unsigned int)offset);
+			return at.file;
+		}
+	}
+	return NULL;
+}
+
 /* The frames at each byte of code, and where a line is entered. NULL if it has no lines. */
 static char *describe(struct object *object)
 {
 	g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
-	struct line_index *index = object_lines(object, NULL);
-	struct location found = { 0 };
+	struct line_index *lines = line_index_new(object, NULL);
+	struct function_index *functions;
+	struct frame_index *frames;
+	const char *file = NULL;
 	GString *text;
 
-	if (!index)
+	if (!lines)
 		return NULL;
+	functions = function_index_new(object, object_debug_elf(object));
+	frames = frame_index_new(lines, functions);
 	text = g_string_new(NULL);
-	for (uint64_t offset = 0; offset < 0x4000; offset++) {
-		if (line_index_locate(index, offset, offer_all, text, &found))
-			g_string_append_printf(text, ":%u@%u\n", found.line, (unsigned int)offset);
-	}
-	line_index_entries(index, &(struct location){ found.file, 13 }, offsets);
+	for (uint64_t offset = 0; offset < 0x4000; offset++)
+		file = describe_place(frames, offset, text) ?: file;
+	line_index_entries(lines, &(struct location){ file, 13 }, offsets);
 	g_array_sort(offsets, sorted_compare);
 	append_offsets(text, offsets);
+	frame_index_free(frames);
+	function_index_free(functions);
+	line_index_free(lines);
 	return g_string_free(text, false);
 }
 
@@ -285,13 +305,15 @@ static void test_relative_paths(const void *compiler)
 	g_autofree char *command =
 		g_strconcat(compiler, " -fdebug-prefix-map=\"$PWD\"=./malloc", NULL);
 	static const char *const paths[] = { "main.c", "mix.h", "one/part.c", "two/part.c" };
+	struct line_index *lines;
 	struct object *object;
 	GPtrArray *files;
 
 	enter_new_folder();
 	fixture_build(command, "program");
 	object = fixture_open("program", NULL);
-	files = (GPtrArray *)line_index_files(object_lines(object, NULL));
+	lines = line_index_new(object, NULL);
+	files = (GPtrArray *)line_index_files(lines);
 	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
 		g_autofree char *path = g_strconcat("malloc/", paths[i], NULL);
 
@@ -299,6 +321,7 @@ static void test_relative_paths(const void *compiler)
 	}
 	for (unsigned int i = 0; i < files->len; i++)
 		g_assert_null(strstr(files->pdata[i], "malloc/malloc"));
+	line_index_free(lines);
 	object_free(object);
 }
 

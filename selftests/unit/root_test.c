@@ -25,11 +25,6 @@ static const struct need {
 	{ "/root/dwo", SPLIT, "x.dwo" },
 };
 
-static bool refuse_all(const char *file, void *data)
-{
-	return !file && data;
-}
-
 /* Whether all of root/bin/app's debug information can be read. */
 static bool is_whole(void)
 {
@@ -37,18 +32,20 @@ static bool is_whole(void)
 	struct object *object = object_open(open(path, O_RDONLY), path, "root", NULL);
 	struct line_index *index;
 	g_autofree char *notice = NULL;
-	struct location found;
+	bool is_read;
 
 	g_assert_cmpstr(object_path(object), ==, "/bin/app");
 	/* As /proc/PID/root goes when the process does. */
 	g_assert_no_errno(rename("root", "gone"));
-	index = object_lines(object, NULL);
-	for (uint64_t offset = 0; index && offset < 0x2000; offset++)
-		line_index_locate(index, offset, refuse_all, NULL, &found);
+	index = line_index_new(object, NULL);
+	for (unsigned int i = 0; index && i < line_index_nr_units(index); i++)
+		line_index_tree(index, i);
 	notice = object_take_notice(object);
+	is_read = index && !notice;
+	line_index_free(index);
 	object_free(object);
 	g_assert_no_errno(rename("gone", "root"));
-	return index && !notice;
+	return is_read;
 }
 
 static void assert_never_opened(const char *path)

@@ -29,7 +29,7 @@ static void examine(struct object *object, struct object_checkup *checkup)
 {
 	g_autoptr(GArray) rows = unwind_rows(object);
 	g_autoptr(GError) error = NULL;
-	const struct line_index *lines = object_lines(object, &error);
+	struct line_index *lines = line_index_new(object, &error);
 	char *notice;
 
 	checkup->build_id = g_strdup(object_build_id(object));
@@ -46,6 +46,7 @@ static void examine(struct object *object, struct object_checkup *checkup)
 		g_ptr_array_add(checkup->notes,
 				g_strdup_printf("%s has no unwind data. Build it with -fasynchronous-unwind-tables, or with frame pointers.",
 						object_path(object)));
+	line_index_free(lines);
 }
 
 /* Takes over @fd. */

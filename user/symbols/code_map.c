@@ -18,6 +18,8 @@ struct code_map {
 	const struct binary *binary;
 	struct function_index *functions;
 	struct function_index *quick_functions;	/* kept if it comes into scope: frames borrow them */
+	struct line_index *lines;
+	GError *lines_error;
 	struct frame_index *frames;
 };
 
@@ -44,6 +46,8 @@ void code_map_free(struct code_map *map)
 {
 	leave_binary(map);
 	frame_index_free(map->frames);
+	line_index_free(map->lines);
+	g_clear_error(&map->lines_error);
 	function_index_free(map->functions);
 	function_index_free(map->quick_functions);
 	object_free(map->object);
@@ -93,7 +97,11 @@ bool code_map_is_named(const struct code_map *map, const char *lib)
 
 struct line_index *code_map_lines(struct code_map *map, GError **err)
 {
-	return object_lines(map->object, err);
+	if (!map->lines && !map->lines_error)
+		map->lines = line_index_new(map->object, &map->lines_error);
+	if (map->lines_error)
+		g_propagate_error(err, g_error_copy(map->lines_error));
+	return map->lines;
 }
 
 const struct function_index *code_map_functions(struct code_map *map)

@@ -185,24 +185,27 @@ static bool find_usdt(const GArray *entries, const char *spec, GArray *sites, GE
 			 list);
 }
 
-static bool find_line(const GArray *entries, const char *spec, GArray *sites, GError **err)
+static bool find_line(struct symbolizer *symbolizer, const GArray *entries, const char *spec,
+		      GArray *sites, GError **err)
 {
 	g_autoptr(GPtrArray) indexes = g_ptr_array_new();
 	struct location location;
 
 	for (unsigned int i = 0; i < entries->len; i++) {
-		struct line_index *index = object_lines(entry_at(entries, i)->object, NULL);
+		struct line_index *index =
+			symbolizer_lines(symbolizer, entry_at(entries, i)->id, NULL);
 
 		if (index)
 			g_ptr_array_add(indexes, index);
 	}
 	if (entries->len && !indexes->len)
-		return object_lines(entry_at(entries, 0)->object, err);
+		return symbolizer_lines(symbolizer, entry_at(entries, 0)->id, err);
 	if (!line_spec_resolve(spec, indexes, NULL, LINE_TO_PROBE, &location, err))
 		return false;
 	for (unsigned int i = 0; i < entries->len; i++) {
 		g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
-		struct line_index *index = object_lines(entry_at(entries, i)->object, NULL);
+		struct line_index *index =
+			symbolizer_lines(symbolizer, entry_at(entries, i)->id, NULL);
 
 		if (index)
 			line_index_entries(index, &location, offsets);
@@ -214,7 +217,8 @@ static bool find_line(const GArray *entries, const char *spec, GArray *sites, GE
 			 location.file, location.line);
 }
 
-static bool find(const GArray *entries, const char *spec, GArray *sites, GError **err)
+static bool find(struct symbolizer *symbolizer, const GArray *entries, const char *spec,
+		 GArray *sites, GError **err)
 {
 	g_autofree char *lib = NULL;
 	g_autofree char *rest = spec_without_lib(spec, &lib);
@@ -230,7 +234,7 @@ static bool find(const GArray *entries, const char *spec, GArray *sites, GError 
 	case SPEC_USDT:
 		return find_usdt(named, rest, sites, err);
 	case SPEC_LINE:
-		return find_line(named, rest, sites, err);
+		return find_line(symbolizer, named, rest, sites, err);
 	case SPEC_OFFSET:
 		return find_offset(named, rest, sites, err);
 	default:
@@ -243,7 +247,7 @@ GArray *probe_sites_find(struct symbolizer *symbolizer, const char *spec, GError
 	g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct probe_site));
 	g_autoptr(GArray) entries = symbolizer_entries(symbolizer);
 
-	return find(entries, spec, sites, err) ? g_array_ref(sites) : NULL;
+	return find(symbolizer, entries, spec, sites, err) ? g_array_ref(sites) : NULL;
 }
 
 GArray *probe_sites_in_object(struct symbolizer *symbolizer, uint32_t id, const char *spec)
@@ -254,7 +258,7 @@ GArray *probe_sites_in_object(struct symbolizer *symbolizer, uint32_t id, const 
 
 	if (entry.object) {
 		g_array_append_val(entries, entry);
-		find(entries, spec, sites, NULL);
+		find(symbolizer, entries, spec, sites, NULL);
 	}
 	return sites;
 }

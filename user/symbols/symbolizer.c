@@ -122,6 +122,11 @@ struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t i
 	return map ? code_map_object(map) : NULL;
 }
 
+struct line_index *symbolizer_lines(struct symbolizer *symbolizer, uint32_t id, GError **err)
+{
+	return code_map_lines(map_of(symbolizer, id), err);
+}
+
 GArray *symbolizer_entries(const struct symbolizer *symbolizer)
 {
 	GArray *entries = g_array_new(false, false, sizeof(struct symbolizer_entry));

@@ -47,6 +47,9 @@ GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 /* NULL if nothing was added as @id. */
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
 
+/* The lines of the object @id, which must be there, in scope or not. Or why it has none. */
+struct line_index *symbolizer_lines(struct symbolizer *symbolizer, uint32_t id, GError **err);
+
 /* An object with its number, for those who search the whole symbolizer. */
 struct symbolizer_entry {
 	uint32_t id;

@@ -49,7 +49,7 @@ static bool perform(enum task task, char **argv)
 	if (task == LIBDW)
 		return read_with_libdw(argv[3]);
 	object = open_program(argv[1], dirs);
-	return object && object_debug_elf(object) && object_lines(object, NULL);
+	return object && object_debug_elf(object) && line_index_new(object, NULL);
 }
 
 static double seconds_of(struct timeval time)

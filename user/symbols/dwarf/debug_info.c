@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "symbols/dwarf/debug_search.h"
 #include "symbols/dwarf/split_unit.h"
 
 /* An ELF file whose DWARF holds nothing. */
@@ -17,8 +16,8 @@ struct blank_image {
 };
 
 struct debug_info {
-	struct object *object;
-	const char *const *dirs;
+	struct debug_subject subject;
+	struct notices *notices;
 	struct elf_file *separate;
 	bool opened;
 	Dwarf *dwarf;
@@ -37,7 +36,7 @@ static void fail(struct debug_info *info, char *text)
 {
 	g_free(info->failure);
 	info->failure = text;
-	object_add_notice(info->object, g_strdup(text));
+	notices_add(info->notices, g_strdup(text));
 }
 
 /* Whether a section that lines depend on is compressed, by a method other than @except. */
@@ -57,21 +56,21 @@ static bool is_compressed(Elf *elf, uint32_t except)
 	return false;
 }
 
-struct debug_info *debug_info_new(struct object *object, const char *const *dirs)
+struct debug_info *debug_info_new(const struct debug_subject *subject, struct notices *notices)
 {
 	struct debug_info *info = g_new0(struct debug_info, 1);
-	bool has_lines = debug_search_has_lines(object_elf(object));
+	bool has_lines = debug_search_has_lines(subject->elf);
 	g_autofree char *fault = NULL;
 
-	info->object = object;
-	info->dirs = dirs;
+	info->subject = *subject;
+	info->notices = notices;
 	info->closed_sections = g_ptr_array_new_with_free_func(g_free);
-	if (has_lines && !is_compressed(object_elf(object), ELFCOMPRESS_ZLIB))
+	if (has_lines && !is_compressed(subject->elf, ELFCOMPRESS_ZLIB))
 		return info;
-	info->separate = debug_search_separate(object, dirs, &fault);
+	info->separate = debug_search_separate(subject, &fault);
 	if (fault && !has_lines)
 		fail(info, g_strdup_printf("%s has no debug information, and %s. Install the debug file of this very build, or name its folder with --debug-dir.",
-					   object_path(object), fault));
+					   subject->path, fault));
 	return info;
 }
 
@@ -117,12 +116,12 @@ Elf *debug_info_separate(const struct debug_info *info)
 
 static Elf *holder(const struct debug_info *info)
 {
-	return debug_info_separate(info) ?: object_elf(info->object);
+	return debug_info_separate(info) ?: info->subject.elf;
 }
 
 static const char *holder_path(const struct debug_info *info)
 {
-	return info->separate ? info->separate->path : object_path(info->object);
+	return info->separate ? info->separate->path : info->subject.path;
 }
 
 static bool holds_strings(const char *name)
@@ -218,7 +217,7 @@ static void add_shared(struct debug_info *info)
 	if (size <= 0)
 		return;
 	build_id = elf_file_format_id(bytes, size);
-	info->shared = debug_search_shared(info->object, info->dirs, info->separate, name,
+	info->shared = debug_search_shared(&info->subject, info->separate, name,
 					   build_id, &fault);
 	if (info->shared) {
 		info->shared_dwarf = begin_whole(info, info->shared->elf);
@@ -227,10 +226,11 @@ static void add_shared(struct debug_info *info)
 	if (info->shared_dwarf)
 		dwarf_setalt(info->shared_dwarf, blank_dwarf(info));
 	else
-		object_add_notice(info->object,
-				  g_strdup_printf("%s needs the dwz file %s, but %s. Inlined functions may lack names, and source files their folders. Install it, or name its folder with --debug-dir.",
-						  object_path(info->object), name,
-						  fault ?: "it is missing"));
+		notices_add(
+			info->notices,
+			g_strdup_printf(
+				"%s needs the dwz file %s, but %s. Inlined functions may lack names, and source files their folders. Install it, or name its folder with --debug-dir.",
+				info->subject.path, name, fault ?: "it is missing"));
 	dwarf_setalt(info->dwarf, info->shared_dwarf ?: blank_dwarf(info));
 }
 
@@ -244,14 +244,16 @@ Dwarf *debug_info_dwarf(struct debug_info *info)
 		add_shared(info);
 	else if (is_compressed(holder(info), 0))
 		fail(info, g_strdup_printf("%s has debug information that libdw can't decompress (%s). Copy %s into a folder with objcopy --decompress-debug-sections, and name the folder with --debug-dir.",
-					   object_path(info->object),
+					   info->subject.path,
 					   is_compressed(holder(info), ELFCOMPRESS_ZLIB) ?
 					   "zstd needs elfutils 0.189" : "it is damaged",
 					   holder_path(info)));
 	if (info->dwarf && elf_file_section(holder(info), ".debug_sup"))
-		object_add_notice(info->object,
-				  g_strdup_printf("%s keeps names in a .debug_sup file, which is not read. Run dwz without --dwarf-5.",
-						  object_path(info->object)));
+		notices_add(
+			info->notices,
+			g_strdup_printf(
+				"%s keeps names in a .debug_sup file, which is not read. Run dwz without --dwarf-5.",
+				info->subject.path));
 	return info->dwarf;
 }
 
@@ -264,7 +266,7 @@ static bool join_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_
 
 	if (dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL))
 		return false;
-	file = debug_search_split(info->object, info->dirs, info->separate,
+	file = debug_search_split(&info->subject, info->separate,
 				  split_unit_build_dir(skeleton), split_unit_name(skeleton), id);
 	joined = file && split_unit_join(skeleton, file->fd, split);
 	elf_file_free(file);
@@ -284,16 +286,18 @@ bool debug_info_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_D
 	if (join_split_unit(info, skeleton, split))
 		return true;
 	if (!info->lacks_split_units)
-		object_add_notice(info->object,
-				  g_strdup_printf("%s needs .dwo files, but %s is missing, unreadable or from another build. Inlined code won't count for the lines that call it. Restore the .dwo files, name their folder with --debug-dir, or build without -gsplit-dwarf.",
-						  object_path(info->object), as_built));
+		notices_add(
+			info->notices,
+			g_strdup_printf(
+				"%s needs .dwo files, but %s is missing, unreadable or from another build. Inlined code won't count for the lines that call it. Restore the .dwo files, name their folder with --debug-dir, or build without -gsplit-dwarf.",
+				info->subject.path, as_built));
 	info->lacks_split_units = true;
 	return false;
 }
 
 void debug_info_explain(const struct debug_info *info, GError **err)
 {
-	const char *path = object_path(info->object);
+	const char *path = info->subject.path;
 
 	if (!debug_search_has_lines(holder(info)) && !info->failure)
 		error_set(err, ERROR_NOT_FOUND,

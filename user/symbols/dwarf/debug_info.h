@@ -3,12 +3,16 @@
 #ifndef SYMBOLS_DWARF_DEBUG_INFO_H
 #define SYMBOLS_DWARF_DEBUG_INFO_H
 
-#include "symbols/elf/object.h"
+#include <elfutils/libdw.h>
+#include <glib.h>
+
+#include "symbols/dwarf/debug_search.h"
+#include "symbols/notices.h"
 
 struct debug_info;
 
-/* Finds the separate debug file, if @object needs one. @dirs is borrowed, and may be NULL. */
-struct debug_info *debug_info_new(struct object *object, const char *const *dirs);
+/* Finds the separate debug file, if @subject needs one. @notices is borrowed. */
+struct debug_info *debug_info_new(const struct debug_subject *subject, struct notices *notices);
 void debug_info_free(struct debug_info *info);
 
 /* Closes its files. From now on .dwo files are looked for under @root. Takes a NULL @info. */

@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <glib.h>
 #include <string.h>
 
 #include "symbols/dwarf/debug_server.h"
@@ -144,42 +145,41 @@ static void try_root(struct search *search, const struct root *root, const char 
 	try_path(search, root, g_build_filename(SYSTEM_DIR, home, search->link, NULL));
 }
 
-static char *home_of(const struct object *object)
+static char *home_of(const struct debug_subject *subject)
 {
-	g_autofree char *path = g_canonicalize_filename(object_path(object), NULL);
+	g_autofree char *path = g_canonicalize_filename(subject->path, NULL);
 
 	return g_path_get_dirname(path);
 }
 
-struct elf_file *debug_search_separate(const struct object *object, const char *const *dirs,
-				       char **fault)
+struct elf_file *debug_search_separate(const struct debug_subject *subject, char **fault)
 {
 	struct search search = {
-		.build_id = object_build_id(object),
-		.stripped = object_elf(object),
+		.build_id = subject->build_id,
+		.stripped = subject->elf,
 	};
-	g_autofree char *home = home_of(object);
-	g_autofree char *name = g_path_get_basename(object_path(object));
+	g_autofree char *home = home_of(subject);
+	g_autofree char *name = g_path_get_basename(subject->path);
 
 	search.link = dwelf_elf_gnu_debuglink(search.stripped, &search.crc);
-	for (; dirs && *dirs; dirs++)
+	for (const char *const *dirs = subject->dirs; dirs && *dirs; dirs++)
 		try_given_dir(&search, *dirs, home, name);
-	for (struct root *const *root = object_roots(object); *root; root++)
+	for (struct root *const *root = subject->roots; *root; root++)
 		try_root(&search, *root, home);
 	try_build_id(&search, NULL, SYSTEM_DIR);
 	return finish(&search, fault);
 }
 
-struct elf_file *debug_search_installed(const struct object *object, const char *const *dirs)
+struct elf_file *debug_search_installed(const struct debug_subject *subject)
 {
 	struct search search = {
-		.build_id = object_build_id(object),
-		.stripped = object_elf(object),
+		.build_id = subject->build_id,
+		.stripped = subject->elf,
 	};
 
-	for (; dirs && *dirs; dirs++)
+	for (const char *const *dirs = subject->dirs; dirs && *dirs; dirs++)
 		try_build_id(&search, NULL, *dirs);
-	try_build_id(&search, object_roots(object)[0], SYSTEM_DIR);
+	try_build_id(&search, subject->roots[0], SYSTEM_DIR);
 	try_build_id(&search, NULL, SYSTEM_DIR);
 	g_free(search.fault);
 	return search.found;
@@ -191,10 +191,10 @@ static char *resolve(const char *dir, const char *name)
 }
 
 /* A path in the DWARF means what it does where that was found, or else where the object is. */
-static void try_reference(struct search *search, const struct object *object,
+static void try_reference(struct search *search, const struct debug_subject *subject,
 			  const struct elf_file *separate, const char *name)
 {
-	g_autofree char *home = home_of(object);
+	g_autofree char *home = home_of(subject);
 
 	if (separate) {
 		g_autofree char *path = separate->fd < 0 ? g_strdup(separate->path) :
@@ -203,7 +203,7 @@ static void try_reference(struct search *search, const struct object *object,
 
 		try_path(search, separate->root, resolve(dir, name));
 	}
-	for (struct root *const *root = object_roots(object); *root; root++)
+	for (struct root *const *root = subject->roots; *root; root++)
 		try_path(search, *root, resolve(home, name));
 }
 
@@ -218,21 +218,21 @@ static void try_shared_in(struct search *search, const char *dir, const char *na
 		try_below(search, dir, tail);
 }
 
-struct elf_file *debug_search_shared(const struct object *object, const char *const *dirs,
+struct elf_file *debug_search_shared(const struct debug_subject *subject,
 				     const struct elf_file *separate, const char *name,
 				     const char *build_id, char **fault)
 {
 	struct search search = { .build_id = build_id };
 
-	for (; dirs && *dirs; dirs++)
+	for (const char *const *dirs = subject->dirs; dirs && *dirs; dirs++)
 		try_shared_in(&search, *dirs, name);
-	try_reference(&search, object, separate, name);
-	try_build_id(&search, object_roots(object)[0], SYSTEM_DIR);
+	try_reference(&search, subject, separate, name);
+	try_build_id(&search, subject->roots[0], SYSTEM_DIR);
 	try_shared_in(&search, SYSTEM_DIR, name);
 	return finish(&search, fault);
 }
 
-struct elf_file *debug_search_split(const struct object *object, const char *const *dirs,
+struct elf_file *debug_search_split(const struct debug_subject *subject,
 				    const struct elf_file *separate, const char *build_dir,
 				    const char *name, uint64_t id)
 {
@@ -240,12 +240,12 @@ struct elf_file *debug_search_split(const struct object *object, const char *con
 	g_autofree char *base = g_path_get_basename(name);
 	g_autofree char *as_built = resolve(build_dir, name);
 
-	for (; dirs && *dirs; dirs++) {
+	for (const char *const *dirs = subject->dirs; dirs && *dirs; dirs++) {
 		try_below(&search, *dirs, name);
 		try_below(&search, *dirs, base);
 	}
-	try_reference(&search, object, separate, name);
-	try_reference(&search, object, separate, as_built);
+	try_reference(&search, subject, separate, name);
+	try_reference(&search, subject, separate, as_built);
 	g_free(search.fault);
 	return search.found;
 }

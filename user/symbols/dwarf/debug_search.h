@@ -4,27 +4,34 @@
 #define SYMBOLS_DWARF_DEBUG_SEARCH_H
 
 #include "symbols/elf/elf_file.h"
-#include "symbols/elf/object.h"
+
+/* The object whose debug files are wanted. All of this is borrowed. */
+struct debug_subject {
+	Elf *elf;
+	const char *path;
+	const char *build_id;		/* may be NULL */
+	struct root *const *roots;	/* where its paths may be looked up, ended by NULL */
+	const char *const *dirs;	/* the user's folders, likewise; may be NULL */
+};
 
 /*
  * These return NULL if no file fits. *@fault, to be freed, then says why the first that was met
- * was refused, or is NULL if none was met. @dirs may be NULL.
+ * was refused, or is NULL if none was met.
  */
 
-/* The separate debug file of @object. */
-struct elf_file *debug_search_separate(const struct object *object, const char *const *dirs,
-				       char **fault);
+/* The separate debug file of @subject. */
+struct elf_file *debug_search_separate(const struct debug_subject *subject, char **fault);
 
 /* The same, but only by build ID and on this machine, which is quick. */
-struct elf_file *debug_search_installed(const struct object *object, const char *const *dirs);
+struct elf_file *debug_search_installed(const struct debug_subject *subject);
 
 /* The dwz file with @build_id, which the DWARF calls @name. @separate holds that, or is NULL. */
-struct elf_file *debug_search_shared(const struct object *object, const char *const *dirs,
+struct elf_file *debug_search_shared(const struct debug_subject *subject,
 				     const struct elf_file *separate, const char *name,
 				     const char *build_id, char **fault);
 
 /* The .dwo file with the unit @id, which was built as @name in @build_dir. */
-struct elf_file *debug_search_split(const struct object *object, const char *const *dirs,
+struct elf_file *debug_search_split(const struct debug_subject *subject,
 				    const struct elf_file *separate, const char *build_dir,
 				    const char *name, uint64_t id);
 

@@ -3,7 +3,6 @@
 
 #include <dwarf.h>
 
-#include "symbols/dwarf/debug_info.h"
 #include "symbols/dwarf/line_entry.h"
 #include "symbols/sorted.h"
 #include "symbols/spans.h"
@@ -19,7 +18,6 @@ struct unit_span {
 };
 
 struct line_index {
-	struct debug_info *debug;
 	GArray *units;		/* struct indexed_unit */
 	GArray *spans;		/* struct unit_span, sorted; clang writes no .debug_aranges */
 	GPtrArray *files;
@@ -48,10 +46,10 @@ static void add_unit(struct line_index *index, struct unit *unit, GHashTable *fi
 	g_array_append_val(index->units, indexed);
 }
 
-static void read_units(struct line_index *index, const struct object *object)
+static void read_units(struct line_index *index, struct object *object)
 {
 	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-	Dwarf *dwarf = debug_info_dwarf(index->debug);
+	Dwarf *dwarf = object_dwarf(object);
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
 
@@ -65,20 +63,18 @@ static void read_units(struct line_index *index, const struct object *object)
 	g_array_sort(index->spans, sorted_compare);
 }
 
-struct line_index *line_index_new(const struct object *object, struct debug_info *debug,
-				  GError **err)
+struct line_index *line_index_new(struct object *object, GError **err)
 {
 	struct line_index *index = g_new0(struct line_index, 1);
 
 	index->units = g_array_new(false, false, sizeof(struct indexed_unit));
 	index->spans = g_array_new(false, false, sizeof(struct unit_span));
 	index->files = g_ptr_array_new();
-	index->debug = debug;
 	read_units(index, object);
 	if (index->units->len)
 		return index;
 	line_index_free(index);
-	debug_info_explain(debug, err);
+	object_explain_no_lines(object, err);
 	return NULL;
 }
 
@@ -136,41 +132,6 @@ int line_index_unit_at(const struct line_index *index, uint64_t offset, uint64_t
 	const struct unit_span *span = spans_find(index->spans, offset, end);
 
 	return span ? (int)span->unit : -1;
-}
-
-static struct indexed_unit *unit_holding(const struct line_index *index, uint64_t offset)
-{
-	int i = sorted_find(index->spans, offset);
-	const struct unit_span *span;
-
-	if (i < 0)
-		return NULL;
-	span = &g_array_index(index->spans, struct unit_span, i);
-	return offset < span->span.end ? unit_at(index, span->unit) : NULL;
-}
-
-bool line_index_locate(struct line_index *index, uint64_t offset,
-		       bool (*wanted)(const char *file, void *data), void *data,
-		       struct location *found)
-{
-	struct indexed_unit *indexed = unit_holding(index, offset);
-	const struct instance *call;
-	const struct row *row;
-
-	if (!indexed)
-		return false;
-	row = unit_row_at(indexed->unit, offset);
-	if (row && wanted(row->file, data)) {
-		*found = (struct location){ row->file, row->line };
-		return true;
-	}
-	for (call = inline_tree_at(tree_of(indexed), offset); call; call = call->caller) {
-		if (call->call_file && wanted(call->call_file, data)) {
-			*found = (struct location){ call->call_file, call->call_line };
-			return true;
-		}
-	}
-	return false;
 }
 
 /* The next unit from *@i on that names @file, or NULL. */

@@ -5,7 +5,7 @@
 
 #include "symbols/dwarf/inline_tree.h"
 
-struct debug_info;
+struct line_index;
 
 /* A source line. @file is normalised and interned, in arguments too. */
 struct location {
@@ -18,21 +18,12 @@ enum line_use {
 	LINE_TO_PROBE,		/* needs the beginning of a statement, or an inlined call */
 };
 
-/* Use object_lines(), which does this once. */
-struct line_index *line_index_new(const struct object *object, struct debug_info *debug,
-				  GError **err);
+/* @object is borrowed. If it has no lines, the error names the cause and the remedy. */
+struct line_index *line_index_new(struct object *object, GError **err);
 void line_index_free(struct line_index *index);
 
 /* The paths of the files that have code. */
 const GPtrArray *line_index_files(const struct line_index *index);
-
-/*
- * Offers @wanted the file of the line at @offset, then that of each call site that the code was
- * inlined at, outwards. The first line whose file it accepts goes to @found.
- */
-bool line_index_locate(struct line_index *index, uint64_t offset,
-		       bool (*wanted)(const char *file, void *data), void *data,
-		       struct location *found);
 
 /* The units are numbered from 0. A unit's tree is read at the first call. */
 unsigned int line_index_nr_units(const struct line_index *index);

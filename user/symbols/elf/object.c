@@ -8,9 +8,6 @@
 
 #include "base/error.h"
 #include "symbols/dwarf/debug_info.h"
-#include "symbols/dwarf/debug_search.h"
-#include "symbols/dwarf/line_index.h"
-#include "symbols/elf/elf_file.h"
 
 struct segment {
 	uint64_t address;
@@ -30,10 +27,7 @@ struct object {
 	GArray *segments;	/* those that hold code */
 	const char *const *debug_dirs;
 	struct debug_info *debug;	/* NULL until needed */
-	GPtrArray *notices;
-	unsigned int notices_taken;
-	struct line_index *lines;
-	GError *lines_error;
+	struct notices *notices;
 };
 
 static bool refuse_file(const struct object *object, const char *cause, GError **err)
@@ -122,7 +116,7 @@ struct object *object_open(int fd, const char *path, const char *root, GError **
 	object->fd = fd;
 	place(object, path, root);
 	object->segments = g_array_new(false, false, sizeof(struct segment));
-	object->notices = g_ptr_array_new_with_free_func(g_free);
+	object->notices = notices_new();
 	if (read_headers(object, err))
 		return object;
 	object_free(object);
@@ -133,10 +127,8 @@ void object_free(struct object *object)
 {
 	if (!object)
 		return;
-	line_index_free(object->lines);
-	g_clear_error(&object->lines_error);
 	debug_info_free(object->debug);
-	g_ptr_array_unref(object->notices);
+	notices_free(object->notices);
 	elf_end(object->elf);
 	if (object->fd >= 0)
 		close(object->fd);
@@ -227,10 +219,19 @@ void object_look_in(struct object *object, const char *const *debug_dirs)
 	object->debug_dirs = debug_dirs;
 }
 
+static struct debug_subject subject_of(const struct object *object)
+{
+	return (struct debug_subject){
+		object->elf, object->path, object->build_id, object->roots, object->debug_dirs
+	};
+}
+
 static struct debug_info *debug_of(struct object *object)
 {
+	struct debug_subject subject = subject_of(object);
+
 	if (!object->debug)
-		object->debug = debug_info_new(object, object->debug_dirs);
+		object->debug = debug_info_new(&subject, object->notices);
 	return object->debug;
 }
 
@@ -250,7 +251,9 @@ Elf *object_debug_elf(struct object *object)
 
 struct elf_file *object_open_installed_debug(const struct object *object)
 {
-	return debug_search_installed(object, object->debug_dirs);
+	struct debug_subject subject = subject_of(object);
+
+	return debug_search_installed(&subject);
 }
 
 Dwarf *object_dwarf(struct object *object)
@@ -258,26 +261,17 @@ Dwarf *object_dwarf(struct object *object)
 	return debug_info_dwarf(debug_of(object));
 }
 
+void object_explain_no_lines(struct object *object, GError **err)
+{
+	debug_info_explain(debug_of(object), err);
+}
+
 void object_add_notice(struct object *object, char *text)
 {
-	if (g_ptr_array_find_with_equal_func(object->notices, text, g_str_equal, NULL))
-		g_free(text);
-	else
-		g_ptr_array_add(object->notices, text);
+	notices_add(object->notices, text);
 }
 
 char *object_take_notice(struct object *object)
 {
-	if (object->notices_taken == object->notices->len)
-		return NULL;
-	return g_strdup(object->notices->pdata[object->notices_taken++]);
-}
-
-struct line_index *object_lines(struct object *object, GError **err)
-{
-	if (!object->lines && !object->lines_error)
-		object->lines = line_index_new(object, debug_of(object), &object->lines_error);
-	if (object->lines_error)
-		g_propagate_error(err, g_error_copy(object->lines_error));
-	return object->lines;
+	return notices_take(object->notices);
 }

@@ -14,7 +14,6 @@
 #include "symbols/spans.h"
 
 struct object;
-struct line_index;
 
 /*
  * Reads the headers only. Takes over @fd, even on failure. @path is for messages and scopes;
@@ -69,13 +68,13 @@ Dwarf_Die object_unit_root(const struct object *object, Dwarf_Die unit);
 /* From the object or its debug file, with its dwz file set. NULL if there is none. */
 Dwarf *object_dwarf(struct object *object);
 
+/* For when no line could be read from that: names the cause and the remedy. */
+void object_explain_no_lines(struct object *object, GError **err);
+
 /* Something to tell the user, once. Takes over @text, and drops it if it was added before. */
 void object_add_notice(struct object *object, char *text);
 
 /* The next notice not yet taken, to be freed by the caller, or NULL. */
 char *object_take_notice(struct object *object);
-
-/* Built at the first call. A failure is remembered too, and names the cause and the remedy. */
-struct line_index *object_lines(struct object *object, GError **err);
 
 #endif
