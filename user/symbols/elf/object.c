@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/debug_info.h"
 
 struct segment {
 	uint64_t address;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/debug_info.h"
 
 #include <elfutils/libdwelf.h>
 #include <stddef.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "symbols/dwarf/split_unit.h"
+#include "symbols/elf/split_unit.h"
 
 /* An ELF file whose DWARF holds nothing. */
 struct blank_image {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/dwarf/debug_search.h"
+#include "symbols/elf/debug_search.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <glib.h>
 #include <string.h>
 
-#include "symbols/dwarf/debug_server.h"
+#include "symbols/elf/debug_server.h"
 
 #define SYSTEM_DIR "/usr/lib/debug"
 

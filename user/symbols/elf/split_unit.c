@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/dwarf/split_unit.h"
+#include "symbols/elf/split_unit.h"
 
 #include <dwarf.h>
 #include <glib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where debug files are kept, and whether one belongs to an object. */
-#ifndef SYMBOLS_DWARF_DEBUG_SEARCH_H
-#define SYMBOLS_DWARF_DEBUG_SEARCH_H
+#ifndef SYMBOLS_ELF_DEBUG_SEARCH_H
+#define SYMBOLS_ELF_DEBUG_SEARCH_H
 
 #include "symbols/elf/elf_file.h"
 

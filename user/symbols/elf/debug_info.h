@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An object's DWARF, from whichever files hold it. What can't be read becomes a notice. */
-#ifndef SYMBOLS_DWARF_DEBUG_INFO_H
-#define SYMBOLS_DWARF_DEBUG_INFO_H
+#ifndef SYMBOLS_ELF_DEBUG_INFO_H
+#define SYMBOLS_ELF_DEBUG_INFO_H
 
 #include <elfutils/libdw.h>
 #include <glib.h>
 
-#include "symbols/dwarf/debug_search.h"
+#include "symbols/elf/debug_search.h"
 #include "symbols/notices.h"
 
 struct debug_info;

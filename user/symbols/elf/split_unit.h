@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Joining a skeleton unit to its half in a .dwo file, without letting libdw choose the file. */
-#ifndef SYMBOLS_DWARF_SPLIT_UNIT_H
-#define SYMBOLS_DWARF_SPLIT_UNIT_H
+#ifndef SYMBOLS_ELF_SPLIT_UNIT_H
+#define SYMBOLS_ELF_SPLIT_UNIT_H
 
 #include <elfutils/libdw.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Debug files from the debuginfod servers that DEBUGINFOD_URLS names. */
-#ifndef SYMBOLS_DWARF_DEBUG_SERVER_H
-#define SYMBOLS_DWARF_DEBUG_SERVER_H
+#ifndef SYMBOLS_ELF_DEBUG_SERVER_H
+#define SYMBOLS_ELF_DEBUG_SERVER_H
 
 /*
  * The path of the cached copy, to be freed, or NULL. *@fault then says what went wrong, or is NULL

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/dwarf/debug_server.h"
+#include "symbols/elf/debug_server.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
