@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Frames, the targets that a user may name, and their selectors, which must agree with the frames. */
+#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -394,6 +395,31 @@ static void test_copies(void)
 	symbolizer_free(symbolizer);
 }
 
+/* Large files out of scope get no checksum, so two at one path must each keep their own code. */
+static void test_no_checksum(void)
+{
+	struct symbolizer *symbolizer = symbolizer_new(NULL, NULL);
+	static const char *const files[] = { "slow", "fast" };
+	g_autofree struct target *one = NULL;
+	g_autoptr(GArray) ranges = NULL;
+
+	fixture_build("gcc -O0 -Wl,--build-id=none", "slow");
+	fixture_build("gcc -O2 -Wl,--build-id=none", "fast");
+	g_free(fixture_run("truncate -s 17M slow fast"));
+	for (uint32_t i = 0; i < 2; i++)
+		symbolizer_add(symbolizer, i + 1,
+			       object_open(open(files[i], O_RDONLY), "/app", "/", NULL));
+	one = symbolizer_find(symbolizer, "one", NULL);
+	g_assert_null(one->checksum);
+	symbolizer_mark_main(symbolizer, 2);
+	ranges = fixture_ranges(symbolizer, one);
+	g_assert_cmpuint(ranges->len, ==, 2);
+	for (uint32_t i = 0; i < 2; i++)
+		g_assert_cmpuint(g_array_index(ranges, struct coz_range, i).start, ==,
+				 COZ_PLACE(i + 1, start_of(files[i], "one")));
+	symbolizer_free(symbolizer);
+}
+
 static void test_too_many_pieces(void)
 {
 	g_autofree struct target *work = NULL;
@@ -456,6 +482,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/targets/find", test_find);
 	g_test_add_func("/targets/selectors", test_selectors);
 	g_test_add_func("/targets/copies", test_copies);
+	g_test_add_func("/targets/no-checksum", test_no_checksum);
 	g_test_add_func("/targets/too-many-pieces", test_too_many_pieces);
 	g_test_add_func("/targets/syntax", test_syntax);
 	return g_test_run();

@@ -226,7 +226,7 @@ bool code_map_may_have(struct code_map *map, const struct target *target)
 	if (!g_str_equal(target->object, code_map_path(map)))
 		return false;
 	own = code_map_target(map, target->kind, target->name, target->line);
-	return target_equal(&own, target);
+	return (!target->build_id && !target->checksum) || target_equal(&own, target);
 }
 
 static struct frame frame_of(struct code_map *map, const char *label)

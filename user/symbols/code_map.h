@@ -48,7 +48,10 @@ const struct binary *code_map_binary(const struct code_map *map);
 struct target code_map_target(struct code_map *map, enum target_kind kind, const char *name,
 			      unsigned int line);
 
-/* Whether the line or function @target may be in it. A target with no binary goes by its name. */
+/*
+ * Whether the line or function @target may be in it. One with no build ID or checksum goes by its
+ * path, and one with no path by its name.
+ */
 bool code_map_may_have(struct code_map *map, const struct target *target);
 
 /* As symbolizer_frames(). Returns an offset up to which the code has these same frames. */

@@ -129,7 +129,7 @@ static GHashTable *remembered_for(struct target_compiler *compiler, const struct
 	return codes;
 }
 
-/* @target has no binary. Its code is that of @outer, or else that of @inner beneath it. */
+/* For a @target that several binaries may have: @outer, or else @inner beneath it. */
 static void select_by_name(struct target_compiler *compiler, const struct target *target,
 			   const struct target *outer, const struct target *inner,
 			   struct selector *selector)
@@ -231,7 +231,7 @@ bool target_compiler_select(struct target_compiler *compiler, struct kernel_symb
 			return false;
 		break;
 	default:
-		if (target->object && target->kind != TARGET_BINARIES)
+		if ((target->build_id || target->checksum) && target->kind != TARGET_BINARIES)
 			select_in_binary(compiler, target, selector);
 		else
 			select_by_name(compiler, target, target, NULL, selector);
