@@ -9,6 +9,11 @@ enum frame_flag {
 	FRAME_FUNCTION_IN_SCOPE = 1 << 0,	/* experiments may choose the function */
 	FRAME_LINE_IN_SCOPE = 1 << 1,		/* or the line */
 	FRAME_INLINED = 1 << 2,			/* into the frame that comes before it */
+
+	/* Of a stack's first frame. */
+	FRAME_SOFTIRQ = 1 << 3,			/* the time is no process's */
+	FRAME_DEEP = 1 << 4,			/* outer frames were past the depth limit */
+	FRAME_CUT = 1 << 5,			/* or could not be read just then */
 };
 
 #define FRAME_IN_SCOPE	(FRAME_FUNCTION_IN_SCOPE | FRAME_LINE_IN_SCOPE)

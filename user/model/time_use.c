@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "model/time_use.h"
+
+#include <stdlib.h>
+
+/* Two targets are the same to an experiment if each has this share of the other's time. */
+#define SAME_SHARE		0.99
+
+/* With fewer samples, a target may be all in one callee by chance. */
+#define MIN_WRAPPER_SAMPLES	5
+#define MIN_SAME_SAMPLES	50
+
+/* How far beneath a target its likeness is sought. This keeps deep stacks linear. */
+#define REACH			64
+
+/* Finds the candidate that has most of the weight, if any has (Boyer and Moore's vote). */
+struct vote {
+	uint32_t candidate;
+	double lead;
+	double weight;		/* the candidate's, from a second pass */
+};
+
+struct evidence {
+	bool in_scope;
+	bool has_lines;
+	double outermost_ns;	/* as the first code in scope on the stack */
+
+	double in_thread;	/* samples, in the thread at hand */
+	double paired;		/* those whose thread has others */
+	double alike;		/* and how many of them would meet the target in another */
+
+	struct vote explainer;
+	struct vote twin;
+};
+
+struct survey {
+	const struct call_tree *tree;
+	struct stack_index *index;
+	const struct target_table *targets;
+	struct time_use *uses;
+	struct evidence *evidence;
+};
+
+static int by_thread(const void *left, const void *right)
+{
+	const struct call_count *a = left, *b = right;
+
+	return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+static void add_time(struct survey *survey, struct stack stack, const struct call_count *count)
+{
+	struct evidence *outermost = NULL;
+
+	for (uint32_t i = 0; i < stack.count; i++) {
+		struct time_use *use = &survey->uses[stack.entries[i].target];
+
+		use->samples += (double)count->samples;
+		use->total_ns += (double)count->ns;
+		use->self_ns += stack.entries[i].is_self ? (double)count->ns : 0;
+		use->kernel_ns += stack.in_kernel ? (double)count->ns : 0;
+		if (stack.entries[i].in_scope) {
+			outermost = &survey->evidence[stack.entries[i].target];
+			outermost->in_scope = true;
+		}
+	}
+	if (outermost)
+		outermost->outermost_ns += (double)count->ns;
+}
+
+/* Shares of a thread are taken over pairs of samples, so that one with few can't bias them. */
+static void add_thread(struct survey *survey, const struct call_count *counts, size_t nr_counts)
+{
+	g_autoptr(GPtrArray) met = g_ptr_array_new();
+	double samples = 0;
+
+	for (size_t i = 0; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(survey->index, counts[i].node);
+
+		add_time(survey, stack, &counts[i]);
+		if (stack.flags & (FRAME_SOFTIRQ | FRAME_DEEP | FRAME_CUT) || !counts[i].samples)
+			continue;
+		samples += (double)counts[i].samples;
+		for (uint32_t j = 0; j < stack.count; j++) {
+			struct evidence *evidence = &survey->evidence[stack.entries[j].target];
+
+			if (evidence->in_thread <= 0)
+				g_ptr_array_add(met, evidence);
+			evidence->in_thread += (double)counts[i].samples;
+		}
+	}
+	for (unsigned int i = 0; i < met->len; i++) {
+		struct evidence *evidence = met->pdata[i];
+		double own = evidence->in_thread;
+
+		evidence->paired += samples > 1 ? own : 0;
+		evidence->alike += samples > 1 ? own * (own - 1) / (samples - 1) : 0;
+		evidence->in_thread = 0;
+	}
+}
+
+static void add_threads(struct survey *survey)
+{
+	size_t nr_counts = call_tree_size(survey->tree).counts, first = 0;
+	g_autofree struct call_count *counts = g_memdup2(call_tree_counts(survey->tree),
+							 nr_counts * sizeof(*counts));
+
+	if (nr_counts)
+		qsort(counts, nr_counts, sizeof(*counts), by_thread);
+	for (size_t end = 1; end <= nr_counts; end++) {
+		if (end < nr_counts && counts[end].thread == counts[first].thread)
+			continue;
+		add_thread(survey, counts + first, end - first);
+		first = end;
+	}
+}
+
+/* Code that does the work itself is no loop, unless its lines can stand for it. */
+static bool is_loop(const struct survey *survey, uint32_t number)
+{
+	const struct target *target = target_table_at(survey->targets, number);
+	const struct evidence *evidence = &survey->evidence[number];
+	const struct time_use *use = &survey->uses[number];
+	bool is_main = target->kind == TARGET_FUNCTION && g_str_has_suffix(target->name, ":main") &&
+		       !g_str_has_suffix(target->name, "::main");
+	bool is_outermost = is_main || 2 * evidence->outermost_ns > use->total_ns;
+	bool fills_thread = evidence->paired > 0 &&
+			    evidence->alike >= TIME_USE_EXPLAINS * evidence->paired;
+
+	return evidence->in_scope && (is_main || fills_thread) &&
+	       (2 * use->self_ns < use->total_ns || (is_outermost && evidence->has_lines));
+}
+
+static void find_loops(struct survey *survey)
+{
+	uint32_t count = target_table_size(survey->targets);
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t function = stack_index_function_of(survey->index, i);
+
+		if (function != NO_TARGET && survey->evidence[i].in_scope)
+			survey->evidence[function].has_lines = true;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		survey->uses[i].is_loop = is_loop(survey, i);
+}
+
+static void cast(struct vote *vote, uint32_t candidate, double weight)
+{
+	vote->lead += candidate == vote->candidate ? weight : -weight;
+	if (vote->lead < 0)
+		*vote = (struct vote){ candidate, -vote->lead, 0 };
+}
+
+static void recount(struct vote *vote, uint32_t candidate, double weight)
+{
+	vote->weight += candidate == vote->candidate ? weight : 0;
+}
+
+static bool are_alike(const struct time_use *a, const struct time_use *b)
+{
+	return MIN(a->total_ns, b->total_ns) >= SAME_SHARE * MAX(a->total_ns, b->total_ns);
+}
+
+/* Beneath entry @at: the nearest that is large enough to explain it, and the deepest of its size. */
+static void nominate(const struct survey *survey, struct stack stack, uint32_t at,
+		     uint32_t *explainer, uint32_t *twin)
+{
+	const struct time_use *own = &survey->uses[stack.entries[at].target];
+
+	*explainer = *twin = NO_TARGET;
+	for (uint32_t i = at - MIN(at, REACH); i < at; i++) {
+		uint32_t number = stack.entries[i].target;
+		const struct time_use *other = &survey->uses[number];
+
+		if (other->total_ns < TIME_USE_EXPLAINS * own->total_ns ||
+		    !stack.entries[i].in_scope)
+			continue;
+		if (!other->is_loop)
+			*explainer = number;
+		if (*twin == NO_TARGET && are_alike(own, other))
+			*twin = number;
+	}
+}
+
+static void poll_stacks(struct survey *survey,
+			void (*take)(struct vote *vote, uint32_t candidate, double weight))
+{
+	const struct call_count *counts = call_tree_counts(survey->tree);
+	uint32_t nr_counts = call_tree_size(survey->tree).counts;
+
+	for (uint32_t i = 0; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(survey->index, counts[i].node);
+
+		for (uint32_t at = 0; at < stack.count; at++) {
+			uint32_t number = stack.entries[at].target, explainer, twin;
+
+			if (!stack.entries[at].in_scope ||
+			    survey->uses[number].samples < MIN_WRAPPER_SAMPLES)
+				continue;
+			nominate(survey, stack, at, &explainer, &twin);
+			take(&survey->evidence[number].explainer, explainer, (double)counts[i].ns);
+			take(&survey->evidence[number].twin, twin, (double)counts[i].ns);
+		}
+	}
+}
+
+static bool wins(const struct vote *vote, double needed)
+{
+	return vote->candidate != NO_TARGET && vote->weight > 0 && vote->weight >= needed;
+}
+
+static int largest_first(const void *left, const void *right, void *data)
+{
+	const struct time_use *uses = data;
+	double a = uses[*(const uint32_t *)left].total_ns;
+	double b = uses[*(const uint32_t *)right].total_ns;
+
+	return (a < b) - (a > b);
+}
+
+/* A target that stands for others stands for itself, so that small differences can't add up. */
+static void link_twins(struct survey *survey, GArray *numbers)
+{
+	g_autofree bool *stands = g_new0(bool, target_table_size(survey->targets));
+
+	g_array_sort_with_data(numbers, largest_first, survey->uses);
+	for (unsigned int i = 0; i < numbers->len; i++) {
+		uint32_t number = g_array_index(numbers, uint32_t, i);
+		uint32_t twin = survey->evidence[number].twin.candidate;
+
+		if (survey->uses[twin].same_as != NO_TARGET)
+			twin = survey->uses[twin].same_as;
+		if (stands[number] || twin == number ||
+		    !are_alike(&survey->uses[number], &survey->uses[twin]))
+			continue;
+		survey->uses[number].same_as = twin;
+		stands[twin] = true;
+	}
+}
+
+static void find_wrappers(struct survey *survey)
+{
+	g_autoptr(GArray) twinned = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+
+	poll_stacks(survey, cast);
+	poll_stacks(survey, recount);
+	for (uint32_t i = 0; i < target_table_size(survey->targets); i++) {
+		const struct evidence *evidence = &survey->evidence[i];
+		struct time_use *use = &survey->uses[i];
+
+		use->is_wrapper = wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns);
+		use->same_as = NO_TARGET;
+		if (use->samples >= MIN_SAME_SAMPLES &&
+		    wins(&evidence->twin, SAME_SHARE * use->total_ns))
+			g_array_append_val(twinned, i);
+	}
+	link_twins(survey, twinned);
+}
+
+struct time_use *time_use_measure(const struct call_tree *tree, struct stack_index *index)
+{
+	const struct target_table *targets = stack_index_targets(index);
+	struct survey survey = {
+		.tree = tree,
+		.index = index,
+		.targets = targets,
+		.uses = g_new0(struct time_use, target_table_size(targets)),
+		.evidence = g_new0(struct evidence, target_table_size(targets)),
+	};
+
+	add_threads(&survey);
+	find_loops(&survey);
+	find_wrappers(&survey);
+	g_free(survey.evidence);
+	return survey.uses;
+}
