@@ -181,13 +181,48 @@ static void test_phases(void)
 	try_pairs(1, 50, 0.8);
 	try_pairs(2, 150, 0.4);
 	try_pairs(3, 50, 0.1);
+	profile_last_run(profile)->has_tree = true;
+	profile_add_total(profile, number_of(1), 100UL * SAMPLES);
+	profile_add_total(profile, number_of(2), 500UL * SAMPLES);
+	profile_add_total(profile, number_of(3), 1400UL * SAMPLES);
+	/* Most of the second is in its callees, which is no phase. */
 	profile_add_samples(profile, number_of(1), 100UL * SAMPLES);
-	profile_add_samples(profile, number_of(2), 500UL * SAMPLES);
-	profile_add_samples(profile, number_of(3), 1400UL * SAMPLES);
+	profile_add_samples(profile, number_of(2), 200UL * SAMPLES);
+	profile_add_samples(profile, number_of(3), 1700UL * SAMPLES);
 	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.8 / 5, 1e-6);
 	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.4, 1e-6);
 	g_assert_cmpfloat_with_epsilon(result_for(3)->slope.value, 0.1, 1e-6);
-	g_assert_cmpfloat_with_epsilon(result_for(1)->sample_share, 0.05, 1e-9);
+	g_assert_cmpfloat_with_epsilon(result_for(1)->code->sample_share, 0.05, 1e-9);
+}
+
+/* Each line has as many samples of its own as its experiments selected, in a third of the run. */
+static void test_phases_without_stacks(void)
+{
+	begin();
+	for (unsigned int line = 1; line <= 3; line++) {
+		try_pairs(line, 50, 0.6);
+		profile_add_samples(profile, number_of(line), 100UL * SAMPLES);
+	}
+	for (unsigned int i = 0; i < 300; i++)
+		profile_experiment(profile, i)->start_ns = profile_last_run(profile)->duration_ns *
+							   (i < 200 ? i % 100 : i) / 300;
+	profile_experiment(profile, 199)->selected_samples = 0;
+	/* The first may be a caller. The second was seen to stop, and the third came late. */
+	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.6, 1e-6);
+	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.2, 0.01);
+	g_assert_cmpfloat_with_epsilon(result_for(3)->slope.value, 0.2, 0.01);
+}
+
+static void test_unseen_callers_are_not_of_no_effect(void)
+{
+	begin();
+	try_pairs(1, 20, 0);
+	try_pairs(2, 20, 0);
+	for (unsigned int i = 0; i < 40; i++)
+		profile_experiment(profile, i)->deep_ns = llround(0.4 * VISITS * period_ns);
+	g_assert_cmpint(result_for(1)->verdict, ==, VERDICT_TOO_LITTLE_DATA);
+	g_assert_cmpfloat_with_epsilon(result_for(1)->gain.high, 0.2, 0.001);
+	g_assert_cmpint(result_for(2)->verdict, ==, VERDICT_NO_EFFECT);
 }
 
 /* As recorded with pauses: the line takes @share of the time, and @paused of that is paused. */
@@ -376,6 +411,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/no-visits", test_experiment_without_visits_counts);
 	g_test_add_func("/analysis/luck-does-not-win", test_luck_does_not_win);
 	g_test_add_func("/analysis/phases", test_phases);
+	g_test_add_func("/analysis/phases-without-stacks", test_phases_without_stacks);
+	g_test_add_func("/analysis/unseen-callers", test_unseen_callers_are_not_of_no_effect);
 	g_test_add_func("/analysis/bounds", test_bounds);
 	g_test_add_func("/analysis/coverage", test_intervals_cover_the_truth);
 	g_test_add_func("/analysis/noise", test_noise_is_not_worth_optimising);

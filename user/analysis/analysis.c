@@ -9,10 +9,12 @@
 #include "analysis/verdict.h"
 #include "base/error.h"
 
-/* Standard deviations by which a line's samples must exceed their due to show a phase. */
-#define PHASE_EVIDENCE 3
-/* And the factor, since the time between windows makes the due itself a little uncertain. */
-#define PHASE_EXCESS 1.1
+/* A part holds the gain of the whole with this share of it, or the second if it may have more. */
+#define HOLDS_GAIN	0.95
+#define MAY_HOLD_GAIN	0.9
+
+/* Each costs a pass over the stacks. */
+#define MAX_CONTENDERS	16
 
 struct point_analysis {
 	uint32_t point;
@@ -20,21 +22,6 @@ struct point_analysis {
 	struct trials trials;
 	struct noise pool;
 };
-
-/*
- * A line is selected only while it runs, so its experiments speak for that part of the run alone.
- * Chance differences are left uncorrected: capped at 1, they would bias every gain downward.
- * Nor is it a phase if a line merely ran on while the threads that make progress were paused.
- */
-static double phase_share(const struct line_record *line)
-{
-	double steady = PHASE_EXCESS * MAX(line->samples_due, line->samples_possible);
-
-	if (line->samples_due <= 0 ||
-	    line->samples_seen <= steady + PHASE_EVIDENCE * sqrt(steady + 1))
-		return 1;
-	return line->samples_due / line->samples_seen;
-}
 
 static bool find_slope(const struct point_analysis *work, struct index_span span, struct estimate *slope)
 {
@@ -48,7 +35,7 @@ static GArray *trace_curve(const struct point_analysis *work, struct index_span 
 	const struct trials *trials = &work->trials;
 	GArray *curve = g_array_new(FALSE, FALSE, sizeof(struct curve_point));
 	struct curve_point point = {
-		.experiments = trials->lines[trials_at(trials, line.first)->line].baselines,
+		.experiments = trials->own_baselines[trials_at(trials, line.first)->target],
 	};
 	struct index_span span = { line.first, line.first };
 
@@ -88,18 +75,31 @@ static GArray *observe(const struct trials *trials, struct index_span line, doub
 	return observations;
 }
 
+/* The share of the time in which the target may have been on a stack, unseen. */
+static double unseen_share(const struct trials *trials, struct index_span span)
+{
+	double deep = 0, expected = 0;
+
+	for (size_t i = span.first; i < span.end; i++) {
+		deep += trials_at(trials, i)->deep;
+		expected += trials_at(trials, i)->expected;
+	}
+	return deep > 0 ? fmin(deep / expected, 1) : 0;
+}
+
 static bool add_result(struct analysis *analysis, const struct point_analysis *work,
 		       struct index_span span)
 {
 	const struct trials *trials = &work->trials;
-	uint32_t line = trials_at(trials, span.first)->line;
+	uint32_t target = trials_at(trials, span.first)->target;
+	const struct attribution *code = attributions_of(analysis->attributions, target);
 	struct result result = {
-		.target = analysis->profile->targets->pdata[line],
+		.target = code->target,
+		.code = code,
 		.point = work->point,
 		.measure = trials->measure,
-		.experiments = span.end - span.first + trials->lines[line].baselines,
-		.sample_share = analysis->sample_shares[line],
-		.phase_share = phase_share(&trials->lines[line]),
+		.experiments = span.end - span.first + trials->own_baselines[target],
+		.phase_share = phases_share(trials->phases, target),
 	};
 
 	if ((span.end - span.first < ANALYSIS_MIN_TRIALS && !work->interim) ||
@@ -107,6 +107,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	    !find_slope(work, span, &result.slope))
 		return false;
 	result.slope = estimate_scale(result.slope, result.phase_share);
+	result.slope.high += unseen_share(trials, span);
 	if (!work->interim) {
 		result.curve = trace_curve(work, span, result.phase_share);
 		result.observations = observe(trials, span, result.phase_share);
@@ -129,7 +130,8 @@ static struct ranking rank(struct analysis *analysis, struct point_analysis work
 	struct ranking ranking = { 0 };
 	struct estimate baseline;
 
-	trials_collect(trials, analysis->profile, work.point, measure);
+	trials_collect(trials, analysis->profile, attributions_groups(analysis->attributions),
+		       work.point, measure);
 	ranking.baselines = trials_count_baselines(trials);
 	ranking.unmatched = trials->unmatched;
 	ranking.experiments = trials->trials->len + ranking.baselines + ranking.unmatched;
@@ -141,13 +143,13 @@ static struct ranking rank(struct analysis *analysis, struct point_analysis work
 	ranking.baseline_ns = baseline.value;
 	ranking.baseline_margin_ns = (baseline.high - baseline.low) / 2;
 	work.pool = trials->baseline_noise;
-	for (struct index_span span = { 0, 0 }; trials_next_line(trials, &span);)
+	for (struct index_span span = { 0, 0 }; trials_next_target(trials, &span);)
 		fit_pool_noise(trials, span, &work.pool);
-	for (struct index_span span = { 0, 0 }; trials_next_line(trials, &span);) {
+	for (struct index_span span = { 0, 0 }; trials_next_target(trials, &span);) {
 		if (add_result(analysis, &work, span))
-			ranking.ranked_lines++;
+			ranking.ranked_targets++;
 		else
-			ranking.thin_lines++;
+			ranking.thin_targets++;
 	}
 	trials_clear(trials);
 	return ranking;
@@ -166,22 +168,6 @@ static void analyse_point(struct analysis *analysis, uint32_t point)
 		summary.rankings[measure] = rank(analysis, work, measure, least);
 	}
 	g_array_append_val(analysis->points, summary);
-}
-
-static double *share_samples(const struct profile *profile)
-{
-	double *shares = g_new0(double, profile->targets->len);
-	double total = 0;
-
-	for (size_t i = 0; i < profile->samples->len; i++) {
-		struct count samples = g_array_index(profile->samples, struct count, i);
-
-		shares[samples.id] += (double)samples.value;
-		total += (double)samples.value;
-	}
-	for (size_t line = 0; line < profile->targets->len; line++)
-		shares[line] = total > 0 ? shares[line] / total : NAN;
-	return shares;
 }
 
 static int compare_results(const void *left, const void *right)
@@ -204,10 +190,61 @@ static struct analysis *empty_analysis(const struct profile *profile)
 	struct analysis *analysis = g_new(struct analysis, 1);
 
 	analysis->profile = profile;
-	analysis->sample_shares = share_samples(profile);
+	analysis->attributions = attributions_new(profile);
 	analysis->results = g_array_new(FALSE, FALSE, sizeof(struct result));
 	analysis->points = g_array_new(FALSE, FALSE, sizeof(struct point_summary));
 	return analysis;
+}
+
+static bool holds_gain(const struct result *part, const struct result *whole)
+{
+	return part->gain.value >= HOLDS_GAIN * whole->gain.value ||
+	       (part->gain.value >= MAY_HOLD_GAIN * whole->gain.value &&
+		part->gain.high >= whole->gain.value);
+}
+
+/* The best that may lead, or the smallest part of it that has as much to gain. */
+static unsigned int find_headline(const struct analysis *analysis, const GPtrArray *ranking)
+{
+	const struct result *const *results = (const void *)ranking->pdata;
+	unsigned int best = 0, headline, contenders = 0;
+
+	while (best < ranking->len && !results[best]->code->may_lead)
+		best++;
+	if (best == ranking->len)
+		return 0;
+	headline = best;
+	for (unsigned int i = best + 1; i < ranking->len && contenders < MAX_CONTENDERS; i++) {
+		const struct attribution *code = results[i]->code;
+
+		if (results[i]->verdict != VERDICT_WORTH_OPTIMISING || !code->may_lead ||
+		    !(code->total_share < results[headline]->code->total_share) ||
+		    !holds_gain(results[i], results[best]))
+			continue;
+		contenders++;
+		if (attributions_contain(analysis->attributions, results[best]->code, code))
+			headline = i;
+	}
+	return headline;
+}
+
+static void put_headline_first(struct analysis *analysis, uint32_t point, enum measure measure)
+{
+	g_autoptr(GPtrArray) ranking = NULL;
+	struct result **results, headline;
+	unsigned int place;
+
+	if (!analysis_point(analysis, point)->rankings[measure].ranked_targets)
+		return;
+	ranking = analysis_ranking(analysis, point, measure);
+	results = (struct result **)ranking->pdata;
+	place = find_headline(analysis, ranking);
+	if (!place)
+		return;
+	headline = *results[place];
+	for (; place; place--)
+		*results[place] = *results[place - 1];
+	*results[0] = headline;
 }
 
 struct analysis *analysis_new(const struct profile *profile)
@@ -218,6 +255,9 @@ struct analysis *analysis_new(const struct profile *profile)
 		analyse_point(analysis, point);
 	verdicts_reach(analysis->results);
 	g_array_sort(analysis->results, compare_results);
+	for (uint32_t point = 0; point < profile->points->len; point++)
+		for (enum measure measure = 0; measure < NR_MEASURES; measure++)
+			put_headline_first(analysis, point, measure);
 	return analysis;
 }
 
@@ -240,7 +280,7 @@ void analysis_free(struct analysis *analysis)
 		g_clear_pointer(&result->curve, g_array_unref);
 		g_clear_pointer(&result->observations, g_array_unref);
 	}
-	g_free(analysis->sample_shares);
+	attributions_free(analysis->attributions);
 	g_array_unref(analysis->results);
 	g_array_unref(analysis->points);
 	g_free(analysis);
@@ -261,8 +301,7 @@ GPtrArray *analysis_ranking(const struct analysis *analysis, uint32_t point, enu
 	for (size_t i = 0; i < analysis->results->len; i++) {
 		const struct result *result = analysis_result(analysis, i);
 
-		if (result->point == point && result->measure == measure &&
-		    !profile_is_spin_wait(analysis->profile, result->target))
+		if (result->point == point && result->measure == measure && !result->code->is_waiting)
 			g_ptr_array_add(ranking, (void *)result);
 	}
 	return ranking;

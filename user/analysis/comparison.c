@@ -7,7 +7,7 @@ static const struct result *bottleneck_of(const GPtrArray *ranking)
 {
 	const struct result *best = ranking->len ? ranking->pdata[0] : NULL;
 
-	return best && best->verdict == VERDICT_WORTH_OPTIMISING ? best : NULL;
+	return best && analysis_recommends(best) ? best : NULL;
 }
 
 static const struct result *find_line(const GPtrArray *ranking, const struct result *wanted)
@@ -15,7 +15,8 @@ static const struct result *find_line(const GPtrArray *ranking, const struct res
 	for (unsigned int i = 0; wanted && i < ranking->len; i++) {
 		const struct result *result = ranking->pdata[i];
 
-		if (result->target->line == wanted->target->line &&
+		if (result->target->kind == wanted->target->kind &&
+		    result->target->line == wanted->target->line &&
 		    g_str_equal(result->target->name, wanted->target->name))
 			return result;
 	}

@@ -8,13 +8,6 @@
 /* With fewer visits than this among them a period is too rough, and more are taken. */
 #define ENOUGH_VISITS	32
 
-/* Sums over a line's experiments in the run at hand. */
-struct exposure {
-	double unpaused;
-	double real;
-	double samples;
-};
-
 /* What an experiment shows of the measure at hand. */
 struct reading {
 	double time;
@@ -28,7 +21,7 @@ struct collector {
 	uint32_t point;
 	struct index_span baselines;	/* of the cohort at hand */
 	uint32_t passed;	/* the first of those that lies ahead */
-	struct exposure *exposures;	/* by line */
+	const uint32_t *groups;
 	struct strata strata;
 };
 
@@ -43,11 +36,11 @@ struct baseline_sums trials_sum_baselines(const struct trials *trials, struct in
 	};
 }
 
-bool trials_next_line(const struct trials *trials, struct index_span *span)
+bool trials_next_target(const struct trials *trials, struct index_span *span)
 {
 	span->first = span->end;
 	while (span->end < trials->trials->len &&
-	       trials_at(trials, span->end)->line == trials_at(trials, span->first)->line)
+	       trials_at(trials, span->end)->target == trials_at(trials, span->first)->target)
 		span->end++;
 	return span->end > span->first;
 }
@@ -159,7 +152,11 @@ static bool add_experiment(struct collector *collector, const struct experiment 
 			   double *unpaused)
 {
 	struct trials *trials = collector->trials;
-	struct trial trial = { .line = experiment->target, .speedup = experiment->speedup };
+	struct trial trial = {
+		.target = collector->groups[experiment->target],
+		.speedup = experiment->speedup,
+		.deep = (double)experiment->deep_ns,
+	};
 	double real = (double)experiment->real_duration_ns;
 	struct baseline_sums near;
 	struct reading reading;
@@ -168,7 +165,7 @@ static bool add_experiment(struct collector *collector, const struct experiment 
 		return false;
 	if (is_baseline(experiment)) {
 		collector->passed++;
-		trials->lines[trial.line].baselines++;
+		trials->own_baselines[trial.target]++;
 		*unpaused = (double)experiment->duration_ns;
 		return true;
 	}
@@ -195,54 +192,17 @@ static bool add_experiment(struct collector *collector, const struct experiment 
 	return true;
 }
 
-/* Sets each line's samples during its experiments against its rate over @run_time. */
-static void add_sample_rates(struct collector *collector, const struct run *run, double run_time)
-{
-	for (size_t i = run->samples.first; i < run->samples.end; i++) {
-		struct count samples = g_array_index(collector->profile->samples, struct count, i);
-		struct line_record *line = &collector->trials->lines[samples.id];
-		const struct exposure *exposure = &collector->exposures[samples.id];
-		double taken = (double)samples.value / run->kept_share;
-
-		/* A line whose samples were charged to its callees has no rate to compare. */
-		if (taken < exposure->samples / 2)
-			continue;
-		line->samples_seen += exposure->samples;
-		line->samples_due += taken * exposure->unpaused / run_time;
-		line->samples_possible += taken * exposure->real / run_time;
-	}
-}
-
 static void add_run(struct collector *collector, const struct run *run)
 {
-	double all_unpaused = 0, all_real = 0;
-	bool has_real_times = true;
-
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
 		const struct experiment *experiment = profile_experiment(collector->profile, i);
-		struct exposure *exposure = &collector->exposures[experiment->target];
-		double unpaused, real = (double)experiment->real_duration_ns;
+		double unpaused;
 
-		if ((experiment->speedup && strata_hold(&collector->strata, i)) ||
-		    !add_experiment(collector, experiment, &unpaused))
-			continue;
-		has_real_times = has_real_times && real > 0;
-		exposure->unpaused += unpaused;
-		exposure->real += real;
-		exposure->samples += (double)experiment->selected_samples;
-		all_unpaused += unpaused;
-		all_real += real;
+		if (!(experiment->speedup && strata_hold(&collector->strata, i)) &&
+		    add_experiment(collector, experiment, &unpaused))
+			phases_add_experiment(collector->trials->phases, experiment, unpaused);
 	}
-	/* Pauses stretch the run, and would make every line look rarer than it is. */
-	if (has_real_times && !run->end_to_end && run->duration_ns > run->rested_ns &&
-	    run->kept_share > 0 && all_unpaused > 0)
-		add_sample_rates(collector, run,
-				 (double)(run->duration_ns - run->rested_ns) * all_unpaused / all_real);
-	for (size_t i = run->experiments.first; i < run->experiments.end; i++) {
-		uint32_t line = profile_experiment(collector->profile, i)->target;
-
-		collector->exposures[line] = (struct exposure){ 0 };
-	}
+	phases_end_run(collector->trials->phases, run);
 }
 
 static void add_cohort(struct collector *collector, const GPtrArray *runs, struct index_span cohort)
@@ -320,19 +280,19 @@ static int compare_trials(const void *left, const void *right)
 {
 	const struct trial *a = left, *b = right;
 
-	if (a->line != b->line)
-		return a->line < b->line ? -1 : 1;
+	if (a->target != b->target)
+		return a->target < b->target ? -1 : 1;
 	return (a->speedup > b->speedup) - (a->speedup < b->speedup);
 }
 
-void trials_collect(struct trials *trials, const struct profile *profile, uint32_t point,
-		    enum measure measure)
+void trials_collect(struct trials *trials, const struct profile *profile, const uint32_t *groups,
+		    uint32_t point, enum measure measure)
 {
 	struct collector collector = {
 		.trials = trials,
 		.profile = profile,
 		.point = point,
-		.exposures = g_new0(struct exposure, profile->targets->len),
+		.groups = groups,
 	};
 	g_autoptr(GPtrArray) runs = NULL;
 
@@ -342,7 +302,8 @@ void trials_collect(struct trials *trials, const struct profile *profile, uint32
 		.baseline_windows = g_ptr_array_new(),
 		.trials = g_array_new(FALSE, FALSE, sizeof(struct trial)),
 		.sums = g_array_new(FALSE, TRUE, sizeof(struct baseline_sums)),
-		.lines = g_new0(struct line_record, profile->targets->len),
+		.own_baselines = g_new0(unsigned int, profile->targets->len),
+		.phases = phases_new(profile, groups),
 	};
 	g_array_set_size(trials->sums, 1);
 	runs = runs_with_point(&collector);
@@ -358,7 +319,6 @@ void trials_collect(struct trials *trials, const struct profile *profile, uint32
 		add_stratum(&collector, collector.strata.groups->pdata[i]);
 	g_array_sort(trials->trials, compare_trials);
 	strata_clear(&collector.strata);
-	g_free(collector.exposures);
 }
 
 void trials_clear(struct trials *trials)
@@ -366,5 +326,6 @@ void trials_clear(struct trials *trials)
 	g_array_unref(trials->trials);
 	g_array_unref(trials->sums);
 	g_ptr_array_unref(trials->baseline_windows);
-	g_free(trials->lines);
+	g_free(trials->own_baselines);
+	phases_free(trials->phases);
 }

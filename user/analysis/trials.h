@@ -4,19 +4,20 @@
 #define ANALYSIS_TRIALS_H
 
 #include "analysis/measure.h"
-#include "profile/profile.h"
+#include "analysis/phases.h"
 
 /*
  * An experiment with a speedup above 0. Times are nanoseconds. For latency a visit is a request,
  * and the time that visits take is their time in flight, so that a period is a mean latency.
  */
 struct trial {
-	uint32_t line;
+	uint32_t target;
 	uint32_t speedup;
 	double measured;	/* the virtual time that its visits took */
 	double expected;	/* the time that they take at its baselines' period */
 	struct index_span baselines;
 	const struct latency *window;	/* NULL for throughput */
+	double deep;		/* CPU time in stacks whose outer frames were not seen */
 
 	double real;		/* 0 unless this and the rest are known, and bound the gain */
 	double paused;		/* summed over threads */
@@ -37,32 +38,26 @@ struct noise {
 	double freedom;
 };
 
-/* What a line's experiments, its baselines too, show of when it runs. */
-struct line_record {
-	unsigned int baselines;
-	double samples_seen;
-	double samples_due;	/* had it run at its mean rate over the whole run */
-	double samples_possible;	/* the same, had no pause ever held it up */
-};
-
 struct trials {
 	const struct profile *profile;
 	enum measure measure;
-	GArray *trials;			/* struct trial, by line and then speedup */
+	GArray *trials;			/* struct trial, by target and then speedup */
 	GArray *sums;			/* struct baseline_sums: one per baseline, and the total */
 	GPtrArray *baseline_windows;	/* struct latency, or NULL: one per baseline */
 	uint32_t nr_baselines;		/* those beyond are some of these again, by stratum */
-	struct line_record *lines;	/* by number */
+	unsigned int *own_baselines;	/* by target */
+	struct phases *phases;
 	struct noise baseline_noise;
 	size_t unmatched;		/* experiments left out for lack of a baseline */
 };
 
-void trials_collect(struct trials *trials, const struct profile *profile, uint32_t point,
-		    enum measure measure);
+/* An experiment counts for the target that @groups maps its own to. */
+void trials_collect(struct trials *trials, const struct profile *profile, const uint32_t *groups,
+		    uint32_t point, enum measure measure);
 void trials_clear(struct trials *trials);
 
-/* These move @span on to the trials of the next line, or speedup; false after the last. */
-bool trials_next_line(const struct trials *trials, struct index_span *span);
+/* These move @span on to the trials of the next target, or speedup; false after the last. */
+bool trials_next_target(const struct trials *trials, struct index_span *span);
 bool trials_next_speedup(const struct trials *trials, struct index_span line, struct index_span *span);
 
 struct baseline_sums trials_sum_baselines(const struct trials *trials, struct index_span span);

@@ -57,60 +57,17 @@ static const char *get_text(struct reader *reader, const json_t *record, const c
 	return text;
 }
 
-/* An absent or null key gives NULL. */
-static bool get_optional_text(struct reader *reader, const json_t *record, const char *key,
-			      const char **text)
-{
-	const json_t *value = json_object_get(record, key);
-
-	*text = json_string_value(value);
-	return !value || json_is_null(value) || get_text(reader, record, key);
-}
-
-/* A kind that a later release has added is read as an earlier release would: as a function. */
-static void take_kind(struct target *target, enum target_kind kind)
-{
-	const char *name;
-
-	if (kind == TARGET_CALL) {
-		target->kind = kind;
-	} else if (kind == target_kind_by_prefix(target->name, &name)) {
-		target->kind = kind;
-		target->name = name;
-	}
-}
-
-static bool parse_target(struct reader *reader, const json_t *object, const char *key,
-			 struct target *target)
-{
-	const char *kind;
-	uint64_t line;
-
-	if (!json_is_object(object))
-		return damaged(reader, "\"%s\" must be an object with a file and a line", key);
-	target->name = get_text(reader, object, "file");
-	if (!target->name || !get_count(reader, object, "line", &line) ||
-	    !get_optional_text(reader, object, "kind", &kind) ||
-	    !get_optional_text(reader, object, "object", &target->object) ||
-	    !get_optional_text(reader, object, "build_id", &target->build_id) ||
-	    !get_optional_text(reader, object, "checksum", &target->checksum))
-		return false;
-	if (line > UINT_MAX)
-		return damaged(reader, "\"line\" must be at most %u", UINT_MAX);
-	target->line = line;
-	target->kind = line ? TARGET_LINE : TARGET_FUNCTION;
-	if (!line && kind)
-		take_kind(target, target_kind_named(kind));
-	return true;
-}
-
 static bool to_target(struct reader *reader, const json_t *object, const char *key,
 		      uint32_t *number)
 {
 	struct target target;
+	const char *fault;
 
-	if (!parse_target(reader, object, key, &target))
-		return false;
+	if (!json_is_object(object))
+		return damaged(reader, "\"%s\" must be an object with a file and a line", key);
+	fault = profile_target_parse(object, &target);
+	if (fault)
+		return damaged(reader, "%s", fault);
 	*number = profile_target_number(reader->profile, &target);
 	return true;
 }
@@ -156,6 +113,53 @@ static bool read_verdicts(struct reader *reader, const json_t *record)
 	return true;
 }
 
+static bool read_tree(struct reader *reader, const json_t *record)
+{
+	const json_t *piece = json_object_get(record, "tree");
+	const char *key = NULL;
+	enum tree_reading reading;
+
+	if (!piece)
+		return true;
+	reading = tree_reader_read(reader->tree, piece, &key);
+	profile_last_run(reader->profile)->has_tree = true;
+	reader->lacks_pieces |= reading == TREE_PASSED_OVER;
+	return reading != TREE_DAMAGED ||
+	       damaged(reader, "\"%s\" of \"tree\" is not as the format has it", key);
+}
+
+static void note_deep_stacks(struct reader *reader)
+{
+	const struct call_tree *tree = reader->profile->tree;
+	const struct call_count *counts = call_tree_counts(tree);
+	double deep = 0, all = 0;
+
+	for (uint32_t i = reader->first_count; i < call_tree_size(tree).counts; i++) {
+		all += (double)counts[i].samples;
+		if (stack_index_list(reader->profile->stacks, counts[i].node).flags & FRAME_DEEP)
+			deep += (double)counts[i].samples;
+	}
+	if (deep > 0)
+		profile_note(reader->profile,
+			     "%s:%zu: %.0f of this run's %.0f stacks were over %d frames deep. %s",
+			     reader->name, reader->run_line_number, deep, all, COZ_MAX_FRAMES,
+			     "Their outer callers are unseen, and may gain more than is shown.");
+}
+
+static void finish_tree(struct reader *reader)
+{
+	if (reader->stage == BEFORE_RUN || !profile_last_run(reader->profile)->has_tree)
+		return;
+	note_deep_stacks(reader);
+	if (reader->lacks_pieces)
+		profile_note(reader->profile, "%s:%zu: %s", reader->name, reader->run_line_number,
+			     "lines of this run are missing, and the stacks that rest on them.");
+	else
+		profile_count_totals(reader->profile, reader->first_count);
+	tree_reader_end_run(reader->tree);
+	reader->lacks_pieces = false;
+}
+
 static bool is_counted(const struct reader *reader, uint32_t point)
 {
 	for (size_t i = 0; i < reader->nr_visits; i++) {
@@ -193,6 +197,7 @@ static bool count_left_out(struct reader *reader, size_t *count, const char *wha
 static void finish_run(struct reader *reader)
 {
 	finish_experiment(reader);
+	finish_tree(reader);
 	for (uint32_t point = 0; point < PROFILE_MAX_POINTS; point++) {
 		if (reader->rate_limited[point])
 			profile_mark_rate_limited(reader->profile, point);
@@ -238,6 +243,7 @@ static bool read_startup(struct reader *reader, const json_t *record)
 		return false;
 	finish_run(reader);
 	reader->run_line_number = reader->line_number;
+	reader->first_count = call_tree_size(reader->profile->tree).counts;
 	command = json_dumps(arguments, JSON_COMPACT);
 	if (json_is_true(json_object_get(settings, "end_to_end")))
 		key = profile_command_key(reader->profile, argument_at(arguments, 0), digest,
@@ -245,6 +251,9 @@ static bool read_startup(struct reader *reader, const json_t *record)
 	profile_add_run(reader->profile, key);
 	run = profile_last_run(reader->profile);
 	run->baselines_by_line = json_is_true(json_object_get(settings, "baselines_by_line"));
+	run->is_guided = json_is_string(json_object_get(settings, "fixed_line")) ||
+			 json_is_string(json_object_get(settings, "fixed_function")) ||
+			 json_array_size(json_object_get(settings, "what_if"));
 	run->source = profile_intern(reader->profile, reader->name);
 	run->command = profile_intern(reader->profile, command);
 	run->command_digest = digest;
@@ -276,12 +285,13 @@ static bool read_experiment(struct reader *reader, const json_t *record)
 	    !get_optional_count(reader, record, "paused_ns", &next->paused_ns) ||
 	    !get_optional_count(reader, record, "selected_ns", &next->selected_ns) ||
 	    !get_optional_count(reader, record, "sampled_ns", &next->sampled_ns) ||
+	    !get_optional_count(reader, record, "deep_ns", &next->deep_ns) ||
 	    !get_optional_count(reader, record, "overdrawn_ns", &overdrawn))
 		return false;
 	next->has_pauses = json_is_integer(json_object_get(record, "paused_ns"));
 	next->speedup = lround(speedup * PROFILE_SPEEDUP_SCALE);
 	next->duration_ns = (int64_t)duration - (int64_t)overdrawn;
-	return read_verdicts(reader, record);
+	return read_verdicts(reader, record) && read_tree(reader, record);
 }
 
 static bool read_throughput(struct reader *reader, const json_t *record)
@@ -395,6 +405,7 @@ static bool read_runtime(struct reader *reader, const json_t *record)
 		profile_note(reader->profile, "%s: %s", reader->name, warning);
 	}
 	return read_verdicts(reader, record) && read_stacks(reader, record) &&
+	       read_tree(reader, record) &&
 	       get_optional_count(reader, record, "rested_ns",
 				  &profile_last_run(reader->profile)->rested_ns) &&
 	       get_count(reader, record, "duration_ns",

@@ -4,6 +4,7 @@
 #define PROFILE_EVENTS_H
 
 #include "profile/profile.h"
+#include "profile/tree_reader.h"
 
 /* Where in a run a record stands. These are bits, so that an event can allow several. */
 enum stage {
@@ -27,6 +28,9 @@ struct reader {
 	struct latency latencies[PROFILE_MAX_POINTS];
 	size_t nr_latencies;
 	bool rate_limited[PROFILE_MAX_POINTS];	/* in this run */
+	struct tree_reader *tree;
+	uint32_t first_count;		/* of this run, in the profile's tree */
+	bool lacks_pieces;		/* of this run's tree */
 	GError **err;
 };
 

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "profile/reader.h"
 
-#define MAX_KEYS 4
+#define MAX_KEYS	4
+#define CALLER_EXCESS	1.1
 
 struct export {
 	enum export_format format;
@@ -103,6 +104,23 @@ static void write_record(const json_t *record, void *data)
 	fputc('\n', export->out);
 }
 
+/* Whether a target that was tried has much more time with its callees than it is charged. */
+static bool has_callers(const struct profile *profile)
+{
+	g_autofree double *excess = g_new0(double, profile->targets->len);
+	const struct count *totals = (const void *)profile->totals->data;
+	const struct count *samples = (const void *)profile->samples->data;
+
+	for (unsigned int i = 0; i < profile->totals->len; i++)
+		excess[totals[i].id] += (double)totals[i].value;
+	for (unsigned int i = 0; i < profile->samples->len; i++)
+		excess[samples[i].id] -= CALLER_EXCESS * (double)samples[i].value;
+	for (unsigned int i = 0; i < profile->targets->len; i++)
+		if (excess[i] > 0)
+			return true;
+	return false;
+}
+
 bool profile_export(struct profile *profile, const char *const *paths, enum export_format format,
 		    FILE *out, GError **err)
 {
@@ -119,6 +137,9 @@ bool profile_export(struct profile *profile, const char *const *paths, enum expo
 	if (profile_has_verdicts(profile))
 		profile_note(profile, "Coz's formats can't mark a spin-wait or a rate-limited %s",
 			     "point, so its viewer will show gains for them that are false.");
+	if (has_callers(profile))
+		profile_note(profile, "Coz's formats keep no stacks, so its viewer will %s",
+			     "show too small a gain for code that calls other code.");
 	if (profile->latencies->len)
 		profile_note(profile, "Coz's formats keep only the requests in flight as each %s",
 			     "experiment ended, so latency will be rough.");

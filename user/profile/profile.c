@@ -12,6 +12,8 @@ struct profile *profile_new(void)
 		.latencies = g_array_new(FALSE, FALSE, sizeof(struct latency)),
 		.buckets = g_array_new(FALSE, FALSE, sizeof(struct count)),
 		.samples = g_array_new(FALSE, FALSE, sizeof(struct count)),
+		.totals = g_array_new(FALSE, FALSE, sizeof(struct count)),
+		.tree = call_tree_new(),
 		.targets = g_ptr_array_new_with_free_func(g_free),
 		.points = g_ptr_array_new(),
 		.spin_waits = g_ptr_array_new(),
@@ -24,6 +26,7 @@ struct profile *profile_new(void)
 		.whole_commands = g_hash_table_new(g_str_hash, g_str_equal),
 		.noted = g_hash_table_new(g_str_hash, g_str_equal),
 	};
+	profile->stacks = stack_index_new(profile->tree);
 	return profile;
 }
 
@@ -35,6 +38,9 @@ void profile_free(struct profile *profile)
 	g_array_unref(profile->latencies);
 	g_array_unref(profile->buckets);
 	g_array_unref(profile->samples);
+	g_array_unref(profile->totals);
+	stack_index_free(profile->stacks);
+	call_tree_free(profile->tree);
 	g_ptr_array_unref(profile->targets);
 	g_ptr_array_unref(profile->points);
 	g_ptr_array_unref(profile->spin_waits);
@@ -109,6 +115,7 @@ void profile_add_run(struct profile *profile, const char *command)
 		.kept_share = 1,
 		.experiments = { profile->experiments->len, profile->experiments->len },
 		.samples = { profile->samples->len, profile->samples->len },
+		.totals = { profile->totals->len, profile->totals->len },
 	};
 
 	if (command)
@@ -137,12 +144,52 @@ void profile_add_latency(struct profile *profile, const struct latency *latency)
 	profile_experiment(profile, profile->experiments->len - 1)->latencies.end++;
 }
 
-void profile_add_samples(struct profile *profile, uint32_t line, uint64_t count)
+void profile_add_samples(struct profile *profile, uint32_t target, uint64_t count)
 {
-	struct count samples = { line, count };
+	struct count samples = { target, count };
 
 	g_array_append_val(profile->samples, samples);
 	profile_last_run(profile)->samples.end++;
+}
+
+void profile_add_total(struct profile *profile, uint32_t target, uint64_t count)
+{
+	struct count total = { target, count };
+
+	g_array_append_val(profile->totals, total);
+	profile_last_run(profile)->totals.end++;
+}
+
+void profile_count_totals(struct profile *profile, uint32_t first)
+{
+	const struct call_count *counts = call_tree_counts(profile->tree);
+	uint32_t nr_counts = call_tree_size(profile->tree).counts;
+	struct index_span tried = profile_last_run(profile)->experiments;
+	/* From the index's numbers to one more than the places of the totals. */
+	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+
+	for (uint32_t i = tried.first; i < tried.end; i++) {
+		uint32_t target = profile_experiment(profile, i)->target;
+		void *key = GUINT_TO_POINTER(stack_index_add(profile->stacks,
+							     profile->targets->pdata[target]));
+
+		if (g_hash_table_contains(places, key))
+			continue;
+		profile_add_total(profile, target, 0);
+		g_hash_table_insert(places, key, GUINT_TO_POINTER(profile->totals->len));
+	}
+	for (uint32_t i = first; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(profile->stacks, counts[i].node);
+
+		for (uint32_t j = 0; j < stack.count; j++) {
+			void *key = GUINT_TO_POINTER(stack.entries[j].target);
+			unsigned int place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+
+			if (place)
+				g_array_index(profile->totals, struct count, place - 1).value +=
+					counts[i].samples;
+		}
+	}
 }
 
 void profile_mark_rate_limited(struct profile *profile, uint32_t point)
@@ -175,11 +222,6 @@ void profile_mark_spin_wait(struct profile *profile, uint32_t line)
 {
 	if (g_hash_table_add(profile->waiting, profile->targets->pdata[line]))
 		g_ptr_array_add(profile->spin_waits, profile->targets->pdata[line]);
-}
-
-bool profile_is_spin_wait(const struct profile *profile, const struct target *target)
-{
-	return g_hash_table_contains(profile->waiting, target);
 }
 
 void profile_note(struct profile *profile, const char *format, ...)

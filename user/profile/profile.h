@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Profiles in memory, whatever files they came from. Lines and points are known by number. */
+/* Profiles in memory, whatever files they came from. Targets and points are known by number. */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
 #include <glib.h>
 #include <stdio.h>
 
+#include "model/stack_index.h"
 #include "profile/records.h"
 
 #define PROFILE_MAX_POINTS	256
@@ -17,7 +18,7 @@ struct index_span {
 	uint32_t end;
 };
 
-/* Visits to the point, samples in the line, or requests in the bucket, whose number is @id. */
+/* Visits to the point, samples in the target, or requests in the bucket, whose number is @id. */
 struct count {
 	uint32_t id;
 	uint64_t value;
@@ -43,6 +44,7 @@ struct experiment {
 	uint64_t paused_ns;		/* summed over threads */
 	uint64_t selected_ns;		/* 0 if unknown, like the next */
 	uint64_t sampled_ns;
+	uint64_t deep_ns;		/* in stacks past the depth limit, and not selected */
 	struct index_span visits;		/* never empty */
 	struct index_span latencies;
 };
@@ -50,6 +52,8 @@ struct experiment {
 struct run {
 	uint32_t cohort;		/* runs with the same number share their baselines */
 	bool end_to_end;
+	bool is_guided;			/* the user named what it tried */
+	bool has_tree;			/* it keeps stacks, as release 0.1.0 and Coz did not */
 	bool baselines_by_line;		/* as in Coz, 0% was one of the speedups drawn for a line */
 	uint64_t duration_ns;		/* 0 if the run was killed */
 	uint64_t rested_ns;		/* the part of it in which nothing was sampled */
@@ -61,6 +65,7 @@ struct run {
 	int64_t timestamp_ns;
 	struct index_span experiments;	/* in order of time */
 	struct index_span samples;
+	struct index_span totals;	/* none if part of its tree is missing */
 };
 
 /* Damage that reading passed over. */
@@ -76,10 +81,13 @@ struct profile {
 	GArray *visits;			/* struct count */
 	GArray *latencies;		/* struct latency */
 	GArray *buckets;		/* struct count */
-	GArray *samples;		/* struct count */
+	GArray *samples;		/* struct count: those charged to a target itself */
+	GArray *totals;			/* struct count: all that a tried target would select */
+	struct call_tree *tree;		/* of all runs */
+	struct stack_index *stacks;	/* its index */
 	GPtrArray *targets;		/* struct target */
 	GPtrArray *points;		/* names */
-	GPtrArray *spin_waits;		/* those of @lines that a run found to be waiting */
+	GPtrArray *spin_waits;		/* those of @targets that a run found to be waiting */
 	unsigned int limited_runs[PROFILE_MAX_POINTS];	/* by point: runs left out for it */
 	GPtrArray *notes;		/* sentences on what the data lacks */
 	struct left_out left_out;
@@ -125,7 +133,11 @@ void profile_add_run(struct profile *profile, const char *command);
 /* These add to the last run. An experiment with no visits measured nothing, and is left out. */
 void profile_add_experiment(struct profile *profile, const struct experiment *experiment,
 			    const struct count *visits, size_t nr_visits);
-void profile_add_samples(struct profile *profile, uint32_t line, uint64_t count);
+void profile_add_samples(struct profile *profile, uint32_t target, uint64_t count);
+void profile_add_total(struct profile *profile, uint32_t target, uint64_t count);
+
+/* Adds the totals of the last run's targets, from the tree's counts from @first on. */
+void profile_count_totals(struct profile *profile, uint32_t first);
 
 /* Adds to the last experiment. Its buckets are in the profile already. */
 void profile_add_latency(struct profile *profile, const struct latency *latency);
@@ -135,7 +147,6 @@ void profile_mark_rate_limited(struct profile *profile, uint32_t point);
 bool profile_has_verdicts(const struct profile *profile);
 
 void profile_mark_spin_wait(struct profile *profile, uint32_t line);
-bool profile_is_spin_wait(const struct profile *profile, const struct target *target);
 
 /* A note that is there already is not repeated. */
 void profile_note(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -196,7 +196,8 @@ static bool read_profile(struct profile *profile, FILE *stream, const char *name
 {
 	GError *error = NULL;
 	struct parser parser = {
-		.reader = { .profile = profile, .name = name, .stage = BEFORE_RUN, .err = &error },
+		.reader = { .profile = profile, .name = name, .stage = BEFORE_RUN, .err = &error,
+			    .tree = tree_reader_new(profile->tree) },
 		.import = { .reader = &parser.reader },
 	};
 	struct lines *lines = lines_new(stream);
@@ -213,6 +214,7 @@ static bool read_profile(struct profile *profile, FILE *stream, const char *name
 		events_finish(&parser.reader);
 	else
 		g_propagate_error(err, error);
+	tree_reader_free(parser.reader.tree);
 	return ok;
 }
 

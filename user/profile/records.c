@@ -39,6 +39,55 @@ json_t *profile_target_json(const struct target *target)
 	return object;
 }
 
+/* A kind that a later release has added is read as an earlier release would: as a function. */
+static void take_kind(struct target *target, enum target_kind kind)
+{
+	const char *name;
+
+	if (kind == TARGET_CALL) {
+		target->kind = kind;
+	} else if (kind == target_kind_by_prefix(target->name, &name)) {
+		target->kind = kind;
+		target->name = name;
+	}
+}
+
+/* An absent or null key gives NULL. */
+static bool get_optional_text(const json_t *object, const char *key, const char **text)
+{
+	const json_t *value = json_object_get(object, key);
+
+	*text = json_string_value(value);
+	return *text || !value || json_is_null(value);
+}
+
+const char *profile_target_parse(const json_t *object, struct target *target)
+{
+	const json_t *line = json_object_get(object, "line");
+	const char *kind;
+
+	target->name = json_string_value(json_object_get(object, "file"));
+	if (!target->name)
+		return "\"file\" must be a string";
+	if (!json_is_integer(line) || json_integer_value(line) < 0)
+		return "\"line\" must be a whole number, 0 or more";
+	if (json_integer_value(line) > UINT32_MAX)
+		return "\"line\" must be at most 4294967295";
+	if (!get_optional_text(object, "object", &target->object))
+		return "\"object\" must be a string";
+	if (!get_optional_text(object, "build_id", &target->build_id))
+		return "\"build_id\" must be a string";
+	if (!get_optional_text(object, "checksum", &target->checksum))
+		return "\"checksum\" must be a string";
+	if (!get_optional_text(object, "kind", &kind))
+		return "\"kind\" must be a string";
+	target->line = json_integer_value(line);
+	target->kind = target->line ? TARGET_LINE : TARGET_FUNCTION;
+	if (!target->line && kind)
+		take_kind(target, target_kind_named(kind));
+	return NULL;
+}
+
 json_t *profile_record_new(const char *event)
 {
 	return json_pack("{ssss}", "schema", PROFILE_SCHEMA, "event", event);

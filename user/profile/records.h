@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "model/target.h"
+#include "model/call_tree.h"
 
 #define PROFILE_SCHEMA		"coz.profile/v1"
 /* Every record begins with this. */
@@ -23,6 +23,9 @@
 
 /* A new object with the keys that profiles and reports give a target. */
 json_t *profile_target_json(const struct target *target);
+
+/* The reverse: @target borrows from @object. Returns NULL, or else what is wrong with a key. */
+const char *profile_target_parse(const json_t *object, struct target *target);
 
 /* An executable or a shared library. */
 struct profile_object {
@@ -88,6 +91,8 @@ struct profile_experiment {
 	const struct profile_latency *latencies;
 	size_t nr_latencies;
 	struct profile_verdicts verdicts;	/* those reached since the last experiment */
+	uint64_t deep_ns;		/* in stacks past the depth limit, and not selected */
+	const struct call_tree *tree;	/* may be NULL; only what is new in it is written */
 };
 
 enum profile_loss_counter {
@@ -142,6 +147,7 @@ struct profile_ending {
 	struct profile_sampling sampling;
 	const struct profile_sample *samples;	/* in any order, each line at most once */
 	size_t nr_samples;
+	const struct call_tree *tree;	/* as for an experiment */
 };
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "profile/output.h"
 #include "profile/syntax.h"
+#include "profile/tree_writer.h"
 
 /* A list of objects stops at either, so that its record stays readable. */
 #define MAX_LISTED_OBJECTS	150000
@@ -14,6 +15,7 @@
 struct profile_writer {
 	struct output output;
 	bool has_experiments;
+	struct tree_writer *tree;	/* NULL until a tree is written */
 };
 
 /* Adds a record to @batch, which owns it. Keys are written in the order in which they are set. */
@@ -101,6 +103,29 @@ static bool write_batch(struct profile_writer *writer, const json_t *batch, GErr
 	return output_append(&writer->output, text, err);
 }
 
+/* The batch's first record carries what is new in @tree. */
+static bool write_with_tree(struct profile_writer *writer, const json_t *batch,
+			    const struct call_tree *tree, GError **err)
+{
+	json_t *piece;
+
+	if (tree && !writer->tree)
+		writer->tree = tree_writer_new();
+	piece = tree ? tree_writer_piece(writer->tree, tree) : NULL;
+	if (piece)
+		json_object_set_new(json_array_get(batch, 0), "tree", piece);
+	if (!write_batch(writer, batch, err))
+		return false;
+	if (piece)
+		tree_writer_commit(writer->tree, tree);
+	return true;
+}
+
+void profile_writer_forget_tree(struct profile_writer *writer)
+{
+	g_clear_pointer(&writer->tree, tree_writer_free);
+}
+
 struct profile_writer *profile_writer_open(const char *path, GError **err)
 {
 	struct profile_writer *writer = g_new0(struct profile_writer, 1);
@@ -155,6 +180,8 @@ static void add_experiment(json_t *batch, const struct profile_experiment *exper
 	/* The format's durations are unsigned, but sums would be biased without the sign. */
 	if (experiment->duration_ns < 0)
 		syntax_set_count(record, "overdrawn_ns", -(uint64_t)experiment->duration_ns);
+	if (experiment->deep_ns)
+		syntax_set_count(record, "deep_ns", experiment->deep_ns);
 	set_verdicts(record, &experiment->verdicts);
 }
 
@@ -204,7 +231,7 @@ bool profile_write_experiment(struct profile_writer *writer,
 	}
 	for (size_t i = 0; i < experiment->nr_latencies; i++)
 		add_latency(batch, &experiment->latencies[i]);
-	if (!write_batch(writer, batch, err))
+	if (!write_with_tree(writer, batch, experiment->tree, err))
 		return false;
 	writer->has_experiments = true;
 	return true;
@@ -255,7 +282,7 @@ bool profile_write_ending(struct profile_writer *writer, const struct profile_en
 	}
 	json_array_append_new(batch, profile_sampling_json(&ending->sampling));
 	add_samples(batch, ending->samples, ending->nr_samples);
-	return write_batch(writer, batch, err);
+	return write_with_tree(writer, batch, ending->tree, err);
 }
 
 bool profile_write_samples(struct profile_writer *writer, const struct profile_sample *samples,
@@ -271,6 +298,8 @@ bool profile_writer_close(struct profile_writer *writer, GError **err)
 {
 	bool closed = !writer || output_close(&writer->output, writer->has_experiments, err);
 
+	if (writer)
+		profile_writer_forget_tree(writer);
 	g_free(writer);
 	return closed;
 }

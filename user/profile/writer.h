@@ -31,6 +31,9 @@ bool profile_write_experiment(struct profile_writer *writer,
 bool profile_write_ending(struct profile_writer *writer, const struct profile_ending *ending,
 			  GError **err);
 
+/* The next call tree will be another one. */
+void profile_writer_forget_tree(struct profile_writer *writer);
+
 /* More of the run's samples, after its ending. */
 bool profile_write_samples(struct profile_writer *writer, const struct profile_sample *samples,
 			   size_t count, GError **err);

@@ -8,7 +8,9 @@
 
 static void put_location(struct table_row *row, const struct target *target)
 {
-	put_text(row, target->name);
+	g_autofree char *spelling = target_spelling(target);
+
+	put_text(row, target->kind == TARGET_LINE ? target->name : spelling);
 	put_integer(row, target->line);
 	put_text(row, target->object);
 	put_text(row, target->build_id ?: target->checksum);
@@ -128,6 +130,17 @@ static void put_estimate(struct table_row *row, struct estimate estimate)
 	put_real(row, estimate.high);
 }
 
+static void put_usage(struct table_row *row, const struct attribution *code)
+{
+	g_autofree char *spelling = target_spelling(code->target);
+
+	put_text(row, spelling);
+	put_text(row, code->function ? code->function->name : NULL);
+	put_real(row, code->self_share);
+	put_real(row, code->total_share);
+	put_real(row, code->kernel_share);
+}
+
 static void fill_results(struct table_row *row, const void *source)
 {
 	const struct analysis *analysis = source;
@@ -137,7 +150,7 @@ static void fill_results(struct table_row *row, const void *source)
 		const struct result *result = analysis_result(analysis, i);
 		bool levels_off = result->plateau.speedup > 0;
 
-		if (profile_is_spin_wait(analysis->profile, result->target))
+		if (result->code->is_waiting)
 			continue;
 		put_text(row, analysis_point(analysis, result->point)->name);
 		put_text(row, measure_name(result->measure));
@@ -149,7 +162,8 @@ static void fill_results(struct table_row *row, const void *source)
 		put_real(row, levels_off ? result->plateau.speedup : NAN);
 		put_real(row, levels_off ? result->plateau.gain : NAN);
 		put_integer(row, result->experiments);
-		put_real(row, result->sample_share);
+		put_real(row, result->code->sample_share);
+		put_usage(row, result->code);
 		end_row(row);
 	}
 }
@@ -167,7 +181,8 @@ static const struct table tables[] = {
 	{ "samples", "run INTEGER, " LOCATION ", count INTEGER", fill_samples },
 	{ "results", "point TEXT, measure TEXT, rank INTEGER, " LOCATION ", verdict TEXT,\n"
 	  "slope REAL, slope_low REAL, slope_high REAL, gain REAL, gain_low REAL, gain_high REAL,\n"
-	  "plateau_speedup REAL, plateau_gain REAL, experiments INTEGER, sample_share REAL",
+	  "plateau_speedup REAL, plateau_gain REAL, experiments INTEGER, sample_share REAL,\n"
+	  "target TEXT, in_function TEXT, self_share REAL, total_share REAL, kernel_share REAL",
 	  fill_results },
 };
 

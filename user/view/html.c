@@ -3,6 +3,7 @@
 
 #include "profile/syntax.h"
 #include "view/json.h"
+#include "view/words.h"
 
 #define CONTEXT_LINES	4
 #define MAX_LINE_CHARS	240
@@ -39,6 +40,9 @@ static json_t *describe_source(struct sources *sources, const struct target *tar
 static void add_details(json_t *object, const struct result *result,
 			const struct view_choice *choice)
 {
+	g_autofree char *context = words_context(result->code);
+
+	json_object_set_new(object, "context", syntax_string(context));
 	json_object_set_new(object, "observations", describe_observations(result->observations));
 	json_object_set_new(object, "source", describe_source(choice->sources, result->target));
 }

@@ -62,20 +62,68 @@ static json_t *describe_curve(const GArray *curve)
 	return array;
 }
 
-static json_t *describe_location(const struct target *target)
+static json_t *describe_sentences(char **sentences)
+{
+	json_t *array = json_array();
+
+	for (; *sentences; sentences++)
+		json_array_append_new(array, syntax_string(*sentences));
+	return array;
+}
+
+static json_t *spell(const struct target *target)
+{
+	g_autofree char *spelling = target ? target_spelling(target) : NULL;
+
+	return syntax_string(spelling);
+}
+
+static json_t *describe_target(const struct target *target)
 {
 	json_t *object = profile_target_json(target);
 
-	if (!target->line)
-		json_object_set_new(object, "function", syntax_string(target->name));
+	json_object_set_new(object, "target", spell(target));
+	json_object_set_new(object, "kind", json_string(target_kind_name(target->kind)));
+	if (target->kind == TARGET_FUNCTION)
+		json_object_set_new(object, "function", spell(target));
 	return object;
 }
 
-json_t *view_json_result(const struct analysis *analysis, const struct result *result)
+static json_t *describe_parts(const GArray *parts)
+{
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; parts && i < parts->len; i++) {
+		const struct kernel_part *part = &g_array_index(parts, struct kernel_part, i);
+
+		json_array_append_new(array, json_pack("{sososf}", "name",
+						       syntax_string(part->target->name), "target",
+						       spell(part->target), "share", part->share));
+	}
+	return array;
+}
+
+static json_t *describe_kernel(const struct kernel_use *kernel)
+{
+	g_auto(GStrv) sentences = words_kernel(kernel);
+
+	if (isnan(kernel->share))
+		return json_null();
+	return json_pack("{sfsfsososo}", "share", kernel->share, "softirq_share",
+			 kernel->softirq_share, "syscalls", describe_parts(kernel->syscalls),
+			 "functions", describe_parts(kernel->functions), "sentences",
+			 describe_sentences(sentences));
+}
+
+/* The figures of @result, for its own code or for other @code that has the same samples. */
+static json_t *describe_result(const struct analysis *analysis, const struct result *result,
+			       const struct attribution *code)
 {
 	const struct point_summary *point = analysis_point(analysis, result->point);
-	json_t *object = describe_location(result->target);
+	json_t *object = describe_target(code->target);
 
+	json_object_set_new(object, "in_function", spell(code->function));
+	json_object_set_new(object, "same_as", spell(code == result->code ? NULL : result->target));
 	json_object_set_new(object, "point", syntax_string(point->name));
 	json_object_set_new(object, "measure", json_string(measure_name(result->measure)));
 	syntax_set_real(object, "baseline_ns", point->rankings[result->measure].baseline_ns);
@@ -88,10 +136,21 @@ json_t *view_json_result(const struct analysis *analysis, const struct result *r
 	json_object_set_new(object, "plateau", result->plateau.speedup <= 0 ? json_null() :
 			    json_pack("{sfsf}", "speedup", result->plateau.speedup, "gain",
 				      result->plateau.gain));
-	syntax_set_real(object, "sample_share", result->sample_share);
+	syntax_set_real(object, "sample_share", code->sample_share);
+	syntax_set_real(object, "self_share", code->self_share);
+	syntax_set_real(object, "total_share", code->total_share);
+	syntax_set_real(object, "user_share", code->total_share - code->kernel_share);
+	syntax_set_real(object, "kernel_share", code->kernel_share);
+	json_object_set_new(object, "kernel_functions",
+			    describe_parts(result->code->kernel_functions));
 	syntax_set_real(object, "phase_share", result->phase_share);
 	json_object_set_new(object, "curve", describe_curve(result->curve));
 	return object;
+}
+
+json_t *view_json_result(const struct analysis *analysis, const struct result *result)
+{
+	return describe_result(analysis, result, result->code);
 }
 
 static json_t *describe_spin_waits(const struct profile *profile)
@@ -99,7 +158,7 @@ static json_t *describe_spin_waits(const struct profile *profile)
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < profile->spin_waits->len; i++) {
-		json_t *object = describe_location(profile->spin_waits->pdata[i]);
+		json_t *object = describe_target(profile->spin_waits->pdata[i]);
 
 		json_object_set_new(object, "remedy", json_string(PROFILE_SPIN_WAIT_REMEDY));
 		json_array_append_new(array, object);
@@ -112,7 +171,7 @@ static void set_counts(json_t *object, const struct ranking *ranking)
 	syntax_set_count(object, "experiments", ranking->experiments);
 	syntax_set_count(object, "baselines", ranking->baselines);
 	syntax_set_count(object, "unmatched_experiments", ranking->unmatched);
-	syntax_set_count(object, "unranked_lines", ranking->thin_lines);
+	syntax_set_count(object, "unranked_lines", ranking->thin_targets);
 }
 
 static void set_latencies(json_t *point, const struct point_summary *summary)
@@ -149,12 +208,10 @@ static json_t *describe_answer(const struct analysis *analysis, uint32_t point,
 			       enum measure measure, const GPtrArray *ranking)
 {
 	g_auto(GStrv) sentences = words_answer(analysis, ranking);
-	json_t *texts = json_array();
 
-	for (char **sentence = sentences; *sentence; sentence++)
-		json_array_append_new(texts, syntax_string(*sentence));
 	return json_pack("{sossso}", "point", syntax_string(analysis_point(analysis, point)->name),
-			 "measure", measure_name(measure), "sentences", texts);
+			 "measure", measure_name(measure), "sentences",
+			 describe_sentences(sentences));
 }
 
 static json_t *describe_answers(const struct analysis *analysis, const struct view_choice *choice)
@@ -176,25 +233,38 @@ static json_t *describe_answers(const struct analysis *analysis, const struct vi
 	return answers;
 }
 
+static void add_repeats(json_t *repeats, const struct analysis *analysis,
+			const struct result *result)
+{
+	const GPtrArray *same = result->code->same;
+
+	for (unsigned int i = 0; same && i < same->len; i++)
+		json_array_append_new(repeats, describe_result(analysis, result, same->pdata[i]));
+}
+
 static json_t *describe_results(const struct analysis *analysis, const struct view_choice *choice,
 				view_json_extender *extend)
 {
 	size_t shown[PROFILE_MAX_POINTS][NR_MEASURES] = { { 0 } };
-	json_t *results = json_array();
+	json_t *results = json_array(), *repeats = json_array();
 
 	for (size_t i = 0; i < analysis->results->len; i++) {
 		const struct result *result = analysis_result(analysis, i);
 		json_t *object;
 
-		if (profile_is_spin_wait(analysis->profile, result->target) ||
+		if (result->code->is_waiting ||
 		    !view_shows_point(choice, analysis, result->point) ||
 		    shown[result->point][result->measure]++ >= (choice->top ?: SIZE_MAX))
 			continue;
 		object = view_json_result(analysis, result);
 		if (extend)
 			extend(object, result, choice);
+		else
+			add_repeats(repeats, analysis, result);
 		json_array_append_new(results, object);
 	}
+	json_array_extend(results, repeats);
+	json_decref(repeats);
 	return results;
 }
 
@@ -226,6 +296,8 @@ json_t *view_json(const struct analysis *analysis, const struct view_choice *cho
 	json_object_set_new(report, "points", points);
 	json_object_set_new(report, "answers", describe_answers(analysis, choice));
 	json_object_set_new(report, "notes", notes);
+	json_object_set_new(report, "kernel",
+			    describe_kernel(attributions_kernel(analysis->attributions)));
 	json_object_set_new(report, "spin_waits", describe_spin_waits(profile));
 	json_object_set_new(report, "results", describe_results(analysis, choice, extend));
 	return report;

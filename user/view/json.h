@@ -9,7 +9,7 @@
 
 #define VIEW_JSON_SCHEMA "coz.report/v1"
 
-/* Adds keys to a result's object. */
+/* Adds keys to a result's object. Code with the same samples then has no result of its own. */
 typedef void view_json_extender(json_t *object, const struct result *result,
 				const struct view_choice *choice);
 

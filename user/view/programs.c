@@ -30,12 +30,19 @@ static void note(GHashTable *table, const char *key, const char *value)
 	g_hash_table_insert(table, (void *)key, (void *)value);
 }
 
-static bool has_several(const GPtrArray *lines)
+/* A target that is neither a line nor a function has no binary. */
+static bool has_several(const GPtrArray *targets)
 {
-	for (size_t i = 1; i < lines->len; i++) {
-		const struct target *a = lines->pdata[0], *b = lines->pdata[i];
+	const struct target *first = NULL;
 
-		if (g_strcmp0(a->object, b->object) || !g_str_equal(build_of(a), build_of(b)))
+	for (size_t i = 0; i < targets->len; i++) {
+		const struct target *next = targets->pdata[i];
+
+		if (next->kind != TARGET_LINE && next->kind != TARGET_FUNCTION)
+			continue;
+		first = first ?: next;
+		if (g_strcmp0(first->object, next->object) ||
+		    !g_str_equal(build_of(first), build_of(next)))
 			return true;
 	}
 	return false;

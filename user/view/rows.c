@@ -15,10 +15,13 @@
 #define MAX_SOURCE_WIDTH 120
 #define SPARK_STEPS	10
 #define VERDICT_WIDTH	16
-/* The rank, the gain and the samples; what the interval and the experiments add; the second line. */
+/* The rank, the gain and the samples; the total; the interval and experiments; the second line. */
 #define BRIEF_WIDTH	26
+#define SELF_WIDTH	9
+#define TOTAL_WIDTH	8
 #define DETAILS_WIDTH	29
-#define SOURCE_COLUMN	(6 + SPARK_STEPS + 2 + VERDICT_WIDTH + 2)
+#define INDENT		6
+#define SOURCE_COLUMN	(INDENT + SPARK_STEPS + 2 + VERDICT_WIDTH + 2)
 
 static const char *const measure_titles[NR_MEASURES] = {
 	[MEASURE_THROUGHPUT] = "program gain",
@@ -44,23 +47,28 @@ struct layout {
 	struct column names;
 	struct column binaries;
 	bool has_details;
+	bool has_totals;
 	double full_gain;	/* what the tallest bar stands for */
 };
 
-static const struct target *location_of(const GPtrArray *rows, size_t index)
+static const struct target *target_of(const GPtrArray *rows, size_t index)
 {
 	return ((const struct result *)rows->pdata[index])->target;
 }
 
 static const char *noun_for(const GPtrArray *rows)
 {
-	size_t functions = 0;
+	size_t lines = 0, functions = 0;
 
-	for (size_t i = 0; i < rows->len; i++)
-		functions += !location_of(rows, i)->line;
+	for (size_t i = 0; i < rows->len; i++) {
+		lines += target_of(rows, i)->kind == TARGET_LINE;
+		functions += target_of(rows, i)->kind == TARGET_FUNCTION;
+	}
+	if (lines + functions < rows->len)
+		return "target";
 	if (!functions)
 		return "line";
-	return functions == rows->len ? "function" : "line or function";
+	return lines ? "line or function" : "function";
 }
 
 /* The directory that holds the files of all the lines in @rows, or "". */
@@ -70,9 +78,9 @@ static char *common_directory(const GPtrArray *rows)
 	size_t length = 0;
 
 	for (size_t i = 0; i < rows->len; i++) {
-		const char *file = location_of(rows, i)->name;
+		const char *file = target_of(rows, i)->name;
 
-		if (!location_of(rows, i)->line)
+		if (target_of(rows, i)->kind != TARGET_LINE)
 			continue;
 		if (!first) {
 			first = file;
@@ -106,9 +114,11 @@ static void fill_columns(struct layout *layout, const struct profile *profile,
 		g_autofree char *name = target_spelling(result->target);
 
 		add_cell(&layout->names,
-			 g_strdup(name + (result->target->line ? strlen(directory) : 0)));
+			 g_strdup(name + (result->target->kind == TARGET_LINE ?
+					  strlen(directory) : 0)));
 		if (programs)
 			add_cell(&layout->binaries, programs_name(programs, result->target));
+		layout->has_totals |= !isnan(result->code->total_share);
 		layout->full_gain = fmax(layout->full_gain, result->plateau.speedup > 0 ?
 					 result->plateau.gain : result->slope.low);
 	}
@@ -117,7 +127,8 @@ static void fill_columns(struct layout *layout, const struct profile *profile,
 
 static void squeeze(struct layout *layout)
 {
-	int room = layout->terminal->width - BRIEF_WIDTH - (layout->binaries.width ? 2 : 0);
+	int room = layout->terminal->width - BRIEF_WIDTH - (layout->binaries.width ? 2 : 0) -
+		   (layout->has_totals ? TOTAL_WIDTH : 0);
 	int least = MIN(layout->names.width, MIN_NAME_WIDTH) +
 		    MIN(layout->binaries.width, MIN_NAME_WIDTH / 2);
 
@@ -149,8 +160,17 @@ static void print_heading(const struct layout *layout)
 	fputs("rank", terminal->out);
 	print_cell(terminal, &layout->names, 0, STYLE_PLAIN);
 	print_cell(terminal, &layout->binaries, 0, STYLE_PLAIN);
-	fputs(layout->has_details ? "     gain    95% interval  samples  experiments\n" :
-				    "     gain  samples\n", terminal->out);
+	fprintf(terminal->out, "     gain%s%s%s\n", layout->has_details ? "    95% interval" : "",
+		layout->has_totals ? "     self   total" : "  samples",
+		layout->has_details ? "  experiments" : "");
+}
+
+static void print_share(FILE *out, int width, double share)
+{
+	if (isnan(share))
+		fprintf(out, "%*s", width, "-");
+	else
+		fprintf(out, "%*.1f%%", width - 1, words_percent(share));
 }
 
 static void print_figures(const struct layout *layout, const struct result *result)
@@ -163,10 +183,10 @@ static void print_figures(const struct layout *layout, const struct result *resu
 	fprintf(out, "  %+6.1f%%", words_percent(result->gain.value));
 	if (layout->has_details)
 		fprintf(out, "  %14s", interval);
-	if (isnan(result->sample_share))
-		fprintf(out, "  %7s", "-");
-	else
-		fprintf(out, "  %6.1f%%", words_percent(result->sample_share));
+	print_share(out, SELF_WIDTH, isnan(result->code->self_share) ? result->code->sample_share :
+								       result->code->self_share);
+	if (layout->has_totals)
+		print_share(out, TOTAL_WIDTH, result->code->total_share);
 	if (layout->has_details)
 		fprintf(out, "  %11u", result->experiments);
 	fputs(result->phase_share < MARKED_PHASE ? " *\n" : "\n", out);
@@ -211,7 +231,7 @@ static void print_second_line(const struct layout *layout, const struct result *
 	int room = MIN(terminal->width - SOURCE_COLUMN, MAX_SOURCE_WIDTH);
 	g_autofree char *curve = sparkline(layout, result->curve);
 
-	fputs("      ", terminal->out);
+	fprintf(terminal->out, "%*s", INDENT, "");
 	terminal_put(terminal, verdict_styles[result->verdict], curve);
 	fputs("  ", terminal->out);
 	terminal_put(terminal, verdict_styles[result->verdict], verdict);
@@ -222,6 +242,18 @@ static void print_second_line(const struct layout *layout, const struct result *
 		fprintf(terminal->out, "%*s", VERDICT_WIDTH + 2 - (int)strlen(verdict), "");
 		terminal_put(terminal, STYLE_FAINT, text);
 	}
+	fputc('\n', terminal->out);
+}
+
+static void print_context(const struct terminal *terminal, const struct result *result)
+{
+	g_autofree char *context = words_context(result->code);
+	g_autofree char *text = terminal_fit(context, terminal->width - INDENT, false);
+
+	if (!*text)
+		return;
+	fprintf(terminal->out, "%*s", INDENT, "");
+	terminal_put(terminal, STYLE_FAINT, text);
 	fputc('\n', terminal->out);
 }
 
@@ -251,6 +283,7 @@ void view_rows(const struct terminal *terminal, const struct profile *profile,
 		print_cell(terminal, &layout.binaries, i + 1, STYLE_PLAIN);
 		print_figures(&layout, result);
 		print_second_line(&layout, result, sources_line(sources, result->target, 0));
+		print_context(terminal, result);
 		marked = marked || result->phase_share < MARKED_PHASE;
 	}
 	fputc('\n', terminal->out);

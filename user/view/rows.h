@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The table of one ranking: two lines for each result, fitted to the terminal. */
+/* The table of one ranking: a few lines for each result, fitted to the terminal. */
 #ifndef VIEW_ROWS_H
 #define VIEW_ROWS_H
 

@@ -15,7 +15,7 @@
 static void print_omissions(const struct terminal *terminal, const struct ranking *ranking,
 			    enum measure measure)
 {
-	size_t thin = ranking->thin_lines;
+	size_t thin = ranking->thin_targets;
 
 	if (thin && measure_is_percentile(measure))
 		SAY(terminal, "%zu line%s had too few requests to rank: that takes %u in %d %s %s",
@@ -44,6 +44,16 @@ static void print_spin_waits(const struct terminal *terminal, const struct profi
 		SAY(terminal, PROFILE_SPIN_WAIT_REMEDY);
 	}
 	programs_free(programs);
+}
+
+static void print_kernel(const struct terminal *terminal, const struct analysis *analysis)
+{
+	g_auto(GStrv) sentences = words_kernel(attributions_kernel(analysis->attributions));
+
+	if (*sentences)
+		fputc('\n', terminal->out);
+	for (char **sentence = sentences; *sentence; sentence++)
+		SAY(terminal, "%s", *sentence);
 }
 
 static void print_heading(const struct terminal *terminal, const char *name,
@@ -130,6 +140,7 @@ void view_table(const struct terminal *terminal, const struct analysis *analysis
 			fputc('\n', terminal->out);
 		print_point(terminal, analysis, choice, point);
 	}
+	print_kernel(terminal, analysis);
 	print_spin_waits(terminal, analysis->profile);
 	view_notes(terminal, analysis->profile);
 }

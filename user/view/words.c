@@ -5,7 +5,16 @@
 
 #include "analysis/verdict.h"
 
+/* Shares of the CPU time from which the kernel is mentioned: in a row, and for the whole. */
+#define ROW_KERNEL_SHARE	0.005
+#define WHOLE_KERNEL_SHARE	0.05
+
+#define ROW_KERNEL_FUNCTIONS	3
+#define ROW_OTHER_NAMES		4
+
 #define TOO_SOON "More time is needed: nothing shows a gain beyond the noise yet."
+#define TOO_VAGUE "More time is needed: a caller shows a gain, but not yet the code that holds it."
+#define NO_GAIN "None of the code tried is worth optimising."
 
 double words_percent(double fraction)
 {
@@ -36,9 +45,62 @@ char *words_short_name(const struct target *target)
 	struct target copy = *target;
 	const char *slash = strrchr(target->name, '/');
 
-	if (slash && target->line)
+	if (slash && target->kind == TARGET_LINE)
 		copy.name = slash + 1;
 	return target_spelling(&copy);
+}
+
+const char *words_function(const struct target *function)
+{
+	const char *path = function->object ?: "", *slash = strrchr(path, '/');
+	const char *base = slash ? slash + 1 : path, *name = function->name;
+
+	return g_str_has_prefix(name, base) && name[strlen(base)] == ':' ?
+	       name + strlen(base) + 1 : name;
+}
+
+static void append_parts(GString *text, const GArray *parts, unsigned int most)
+{
+	for (unsigned int i = 0; parts && i < MIN(parts->len, most); i++) {
+		const struct kernel_part *part = &g_array_index(parts, struct kernel_part, i);
+
+		g_string_append_printf(text, "%s%s %.1f%%", i ? ", " : ": ", part->target->name,
+				       words_percent(part->share));
+	}
+}
+
+/* Its own function is named already. */
+static void append_other_names(GString *text, const struct attribution *code)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; code->same && i < code->same->len; i++) {
+		const struct target *other = ((struct attribution *)code->same->pdata[i])->target;
+		g_autofree char *name = words_short_name(other);
+
+		if (other == code->function || count++ >= ROW_OTHER_NAMES)
+			continue;
+		g_string_append(text, count > 1 ? ", " : text->len ? "; the same as " : "the same as ");
+		g_string_append(text, other->kind == TARGET_LINE ? name : words_function(other));
+	}
+	if (count > ROW_OTHER_NAMES)
+		g_string_append_printf(text, " and %u more", count - ROW_OTHER_NAMES);
+}
+
+char *words_context(const struct attribution *code)
+{
+	GString *text = g_string_new(NULL);
+
+	if (code->function && code->function->kind == TARGET_FUNCTION)
+		g_string_printf(text, "in %s", words_function(code->function));
+	append_other_names(text, code);
+	if (code->kernel_share >= ROW_KERNEL_SHARE) {
+		g_string_append_printf(text, "%suser %.1f%%, kernel %.1f%%", text->len ? "; " : "",
+				       words_percent(code->total_share - code->kernel_share),
+				       words_percent(code->kernel_share));
+		append_parts(text, code->kernel_functions, ROW_KERNEL_FUNCTIONS);
+	}
+	return g_string_free(text, FALSE);
 }
 
 static void add(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -52,8 +114,58 @@ static void add(GPtrArray *sentences, const char *format, ...)
 	va_end(arguments);
 }
 
-static void recommend(GPtrArray *sentences, const struct result *best)
+static void add_parts(GPtrArray *sentences, const char *title, const GArray *parts)
 {
+	g_autoptr(GString) text = g_string_new(title);
+
+	append_parts(text, parts, parts->len);
+	if (parts->len)
+		add(sentences, "%s.", text->str);
+}
+
+static char **finish(GPtrArray *sentences)
+{
+	g_ptr_array_add(sentences, NULL);
+	return (char **)g_ptr_array_free(sentences, FALSE);
+}
+
+char **words_kernel(const struct kernel_use *kernel)
+{
+	GPtrArray *sentences = g_ptr_array_new();
+
+	if (!(kernel->share >= WHOLE_KERNEL_SHARE))
+		return finish(sentences);
+	add(sentences, "The kernel took %.1f%% of the CPU time.", words_percent(kernel->share));
+	if (kernel->softirq_share >= ROW_KERNEL_SHARE)
+		add(sentences, "Softirqs took %.1f%%, which no line is charged for.",
+		    words_percent(kernel->softirq_share));
+	add_parts(sentences, "Its system calls", kernel->syscalls);
+	add_parts(sentences, "Its hottest functions", kernel->functions);
+	add(sentences, "To try one, record with --what-if syscall:NAME or kernel:FUNCTION.");
+	return finish(sentences);
+}
+
+static void point_inside(GPtrArray *sentences, const GPtrArray *ranking)
+{
+	const struct result *best = ranking->pdata[0];
+
+	for (unsigned int i = 1; i < ranking->len; i++) {
+		const struct result *line = ranking->pdata[i];
+		const struct attribution *inside = attribution_within(line->code, best->target);
+		g_autofree char *name = NULL;
+
+		if (!inside || line->verdict != VERDICT_WORTH_OPTIMISING)
+			continue;
+		name = words_short_name(inside->target);
+		add(sentences, "Its best line is %s, with a gain of %.1f%%.", name,
+		    words_percent(line->gain.value));
+		return;
+	}
+}
+
+static void recommend(GPtrArray *sentences, const GPtrArray *ranking)
+{
+	const struct result *best = ranking->pdata[0];
 	g_autofree char *name = words_short_name(best->target);
 
 	add(sentences, "Optimise %s: made %.0f%% faster, it cuts %s by %.1f%%.", name,
@@ -63,13 +175,17 @@ static void recommend(GPtrArray *sentences, const struct result *best)
 		add(sentences, "The gain levels off at %.1f%% once it is %.0f%% faster: %s",
 		    words_percent(best->plateau.gain), words_percent(best->plateau.speedup),
 		    "something else is then the bottleneck.");
+	if (2 * best->code->self_share < best->code->total_share)
+		add(sentences, "That is with all that it calls: %.0f%% of the CPU time, and %.0f%% %s",
+		    words_percent(best->code->total_share), words_percent(best->code->self_share),
+		    "by itself.");
+	point_inside(sentences, ranking);
 }
 
-static const struct result *result_at(const GPtrArray *ranking,
-				      const struct target *target)
+static const struct result *result_of(const GPtrArray *ranking, const struct attribution *code)
 {
 	for (unsigned int i = 0; i < ranking->len; i++)
-		if (((const struct result *)ranking->pdata[i])->target == target)
+		if (((const struct result *)ranking->pdata[i])->code == code)
 			return ranking->pdata[i];
 	return NULL;
 }
@@ -78,27 +194,29 @@ static const struct result *result_at(const GPtrArray *ranking,
 static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 		     const GPtrArray *ranking)
 {
-	const struct profile *profile = analysis->profile;
-	const double *shares = analysis->sample_shares;
+	const struct attribution *hottest = attributions_of(analysis->attributions, 0);
 	const struct result *result, *best = ranking->pdata[0];
 	g_autofree char *name = NULL, *effect = NULL;
-	unsigned int hottest = 0;
 
-	for (unsigned int line = 1; line < profile->targets->len; line++)
-		hottest = shares[line] > shares[hottest] ? line : hottest;
-	result = result_at(ranking, profile->targets->pdata[hottest]);
-	if (isnan(shares[hottest]) || (result && result->gain.value >= best->gain.value))
+	for (unsigned int i = 1; i < analysis->profile->targets->len; i++) {
+		const struct attribution *code = attributions_of(analysis->attributions, i);
+
+		hottest = code->sample_share > hottest->sample_share ? code : hottest;
+	}
+	result = result_of(ranking, hottest);
+	if (isnan(hottest->sample_share) || (result && result->gain.value >= best->gain.value))
 		return;
 	if (result)
-		effect = g_strdup_printf("its gain is %+.1f%% (%s)", words_percent(result->gain.value),
+		effect = g_strdup_printf("its gain is %+.1f%% (%s)",
+					 words_percent(result->gain.value),
 					 verdict_name(result->verdict));
-	else if (profile_is_spin_wait(profile, profile->targets->pdata[hottest]))
+	else if (hottest->is_waiting)
 		effect = g_strdup("nothing waits for it");
 	else
 		effect = g_strdup("it had too few experiments to judge");
-	name = words_short_name(profile->targets->pdata[hottest]);
+	name = words_short_name(hottest->target);
 	add(sentences, "The hottest code is %s, with %.0f%% of the samples, but %s.", name,
-	    words_percent(shares[hottest]), effect);
+	    words_percent(hottest->sample_share), effect);
 }
 
 static size_t count_open_rivals(const GPtrArray *ranking, double slope)
@@ -108,22 +226,31 @@ static size_t count_open_rivals(const GPtrArray *ranking, double slope)
 	for (unsigned int i = 0; i < ranking->len; i++) {
 		const struct result *result = ranking->pdata[i];
 
-		count += result->verdict == VERDICT_TOO_LITTLE_DATA && result->slope.high > slope;
+		count += result->verdict == VERDICT_TOO_LITTLE_DATA && result->slope.high > slope &&
+			 result->code->may_lead;
 	}
 	return count;
+}
+
+static bool has_gain(const GPtrArray *ranking)
+{
+	for (unsigned int i = 0; i < ranking->len; i++)
+		if (((const struct result *)ranking->pdata[i])->verdict == VERDICT_WORTH_OPTIMISING)
+			return true;
+	return false;
 }
 
 static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 		     const GPtrArray *ranking)
 {
 	const struct result *best = ranking->pdata[0];
-	bool found = best->verdict == VERDICT_WORTH_OPTIMISING;
+	bool found = analysis_recommends(best);
 	size_t rivals = count_open_rivals(ranking, found ? best->slope.value : 0);
 
 	if (found)
-		recommend(sentences, best);
+		recommend(sentences, ranking);
 	else
-		add(sentences, rivals ? TOO_SOON : "None of the code tried is worth optimising.");
+		add(sentences, has_gain(ranking) ? TOO_VAGUE : rivals ? TOO_SOON : NO_GAIN);
 	contrast(sentences, analysis, ranking);
 	if (found && rivals)
 		add(sentences, "More time is needed to rule out %zu rival%s with too little data.",
@@ -138,6 +265,5 @@ char **words_answer(const struct analysis *analysis, const GPtrArray *ranking)
 		conclude(sentences, analysis, ranking);
 	else
 		add(sentences, TOO_SOON);
-	g_ptr_array_add(sentences, NULL);
-	return (char **)g_ptr_array_free(sentences, FALSE);
+	return finish(sentences);
 }

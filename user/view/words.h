@@ -17,8 +17,17 @@ char *words_time(double ns);
 /* "time per visit", "mean latency"... */
 const char *words_measure(enum measure measure);
 
-/* A line's name without its folders. */
+/* A target's name, without the folders of a line. */
 char *words_short_name(const struct target *target);
+
+/* A function's name without its binary's; borrowed. */
+const char *words_function(const struct target *function);
+
+/* What a row's figures leave unsaid: its function, its time in the kernel, its other names. */
+char *words_context(const struct attribution *code);
+
+/* Sentences on the kernel's part in the whole; none if that is slight. */
+char **words_kernel(const struct kernel_use *kernel);
 
 /* What to do about @ranking, one of analysis_ranking()'s: the first sentence is the answer. */
 char **words_answer(const struct analysis *analysis, const GPtrArray *ranking);

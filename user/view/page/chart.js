@@ -82,7 +82,7 @@ function chart(result, kind) {
 	const fits = gain => gain >= range.low && gain <= range.high;
 	const speedups = Array.from({ length: 21 }, (_, i) => i / 20);
 	const trace = key => speedups.map(speedup => `${x(speedup)},${y(fitted(result, speedup, key))}`);
-	const reach = Math.min(1, range.high / result.sample_share);
+	const reach = Math.min(1, range.high / shareOf(result));
 	const svg = element('svg', {
 		class: `chart ${kind}`, viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: 'img',
 		'aria-label': `Gain against speedup: ${signed(result.gain)} at 50%`,
@@ -92,9 +92,9 @@ function chart(result, kind) {
 			{ class: 'band', points: [...trace('gain_low'), ...trace('gain_high').reverse()].join(' ') }),
 		element('polyline', { class: 'fit', points: trace('gain').join(' ') }));
 
-	if (result.sample_share !== null)
+	if (shareOf(result) !== null)
 		svg.append(element('line', {
-			class: 'ordinary', x1: x(0), y1: y(0), x2: x(reach), y2: y(reach * result.sample_share),
+			class: 'ordinary', x1: x(0), y1: y(0), x2: x(reach), y2: y(reach * shareOf(result)),
 		}));
 	for (const [speedup, gain] of result.observations.filter(pair => fits(pair[1])))
 		svg.append(element('circle', { class: 'experiment', cx: x(speedup), cy: y(gain), r: 2.5 }));

@@ -14,7 +14,7 @@ const ORDERS = {
 	rank: (a, b) => a.rank - b.rank,
 	name: (a, b) => nameOf(a).localeCompare(nameOf(b), 'en', { numeric: true }),
 	gain: (a, b) => b.gain - a.gain,
-	samples: (a, b) => b.sample_share - a.sample_share,
+	samples: (a, b) => shareOf(b) - shareOf(a),
 	verdict: (a, b) => a.verdict.localeCompare(b.verdict),
 };
 const LARGEST_FIRST = new Set(['gain', 'samples']);
@@ -33,6 +33,23 @@ function nameOf(location) {
 	return plain(location.line ? `${baseName(location.file)}:${location.line}` : location.file);
 }
 
+// With all that it calls, where the profile has stacks.
+function shareOf(result) {
+	return result.total_share ?? result.sample_share;
+}
+
+function shareText(result) {
+	if (result.total_share !== null)
+		return `${percent(result.self_share)} self, ${percent(result.total_share)} total`;
+	return result.sample_share === null ? 'unknown' : percent(result.sample_share);
+}
+
+function functionName(result) {
+	const name = result.in_function;
+
+	return name && !name.startsWith('binary:') ? ` in ${plain(name.slice(name.indexOf(':') + 1))}` : '';
+}
+
 function ownText(result) {
 	const own = result.source.find(pair => pair[0] === result.line);
 
@@ -44,11 +61,11 @@ function row(result) {
 	const program = severalBinaries && result.object ? `${plain(baseName(result.object))}  ` : '';
 	const node = element('tr', { tabindex: -1 },
 		element('td', { class: 'number' }, result.rank),
-		element('td', { class: 'code' }, element('div', {}, nameOf(result)),
+		element('td', { class: 'code' }, element('div', {}, nameOf(result) + functionName(result)),
 			element('div', {}, program + ownText(result))),
 		element('td', { class: kind }, signed(result.gain), bar(2 * result.gain, kind)),
-		element('td', {}, result.sample_share === null ? 'unknown' : percent(result.sample_share),
-			bar(result.sample_share, 'samples')),
+		element('td', {}, shareText(result),
+			bar(shareOf(result), 'samples')),
 		element('td', { class: `verdict ${kind}` }, result.verdict));
 
 	node.addEventListener('click', () => choose(result, true));
@@ -83,6 +100,7 @@ function showDetail(result) {
 	byId('detail').replaceChildren(
 		element('h2', {}, nameOf(result)),
 		element('p', { class: 'aside' }, facts(result)),
+		element('p', { class: 'aside' }, plain(result.context)),
 		chart(result, KINDS[result.verdict]),
 		element('p', { class: 'aside' }, 'Dots are experiments, and rings the estimate at each speedup. ' +
 			'The band is the fit\'s 95% interval. The dashes are what its share of samples would suggest.'));
@@ -108,7 +126,7 @@ function choose(result, takesFocus) {
 
 function showRows() {
 	const words = byId('search').value.toLowerCase().split(/\s+/);
-	const textOf = one => `${one.file}:${one.line} ${one.object || ''} ${ownText(one)} ${one.verdict}`;
+	const textOf = one => `${one.file}:${one.line} ${one.object || ''} ${one.context} ${ownText(one)} ${one.verdict}`;
 	const descends = state.reversed !== LARGEST_FIRST.has(state.sort);
 
 	state.shown = state.results
@@ -142,6 +160,7 @@ function showNotes() {
 			.map(point => `${point.name} was rate-limited. ${point.remedy}`),
 		...report.spin_waits.map(line =>
 			`${nameOf(line)} is a spin-wait or a background loop. ${line.remedy}`),
+		...report.kernel?.sentences ?? [],
 		...report.notes,
 	];
 

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "analysis/attribution.h"
+
+#include <math.h>
+
+#include "model/time_use.h"
+
+/* Kernel code is named if it is among this many, and has this share of all the time. */
+#define MAX_KERNEL_PARTS	5
+#define MIN_KERNEL_SHARE	0.002
+
+/* One for each target of the stack index. */
+struct record {
+	struct attribution attribution;
+	bool is_tried;
+	bool is_named;		/* by the user, who asked about just that */
+	bool is_spin_wait;
+	double waiting_ns;
+	GHashTable *kernel_ns;	/* by the number of the innermost kernel function */
+};
+
+struct attributions {
+	const struct profile *profile;
+	const struct target_table *targets;
+	struct record *records;
+	uint32_t nr_records;
+	uint32_t *numbers;	/* of the records, by the profile's numbers */
+	uint32_t *groups;
+	double all_ns;
+	struct kernel_use kernel;
+};
+
+static void count_charged_samples(struct attributions *all)
+{
+	const GArray *samples = all->profile->samples;
+	double total = 0;
+
+	for (size_t i = 0; i < samples->len; i++) {
+		struct count count = g_array_index(samples, struct count, i);
+
+		all->records[all->numbers[count.id]].attribution.sample_share += (double)count.value;
+		total += (double)count.value;
+	}
+	for (uint32_t i = 0; i < all->nr_records; i++) {
+		double *share = &all->records[i].attribution.sample_share;
+
+		*share = total > 0 ? *share / total : NAN;
+	}
+}
+
+/* Returns whether every run has stacks. */
+static bool note_runs(struct attributions *all)
+{
+	const struct profile *profile = all->profile;
+	bool all_have_trees = true;
+
+	for (size_t r = 0; r < profile->runs->len; r++) {
+		const struct run *run = profile_run(profile, r);
+
+		for (uint32_t i = run->experiments.first; i < run->experiments.end; i++) {
+			uint32_t number = all->numbers[profile_experiment(profile, i)->target];
+
+			all->records[number].is_named |= run->is_guided;
+			all->records[number].is_tried = true;
+		}
+		all_have_trees &= run->has_tree;
+	}
+	for (unsigned int i = 0; i < profile->spin_waits->len; i++)
+		all->records[target_table_find(all->targets, profile->spin_waits->pdata[i])]
+			.is_spin_wait = true;
+	return all_have_trees;
+}
+
+static uint32_t stand_in(const struct attributions *all, const struct time_use *uses,
+			 uint32_t number)
+{
+	return all->records[number].is_named || uses[number].same_as == NO_TARGET ?
+	       number : uses[number].same_as;
+}
+
+static void group_alike(struct attributions *all, const struct time_use *uses)
+{
+	g_autofree uint32_t *firsts = g_new0(uint32_t, all->nr_records);
+
+	for (uint32_t i = 0; i < all->nr_records; i++) {
+		struct record *own = &all->records[i], *other = &all->records[stand_in(all, uses, i)];
+
+		if (other == own)
+			continue;
+		other->attribution.same = other->attribution.same ?: g_ptr_array_new();
+		g_ptr_array_add(other->attribution.same, &own->attribution);
+		other->is_tried |= own->is_tried;
+		other->is_spin_wait |= own->is_spin_wait;
+	}
+	for (uint32_t i = 0; i < all->profile->targets->len; i++) {
+		uint32_t number = stand_in(all, uses, all->numbers[i]);
+
+		all->numbers[i] = number;
+		firsts[number] = firsts[number] ?: i + 1;
+		all->groups[i] = firsts[number] - 1;
+	}
+}
+
+static void add_kernel_time(GHashTable **times, uint32_t target, uint64_t ns)
+{
+	void *key = GUINT_TO_POINTER(target);
+
+	*times = *times ?: g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(*times, key,
+			    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(*times, key)) + ns));
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+	const struct kernel_part *a = left, *b = right;
+
+	return (a->share < b->share) - (a->share > b->share) ?: target_compare(a->target, b->target);
+}
+
+/* Takes over @times, which may be NULL. */
+static GArray *hottest_parts(const struct attributions *all, GHashTable *times)
+{
+	g_autoptr(GHashTable) taken = times ?: g_hash_table_new(NULL, NULL);
+	GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct kernel_part));
+	GHashTableIter next;
+	void *target, *ns;
+
+	g_hash_table_iter_init(&next, taken);
+	while (g_hash_table_iter_next(&next, &target, &ns)) {
+		struct kernel_part part = { target_table_at(all->targets, GPOINTER_TO_UINT(target)),
+					    (double)GPOINTER_TO_SIZE(ns) / all->all_ns };
+
+		if (part.share >= MIN_KERNEL_SHARE)
+			g_array_append_val(parts, part);
+	}
+	g_array_sort(parts, hottest_first);
+	return g_array_set_size(parts, MIN(parts->len, MAX_KERNEL_PARTS));
+}
+
+static void add_stack(struct attributions *all, struct stack stack, uint64_t ns,
+		      GHashTable **syscalls)
+{
+	bool is_waiting = false;
+
+	for (uint32_t i = 0; i < stack.count; i++) {
+		uint32_t number = stack.entries[i].target;
+		struct record *record = &all->records[number];
+
+		/* A caller of a spin-wait waits too, but its other callees don't. */
+		is_waiting |= record->is_spin_wait;
+		record->waiting_ns += is_waiting ? (double)ns : 0;
+		if (record->is_tried && stack.kernel_function != NO_TARGET)
+			add_kernel_time(&record->kernel_ns, stack.kernel_function, ns);
+		if (stack.in_kernel && record->attribution.target->kind == TARGET_SYSCALL)
+			add_kernel_time(syscalls, number, ns);
+	}
+}
+
+static void add_stacks(struct attributions *all)
+{
+	const struct call_count *counts = call_tree_counts(all->profile->tree);
+	uint32_t nr_counts = call_tree_size(all->profile->tree).counts;
+	GHashTable *syscalls = NULL, *functions = NULL;
+	double kernel_ns = 0, softirq_ns = 0;
+
+	for (uint32_t i = 0; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
+
+		add_stack(all, stack, counts[i].ns, &syscalls);
+		all->all_ns += (double)counts[i].ns;
+		kernel_ns += stack.in_kernel ? (double)counts[i].ns : 0;
+		softirq_ns += stack.flags & FRAME_SOFTIRQ ? (double)counts[i].ns : 0;
+		if (stack.kernel_function != NO_TARGET)
+			add_kernel_time(&functions, stack.kernel_function, counts[i].ns);
+	}
+	all->all_ns = all->all_ns > 0 ? all->all_ns : NAN;
+	all->kernel = (struct kernel_use){ kernel_ns / all->all_ns, softirq_ns / all->all_ns,
+					   hottest_parts(all, syscalls),
+					   hottest_parts(all, functions) };
+}
+
+static void conclude(struct attributions *all, uint32_t number, const struct time_use *use,
+		     bool all_have_trees)
+{
+	uint32_t function = stack_index_function_of(all->profile->stacks, number);
+	double all_ns = use->total_ns > 0 || all_have_trees ? all->all_ns : NAN;
+	struct record *record = &all->records[number];
+	struct attribution *attribution = &record->attribution;
+
+	attribution->function = function == NO_TARGET ? NULL :
+							target_table_at(all->targets, function);
+	attribution->self_share = use->self_ns / all_ns;
+	attribution->total_share = use->total_ns / all_ns;
+	attribution->kernel_share = use->kernel_ns / all_ns;
+	attribution->may_lead = record->is_named || time_use_may_lead(use);
+	attribution->is_waiting = record->is_spin_wait ||
+				  (!record->is_named && 2 * record->waiting_ns > use->total_ns);
+	if (record->kernel_ns)
+		attribution->kernel_functions = hottest_parts(all, record->kernel_ns);
+}
+
+struct attributions *attributions_new(const struct profile *profile)
+{
+	struct attributions *all = g_new0(struct attributions, 1);
+	g_autofree struct time_use *uses = NULL;
+	bool all_have_trees;
+
+	all->profile = profile;
+	all->numbers = g_new0(uint32_t, profile->targets->len);
+	all->groups = g_new0(uint32_t, profile->targets->len);
+	for (uint32_t i = 0; i < profile->targets->len; i++)
+		all->numbers[i] = stack_index_add(profile->stacks, profile->targets->pdata[i]);
+	uses = time_use_measure(profile->tree, profile->stacks);
+	all->targets = stack_index_targets(profile->stacks);
+	all->nr_records = target_table_size(all->targets);
+	all->records = g_new0(struct record, all->nr_records);
+	for (uint32_t i = 0; i < all->nr_records; i++)
+		all->records[i].attribution.target = target_table_at(all->targets, i);
+
+	count_charged_samples(all);
+	all_have_trees = note_runs(all);
+	group_alike(all, uses);
+	add_stacks(all);
+	for (uint32_t i = 0; i < all->nr_records; i++)
+		conclude(all, i, &uses[i], all_have_trees);
+	return all;
+}
+
+void attributions_free(struct attributions *all)
+{
+	for (uint32_t i = 0; i < all->nr_records; i++) {
+		g_clear_pointer(&all->records[i].attribution.kernel_functions, g_array_unref);
+		g_clear_pointer(&all->records[i].attribution.same, g_ptr_array_unref);
+	}
+	g_array_unref(all->kernel.syscalls);
+	g_array_unref(all->kernel.functions);
+	g_free(all->records);
+	g_free(all->numbers);
+	g_free(all->groups);
+	g_free(all);
+}
+
+const uint32_t *attributions_groups(const struct attributions *all)
+{
+	return all->groups;
+}
+
+const struct attribution *attributions_of(const struct attributions *all, uint32_t target)
+{
+	return &all->records[all->numbers[target]].attribution;
+}
+
+bool attributions_contain(const struct attributions *all, const struct attribution *whole,
+			  const struct attribution *part)
+{
+	const struct call_count *counts = call_tree_counts(all->profile->tree);
+	uint32_t nr_counts = call_tree_size(all->profile->tree).counts;
+	double within_ns = 0;
+
+	for (uint32_t i = 0; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
+		bool has_part = false;
+
+		for (uint32_t j = 0; j < stack.count; j++) {
+			const struct attribution *met = &all->records[stack.entries[j].target].attribution;
+
+			within_ns += has_part && met == whole ? (double)counts[i].ns : 0;
+			has_part |= met == part;
+		}
+	}
+	return within_ns > 0 && within_ns / all->all_ns >= TIME_USE_EXPLAINS * part->total_share;
+}
+
+const struct attribution *attribution_within(const struct attribution *code,
+					     const struct target *function)
+{
+	for (unsigned int i = 0; code->same && i < code->same->len; i++)
+		if (((const struct attribution *)code->same->pdata[i])->function == function)
+			return code->same->pdata[i];
+	return code->function == function ? code : NULL;
+}
+
+const struct kernel_use *attributions_kernel(const struct attributions *all)
+{
+	return &all->kernel;
+}

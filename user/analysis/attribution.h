@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a profile's samples and stacks say of its targets, with no experiment. */
+#ifndef ANALYSIS_ATTRIBUTION_H
+#define ANALYSIS_ATTRIBUTION_H
+
+#include "profile/profile.h"
+
+/* Kernel code, and its share of all the CPU time that was sampled. */
+struct kernel_part {
+	const struct target *target;
+	double share;
+};
+
+struct attribution {
+	const struct target *target;
+	const struct target *function;	/* that a line is in, or NULL */
+	double sample_share;		/* of the samples charged; NAN if the profile counts none */
+
+	/* Of all the CPU time that was sampled; NAN without stacks. */
+	double self_share;
+	double total_share;
+	double kernel_share;		/* part of the total */
+	GArray *kernel_functions;	/* struct kernel_part, the hottest few; NULL for none */
+
+	bool may_lead;			/* the user named it, or it is no loop and no wrapper */
+	bool is_waiting;		/* it is a spin-wait, or is mostly in one */
+	GPtrArray *same;		/* struct attribution with the same samples; NULL for none */
+};
+
+/* The kernel's part in all runs. Each array is of struct kernel_part, the hottest few. */
+struct kernel_use {
+	double share;			/* NAN without stacks */
+	double softirq_share;
+	GArray *syscalls;
+	GArray *functions;
+};
+
+struct attributions;
+
+struct attributions *attributions_new(const struct profile *profile);
+void attributions_free(struct attributions *attributions);
+
+/*
+ * By the profile's numbers: the first of the targets that have the same samples. Their experiments
+ * are all one another's.
+ */
+const uint32_t *attributions_groups(const struct attributions *attributions);
+
+/* Of the most specific target with the samples of the profile's @target. */
+const struct attribution *attributions_of(const struct attributions *attributions, uint32_t target);
+
+/* Whether nearly all the time of @part is in @whole, and beneath it. */
+bool attributions_contain(const struct attributions *attributions, const struct attribution *whole,
+			  const struct attribution *part);
+
+/* The line of @function that @code is, or is the same as; or NULL. */
+const struct attribution *attribution_within(const struct attribution *code,
+					     const struct target *function);
+
+const struct kernel_use *attributions_kernel(const struct attributions *attributions);
+
+#endif
