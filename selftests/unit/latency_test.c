@@ -3,8 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "flat_tree.h"
 #include "analysis/analysis.h"
-#include "plan/planner.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
 
@@ -157,7 +157,7 @@ static void test_few_requests_give_no_p99(void)
 
 	g_assert_nonnull(result_of(analysis, MEASURE_P50));
 	g_assert_null(result_of(analysis, MEASURE_P99));
-	g_assert_cmpuint(analysis_point(analysis, 0)->rankings[MEASURE_P99].thin_lines, ==, 1);
+	g_assert_cmpuint(analysis_point(analysis, 0)->rankings[MEASURE_P99].thin_targets, ==, 1);
 	release(analysis);
 }
 
@@ -179,7 +179,9 @@ static unsigned int trials_of_inner_line(bool with_latency)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	__u64 visits[COZ_MAX_POINTS] = { 100 };
 	unsigned int count = 0;
-	const struct target inner = { .line = 1 }, outer = { .line = 2 };
+	const struct target inner = { .name = "a.c", .line = 1 };
+	const struct target outer = { .name = "a.c", .line = 2 };
+	struct call_tree *tree = flat_tree_new(planner);
 
 	for (int i = 0; i < 300; i++) {
 		struct coz_latency latency = { .window.departures = visits[0] };
@@ -187,22 +189,24 @@ static unsigned int trials_of_inner_line(bool with_latency)
 		struct choice choice;
 		double left;
 
-		planner_note_sample(planner, &inner);
-		planner_note_sample(planner, &outer);
+		planner_note_sample(planner, flat_tree_count(tree, &inner));
+		planner_note_sample(planner, flat_tree_count(tree, &outer));
 		g_assert_true(planner_next(planner, &choice));
-		planner_note_sample(planner, choice.target);
+		planner_note_sample(planner, flat_tree_count(tree, choice.target));
 		left = 1 - choice.speedup / 200.0;
-		outcome.virtual_ns = WINDOW_NS * (choice.target == &outer ? left : 1) *
+		outcome.virtual_ns = WINDOW_NS * (choice.target->line == outer.line ? left : 1) *
 				     around_one(random, 0.02);
 		outcome.paused_ns = WINDOW_NS * (1 - left);
 		outcome.real_ns = outcome.virtual_ns + outcome.paused_ns;
-		latency.window.flight_ns = WINDOW_NS * (choice.target == &inner ? left : 1) *
+		latency.window.flight_ns = WINDOW_NS *
+					   (choice.target->line == inner.line ? left : 1) *
 					   around_one(random, 0.02);
 		outcome.latency = with_latency ? &latency : NULL;
 		planner_note_result(planner, &choice, &outcome);
-		count += choice.target == &inner && choice.speedup && choice.speedup < 60;
+		count += choice.target->line == inner.line && choice.speedup && choice.speedup < 60;
 	}
 	planner_free(planner);
+	call_tree_free(tree);
 	return count;
 }
 

@@ -51,7 +51,9 @@ static unsigned int run_for(struct model_session *session, double work_ns, doubl
 	for (unsigned int turn = 0; session->planner && turn < most; turn++)
 		for (int i = 0; i < MODEL_LINES; i++)
 			if (turn < counts[i])
-				planner_note_sample(session->planner, &session->targets[i]);
+				planner_note_sample(session->planner,
+						    flat_tree_count(session->tree,
+								    &session->targets[i]));
 	session->seconds += real_ns / 1e9;
 	return counts[selected];
 }
@@ -67,15 +69,19 @@ void model_start(struct model_session *session, const struct model *model, uint3
 	};
 	profile_add_run(session->profile, NULL);
 	profile_point_number(session->profile, "served");
-	for (unsigned int i = 0; i < MODEL_LINES; i++)
-		profile_target_number(session->profile,
-				      &(struct target){ .name = "a.c", .line = i });
+	profile_last_run(session->profile)->has_tree = true;
+	session->tree = planned ? flat_tree_new(session->planner) : NULL;
+	for (unsigned int i = 0; i < MODEL_LINES; i++) {
+		session->targets[i] = (struct target){ .name = "a.c", .line = i + 1 };
+		profile_target_number(session->profile, &session->targets[i]);
+	}
 	run_for(session, 50e6, 50e6, 0);
 }
 
 void model_end(struct model_session *session)
 {
 	g_clear_pointer(&session->planner, planner_free);
+	g_clear_pointer(&session->tree, call_tree_free);
 	profile_free(session->profile);
 	g_rand_free(session->random);
 }
@@ -122,7 +128,7 @@ static struct experiment measure(struct model_session *session, const struct cho
 {
 	const struct model *model = session->model;
 	struct coz_experiment window = window_for(choice->maturity);
-	int index = choice->target - session->targets;
+	int index = choice->target->line - 1;
 	double speedup = choice->speedup / 100.0, stretch = stretch_of(session, index, speedup);
 	double real = window.length_ns, work = real / stretch;
 	double spread = model->noise * pow(200e6 / real, 0.5);
@@ -174,9 +180,9 @@ struct analysis *model_report(struct model_session *session)
 	struct run *run = profile_last_run(session->profile);
 
 	run->duration_ns = llround(session->seconds * 1e9);
-	run->samples = (struct index_span){ 0, 0 };
-	g_array_set_size(session->profile->samples, 0);
+	run->totals = (struct index_span){ 0, 0 };
+	g_array_set_size(session->profile->totals, 0);
 	for (uint32_t i = 0; i < MODEL_LINES; i++)
-		profile_add_samples(session->profile, i, session->samples[i]);
+		profile_add_total(session->profile, i, session->samples[i]);
 	return analysis_new(session->profile);
 }

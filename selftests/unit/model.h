@@ -4,7 +4,7 @@
 #define UNIT_MODEL_H
 
 #include "analysis/analysis.h"
-#include "plan/planner.h"
+#include "flat_tree.h"
 
 #define MODEL_LINES	20
 
@@ -27,6 +27,7 @@ struct model {
 struct model_session {
 	const struct model *model;
 	struct planner *planner;	/* NULL: lines by their samples, speedups evenly */
+	struct call_tree *tree;		/* of its samples */
 	struct profile *profile;
 	GRand *random;
 	double seconds;
@@ -44,7 +45,7 @@ void model_end(struct model_session *session);
 /* Runs one experiment. */
 void model_step(struct model_session *session);
 
-/* What a report would say now. A result's line number is the line's index. */
+/* What a report would say now. A result's line number is one more than the line's index. */
 struct analysis *model_report(struct model_session *session);
 
 #endif

@@ -2,22 +2,39 @@
 /* The choice of lines and speedups. */
 #include <glib.h>
 
+#include "flat_tree.h"
 #include "plan/pace.h"
-#include "plan/planner.h"
 
 #define SEEDS		20
 #define DEFAULT_BLOCK	5
 #define FIXED_BLOCK	3
 
-static const struct target lines[] = { { .line = 1 }, { .line = 2 }, { .line = 3 } };
+static const struct target lines[] = {
+	{ .name = "a.c", .line = 1 }, { .name = "a.c", .line = 2 }, { .name = "a.c", .line = 3 },
+};
+
+static struct call_tree *tree;
+
+static struct planner *new_planner(uint32_t seed, const unsigned int *speedups, size_t count)
+{
+	struct planner *planner = planner_new(seed, speedups, count);
+
+	planner_watch(planner, tree);
+	return planner;
+}
+
+static void sample(struct planner *planner, const struct target *line)
+{
+	planner_note_sample(planner, flat_tree_count(tree, line));
+}
 
 /* Three samples in four are on the first line, and the rest on the second. */
 static struct planner *sampled_planner(uint32_t seed, const unsigned int *speedups, size_t count)
 {
-	struct planner *planner = planner_new(seed, speedups, count);
+	struct planner *planner = new_planner(seed, speedups, count);
 
 	for (int i = 0; i < 1000; i++)
-		planner_note_sample(planner, &lines[i % 4 == 0]);
+		sample(planner, &lines[i % 4 == 0]);
 	return planner;
 }
 
@@ -74,10 +91,10 @@ static void test_default_speedups_are_mostly_large_with_baselines_near(void)
 
 static void test_fixed_line_matures_and_gets_even_speedups(void)
 {
-	struct planner *planner = planner_new(1, NULL, 0);
+	struct planner *planner = new_planner(1, NULL, 0);
 	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
 
-	planner_fix_line(planner, &lines[0]);
+	planner_name_target(planner, &lines[0]);
 	for (int i = 0; i < 100 * FIXED_BLOCK; i++) {
 		struct choice choice = next(planner);
 
@@ -92,14 +109,14 @@ static void test_fixed_line_matures_and_gets_even_speedups(void)
 /* More results than the planner keeps, of a line that pauses others to no gain. */
 static void test_windows_grow_and_long_runs_go_on(void)
 {
-	struct planner *planner = planner_new(1, NULL, 0);
+	struct planner *planner = new_planner(1, NULL, 0);
 	__u64 visits[COZ_MAX_POINTS] = { 100 };
 
 	for (int i = 0; i < 17000; i++) {
 		struct outcome outcome = { .virtual_ns = 1000 + i % 7, .visits = visits };
 		struct choice choice;
 
-		planner_note_sample(planner, &lines[0]);
+		sample(planner, &lines[0]);
 		choice = next(planner);
 		if (i < 3 || (i > 100 && i < 1000))
 			g_assert_cmpfloat_with_epsilon(choice.maturity, i < 3 ? 0 : 1, 0.01);
@@ -137,24 +154,24 @@ static void test_lines_follow_recent_samples(void)
 	struct planner *planner = sampled_planner(3, NULL, 0);
 
 	for (int i = 0; i < 31; i++)
-		g_assert_true(next(planner).target != &lines[2]);
+		g_assert_true(next(planner).target->line != lines[2].line);
 	for (int i = 0; i < 1000; i++)
-		planner_note_sample(planner, &lines[2]);
+		sample(planner, &lines[2]);
 	for (int i = 0; i < 300; i++)
-		g_assert_true(next(planner).target == &lines[2]);
+		g_assert_true(next(planner).target->line == lines[2].line);
 	planner_free(planner);
 }
 
 static void test_fixed_line_needs_no_samples(void)
 {
-	struct planner *planner = planner_new(1, NULL, 0);
+	struct planner *planner = new_planner(1, NULL, 0);
 	struct choice choice;
 
 	g_assert_false(planner_next(planner, &choice));
-	planner_fix_line(planner, &lines[2]);
+	planner_name_target(planner, &lines[2]);
 	for (int i = 0; i < 30; i++) {
-		g_assert_true(next(planner).target == &lines[2]);
-		planner_note_sample(planner, &lines[0]);
+		g_assert_true(next(planner).target->line == lines[2].line);
+		sample(planner, &lines[0]);
 	}
 	planner_free(planner);
 }
@@ -163,10 +180,10 @@ static void test_fixed_line_needs_no_samples(void)
 static int agreement(uint32_t seed, uint32_t other_seed)
 {
 	struct planner *one = sampled_planner(seed, NULL, 0);
-	struct planner *other = planner_new(other_seed, NULL, 0);
+	struct planner *other = new_planner(other_seed, NULL, 0);
 	int same = 0;
 
-	planner_note_sample(other, &lines[2]);
+	sample(other, &lines[2]);
 	for (int i = 0; i < 100; i++)
 		same += next(one).speedup == next(other).speedup;
 	planner_free(one);
@@ -185,11 +202,12 @@ static void test_a_dropped_line_is_only_explored(void)
 	struct planner *planner = sampled_planner(1, NULL, 0);
 	int tries = 0;
 
-	planner_drop_line(planner, &lines[0]);
+	planner_drop_target(planner, &lines[0]);
 	for (int i = 0; i < 1000; i++) {
 		struct choice choice = next(planner);
 
-		tries += choice.speedup >= 60 && choice.speedup <= 90 && choice.target == &lines[0];
+		tries += choice.speedup >= 60 && choice.speedup <= 90 &&
+			 choice.target->line == lines[0].line;
 	}
 	g_assert_cmpint(tries, <, 100);
 	planner_free(planner);
@@ -198,6 +216,7 @@ static void test_a_dropped_line_is_only_explored(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
+	tree = call_tree_new();
 	g_test_add_func("/planner/default",
 			test_default_speedups_are_mostly_large_with_baselines_near);
 	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);

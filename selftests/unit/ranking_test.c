@@ -80,22 +80,27 @@ static struct model server(void)
 	return model;
 }
 
+static int index_of(const struct result *result)
+{
+	return (int)result->target->line - 1;
+}
+
 static int first_line(struct model_session *session)
 {
 	struct analysis *analysis = model_report(session);
-	int line = analysis->results->len ? (int)analysis_result(analysis, 0)->target->line : -1;
+	int line = analysis->results->len ? index_of(analysis_result(analysis, 0)) : -1;
 
 	analysis_free(analysis);
 	return line;
 }
 
-static struct result result_of(struct model_session *session, unsigned int line)
+static struct result result_of(struct model_session *session, int line)
 {
 	struct analysis *analysis = model_report(session);
 	struct result result = { 0 };
 
 	for (size_t i = 0; i < analysis->results->len; i++)
-		if (analysis_result(analysis, i)->target->line == line)
+		if (index_of(analysis_result(analysis, i)) == line)
 			result = *analysis_result(analysis, i);
 	analysis_free(analysis);
 	return result;
@@ -180,11 +185,11 @@ static void test_intervals_survive_the_choice(void)
 		analysis = model_report(&session);
 		for (size_t i = 0; i < analysis->results->len; i++, count++) {
 			const struct result *result = analysis_result(analysis, i);
-			double truth = model.lines[result->target->line].slope;
+			double truth = model.lines[index_of(result)].slope;
 			bool inside = result->slope.low <= truth && truth <= result->slope.high;
 
 			covered += inside;
-			if (result->target->line == BEST) {
+			if (index_of(result) == BEST) {
 				best_covered += inside;
 				best += result->slope.value / runs;
 			}
@@ -244,7 +249,7 @@ static void test_fixed_tiny_line_reads_tiny_and_settles(void)
 	struct estimate slope;
 
 	model_start(&session, &model, 1, true);
-	planner_fix_line(session.planner, &session.targets[19]);
+	planner_name_target(session.planner, &session.targets[19]);
 	while (session.seconds < HORIZON && !planner_settled(session.planner))
 		model_step(&session);
 	slope = result_of(&session, 19).slope;

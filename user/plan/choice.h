@@ -11,6 +11,7 @@
 
 struct choice {
 	const struct target *target;
+	bool is_leaf;		/* most of its time is its own, and so no other target's */
 	unsigned int speedup;	/* percent */
 	double maturity;	/* how long it should be, for pace_choose() */
 };

@@ -17,16 +17,8 @@
 /* Through a queue, a line may save requests about this many times the time that it takes. */
 #define QUEUE_LEVERAGE	2
 
-struct entry {
-	const struct target *line;
-	uint64_t last_sample;	/* its number, from 1 */
-	double samples;		/* in windows */
-	unsigned int trials;
-	unsigned int rated_trials;	/* those that @slope rests on */
-	struct estimate slope;
-	bool dropped;
-	bool dealt;
-};
+/* A row is due to code with this share of the samples, or this share of a leading function's. */
+#define ROW_SHARE	0.05
 
 /* Sums over the windows that a latency point has paced. */
 struct flight {
@@ -35,13 +27,11 @@ struct flight {
 };
 
 struct live_ranking {
-	GPtrArray *entries;		/* a line's number in @profile's locations is its index */
-	GHashTable *indexes;		/* line -> index + 1 */
-	GArray *vacancies;		/* the indexes of forgotten lines, which count as dropped */
+	struct candidates *candidates;
 	struct profile *profile;
-	struct entry *leader;
+	struct candidate *leader;
 	unsigned int next_refresh;
-	uint64_t nr_samples;
+	double samples;			/* in windows */
 	uint64_t paced[COZ_MAX_POINTS];	/* windows, by their window point */
 	struct flight flights[COZ_MAX_POINTS];
 	const struct flight *followed;	/* NULL while they follow throughput */
@@ -56,69 +46,36 @@ struct live_ranking {
 	double selected_samples;
 };
 
-static struct entry *entry_at(const struct live_ranking *ranking, size_t index)
-{
-	return ranking->entries->pdata[index];
-}
-
-static struct entry *find(const struct live_ranking *ranking, const struct target *line)
-{
-	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(ranking->indexes, line));
-
-	return number ? entry_at(ranking, number - 1) : NULL;
-}
-
-static struct entry *enter(struct live_ranking *ranking, const struct target *line)
-{
-	struct entry *entry = find(ranking, line);
-	GArray *vacancies = ranking->vacancies;
-	size_t index = ranking->entries->len;
-
-	if (entry)
-		return entry;
-	if (vacancies->len) {
-		index = g_array_index(vacancies, size_t, vacancies->len - 1);
-		g_array_set_size(vacancies, vacancies->len - 1);
-	} else {
-		g_ptr_array_add(ranking->entries, g_new(struct entry, 1));
-	}
-	entry = entry_at(ranking, index);
-	*entry = (struct entry){ .line = line };
-	g_hash_table_insert(ranking->indexes, (void *)line, GSIZE_TO_POINTER(index + 1));
-	return entry;
-}
-
 static void start_afresh(struct live_ranking *ranking)
 {
+	const GPtrArray *all = candidates_all(ranking->candidates);
+
 	g_clear_pointer(&ranking->profile, profile_free);
 	*ranking = (struct live_ranking){
-		.entries = ranking->entries,
-		.indexes = ranking->indexes,
-		.vacancies = ranking->vacancies,
-		.nr_samples = ranking->nr_samples,
+		.candidates = ranking->candidates,
 		.profile = profile_new(),
 	};
 	profile_add_run(ranking->profile, NULL);
+	profile_last_run(ranking->profile)->has_tree = true;
 	for (int point = 0; point < COZ_MAX_POINTS; point++) {
 		g_autofree char *name = g_strdup_printf("%d", point);
 
 		profile_point_number(ranking->profile, name);
 	}
-	for (size_t i = 0; i < ranking->entries->len; i++) {
-		struct entry *entry = entry_at(ranking, i);
+	for (size_t i = 0; i < all->len; i++) {
+		struct candidate *candidate = all->pdata[i];
 
-		*entry = (struct entry){ .line = entry->line, .last_sample = entry->last_sample,
-					 .dropped = entry->dropped, .dealt = entry->dealt };
+		candidate->samples = 0;
+		candidate->trials = 0;
+		candidate->rated_trials = 0;
 	}
 }
 
-struct live_ranking *live_ranking_new(void)
+struct live_ranking *live_ranking_new(struct candidates *candidates)
 {
 	struct live_ranking *ranking = g_new0(struct live_ranking, 1);
 
-	ranking->entries = g_ptr_array_new_with_free_func(g_free);
-	ranking->indexes = g_hash_table_new(NULL, NULL);
-	ranking->vacancies = g_array_new(FALSE, FALSE, sizeof(size_t));
+	ranking->candidates = candidates;
 	start_afresh(ranking);
 	return ranking;
 }
@@ -126,56 +83,23 @@ struct live_ranking *live_ranking_new(void)
 void live_ranking_free(struct live_ranking *ranking)
 {
 	profile_free(ranking->profile);
-	g_array_unref(ranking->vacancies);
-	g_hash_table_unref(ranking->indexes);
-	g_ptr_array_unref(ranking->entries);
 	g_free(ranking);
 }
 
-void live_ranking_note_sample(struct live_ranking *ranking, const struct target *line)
+void live_ranking_note_sample(struct live_ranking *ranking, uint32_t node)
 {
-	struct entry *entry = enter(ranking, line);
-
-	entry->last_sample = ++ranking->nr_samples;
-	entry->samples += ranking->window_share;
-}
-
-void live_ranking_drop(struct live_ranking *ranking, const struct target *line)
-{
-	enter(ranking, line)->dropped = true;
-	if (ranking->leader && ranking->leader->dropped)
-		ranking->leader = NULL;
-}
-
-bool live_ranking_withdraw(struct live_ranking *ranking, const struct target *line)
-{
-	struct entry *entry = find(ranking, line);
-	bool was_sampled = entry && entry->last_sample;
-
-	if (entry)
-		entry->last_sample = 0;
-	return was_sampled;
-}
-
-bool live_ranking_forget(struct live_ranking *ranking, const struct target *line)
-{
-	size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(ranking->indexes, line)) - 1;
-	struct entry *entry = find(ranking, line);
-
-	if (!entry || entry->dealt)
-		return !entry;
-	*entry = (struct entry){ .dropped = true };
-	g_hash_table_remove(ranking->indexes, line);
-	g_array_append_val(ranking->vacancies, index);
-	return true;
+	candidates_note_sample(ranking->candidates, node, ranking->window_share);
+	ranking->samples += ranking->window_share;
 }
 
 void live_ranking_note_start(struct live_ranking *ranking, const struct choice *choice)
 {
-	enter(ranking, choice->target)->dealt = true;
+	struct candidate *candidate = candidates_get(ranking->candidates, choice->target);
+
+	candidate->is_chosen = true;
 	/* Only windows are timed, so the samples of a warm-up must not count. */
 	ranking->window_share = pace_window_share(choice->maturity);
-	ranking->samples_before = enter(ranking, choice->target)->samples;
+	ranking->samples_before = candidate->samples;
 }
 
 /* The point that is followed is the one that has paced most windows. */
@@ -189,18 +113,24 @@ static uint32_t main_point(const struct live_ranking *ranking)
 	return best;
 }
 
-static void recount_samples(struct live_ranking *ranking)
+static void recount_totals(struct live_ranking *ranking)
 {
 	struct profile *profile = ranking->profile;
 
-	g_array_set_size(profile->samples, 0);
-	profile_last_run(profile)->samples = (struct index_span){ 0, 0 };
+	g_array_set_size(profile->totals, 0);
+	profile_last_run(profile)->totals = (struct index_span){ 0, 0 };
 	for (uint32_t number = 0; number < profile->targets->len; number++) {
-		const struct target *target = profile->targets->pdata[number];
+		struct candidate *candidate = candidates_get(ranking->candidates,
+							     profile->targets->pdata[number]);
 
-		profile_add_samples(profile, number,
-				    llround(entry_at(ranking, target->line)->samples));
+		profile_add_total(profile, number, llround(candidate->samples));
+		candidate->rated_trials = 0;
 	}
+}
+
+static bool may_lead(const struct candidate *candidate)
+{
+	return candidate && candidate->may_lead && !candidate->is_dropped;
 }
 
 static void refresh(struct live_ranking *ranking)
@@ -210,21 +140,19 @@ static void refresh(struct live_ranking *ranking)
 	const struct flight *flight = &ranking->flights[point];
 	struct analysis *analysis;
 
-	recount_samples(ranking);
+	recount_totals(ranking);
 	ranking->followed = flight->flight_ns > 0 && flight->virtual_ns > 0 ? flight : NULL;
 	analysis = analysis_new_interim(ranking->profile, point,
 					ranking->followed ? MEASURE_LATENCY : MEASURE_THROUGHPUT);
 	ranking->leader = NULL;
-	for (size_t i = 0; i < ranking->entries->len; i++)
-		entry_at(ranking, i)->rated_trials = 0;
 	for (size_t i = 0; i < analysis->results->len; i++) {
 		const struct result *result = analysis_result(analysis, i);
-		struct entry *entry = entry_at(ranking, result->target->line);
+		struct candidate *candidate = candidates_get(ranking->candidates, result->target);
 
-		entry->slope = result->slope;
-		entry->rated_trials = entry->trials;
-		if (!ranking->leader && !entry->dropped)
-			ranking->leader = entry;
+		candidate->slope = result->slope;
+		candidate->rated_trials = candidate->trials;
+		if (!ranking->leader && may_lead(candidate))
+			ranking->leader = candidate;
 	}
 	analysis_free(analysis);
 	ranking->next_refresh = count + 1 + count / REFRESH_PARTS;
@@ -250,12 +178,8 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 	/* Not the trial's own count, which also holds any time that it waited to begin. */
 	double samples = (double)outcome->selected_ns * ranking->selected_samples /
 			 MAX(ranking->selected_ns, 1);
-	struct target target = {
-		.name = "",
-		.line = GPOINTER_TO_UINT(g_hash_table_lookup(ranking->indexes, choice->target)) - 1,
-	};
 	struct experiment experiment = {
-		.target = profile_target_number(ranking->profile, &target),
+		.target = profile_target_number(ranking->profile, choice->target),
 		.speedup = choice->speedup * (PROFILE_SPEEDUP_SCALE / 100),
 		.duration_ns = outcome->virtual_ns,
 		.real_duration_ns = outcome->real_ns,
@@ -279,13 +203,14 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 void live_ranking_note_result(struct live_ranking *ranking, const struct choice *choice,
 			      const struct outcome *outcome)
 {
-	struct entry *entry = enter(ranking, choice->target);
+	struct candidate *candidate = candidates_get(ranking->candidates, choice->target);
 
-	entry->trials += choice->speedup > 0;
+	candidates_update(ranking->candidates);
+	candidate->trials += choice->speedup > 0;
 	ranking->paced[outcome->window_point]++;
 	ranking->virtual_ns += (double)outcome->virtual_ns;
 	ranking->selected_ns += (double)outcome->selected_ns;
-	ranking->selected_samples += entry->samples - ranking->samples_before;
+	ranking->selected_samples += candidate->samples - ranking->samples_before;
 	/* Until the next choice, no window of ours is open. */
 	ranking->window_share = 0;
 	add_to_profile(ranking, choice, outcome);
@@ -295,28 +220,16 @@ void live_ranking_note_result(struct live_ranking *ranking, const struct choice 
 		refresh(ranking);
 }
 
-static bool is_recent(const struct live_ranking *ranking, const struct entry *entry)
+static bool is_recent(const struct live_ranking *ranking, const struct candidate *candidate)
 {
-	return entry && !entry->dropped && entry->last_sample &&
-	       ranking->nr_samples - entry->last_sample < LIVE_RANKING_RECENT;
+	return candidates_is_recent(ranking->candidates, candidate) && !candidate->is_dropped;
 }
 
-bool live_ranking_is_recent(const struct live_ranking *ranking, const struct target *line)
+/* A target can't save more time than it takes. */
+static double time_share_at_most(const struct live_ranking *ranking,
+				 const struct candidate *candidate)
 {
-	return is_recent(ranking, find(ranking, line));
-}
-
-unsigned int live_ranking_trials(const struct live_ranking *ranking, const struct target *line)
-{
-	const struct entry *entry = find(ranking, line);
-
-	return entry ? entry->trials : 0;
-}
-
-/* A line can't save more time than it takes. */
-static double time_share_at_most(const struct live_ranking *ranking, const struct entry *entry)
-{
-	double samples = pow(sqrt(entry->samples) + CAUTION, 2);
+	double samples = pow(sqrt(candidate->samples) + CAUTION, 2);
 
 	if (ranking->selected_ns <= 0 || ranking->selected_samples <= 0 ||
 	    ranking->virtual_ns <= 0)
@@ -329,96 +242,140 @@ static double time_share_at_most(const struct live_ranking *ranking, const struc
  * For latency this is a guide, and no bound. All of a line's time may fall while requests are in
  * flight, however seldom that is.
  */
-static double ceiling(const struct live_ranking *ranking, const struct entry *entry)
+static double ceiling(const struct live_ranking *ranking, const struct candidate *candidate)
 {
 	const struct flight *flight = ranking->followed;
-	double share = time_share_at_most(ranking, entry);
+	double share = time_share_at_most(ranking, candidate);
 
 	if (!flight || flight->flight_ns <= 0)
 		return share;
 	share *= QUEUE_LEVERAGE * MAX(flight->virtual_ns / flight->flight_ns, 1);
-	return entry->rated_trials ? MAX(share, entry->slope.low) : share;
+	return candidate->rated_trials ? MAX(share, candidate->slope.low) : share;
 }
 
 /* The most that the line's slope could be. */
-static double potential(const struct live_ranking *ranking, const struct entry *entry)
+static double potential(const struct live_ranking *ranking, const struct candidate *candidate)
 {
-	if (!entry->rated_trials)
-		return ceiling(ranking, entry);
-	return MIN(entry->slope.value + CAUTION * (entry->slope.high - entry->slope.value),
-		   ceiling(ranking, entry));
+	if (!candidate->rated_trials)
+		return ceiling(ranking, candidate);
+	return MIN(candidate->slope.value +
+			   CAUTION * (candidate->slope.high - candidate->slope.value),
+		   ceiling(ranking, candidate));
 }
 
 /* Trials that are not yet in the ranking will have removed some of the doubt. */
-static double promise(const struct live_ranking *ranking, const struct entry *entry)
+static double promise(const struct live_ranking *ranking, const struct candidate *candidate)
 {
-	double known = entry->rated_trials ? entry->slope.value : 0;
+	double known = candidate->rated_trials ? candidate->slope.value : 0;
 
-	return known + (potential(ranking, entry) - known) *
-		       sqrt((entry->rated_trials + 1.0) / (entry->trials + 1));
+	if (!candidate->may_lead)
+		return -INFINITY;
+	return known + (potential(ranking, candidate) - known) *
+		       sqrt((candidate->rated_trials + 1.0) / (candidate->trials + 1));
 }
 
-static double worth(const struct live_ranking *ranking G_GNUC_UNUSED, const struct entry *entry)
+static double worth(const struct live_ranking *ranking G_GNUC_UNUSED,
+		    const struct candidate *candidate)
 {
-	return entry->rated_trials ? entry->slope.value : -INFINITY;
+	return candidate->rated_trials ? candidate->slope.value : -INFINITY;
 }
 
-static const struct target *best_rival(const struct live_ranking *ranking,
-				       double (*rate)(const struct live_ranking *,
-						      const struct entry *))
+static bool is_in_leader(const struct live_ranking *ranking, const struct candidate *line)
 {
+	return ranking->leader && line->function == ranking->leader &&
+	       line->samples >= ROW_SHARE * ranking->leader->samples;
+}
+
+static bool lacks_row(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	return candidate->is_distinct && candidate->trials < ANALYSIS_MIN_TRIALS &&
+	       is_recent(ranking, candidate);
+}
+
+static double heat(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	return lacks_row(ranking, candidate) && candidate->samples >= ROW_SHARE * ranking->samples ?
+	       candidate->samples : -INFINITY;
+}
+
+static struct candidate *best_rival(const struct live_ranking *ranking,
+				    double (*rate)(const struct live_ranking *,
+						   const struct candidate *))
+{
+	const GPtrArray *all = candidates_all(ranking->candidates);
+	struct candidate *rival = NULL;
 	double best = -INFINITY;
-	const struct target *line = NULL;
 
-	for (size_t i = 0; i < ranking->entries->len; i++) {
-		const struct entry *entry = entry_at(ranking, i);
+	for (size_t i = 0; i < all->len; i++) {
+		struct candidate *candidate = all->pdata[i];
 
-		if (entry != ranking->leader && is_recent(ranking, entry) &&
-		    rate(ranking, entry) > best) {
-			best = rate(ranking, entry);
-			line = entry->line;
+		if (candidate != ranking->leader && candidate->is_distinct &&
+		    is_recent(ranking, candidate) && rate(ranking, candidate) > best) {
+			best = rate(ranking, candidate);
+			rival = candidate;
 		}
 	}
-	return line;
+	return rival;
 }
 
-const struct target *live_ranking_leader(const struct live_ranking *ranking)
+struct candidate *live_ranking_leader(const struct live_ranking *ranking)
 {
-	return is_recent(ranking, ranking->leader) ? ranking->leader->line : NULL;
+	return may_lead(ranking->leader) && is_recent(ranking, ranking->leader) ? ranking->leader :
+										  NULL;
 }
 
-const struct target *live_ranking_challenger(const struct live_ranking *ranking)
+struct candidate *live_ranking_challenger(const struct live_ranking *ranking)
 {
 	return best_rival(ranking, promise);
 }
 
-const struct target *live_ranking_runner_up(const struct live_ranking *ranking)
+struct candidate *live_ranking_runner_up(const struct live_ranking *ranking)
 {
 	return best_rival(ranking, worth);
 }
 
+/* A call line has its row through the callee that it is the same as. */
+static struct candidate *unranked_line(const struct live_ranking *ranking)
+{
+	const GPtrArray *all = candidates_all(ranking->candidates);
+	struct candidate *hottest = NULL;
+
+	for (size_t i = 0; i < all->len; i++) {
+		struct candidate *line = all->pdata[i], *candidate = line->same_as ?: line;
+
+		if (is_in_leader(ranking, line) && lacks_row(ranking, candidate) &&
+		    (!hottest || candidate->samples > hottest->samples))
+			hottest = candidate;
+	}
+	return hottest;
+}
+
+struct candidate *live_ranking_unranked(const struct live_ranking *ranking)
+{
+	return unranked_line(ranking) ?: best_rival(ranking, heat);
+}
+
 bool live_ranking_decided(const struct live_ranking *ranking, unsigned int min_trials)
 {
-	const struct entry *leader = ranking->leader;
+	const GPtrArray *all = candidates_all(ranking->candidates);
+	const struct candidate *leader = ranking->leader;
 	double least;
 
-	if (!leader || leader->rated_trials < min_trials)
+	if (!may_lead(leader) || leader->rated_trials < min_trials || unranked_line(ranking))
 		return false;
 	least = leader->slope.value - CAUTION * (leader->slope.value - leader->slope.low);
-	for (size_t i = 0; i < ranking->entries->len; i++) {
-		const struct entry *entry = entry_at(ranking, i);
+	for (size_t i = 0; i < all->len; i++) {
+		const struct candidate *candidate = all->pdata[i];
 
-		if (entry != leader && !entry->dropped &&
-		    potential(ranking, entry) > least + TOLERANCE)
+		if (candidate != leader && may_lead(candidate) &&
+		    potential(ranking, candidate) > least + TOLERANCE)
 			return false;
 	}
 	return true;
 }
 
-bool live_ranking_precise(const struct live_ranking *ranking, unsigned int min_trials)
+bool live_ranking_is_precise(const struct candidate *candidate, unsigned int min_trials)
 {
-	const struct entry *leader = ranking->leader;
-
-	return leader && leader->rated_trials >= min_trials &&
-	       leader->slope.high - leader->slope.low <= 2 * TOLERANCE;
+	return candidate->rated_trials >= min_trials &&
+	       candidate->slope.high - candidate->slope.low <= 2 * TOLERANCE;
 }

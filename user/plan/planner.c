@@ -7,7 +7,7 @@
 #include "plan/pace.h"
 
 #define SPEEDUP_STEP		5
-#define FIXED_LINE_STEPS	2	/* in a block, beside the baseline */
+#define NAMED_STEPS		2	/* in a block, beside the baseline */
 
 /* Large speedups show most against the noise, but near 100% pauses can run away. */
 #define PROBES_PER_BLOCK	3
@@ -18,10 +18,13 @@
 #define EXPLORE_CHANCE		0.08
 #define SETTLED_EXPLORE_CHANCE	0.5
 #define LEADER_CHANCE		0.2
+/* The chance that it goes to code that lacks the experiments for a row of the report. */
+#define UNRANKED_CHANCE		0.3
+
 /* The chance that a small speedup fills in the leader's curve, not the runner-up's. */
 #define LEADER_CURVE_CHANCE	0.7
 
-/* A line's windows are the shortest up to the first count of trials, and mature from the second. */
+/* A target's windows are the shortest up to the first count of trials, and mature from the second. */
 #define SCREENING_TRIALS	3
 #define MATURE_TRIALS		12
 #define SETTLING_TRIALS		16
@@ -38,17 +41,15 @@ struct deck {
 };
 
 struct planner {
-	GRand *line_random;	/* apart, so that the speedups depend on the seed alone */
+	GRand *target_random;	/* apart, so that the speedups depend on the seed alone */
 	GRand *speedup_random;
 	struct deck listed;	/* a whole block, or empty */
 	struct deck steps;	/* the default speedups not yet dealt in this round */
 	struct deck block;	/* what is left of this block */
 	uint64_t nr_blocks;
-	const struct target *last_line;
-	const struct target *fixed_line;
-	const struct target *recent[LIVE_RANKING_RECENT]; /* NULL where a line has been withdrawn */
-	unsigned int nr_recent;		/* that are not */
-	uint64_t nr_samples;
+	struct candidate *last;
+	GPtrArray *named;	/* struct candidate */
+	struct candidates *candidates;
 	struct live_ranking *ranking;
 	double usual_maturity;	/* moving averages over trials above 0% */
 	double usual_pauses;
@@ -82,9 +83,11 @@ struct planner *planner_new(uint32_t seed, const unsigned int *speedups, size_t 
 {
 	struct planner *planner = g_new0(struct planner, 1);
 
-	planner->ranking = live_ranking_new();
+	planner->named = g_ptr_array_new();
+	planner->candidates = candidates_new();
+	planner->ranking = live_ranking_new(planner->candidates);
 	planner->speedup_random = g_rand_new_with_seed(seed);
-	planner->line_random = g_rand_new_with_seed(g_rand_int(planner->speedup_random));
+	planner->target_random = g_rand_new_with_seed(g_rand_int(planner->speedup_random));
 	for (size_t i = 0; i < nr_speedups; i++)
 		deck_add(&planner->listed, MIN(speedups[i], PLANNER_MAX_SPEEDUP));
 	return planner;
@@ -92,48 +95,37 @@ struct planner *planner_new(uint32_t seed, const unsigned int *speedups, size_t 
 
 void planner_free(struct planner *planner)
 {
-	g_rand_free(planner->line_random);
+	g_rand_free(planner->target_random);
 	g_rand_free(planner->speedup_random);
 	live_ranking_free(planner->ranking);
+	candidates_free(planner->candidates);
+	g_ptr_array_unref(planner->named);
 	g_free(planner);
 }
 
-void planner_note_sample(struct planner *planner, const struct target *line)
+void planner_watch(struct planner *planner, const struct call_tree *tree)
 {
-	const struct target **slot = &planner->recent[planner->nr_samples++ % LIVE_RANKING_RECENT];
-
-	planner->nr_recent += !*slot;
-	*slot = line;
-	live_ranking_note_sample(planner->ranking, line);
+	candidates_watch(planner->candidates, tree);
 }
 
-void planner_withdraw_line(struct planner *planner, const struct target *line)
+void planner_note_sample(struct planner *planner, uint32_t node)
 {
-	if (!live_ranking_withdraw(planner->ranking, line))
-		return;
-	for (size_t i = 0; i < LIVE_RANKING_RECENT; i++) {
-		if (planner->recent[i] != line)
-			continue;
-		planner->recent[i] = NULL;
-		planner->nr_recent--;
-	}
+	if (!planner->named->len)
+		live_ranking_note_sample(planner->ranking, node);
 }
 
-bool planner_forget_line(struct planner *planner, const struct target *line)
+void planner_name_target(struct planner *planner, const struct target *target)
 {
-	planner_withdraw_line(planner, line);
-	return line != planner->fixed_line && live_ranking_forget(planner->ranking, line);
+	struct candidate *candidate = candidates_get(planner->candidates, target);
+
+	candidate->is_chosen = true;
+	if (!g_ptr_array_find(planner->named, candidate, NULL))
+		g_ptr_array_add(planner->named, candidate);
 }
 
-void planner_fix_line(struct planner *planner, const struct target *line)
+void planner_drop_target(struct planner *planner, const struct target *target)
 {
-	planner->fixed_line = line;
-}
-
-void planner_drop_line(struct planner *planner, const struct target *line)
-{
-	if (line != planner->fixed_line)
-		live_ranking_drop(planner->ranking, line);
+	candidates_get(planner->candidates, target)->is_dropped = true;
 }
 
 static void add_step(struct planner *planner)
@@ -160,9 +152,9 @@ static void start_block(struct planner *planner)
 	planner->nr_blocks++;
 	if (planner->listed.count) {
 		planner->block = planner->listed;
-		planner->last_line = NULL;
-	} else if (planner->fixed_line) {
-		for (int i = 0; i < FIXED_LINE_STEPS; i++)
+		planner->last = NULL;
+	} else if (planner->named->len) {
+		for (int i = 0; i < NAMED_STEPS; i++)
 			add_step(planner);
 	} else {
 		add_step(planner);
@@ -173,87 +165,103 @@ static void start_block(struct planner *planner)
 
 static bool by_chance(struct planner *planner, double chance)
 {
-	return g_rand_double(planner->line_random) < chance;
+	return g_rand_double(planner->target_random) < chance;
 }
 
-static const struct target *sampled_line(struct planner *planner)
+static struct candidate *to_probe(struct planner *planner)
 {
-	int skipped = g_rand_int_range(planner->line_random, 0, (int)planner->nr_recent);
-	const struct target **slot = planner->recent;
+	struct candidate *leader = live_ranking_leader(planner->ranking);
+	struct candidate *other = live_ranking_unranked(planner->ranking);
 
-	while (!*slot || skipped--)
-		slot++;
-	return *slot;
-}
-
-/* NULL leaves the choice to the samples. */
-static const struct target *line_to_probe(struct planner *planner)
-{
-	const struct target *leader = live_ranking_leader(planner->ranking);
-	const struct target *challenger = live_ranking_challenger(planner->ranking);
-
+	if (leader && other && by_chance(planner, UNRANKED_CHANCE))
+		return other;
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
-		return NULL;
+		return candidates_draw(planner->candidates, planner->target_random);
 	if (leader && by_chance(planner, LEADER_CHANCE))
 		return leader;
-	/* Two lines are told apart soonest by trying the one that is less known. */
-	if (leader && live_ranking_trials(planner->ranking, challenger) >
-		      live_ranking_trials(planner->ranking, leader))
-		return leader;
-	return challenger;
+	other = live_ranking_challenger(planner->ranking);
+	/* Two targets are told apart soonest by trying the one that is less known. */
+	return leader && (!other || other->trials > leader->trials) ? leader : other;
 }
 
-static const struct target *line_to_refine(struct planner *planner)
+static struct candidate *to_refine(struct planner *planner)
 {
-	const struct target *leader = live_ranking_leader(planner->ranking);
+	struct candidate *leader = live_ranking_leader(planner->ranking);
 
 	if (leader && by_chance(planner, LEADER_CURVE_CHANCE))
 		return leader;
 	return live_ranking_runner_up(planner->ranking);
 }
 
-static const struct target *choose_line(struct planner *planner, unsigned int speedup)
+/* NULL only if no candidate is recent. */
+static struct candidate *any_candidate(struct planner *planner)
 {
-	bool listed = planner->listed.count;
-	const struct target *line;
-
-	if (planner->fixed_line)
-		return planner->fixed_line;
-	if ((listed || !speedup) && live_ranking_is_recent(planner->ranking, planner->last_line))
-		return planner->last_line;
-	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
-		line = line_to_probe(planner);
-	else
-		line = line_to_refine(planner);
-	return line ? line : sampled_line(planner);
+	return candidates_draw(planner->candidates, planner->target_random) ?:
+	       live_ranking_leader(planner->ranking) ?: live_ranking_challenger(planner->ranking);
 }
 
-static double choose_maturity(const struct planner *planner, const struct choice *choice)
+static struct candidate *choose_candidate(struct planner *planner, unsigned int speedup)
 {
-	double trials = live_ranking_trials(planner->ranking, choice->target);
+	const GPtrArray *named = planner->named;
+	bool listed = planner->listed.count;
+	struct candidate *candidate;
 
-	if (planner->fixed_line)
-		return planner->nr_blocks > 1 ? PACE_MATURE : 0;
-	if (!choice->speedup && planner->has_latency)
+	if (named->len)
+		return named->pdata[(planner->nr_blocks - 1) % named->len];
+	if ((listed || !speedup) && candidates_is_recent(planner->candidates, planner->last) &&
+	    !planner->last->is_dropped)
+		return planner->last;
+	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
+		candidate = to_probe(planner);
+	else
+		candidate = to_refine(planner);
+	return candidate ?: any_candidate(planner);
+}
+
+static double choose_maturity(const struct planner *planner, unsigned int speedup)
+{
+	double trials = planner->last->trials;
+
+	if (planner->named->len)
+		return planner->nr_blocks > planner->named->len ? PACE_MATURE : 0;
+	if (!speedup && planner->has_latency)
 		return planner->usual_maturity;
-	if (!choice->speedup)
+	if (!speedup)
 		return planner->usual_pauses < SLIGHT_PAUSES ? 0 : planner->usual_maturity;
 	return PACE_MATURE *
 	       CLAMP((trials - SCREENING_TRIALS) / (MATURE_TRIALS - SCREENING_TRIALS), 0, 1);
 }
 
+static bool choose_target(struct planner *planner, struct choice *choice)
+{
+	planner->last = choose_candidate(planner, choice->speedup);
+	if (!planner->last)
+		return false;
+	choice->target = planner->last->target;
+	choice->is_leaf = planner->last->is_leaf;
+	choice->maturity = choose_maturity(planner, choice->speedup);
+	live_ranking_note_start(planner->ranking, choice);
+	return true;
+}
+
 bool planner_next(struct planner *planner, struct choice *choice)
 {
-	if (!planner->fixed_line && !planner->nr_recent)
+	candidates_update(planner->candidates);
+	if (!planner->named->len && !any_candidate(planner))
 		return false;
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
-	choice->target = choose_line(planner, choice->speedup);
-	choice->maturity = choose_maturity(planner, choice);
-	planner->last_line = choice->target;
-	live_ranking_note_start(planner->ranking, choice);
-	return true;
+	return choose_target(planner, choice);
+}
+
+bool planner_choose_again(struct planner *planner, struct choice *choice)
+{
+	if (planner->named->len)
+		return false;
+	candidates_withdraw(planner->candidates,
+			    candidates_get(planner->candidates, choice->target));
+	return choose_target(planner, choice);
 }
 
 void planner_note_result(struct planner *planner, const struct choice *choice,
@@ -271,7 +279,8 @@ void planner_note_result(struct planner *planner, const struct choice *choice,
 
 bool planner_settled(const struct planner *planner)
 {
-	if (planner->fixed_line)
-		return live_ranking_precise(planner->ranking, SETTLING_TRIALS);
-	return live_ranking_decided(planner->ranking, SETTLING_TRIALS);
+	for (unsigned int i = 0; i < planner->named->len; i++)
+		if (!live_ranking_is_precise(planner->named->pdata[i], SETTLING_TRIALS))
+			return false;
+	return planner->named->len || live_ranking_decided(planner->ranking, SETTLING_TRIALS);
 }

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "objects/stack_builder.h"
+
+#include "profile/tree_writer.h"
+#include "symbols/kernel/kernel_symbols.h"
+#include "symbols/syscall_names.h"
+
+#define NO_FRAME	UINT32_MAX
+
+/* An object's places are forgotten once there are this many. */
+#define MAX_PLACES	65536
+
+/* What is at one place of the code. */
+struct place {
+	uint32_t charged;	/* or NO_TARGET */
+	uint32_t nr_frames;
+	uint32_t frames[];	/* NO_FRAME where the tree had no room */
+};
+
+/* A stack, up to and with one of its places. */
+struct level {
+	uint64_t place;
+	struct built_stack stack;
+};
+
+struct stack_builder {
+	struct symbolizer *symbolizer;
+	struct object_sync *sync;
+	struct call_tree *tree;
+	stack_charger *charge;
+	void *data;
+	GHashTable *objects;	/* by id: a table of struct place, by offset */
+	GArray *frames;		/* scratch */
+
+	/* The last user stack, outermost first. The next has most of it in common. */
+	uint32_t first_node;
+	unsigned int nr_levels;
+	struct level levels[COZ_MAX_FRAMES];
+};
+
+struct stack_builder *stack_builder_new(struct symbolizer *symbolizer, struct object_sync *sync,
+					struct call_tree *tree, stack_charger *charge, void *data)
+{
+	struct stack_builder *builder = g_new0(struct stack_builder, 1);
+
+	builder->symbolizer = symbolizer;
+	builder->sync = sync;
+	builder->tree = tree;
+	builder->charge = charge;
+	builder->data = data;
+	builder->objects = g_hash_table_new_full(NULL, NULL, NULL,
+						 (GDestroyNotify)g_hash_table_unref);
+	builder->frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+	return builder;
+}
+
+void stack_builder_free(struct stack_builder *builder)
+{
+	g_array_unref(builder->frames);
+	g_hash_table_unref(builder->objects);
+	g_free(builder);
+}
+
+void stack_builder_begin(struct stack_builder *builder)
+{
+	builder->nr_levels = 0;
+}
+
+void stack_builder_forget_object(struct stack_builder *builder, uint32_t id)
+{
+	g_hash_table_remove(builder->objects, GUINT_TO_POINTER(id));
+}
+
+static bool has_room_for_frames(struct call_tree_size size, unsigned int parts)
+{
+	return size.frames < TREE_MAX_NODES / parts && size.functions < TREE_MAX_FUNCTIONS / parts &&
+	       size.files < TREE_MAX_FUNCTIONS / parts &&
+	       size.name_bytes < TREE_MAX_NAME_BYTES / parts;
+}
+
+bool stack_builder_is_crowded(const struct stack_builder *builder)
+{
+	struct call_tree_size size = call_tree_size(builder->tree);
+
+	return !has_room_for_frames(size, 2) || size.nodes >= TREE_MAX_NODES / 2 ||
+	       size.counts >= TREE_MAX_COUNTS / 2;
+}
+
+static uint32_t add_frame(struct stack_builder *builder, const struct frame *frame)
+{
+	return has_room_for_frames(call_tree_size(builder->tree), 1) ?
+	       call_tree_add_frame(builder->tree, frame) : NO_FRAME;
+}
+
+static void push(struct stack_builder *builder, struct built_stack *stack, uint32_t frame)
+{
+	struct call_tree *tree = builder->tree;
+	uint32_t child = stack->is_whole ? call_tree_find_node(tree, stack->node, frame) : 0;
+
+	if (!child && stack->is_whole && frame != NO_FRAME &&
+	    call_tree_size(tree).nodes < TREE_MAX_NODES &&
+	    call_tree_nodes(tree)[stack->node].depth < CALL_TREE_MAX_DEPTH)
+		child = call_tree_add_node(tree, stack->node, frame);
+	stack->node = child ?: stack->node;
+	stack->is_whole = child;
+}
+
+static void push_named(struct stack_builder *builder, struct built_stack *stack,
+		       enum target_kind kind, const char *name, unsigned int flags)
+{
+	struct frame frame = { .function = { .kind = kind, .name = name }, .flags = flags };
+
+	push(builder, stack, add_frame(builder, &frame));
+}
+
+static void list_frames(struct stack_builder *builder, uint64_t place)
+{
+	uint32_t id = COZ_PLACE_OBJECT(place);
+	struct frame frame = {
+		.function.kind = TARGET_BINARIES,
+		.function.name = id == COZ_OBJECT_VDSO ? "[vdso]" : "[unknown]",
+	};
+
+	g_array_set_size(builder->frames, 0);
+	if (id == COZ_OBJECT_KERNEL) {
+		frame.function.kind = TARGET_KERNEL_FUNCTION;
+		frame.function.name = kernel_symbols_name(symbolizer_kernel(builder->symbolizer), place);
+	} else {
+		symbolizer_frames(builder->symbolizer, id, COZ_PLACE_OFFSET(place), builder->frames);
+	}
+	if (!builder->frames->len && frame.function.name)
+		g_array_append_val(builder->frames, frame);
+}
+
+static struct place *read_place(struct stack_builder *builder, uint64_t at)
+{
+	struct target charged = { 0 };
+	struct place *place;
+
+	list_frames(builder, at);
+	place = g_malloc(sizeof(*place) + builder->frames->len * sizeof(*place->frames));
+	place->nr_frames = builder->frames->len;
+	for (uint32_t i = 0; i < place->nr_frames; i++) {
+		const struct frame *frame = &g_array_index(builder->frames, struct frame, i);
+
+		place->frames[i] = add_frame(builder, frame);
+		if (frame->flags & FRAME_IN_SCOPE)
+			charged = frame->flags & FRAME_LINE_IN_SCOPE ? frame_line(frame) :
+								       frame->function;
+	}
+	place->charged = charged.name ? builder->charge(&charged, builder->data) : NO_TARGET;
+	return place;
+}
+
+static const struct place *place_at(struct stack_builder *builder, uint64_t at)
+{
+	void *id = GUINT_TO_POINTER(COZ_PLACE_OBJECT(at)), *offset = GSIZE_TO_POINTER(id ? at : 0);
+	GHashTable *places = g_hash_table_lookup(builder->objects, id);
+	struct place *place = places ? g_hash_table_lookup(places, offset) : NULL;
+
+	if (place)
+		return place;
+	if (!places || g_hash_table_size(places) == MAX_PLACES) {
+		places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		g_hash_table_insert(builder->objects, id, places);
+	}
+	place = read_place(builder, at);
+	g_hash_table_insert(places, offset, place);
+	return place;
+}
+
+static void push_place(struct stack_builder *builder, struct built_stack *stack, uint64_t at)
+{
+	const struct place *place = place_at(builder, at);
+
+	for (uint32_t i = 0; i < place->nr_frames; i++)
+		push(builder, stack, place->frames[i]);
+	if (place->charged == NO_TARGET)
+		return;
+	stack->charged = place->charged;
+	stack->is_legible = true;
+}
+
+static void push_user_frames(struct stack_builder *builder, struct built_stack *stack,
+			     const struct coz_sample *sample)
+{
+	unsigned int count = MIN(sample->nr_frames - sample->nr_kernel_frames, COZ_MAX_FRAMES);
+	unsigned int known = stack->node == builder->first_node ? builder->nr_levels : 0, i = 0;
+	const __u64 *outermost = sample->frames + sample->nr_frames - 1;
+
+	builder->first_node = stack->node;
+	while (i < MIN(known, count) && builder->levels[i].place == *(outermost - i))
+		i++;
+	if (i)
+		*stack = builder->levels[i - 1].stack;
+	for (; i < count; i++) {
+		uint64_t place = *(outermost - i);
+
+		if (object_sync_meet(builder->sync, COZ_PLACE_OBJECT(place), sample->pid)) {
+			push_place(builder, stack, place);
+		} else {
+			push_place(builder, stack, 0);
+			stack->charged = NO_TARGET;
+			stack->is_legible = false;
+		}
+		builder->levels[i] = (struct level){ place, *stack };
+	}
+	builder->nr_levels = count;
+}
+
+static void push_kernel_frames(struct stack_builder *builder, struct built_stack *stack,
+			       const struct coz_sample *sample)
+{
+	int number = sample->syscall;
+
+	push_named(builder, stack, TARGET_KERNEL, "",
+		   sample->flags & COZ_SAMPLE_SOFTIRQ ? FRAME_SOFTIRQ : 0);
+	if (number >= 0 && number <= COZ_MAX_SYSCALL && syscall_names[number])
+		push_named(builder, stack, TARGET_SYSCALL, syscall_names[number], 0);
+	for (unsigned int i = sample->nr_kernel_frames; i--;)
+		push_place(builder, stack, sample->frames[i]);
+}
+
+struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample)
+{
+	struct built_stack stack = { CALL_TREE_ROOT, NO_TARGET, true, true };
+	bool has_room = call_tree_size(builder->tree).counts < TREE_MAX_COUNTS;
+
+	if (!(sample->flags & COZ_SAMPLE_SOFTIRQ)) {
+		push_named(builder, &stack, TARGET_PROCESS, sample->name,
+			   (sample->flags & COZ_SAMPLE_DEEP ? FRAME_DEEP : 0) |
+			   (sample->flags & COZ_SAMPLE_CUT ? FRAME_CUT : 0));
+		push_user_frames(builder, &stack, sample);
+	}
+	if (sample->flags & COZ_SAMPLE_KERNEL)
+		push_kernel_frames(builder, &stack, sample);
+	call_tree_add_count(builder->tree, (struct call_count){
+		.node = stack.node,
+		.thread = has_room ? (uint32_t)sample->tid : CALL_TREE_ANY_THREAD,
+		.samples = 1,
+		.ns = sample->weight_ns,
+	});
+	return stack;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the places of each sample into frames, and counts the stack in a call tree. */
+#ifndef OBJECTS_STACK_BUILDER_H
+#define OBJECTS_STACK_BUILDER_H
+
+#include "model/call_tree.h"
+#include "objects/object_sync.h"
+
+struct built_stack {
+	uint32_t node;
+	uint32_t charged;	/* the number that @charge gave its innermost code in scope */
+	bool is_legible;	/* no file is gone that may have had such code */
+	bool is_whole;		/* else the tree was full, and has only its outer frames */
+};
+
+/* Gives a number, other than NO_TARGET, to code that samples are charged to. */
+typedef uint32_t stack_charger(const struct target *target, void *data);
+
+struct stack_builder;
+
+/* All of these are borrowed. */
+struct stack_builder *stack_builder_new(struct symbolizer *symbolizer, struct object_sync *sync,
+					struct call_tree *tree, stack_charger *charge, void *data);
+void stack_builder_free(struct stack_builder *builder);
+
+/* Before each batch of samples: objects may have come and gone since the last. */
+void stack_builder_begin(struct stack_builder *builder);
+
+struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample);
+
+void stack_builder_forget_object(struct stack_builder *builder, uint32_t id);
+
+/* Whether the tree is past half of one of its limits. */
+bool stack_builder_is_crowded(const struct stack_builder *builder);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The targets that the planner knows, and what the samples say of them: how much time each takes
+ * with all that it calls, whether it still runs, and whether it could be the answer.
+ */
+#ifndef PLAN_CANDIDATES_H
+#define PLAN_CANDIDATES_H
+
+#include "analysis/estimate.h"
+#include "model/time_use.h"
+
+/* A target is tried only while it has one of this many latest samples. */
+#define CANDIDATES_RECENT	512
+
+/* It lasts until the tree is replaced; if it has been chosen, for good. */
+struct candidate {
+	struct target *target;
+	const struct candidate *function;	/* of a line, or NULL */
+	double samples;		/* in windows */
+	uint64_t last_sample;	/* its number, from 1 */
+
+	bool may_lead;		/* no loop, no wrapper, and not the same as another */
+	bool is_distinct;	/* it may lead, or is a wrapper that would have a row of its own */
+	bool is_leaf;		/* most of its time is its own */
+	struct candidate *same_as;
+
+	/* For the live ranking. */
+	bool is_chosen;
+	bool is_dropped;
+	unsigned int trials;
+	unsigned int rated_trials;	/* those that @slope rests on */
+	struct estimate slope;
+};
+
+struct candidates;
+
+struct candidates *candidates_new(void);
+void candidates_free(struct candidates *candidates);
+
+/* Samples are nodes of @tree from now on. The last tree must still be there. */
+void candidates_watch(struct candidates *candidates, const struct call_tree *tree);
+
+/* The sample counts @weight times. It is quick: the work waits for candidates_update(). */
+void candidates_note_sample(struct candidates *candidates, uint32_t node, double weight);
+void candidates_update(struct candidates *candidates);
+
+/* Adds it if need be. */
+struct candidate *candidates_get(struct candidates *candidates, const struct target *target);
+
+/* All of struct candidate, in the order in which they came. */
+const GPtrArray *candidates_all(const struct candidates *candidates);
+
+/* Takes NULL. */
+bool candidates_is_recent(const struct candidates *candidates, const struct candidate *candidate);
+
+/* The innermost code in scope of one of the latest samples, or NULL. */
+struct candidate *candidates_draw(const struct candidates *candidates, GRand *random);
+
+/* It is not recent again until it has another sample. */
+void candidates_withdraw(struct candidates *candidates, struct candidate *candidate);
+
+#endif
