@@ -49,6 +49,7 @@ struct planner {
 	uint64_t nr_blocks;
 	struct candidate *last;
 	GPtrArray *named;	/* struct candidate */
+	uint32_t first_named;	/* random, for runs that have time for only one */
 	struct candidates *candidates;
 	struct live_ranking *ranking;
 	double usual_maturity;	/* moving averages over trials above 0% */
@@ -119,6 +120,7 @@ void planner_name_target(struct planner *planner, const struct target *target)
 	struct candidate *candidate = candidates_get(planner->candidates, target);
 
 	candidate->is_chosen = true;
+	planner->first_named = g_rand_int(planner->target_random);
 	if (!g_ptr_array_find(planner->named, candidate, NULL))
 		g_ptr_array_add(planner->named, candidate);
 }
@@ -207,7 +209,7 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 	struct candidate *candidate;
 
 	if (named->len)
-		return named->pdata[(planner->nr_blocks - 1) % named->len];
+		return named->pdata[(planner->first_named + planner->nr_blocks) % named->len];
 	if ((listed || !speedup) && candidates_is_recent(planner->candidates, planner->last) &&
 	    !planner->last->is_dropped)
 		return planner->last;
