@@ -39,7 +39,7 @@ static unsigned int count_limited(struct model model, unsigned int pairs)
 
 			load_note_baseline(load, noisy(random, 1, model.noise), model.busy);
 			found += load_note_check(load, noisy(random, slowed, model.noise));
-			load_note_experiment(load, &line, speedup,
+			load_note_experiment(load, &(struct choice){ &line, true, speedup, 0 },
 					     noisy(random, sped, model.noise));
 		}
 		load_free(load);
@@ -72,7 +72,7 @@ static void test_checks_become_seldom(void)
 	load_note_baseline(load, 1, 1);
 	g_assert_cmpfloat(load_check_share(load), ==, LOAD_EAGER_SHARE);
 	for (int i = 0; i < 6; i++) {
-		load_note_experiment(load, &line, 50, 0.8);
+		load_note_experiment(load, &(struct choice){ &line, true, 50, 0 }, 0.8);
 		load_note_check(load, 1.25);
 	}
 	g_assert_cmpfloat(load_check_share(load), <, 0.05);

@@ -2,9 +2,10 @@
 /* What is left of a program once its file is closed, and once it is forgotten. */
 #include <fcntl.h>
 
+#include "flat_tree.h"
 #include "heap.h"
 #include "plan/planner.h"
-#include "record/samples.h"
+#include "profile/sample_counts.h"
 #include "symbols_fixture.h"
 
 #define PROGRAMS 3000
@@ -13,7 +14,8 @@
 struct keepers {
 	struct symbolizer *symbolizer;
 	struct planner *planner;
-	struct samples *samples;
+	struct call_tree *tree;
+	struct sample_counts *counts;
 };
 
 static void add_as(struct symbolizer *symbolizer, uint32_t id, const char *path)
@@ -113,32 +115,37 @@ static void test_orphans(void)
 	symbolizer_free(symbolizer);
 }
 
-static bool give_up(const struct target *line, void *data)
-{
-	struct keepers *keepers = data;
-
-	return planner_forget_line(keepers->planner, (void *)line) &&
-	       samples_set_aside(keepers->samples, line);
-}
-
 static void run_briefly(struct keepers *keepers, uint32_t id, uint64_t offset)
 {
+	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
 	g_autofree char *path = g_strdup_printf("/tests/%u", id);
+	const struct frame *frame;
 	struct choice choice;
-	void *line;
+	uint32_t node;
 
 	add_as(keepers->symbolizer, id, path);
-	line = (void *)symbolizer_locate(keepers->symbolizer, id, offset);
-	samples_add(keepers->samples, line, id);
-	planner_note_sample(keepers->planner, line);
+	symbolizer_frames(keepers->symbolizer, id, offset, frames);
+	frame = (void *)frames->data;
+	sample_counts_add(keepers->counts, sample_counts_number(keepers->counts, &frame->function), id);
+	node = call_tree_add_node(keepers->tree, CALL_TREE_ROOT,
+				  call_tree_add_frame(keepers->tree, frame));
+	call_tree_add_count(keepers->tree, (struct call_count){ node, id, 1, 1 });
+	planner_note_sample(keepers->planner, node);
 	if (id % 1000 == 1) {
 		g_assert_true(planner_next(keepers->planner, &choice));
-		g_assert_true(choice.target == line);
+		while (target_compare(choice.target, &frame->function))
+			g_assert_true(planner_choose_again(keepers->planner, &choice));
 	}
-	g_list_free(symbolizer_remove(keepers->symbolizer, id));
-	planner_withdraw_line(keepers->planner, line);
-	g_assert_false(planner_next(keepers->planner, &choice));
-	symbolizer_prune(keepers->symbolizer, give_up, keepers);
+	symbolizer_remove(keepers->symbolizer, id);
+}
+
+static void renew(struct keepers *keepers)
+{
+	struct call_tree *old = keepers->tree;
+
+	keepers->tree = flat_tree_new(keepers->planner);
+	call_tree_free(old);
+	g_assert_true(sample_counts_set_aside(keepers->counts));
 }
 
 static void note_sample(const char *text, unsigned int *counted)
@@ -174,19 +181,23 @@ static void test_many(void)
 
 	symbolizer_set_granularity(keepers.symbolizer, GRANULARITY_FUNCTION);
 	keepers.planner = planner_new(1, NULL, 0);
-	keepers.samples = samples_new(NULL, keepers.symbolizer, NULL, NULL);
+	keepers.tree = flat_tree_new(keepers.planner);
+	keepers.counts = sample_counts_new();
 	for (uint32_t id = 1; id <= PROGRAMS; id++) {
 		run_briefly(&keepers, id, offset);
+		if (id % 100 == 0)
+			renew(&keepers);
 		if (id == PROGRAMS / 3)
 			early = __sanitizer_get_current_allocated_bytes();
 	}
 	g_assert_cmpuint(__sanitizer_get_current_allocated_bytes(), <, early + 16 * PROGRAMS);
 
-	g_assert_true(samples_write_ending(keepers.samples, writer, (struct profile_ending){ 0 },
+	g_assert_true(sample_counts_write(keepers.counts, writer, (struct profile_ending){ 0 },
 					   NULL));
 	g_assert_cmpuint(written, ==, PROGRAMS);
 	profile_writer_close(writer, NULL);
-	samples_free(keepers.samples);
+	sample_counts_free(keepers.counts);
+	call_tree_free(keepers.tree);
 	planner_free(keepers.planner);
 	symbolizer_free(keepers.symbolizer);
 }

@@ -84,7 +84,7 @@ static struct run *simulate(uint32_t seed, double max_slowdown)
 	uint64_t sped_up_at_ms = 0;
 
 	run->scheduler = scheduler_new(&options);
-	scheduler_fix_target(run->scheduler, &line);
+	scheduler_name_target(run->scheduler, &line);
 	while (run->now_ms < RUN_MS) {
 		const struct window *window = scheduler_next(run->scheduler);
 

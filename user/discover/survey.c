@@ -40,7 +40,7 @@ static void note_sample(const struct coz_sample *sample, void *data)
 	survey_stacks_note(survey->stacks, sample);
 }
 
-static void on_forgotten(uint32_t id, G_GNUC_UNUSED const GList *lines, void *stacks)
+static void on_forgotten(uint32_t id, G_GNUC_UNUSED void *stacks)
 {
 	survey_stacks_forget(stacks, id);
 }

@@ -6,6 +6,8 @@
 
 #include "kernel/procfs.h"
 #include "members/roster.h"
+#include "model/target.h"
+#include "symbols/nearest.h"
 
 struct members {
 	struct device *device;
@@ -53,6 +55,26 @@ bool members_set_domain(struct members *members, const struct domain *domain,
 const GArray *members_named(const struct members *members)
 {
 	return members->named;
+}
+
+bool members_find_name(const struct members *members, const char *pattern, GError **err)
+{
+	g_autoptr(GArray) pids = device_processes(members->device, err);
+	struct nearest nearest = { 0 };
+	g_autofree char *list = NULL;
+	bool found = false;
+
+	if (!pids)
+		return false;
+	for (unsigned int i = 0; i < pids->len && !found; i++) {
+		g_autofree char *name = procfs_name(g_array_index(pids, pid_t, i));
+
+		found = target_matches_process(pattern, name);
+		nearest_offer(&nearest, name, nearest_distance(pattern, name));
+	}
+	list = nearest_finish(&nearest);
+	return found || error_set(err, ERROR_NOT_FOUND, "No profiled process is named '%s'. %s%s",
+				  pattern, *list ? "The nearest are:" : "None is running.", list);
 }
 
 char **members_command(const struct members *members)

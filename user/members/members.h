@@ -21,6 +21,9 @@ bool members_set_domain(struct members *members, const struct domain *domain,
 /* The processes that were added, as pid_t. */
 const GArray *members_named(const struct members *members);
 
+/* Fails, with the nearest names, unless a member's name is one that @pattern stands for. */
+bool members_find_name(const struct members *members, const char *pattern, GError **err);
+
 /* The first one's arguments: a new list ended by NULL, and empty for a domain. */
 char **members_command(const struct members *members);
 

@@ -339,7 +339,6 @@ static bool forget(struct object_sync *sync, uint32_t id,
 		   const struct object_sync_observer *observer)
 {
 	struct entry *entry = find_entry(sync, id);
-	g_autoptr(GList) lines = NULL;
 
 	if (!device_release_object(sync->device, id, COZ_OBJECT_FORGET))
 		return false;
@@ -351,9 +350,9 @@ static bool forget(struct object_sync *sync, uint32_t id,
 		g_ptr_array_remove(sync->closed, entry);
 	else
 		unlist(sync, id);
-	lines = symbolizer_remove(sync->symbolizer, id);
+	symbolizer_remove(sync->symbolizer, id);
 	g_hash_table_remove(sync->entries, GUINT_TO_POINTER(id));
-	observer->forgotten(id, lines, observer->data);
+	observer->forgotten(id, observer->data);
 	return true;
 }
 

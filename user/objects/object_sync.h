@@ -47,8 +47,8 @@ GPtrArray *object_sync_take_notices(struct object_sync *sync);
 void object_sync_leave_out(struct object_sync *sync, uint32_t id);
 
 struct object_sync_observer {
-	/* The object @id is no more. @lines are those of a binary that has no other. */
-	void (*forgotten)(uint32_t id, const GList *lines, void *data);
+	/* The object @id is no more. */
+	void (*forgotten)(uint32_t id, void *data);
 	void *data;
 };
 

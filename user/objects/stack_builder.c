@@ -25,11 +25,7 @@ struct level {
 };
 
 struct stack_builder {
-	struct symbolizer *symbolizer;
-	struct object_sync *sync;
-	struct call_tree *tree;
-	stack_charger *charge;
-	void *data;
+	struct stack_builder_parts parts;
 	GHashTable *objects;	/* by id: a table of struct place, by offset */
 	GArray *frames;		/* scratch */
 
@@ -39,16 +35,11 @@ struct stack_builder {
 	struct level levels[COZ_MAX_FRAMES];
 };
 
-struct stack_builder *stack_builder_new(struct symbolizer *symbolizer, struct object_sync *sync,
-					struct call_tree *tree, stack_charger *charge, void *data)
+struct stack_builder *stack_builder_new(const struct stack_builder_parts *parts)
 {
 	struct stack_builder *builder = g_new0(struct stack_builder, 1);
 
-	builder->symbolizer = symbolizer;
-	builder->sync = sync;
-	builder->tree = tree;
-	builder->charge = charge;
-	builder->data = data;
+	builder->parts = *parts;
 	builder->objects = g_hash_table_new_full(NULL, NULL, NULL,
 						 (GDestroyNotify)g_hash_table_unref);
 	builder->frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
@@ -81,7 +72,7 @@ static bool has_room_for_frames(struct call_tree_size size, unsigned int parts)
 
 bool stack_builder_is_crowded(const struct stack_builder *builder)
 {
-	struct call_tree_size size = call_tree_size(builder->tree);
+	struct call_tree_size size = call_tree_size(builder->parts.tree);
 
 	return !has_room_for_frames(size, 2) || size.nodes >= TREE_MAX_NODES / 2 ||
 	       size.counts >= TREE_MAX_COUNTS / 2;
@@ -89,13 +80,13 @@ bool stack_builder_is_crowded(const struct stack_builder *builder)
 
 static uint32_t add_frame(struct stack_builder *builder, const struct frame *frame)
 {
-	return has_room_for_frames(call_tree_size(builder->tree), 1) ?
-	       call_tree_add_frame(builder->tree, frame) : NO_FRAME;
+	return has_room_for_frames(call_tree_size(builder->parts.tree), 1) ?
+	       call_tree_add_frame(builder->parts.tree, frame) : NO_FRAME;
 }
 
 static void push(struct stack_builder *builder, struct built_stack *stack, uint32_t frame)
 {
-	struct call_tree *tree = builder->tree;
+	struct call_tree *tree = builder->parts.tree;
 	uint32_t child = stack->is_whole ? call_tree_find_node(tree, stack->node, frame) : 0;
 
 	if (!child && stack->is_whole && frame != NO_FRAME &&
@@ -125,9 +116,10 @@ static void list_frames(struct stack_builder *builder, uint64_t place)
 	g_array_set_size(builder->frames, 0);
 	if (id == COZ_OBJECT_KERNEL) {
 		frame.function.kind = TARGET_KERNEL_FUNCTION;
-		frame.function.name = kernel_symbols_name(symbolizer_kernel(builder->symbolizer), place);
+		frame.function.name = kernel_symbols_name(builder->parts.kernel, place);
 	} else {
-		symbolizer_frames(builder->symbolizer, id, COZ_PLACE_OFFSET(place), builder->frames);
+		symbolizer_frames(builder->parts.symbolizer, id, COZ_PLACE_OFFSET(place),
+				  builder->frames);
 	}
 	if (!builder->frames->len && frame.function.name)
 		g_array_append_val(builder->frames, frame);
@@ -149,13 +141,15 @@ static struct place *read_place(struct stack_builder *builder, uint64_t at)
 			charged = frame->flags & FRAME_LINE_IN_SCOPE ? frame_line(frame) :
 								       frame->function;
 	}
-	place->charged = charged.name ? builder->charge(&charged, builder->data) : NO_TARGET;
+	place->charged =
+		charged.name ? builder->parts.charge(&charged, builder->parts.data) : NO_TARGET;
 	return place;
 }
 
 static const struct place *place_at(struct stack_builder *builder, uint64_t at)
 {
-	void *id = GUINT_TO_POINTER(COZ_PLACE_OBJECT(at)), *offset = GSIZE_TO_POINTER(id ? at : 0);
+	void *id = GUINT_TO_POINTER(COZ_PLACE_OBJECT(at));
+	void *offset = GSIZE_TO_POINTER(id ? COZ_PLACE_OFFSET(at) : 0);
 	GHashTable *places = g_hash_table_lookup(builder->objects, id);
 	struct place *place = places ? g_hash_table_lookup(places, offset) : NULL;
 
@@ -197,7 +191,7 @@ static void push_user_frames(struct stack_builder *builder, struct built_stack *
 	for (; i < count; i++) {
 		uint64_t place = *(outermost - i);
 
-		if (object_sync_meet(builder->sync, COZ_PLACE_OBJECT(place), sample->pid)) {
+		if (object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(place), sample->pid)) {
 			push_place(builder, stack, place);
 		} else {
 			push_place(builder, stack, 0);
@@ -222,10 +216,18 @@ static void push_kernel_frames(struct stack_builder *builder, struct built_stack
 		push_place(builder, stack, sample->frames[i]);
 }
 
+void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample)
+{
+	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
+		if (object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(sample->frames[i]),
+				     sample->pid))
+			place_at(builder, sample->frames[i]);
+}
+
 struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample)
 {
 	struct built_stack stack = { CALL_TREE_ROOT, NO_TARGET, true, true };
-	bool has_room = call_tree_size(builder->tree).counts < TREE_MAX_COUNTS;
+	bool has_room = call_tree_size(builder->parts.tree).counts < TREE_MAX_COUNTS;
 
 	if (!(sample->flags & COZ_SAMPLE_SOFTIRQ)) {
 		push_named(builder, &stack, TARGET_PROCESS, sample->name,
@@ -235,7 +237,7 @@ struct built_stack stack_builder_add(struct stack_builder *builder, const struct
 	}
 	if (sample->flags & COZ_SAMPLE_KERNEL)
 		push_kernel_frames(builder, &stack, sample);
-	call_tree_add_count(builder->tree, (struct call_count){
+	call_tree_add_count(builder->parts.tree, (struct call_count){
 		.node = stack.node,
 		.thread = has_room ? (uint32_t)sample->tid : CALL_TREE_ANY_THREAD,
 		.samples = 1,

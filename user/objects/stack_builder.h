@@ -16,15 +16,26 @@ struct built_stack {
 /* Gives a number, other than NO_TARGET, to code that samples are charged to. */
 typedef uint32_t stack_charger(const struct target *target, void *data);
 
+/* All are borrowed. */
+struct stack_builder_parts {
+	struct symbolizer *symbolizer;
+	struct kernel_symbols *kernel;
+	struct object_sync *sync;
+	struct call_tree *tree;
+	stack_charger *charge;
+	void *data;
+};
+
 struct stack_builder;
 
-/* All of these are borrowed. */
-struct stack_builder *stack_builder_new(struct symbolizer *symbolizer, struct object_sync *sync,
-					struct call_tree *tree, stack_charger *charge, void *data);
+struct stack_builder *stack_builder_new(const struct stack_builder_parts *parts);
 void stack_builder_free(struct stack_builder *builder);
 
 /* Before each batch of samples: objects may have come and gone since the last. */
 void stack_builder_begin(struct stack_builder *builder);
+
+/* Reads what @sample needs, and counts nothing. */
+void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample);
 
 struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample);
 

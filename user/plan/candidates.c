@@ -157,6 +157,9 @@ static void review(struct candidates *candidates)
 		candidate->may_lead = candidate->is_distinct && !use->is_wrapper;
 		candidate->is_leaf = 2 * use->self_ns > use->total_ns;
 	}
+	for (uint32_t i = 0; i < candidates->by_number->len; i++)
+		if (find_number(candidates, i) && find_number(candidates, i)->function)
+			find_number(candidates, i)->function->is_leaf = false;
 	candidates->nr_reviewed = target_table_size(stack_index_targets(candidates->index));
 	candidates->reviewed_at = candidates->nr_samples;
 	candidates->review_due = candidates->watched_at +

@@ -15,13 +15,13 @@
 /* It lasts until the tree is replaced; if it has been chosen, for good. */
 struct candidate {
 	struct target *target;
-	const struct candidate *function;	/* of a line, or NULL */
+	struct candidate *function;	/* of a line, or NULL */
 	double samples;		/* in windows */
 	uint64_t last_sample;	/* its number, from 1 */
 
 	bool may_lead;		/* no loop, no wrapper, and not the same as another */
 	bool is_distinct;	/* it may lead, or is a wrapper that would have a row of its own */
-	bool is_leaf;		/* most of its time is its own */
+	bool is_leaf;		/* most of its time is its own, and no line's of it */
 	struct candidate *same_as;
 
 	/* For the live ranking. */

@@ -87,7 +87,7 @@ bool checks_weigh_target(struct checks *checks, const struct window *window,
 	if (!settled || !checks_is_spin_wait(checks, target))
 		return false;
 	for (unsigned int i = 0; i < checks->loads->len; i++)
-		load_forget_line(checks->loads->pdata[i], target);
+		load_forget_target(checks->loads->pdata[i], target);
 	return true;
 }
 
@@ -107,7 +107,7 @@ bool checks_weigh_point(struct checks *checks, const struct window *window,
 	else if (enough && window->kind == WINDOW_SLOWDOWN_CHECK)
 		limited = load_note_check(load, period);
 	else if (enough && !checks_is_spin_wait(checks, choice->target))
-		load_note_experiment(load, choice->target, choice->speedup, period);
+		load_note_experiment(load, choice, period);
 	checks->nr_limited += limited;
 	return limited;
 }

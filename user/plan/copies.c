@@ -27,13 +27,14 @@ void copies_note_loss(struct copies *copies, const struct arrivals *binary, uint
 	copies->lost_ns = length_ns;
 }
 
-bool copies_hold_back(struct copies *copies, const struct arrivals *binary, uint64_t now)
+bool copies_hold_back(const struct copies *copies, const struct arrivals *binary, uint64_t now)
 {
-	bool too_new = copies->lost_ns && binary->count > 1 &&
-		       now < binary->latest_at + copies->lost_ns;
+	return copies->lost_ns && binary->count > 1 && now < binary->latest_at + copies->lost_ns;
+}
 
-	copies->held_back += too_new;
-	return too_new;
+void copies_note_sample(struct copies *copies, const struct arrivals *binary, uint64_t now)
+{
+	copies->held_back += copies_hold_back(copies, binary, now);
 }
 
 uint64_t copies_held_back(const struct copies *copies)

@@ -14,6 +14,7 @@ struct arrivals {
 	const char *path;
 	uint64_t count;
 	uint64_t latest_at;
+	bool is_gone;		/* no copy is left */
 };
 
 struct copies;
@@ -23,8 +24,9 @@ void copies_free(struct copies *copies);
 
 void copies_note_loss(struct copies *copies, const struct arrivals *binary, uint64_t length_ns);
 
-/* @binary has been sampled. True, and counted, if its latest copy is too new to try. */
-bool copies_hold_back(struct copies *copies, const struct arrivals *binary, uint64_t now);
+/* Whether its latest copy is too new to try. */
+bool copies_hold_back(const struct copies *copies, const struct arrivals *binary, uint64_t now);
+void copies_note_sample(struct copies *copies, const struct arrivals *binary, uint64_t now);
 
 /* The samples that were held back, and the binary of the last loss or NULL. */
 uint64_t copies_held_back(const struct copies *copies);

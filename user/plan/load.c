@@ -23,12 +23,13 @@
 #define SHARE_UNDECIDED	0.08
 #define SHARE_SELDOM	0.02
 
-/* Sums for the fit of a line's gains to its speedups. */
+/* Sums for the fit of a target's gains to its speedups. */
 struct claim {
 	double speedups;	/* squared, like the gains */
 	double gains;
 	double products;
 	unsigned int experiments;
+	bool is_leaf;
 };
 
 struct pair {
@@ -37,8 +38,8 @@ struct pair {
 };
 
 struct load {
-	GHashTable *claims;	/* by line */
-	double claimed;		/* the sum of the slopes that are beyond doubt */
+	GHashTable *claims;	/* by target */
+	double claimed;		/* by the slopes that are beyond doubt */
 	double period;		/* of the last baseline; 0 before the first */
 	double busy;
 	struct pair pairs[KEPT_PAIRS];
@@ -70,39 +71,53 @@ static double sure_slope(const struct claim *claim)
 {
 	double slope, variance;
 
-	if (!claim || claim->experiments < MIN_EXPERIMENTS)
+	if (claim->experiments < MIN_EXPERIMENTS)
 		return 0;
 	slope = claim->products / claim->speedups;
 	variance = fmax(claim->gains - slope * claim->products, 0) / (claim->experiments - 1);
 	return fmax(slope - CLAIM_ERRORS * sqrt(variance / claim->speedups), 0);
 }
 
-void load_note_experiment(struct load *load, const struct target *line, unsigned int speedup,
-			  double period)
+/* A caller claims again what its callees do, so only the leaves' claims add up. */
+static void add_up_claims(struct load *load)
 {
-	struct claim *claim = g_hash_table_lookup(load->claims, line);
-	double fraction = speedup / 100.0, gain;
+	double leaves = 0, largest = 0;
+	GHashTableIter claims;
+	void *claim;
+
+	g_hash_table_iter_init(&claims, load->claims);
+	while (g_hash_table_iter_next(&claims, NULL, &claim)) {
+		leaves += ((struct claim *)claim)->is_leaf ? sure_slope(claim) : 0;
+		largest = fmax(largest, sure_slope(claim));
+	}
+	load->claimed = fmax(leaves, largest);
+}
+
+void load_note_experiment(struct load *load, const struct choice *choice, double period)
+{
+	struct claim *claim = g_hash_table_lookup(load->claims, choice->target);
+	double fraction = choice->speedup / 100.0, gain;
 
 	if (load->period <= 0)
 		return;
 	if (!claim) {
 		claim = g_new0(struct claim, 1);
-		g_hash_table_insert(load->claims, (void *)line, claim);
+		g_hash_table_insert(load->claims, (void *)choice->target, claim);
 	}
 	/* One stalled window must not outweigh all the others. */
 	gain = fmax(1 - period / load->period, -fraction);
-	load->claimed -= sure_slope(claim);
+	claim->is_leaf = choice->is_leaf;
 	claim->speedups += fraction * fraction;
 	claim->gains += gain * gain;
 	claim->products += fraction * gain;
 	claim->experiments++;
-	load->claimed += sure_slope(claim);
+	add_up_claims(load);
 }
 
-void load_forget_line(struct load *load, const struct target *line)
+void load_forget_target(struct load *load, const struct target *target)
 {
-	load->claimed -= sure_slope(g_hash_table_lookup(load->claims, line));
-	g_hash_table_remove(load->claims, line);
+	g_hash_table_remove(load->claims, target);
+	add_up_claims(load);
 }
 
 static double odds_of_limit(const struct load *load)

@@ -13,7 +13,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/target.h"
+#include "plan/choice.h"
 
 #define LOAD_CHECK_PERCENT	25
 /* The checks' share of the time at first, and while a finding may be near. */
@@ -27,14 +27,13 @@ void load_free(struct load *load);
 
 /* Periods are virtual time per visit. @busy is the CPUs' worth of time that the members used. */
 void load_note_baseline(struct load *load, double period, double busy);
-void load_note_experiment(struct load *load, const struct target *line, unsigned int speedup,
-			  double period);
+void load_note_experiment(struct load *load, const struct choice *choice, double period);
 
 /* A check that directly followed the last baseline. True once: when it shows a limited rate. */
 bool load_note_check(struct load *load, double period);
 
-/* What @line claimed is known to be false for another reason. */
-void load_forget_line(struct load *load, const struct target *line);
+/* What @target claimed is known to be false for another reason. */
+void load_forget_target(struct load *load, const struct target *target);
 
 /* The share of the run's time that checks should have from now on. */
 double load_check_share(const struct load *load);

@@ -259,8 +259,6 @@ bool planner_next(struct planner *planner, struct choice *choice)
 
 bool planner_choose_again(struct planner *planner, struct choice *choice)
 {
-	if (planner->named->len)
-		return false;
 	candidates_withdraw(planner->candidates,
 			    candidates_get(planner->candidates, choice->target));
 	return choose_target(planner, choice);

@@ -40,7 +40,7 @@ bool planner_next(struct planner *planner, struct choice *choice);
 
 /*
  * The target of @choice can't be tried now, so it is not chosen until it is sampled again, and
- * @choice gets another. False if there is none, or if it was named.
+ * @choice gets another. False if there is none. Not for a target that was named.
  */
 bool planner_choose_again(struct planner *planner, struct choice *choice);
 

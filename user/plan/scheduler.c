@@ -26,6 +26,7 @@ struct scheduler {
 	struct mark_level marks[COZ_MAX_POINTS];
 	GArray *findings;	/* struct scheduler_finding */
 	enum scheduler_conclusion conclusion;
+	bool has_named;
 
 	/* The last reading. */
 	uint64_t started_at;
@@ -90,27 +91,33 @@ static uint64_t elapsed_ns(const struct scheduler *scheduler)
 	return scheduler->now - scheduler->started_at;
 }
 
-void scheduler_note_sample(struct scheduler *scheduler, const struct target *target,
-			   const struct arrivals *binary)
+static struct arrivals arrivals_of(const struct scheduler *scheduler, const struct target *target)
 {
-	planner_note_sample(scheduler->planner, target);
-	if (copies_hold_back(scheduler->copies, binary, scheduler->now))
-		planner_withdraw_line(scheduler->planner, target);
+	if (!target || !target->object)
+		return (struct arrivals){ 0 };
+	return scheduler->options.arrivals_of(target, scheduler->options.data);
 }
 
-void scheduler_fix_target(struct scheduler *scheduler, const struct target *target)
+void scheduler_watch(struct scheduler *scheduler, const struct call_tree *tree)
 {
-	planner_fix_line(scheduler->planner, target);
+	planner_watch(scheduler->planner, tree);
 }
 
-void scheduler_withdraw_target(struct scheduler *scheduler, const struct target *target)
+void scheduler_note_sample(struct scheduler *scheduler, uint32_t node, const struct target *charged)
 {
-	planner_withdraw_line(scheduler->planner, target);
+	struct arrivals binary;
+
+	planner_note_sample(scheduler->planner, node);
+	if (!copies_path(scheduler->copies))
+		return;
+	binary = arrivals_of(scheduler, charged);
+	copies_note_sample(scheduler->copies, &binary, scheduler->now);
 }
 
-bool scheduler_forget_target(struct scheduler *scheduler, const struct target *target)
+void scheduler_name_target(struct scheduler *scheduler, const struct target *target)
 {
-	return planner_forget_line(scheduler->planner, target);
+	scheduler->has_named = true;
+	planner_name_target(scheduler->planner, target);
 }
 
 bool scheduler_note_costs(struct scheduler *scheduler, uint64_t now,
@@ -220,10 +227,27 @@ static bool any_experiment_fits(struct scheduler *scheduler)
 	return false;
 }
 
+static bool can_try(const struct scheduler *scheduler, const struct target *target)
+{
+	struct arrivals binary = arrivals_of(scheduler, target);
+
+	return scheduler->has_named ||
+	       !(binary.is_gone || copies_hold_back(scheduler->copies, &binary, scheduler->now));
+}
+
+static bool choose(struct scheduler *scheduler, struct choice *choice)
+{
+	bool found = planner_next(scheduler->planner, choice);
+
+	while (found && !can_try(scheduler, choice->target))
+		found = planner_choose_again(scheduler->planner, choice);
+	return found;
+}
+
 /* A choice that has to wait is held, or the planner would get only those that are cheap. */
 static bool next_experiment(struct scheduler *scheduler)
 {
-	if (!scheduler->holding && !planner_next(scheduler->planner, &scheduler->held))
+	if (!scheduler->holding && !choose(scheduler, &scheduler->held))
 		return false;
 	if (!plan_experiment(scheduler, &scheduler->window, scheduler->held)) {
 		note_misfit(scheduler, &scheduler->window);
@@ -286,7 +310,7 @@ static bool next_end_to_end(struct scheduler *scheduler)
 {
 	struct window *window = &scheduler->window;
 
-	if (scheduler->begun || !planner_next(scheduler->planner, &window->choice))
+	if (scheduler->begun || !choose(scheduler, &window->choice))
 		return false;
 	/* The only experiment of the run must not go to a baseline that nobody asked for. */
 	if (scheduler->options.has_fixed_speedup)
@@ -305,14 +329,13 @@ const struct window *scheduler_next(struct scheduler *scheduler)
 	return found ? &scheduler->window : NULL;
 }
 
-void scheduler_begin_window(struct scheduler *scheduler, uint64_t now,
-			    const struct arrivals *binary)
+void scheduler_begin_window(struct scheduler *scheduler, uint64_t now)
 {
 	scheduler->begun++;
 	scheduler->began_at = now;
 	scheduler->deadline = now + scheduler->window.experiment.deadline_ns;
 	scheduler->tally_before = scheduler->tally;
-	scheduler->arrivals = binary->count;
+	scheduler->arrivals = arrivals_of(scheduler, scheduler->window.choice.target).count;
 	scheduler->charged_ns = 0;
 }
 
@@ -341,18 +364,18 @@ static void charge_pauses(struct scheduler *scheduler)
 }
 
 /* A new copy of the target's binary has run unselected, so the gain would read too low. */
-static bool has_new_copy(const struct scheduler *scheduler, const struct arrivals *binary)
+static bool has_new_copy(const struct scheduler *scheduler)
 {
-	return binary->count != scheduler->arrivals;
+	return arrivals_of(scheduler, scheduler->window.choice.target).count != scheduler->arrivals;
 }
 
-bool scheduler_gives_up(struct scheduler *scheduler, const struct arrivals *binary)
+bool scheduler_gives_up(struct scheduler *scheduler)
 {
 	if (window_is_end_to_end(&scheduler->window))
 		return false;
 	charge_pauses(scheduler);
 	return scheduler->now >= scheduler->deadline || rests_forbid(scheduler->rests) ||
-	       has_new_copy(scheduler, binary) ||
+	       has_new_copy(scheduler) ||
 	       pace_stalled(&scheduler->pace, scheduler->window.experiment.window_point);
 }
 
@@ -362,7 +385,7 @@ static void weigh_target(struct scheduler *scheduler, const struct coz_result *r
 
 	if (!target || !checks_weigh_target(scheduler->checks, &scheduler->window, result, overdue))
 		return;
-	planner_drop_line(scheduler->planner, target);
+	planner_drop_target(scheduler->planner, target);
 	add_finding(scheduler,
 		    (struct scheduler_finding){ .kind = FOUND_SPIN_WAIT, .target = target });
 }
@@ -444,11 +467,12 @@ static bool end_paced(struct scheduler *scheduler, const struct window_report *r
 
 	if (closed || overdue)
 		pace_note_window(&scheduler->pace, closed);
-	if (has_new_copy(scheduler, &report->binary)) {
+	if (has_new_copy(scheduler)) {
+		struct arrivals binary = arrivals_of(scheduler, window->choice.target);
+
 		kept = false;
-		copies_note_loss(scheduler->copies, &report->binary,
+		copies_note_loss(scheduler->copies, &binary,
 				 window->experiment.deadline_ns / PACE_DEADLINE_FACTOR);
-		planner_withdraw_line(scheduler->planner, window->choice.target);
 	} else if (kept) {
 		weigh_kept(scheduler, result);
 	} else if (overdue) {

@@ -10,6 +10,7 @@
 #ifndef PLAN_SCHEDULER_H
 #define PLAN_SCHEDULER_H
 
+#include "model/call_tree.h"
 #include "plan/copies.h"
 #include "plan/rests.h"
 #include "plan/window.h"
@@ -23,6 +24,10 @@ struct scheduler_options {
 	bool until_confident;
 	double max_slowdown;		/* percent; 0: no bound */
 	struct rests_options rests;
+
+	/* A question that changes nothing: how it stands with the binary of @target. */
+	struct arrivals (*arrivals_of)(const struct target *target, void *data);
+	void *data;
 };
 
 struct scheduler;
@@ -33,12 +38,11 @@ void scheduler_free(struct scheduler *scheduler);
 /* Times are on the module's clock. */
 void scheduler_start(struct scheduler *scheduler, uint64_t now);
 
-/* These go to the planner. The last is true if it no longer knows @target. */
-void scheduler_note_sample(struct scheduler *scheduler, const struct target *target,
-			   const struct arrivals *binary);
-void scheduler_fix_target(struct scheduler *scheduler, const struct target *target);
-void scheduler_withdraw_target(struct scheduler *scheduler, const struct target *target);
-bool scheduler_forget_target(struct scheduler *scheduler, const struct target *target);
+/* These go to the planner. @charged is the innermost code in scope on the stack @node. */
+void scheduler_watch(struct scheduler *scheduler, const struct call_tree *tree);
+void scheduler_note_sample(struct scheduler *scheduler, uint32_t node,
+			   const struct target *charged);
+void scheduler_name_target(struct scheduler *scheduler, const struct target *target);
 
 /*
  * A reading of the module is these three, in this order. The first is as rests_account(). The
@@ -57,19 +61,17 @@ bool scheduler_tune_mark(struct scheduler *scheduler, uint32_t point, bool may_s
 /* NULL if nothing may begin now. The window stays as it is until the next call. */
 const struct window *scheduler_next(struct scheduler *scheduler);
 
-/* That window has begun. Here and below, @binary is that of its target as it is now. */
-void scheduler_begin_window(struct scheduler *scheduler, uint64_t now,
-			    const struct arrivals *binary);
+/* That window has begun. */
+void scheduler_begin_window(struct scheduler *scheduler, uint64_t now);
 
 /* After each reading, for a window that has not closed. */
-bool scheduler_gives_up(struct scheduler *scheduler, const struct arrivals *binary);
+bool scheduler_gives_up(struct scheduler *scheduler);
 
 struct window_report {
 	const struct coz_result *result;	/* in visits, whatever the marks' levels */
 	const struct coz_latency *latency;	/* the window point's, or NULL */
 	bool has_latencies;			/* any point */
 	bool members_exited;
-	struct arrivals binary;
 };
 
 /* True if the window belongs in the profile. */

@@ -268,6 +268,10 @@ void diagnosis_review(struct diagnosis *diagnosis, const struct symptoms *run)
 		messages_warn_and_keep(messages,
 				       "%" PRIu64 " samples are in no ranking: their programs were gone before cozctl could read them",
 				       run->samples.unnamed);
+	if (run->samples.trimmed)
+		messages_warn_and_keep(messages,
+				       "%" PRIu64 " stacks lack their inner frames: too many different ones came between two experiments",
+				       run->samples.trimmed);
 	if (copies_abound(run))
 		messages_warn_and_keep(messages, COPIES_TEXT, run->plan.copied_path);
 	if (run->status->missed_members)

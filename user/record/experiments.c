@@ -48,7 +48,6 @@ bool experiments_begin(struct experiments *experiments, bool has_code, GError **
 {
 	const struct experiments_parts *parts = &experiments->parts;
 	const struct window *window;
-	struct arrivals binary;
 
 	if (experiments->running || scheduler_state(parts->scheduler).conclusion)
 		return true;
@@ -62,8 +61,7 @@ bool experiments_begin(struct experiments *experiments, bool has_code, GError **
 	    !selection_begin(parts->device, parts->symbolizer, window, err))
 		return false;
 	experiments->running = window;
-	binary = selection_arrivals(window->choice.target);
-	scheduler_begin_window(parts->scheduler, clock_now(), &binary);
+	scheduler_begin_window(parts->scheduler, clock_now());
 	return true;
 }
 
@@ -93,6 +91,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.selected_ns = result->tally.selected_ns,
 		.sampled_ns = result->tally.sampled_ns,
 		.paused_ns = result->tally.paused_ns,
+		.deep_ns = result->tally.deep_ns,
 		.points = points,
 		.nr_points = points_count(parts->points),
 		.latencies = latencies_records(parts->latencies),
@@ -106,7 +105,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 	}
 	if (window_is_end_to_end(window))
 		points[record.nr_points++] = (struct profile_throughput){ END_TO_END_POINT, 1 };
-	if (!profile_write_experiment(writer, &record, err))
+	if (!samples_write_experiment(parts->samples, writer, record, err))
 		return false;
 	tracer_note_experiment(parts->tracer, &record);
 	return true;
@@ -131,7 +130,6 @@ static bool is_kept(const struct experiments_parts *parts, const struct window *
 		.latency = latencies_of(parts->latencies, window->experiment.window_point),
 		.has_latencies = latencies_count(parts->latencies),
 		.members_exited = members_exited,
-		.binary = selection_arrivals(window->choice.target),
 	};
 	bool kept = scheduler_end_window(parts->scheduler, &report);
 
@@ -166,12 +164,10 @@ bool experiments_follow(struct experiments *experiments, struct profile_writer *
 {
 	const struct experiments_parts *parts = &experiments->parts;
 	const struct window *window = experiments->running;
-	struct arrivals binary;
 
 	if (!window)
 		return true;
-	binary = selection_arrivals(window->choice.target);
-	if (closed || scheduler_gives_up(parts->scheduler, &binary))
+	if (closed || scheduler_gives_up(parts->scheduler))
 		return experiments_stop(experiments, writer, false, err);
 	if (window_is_end_to_end(window))
 		return device_extend(parts->device, window->experiment.deadline_ns, err);

@@ -9,6 +9,7 @@
 #include "profile/writer.h"
 #include "record/caveats.h"
 #include "record/monitor.h"
+#include "record/samples.h"
 
 /* All are borrowed. */
 struct experiments_parts {
@@ -16,6 +17,7 @@ struct experiments_parts {
 	struct symbolizer *symbolizer;
 	struct scheduler *scheduler;
 	struct monitor *monitor;
+	struct samples *samples;
 	const struct points *points;
 	struct marked *marked;
 	struct latencies *latencies;

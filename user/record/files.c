@@ -32,21 +32,12 @@ bool files_listen(struct files *files, GError **err)
 	return files->scanner;
 }
 
-static void on_forgotten(uint32_t id, const GList *lines, void *data)
+static void on_forgotten(uint32_t id, void *data)
 {
 	const struct files_parts *parts = data;
 
 	marked_forget(parts->marked, id);
-	for (; lines; lines = lines->next)
-		scheduler_withdraw_target(parts->scheduler, lines->data);
-}
-
-static bool give_up(const struct target *line, void *data)
-{
-	const struct files_parts *parts = data;
-
-	return scheduler_forget_target(parts->scheduler, line) &&
-	       samples_set_aside(parts->samples, line);
+	samples_forget_object(parts->samples, id);
 }
 
 static void scan(struct files *files)
@@ -76,7 +67,6 @@ bool files_follow(struct files *files, uint64_t lost_events, bool started, GErro
 	/* A name that is never found is soon refused, with the nearest ones in these files. */
 	if (!started || parts->in_domain || !names_pending(parts->names))
 		object_sync_close_idle(parts->sync, &observer);
-	symbolizer_prune(parts->symbolizer, give_up, parts);
 	return true;
 }
 

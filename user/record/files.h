@@ -9,9 +9,7 @@
 /* All are borrowed. */
 struct files_parts {
 	struct device *device;
-	struct symbolizer *symbolizer;
 	struct object_sync *sync;
-	struct scheduler *scheduler;
 	struct samples *samples;
 	struct marked *marked;
 	struct names *names;

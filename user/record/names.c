@@ -10,6 +10,7 @@ struct names {
 	struct names_parts parts;
 	bool begun;
 	bool has_code;
+	uint64_t found;		/* a mask of the settings' what_ifs */
 	bool awaits_program;
 	bool announced_wait;
 	bool found_no_point;
@@ -28,32 +29,62 @@ void names_free(struct names *names)
 	g_free(names);
 }
 
-/* Resolves the code that the settings name, and gives it to the scheduler. */
-static bool fix_targets(const struct names_parts *parts, GError **err)
+/* Takes over @found, which is NULL if it was not. */
+static bool take_target(const struct names_parts *parts, struct target *found, GError **err)
 {
-	const struct settings *settings = parts->settings;
-	const struct target *target;
+	g_autofree struct target *target = found;
 
-	if (settings->fixed_line)
-		target = symbolizer_find_line(parts->symbolizer, settings->fixed_line, err);
-	else if (settings->fixed_function)
-		target = symbolizer_find_function(parts->symbolizer, settings->fixed_function, err);
-	else
-		return true;
-	if (target)
-		scheduler_fix_target(parts->scheduler, target);
-	return target;
+	if (!target ||
+	    (target->kind == TARGET_PROCESS && !members_find_name(parts->members, target->name, err)))
+		return false;
+	scheduler_name_target(parts->scheduler, target);
+	return true;
+}
+
+/* Each is kept once it is found, since a process may not outlast the wait for the others. */
+static bool find_what_ifs(struct names *names, GError **err)
+{
+	const struct names_parts *parts = &names->parts;
+	char **specs = parts->settings->what_ifs;
+	GError *first = NULL;
+
+	for (unsigned int i = 0; specs[i]; i++) {
+		GError **problem = first ? NULL : &first;
+
+		if (names->found & 1ULL << i)
+			continue;
+		if (take_target(parts, symbolizer_find(parts->symbolizer, specs[i], problem), problem))
+			names->found |= 1ULL << i;
+		else
+			g_prefix_error(problem, "--what-if %s: ", specs[i]);
+	}
+	if (first)
+		g_propagate_error(err, first);
+	return !first;
+}
+
+static bool find_targets(struct names *names, GError **err)
+{
+	const struct settings *settings = names->parts.settings;
+	struct symbolizer *symbolizer = names->parts.symbolizer;
+	struct target *fixed;
+
+	if (settings->what_ifs)
+		return find_what_ifs(names, err);
+	/* A domain's programs come into scope as they are sampled, so there is nothing to check. */
+	if (!settings_fix_code(settings))
+		return settings_have_domain(settings) || symbolizer_check_scope(symbolizer, err);
+	if (!symbolizer_check_scope(symbolizer, err))
+		return false;
+	fixed = settings->fixed_line ?
+		symbolizer_find_fixed_line(symbolizer, settings->fixed_line, err) :
+		symbolizer_find_fixed_function(symbolizer, settings->fixed_function, err);
+	return take_target(&names->parts, fixed, err);
 }
 
 static bool find_code(struct names *names, GError **err)
 {
-	const struct settings *settings = names->parts.settings;
-
-	/* A domain's programs come into scope as they are sampled, so there is nothing to check. */
-	if ((settings_fix_code(settings) || !settings_have_domain(settings)) &&
-	    !symbolizer_check_scope(names->parts.symbolizer, err))
-		return false;
-	names->has_code = fix_targets(&names->parts, err);
+	names->has_code = find_targets(names, err);
 	return names->has_code;
 }
 
@@ -77,6 +108,13 @@ static bool add_named_binaries(struct names *names, GError **err)
 	for (char **scope = settings->binary_scope; scope && *scope; scope++)
 		if (**scope == '/' && !object_sync_add_path(names->parts.sync, *scope, err))
 			return false;
+	for (char **spec = settings->what_ifs; spec && *spec; spec++) {
+		const char *name;
+
+		if (target_kind_by_prefix(*spec, &name) == TARGET_FUNCTION &&
+		    !target_find_call(*spec) && !add_binary_of(names, *spec, err))
+			return false;
+	}
 	return add_binary_of(names, settings->fixed_function, err);
 }
 

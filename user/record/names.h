@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the progress points and the fixed code that the settings name, as the objects come in. */
+/* Finds the progress points and the targets that the settings name, as the objects come in. */
 #ifndef RECORD_NAMES_H
 #define RECORD_NAMES_H
 
+#include "members/members.h"
 #include "plan/scheduler.h"
 #include "points/marked.h"
 #include "points/named.h"
@@ -11,6 +12,7 @@
 /* All are borrowed. */
 struct names_parts {
 	const struct settings *settings;
+	const struct members *members;
 	const struct messages *messages;
 	struct symbolizer *symbolizer;
 	struct object_sync *sync;
@@ -33,7 +35,7 @@ bool names_watch(struct names *names, uint64_t elapsed_ns, GError **err);
 
 bool names_pending(const struct names *names);
 
-/* Whether the fixed code has been found, or else any code in scope. */
+/* Whether every named target has been found, or else any code in scope. */
 bool names_have_code(const struct names *names);
 
 /* Whether a point is in a file that no member had mapped. */

@@ -12,6 +12,8 @@
 #include "record/experiments.h"
 #include "record/outcome.h"
 #include "record/run_header.h"
+#include "record/selection.h"
+#include "symbols/kernel/kernel_symbols.h"
 
 /* Between wake-ups: while looking for something to begin, and while there is only waiting to do. */
 #define ALERT_NS	(50 * NS_PER_MS)
@@ -25,6 +27,7 @@ struct session {
 	/* Each of these knows only some of those before it. */
 	struct device *device;
 	struct messages *messages;
+	struct kernel_symbols *kernel;
 	struct symbolizer *symbolizer;
 	struct object_sync *sync;
 	struct scheduler *scheduler;
@@ -66,6 +69,8 @@ static struct scheduler *make_scheduler(const struct session *session)
 		.rests.nr_cpus = info->nr_rings,
 		.rests.sample_period_ns = info->sample_period_ns,
 		.rests.charges_preparation = !session->target->launch && !settings->defer,
+		.arrivals_of = selection_arrivals,
+		.data = session->symbolizer,
 	});
 }
 
@@ -85,6 +90,8 @@ static void make_stages(struct session *session)
 	session->messages = messages_new(observer->warning, observer->note, observer->data);
 	session->symbolizer = symbolizer_new((const char *const *)settings->source_scope,
 					     (const char *const *)settings->binary_scope);
+	session->kernel = kernel_symbols_new(device);
+	symbolizer_set_kernel(session->symbolizer, session->kernel);
 	symbolizer_set_granularity(session->symbolizer, settings_granularity(settings));
 	session->sync = object_sync_new(device, session->symbolizer, settings->debug_dirs);
 	session->scheduler = make_scheduler(session);
@@ -108,9 +115,11 @@ static void make_loop(struct session *session)
 	session->monitor = monitor_new(device, scheduler, session->points, max_slowdown);
 	session->caveats = caveats_new(scheduler, session->points, session->messages, max_slowdown);
 	session->diagnosis = diagnosis_new(session->settings, session->messages);
-	session->samples = samples_new(device, session->symbolizer, session->sync, scheduler);
+	session->samples = samples_new(device, session->symbolizer, session->kernel, session->sync,
+				       scheduler);
 	session->names = names_new(&(struct names_parts){
 		.settings = session->settings,
+		.members = session->members,
 		.messages = session->messages,
 		.symbolizer = session->symbolizer,
 		.sync = session->sync,
@@ -121,9 +130,7 @@ static void make_loop(struct session *session)
 	});
 	session->files = files_new(&(struct files_parts){
 		.device = device,
-		.symbolizer = session->symbolizer,
 		.sync = session->sync,
-		.scheduler = scheduler,
 		.samples = session->samples,
 		.marked = session->marked,
 		.names = session->names,
@@ -134,6 +141,7 @@ static void make_loop(struct session *session)
 		.symbolizer = session->symbolizer,
 		.scheduler = scheduler,
 		.monitor = session->monitor,
+		.samples = session->samples,
 		.points = session->points,
 		.marked = session->marked,
 		.latencies = session->latencies,
@@ -164,6 +172,7 @@ static void free_session(struct session *session)
 	scheduler_free(session->scheduler);
 	object_sync_free(session->sync);
 	symbolizer_free(session->symbolizer);
+	kernel_symbols_free(session->kernel);
 	messages_free(session->messages);
 	g_free(session);
 }

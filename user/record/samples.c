@@ -1,38 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/samples.h"
 
-#include "record/sample_file.h"
-#include "record/selection.h"
+#include "objects/stack_builder.h"
+#include "profile/sample_counts.h"
+
+/* What is kept of files that are gone is let go of once they are this many. */
+#define MAX_FORGOTTEN 128
 
 struct samples {
 	struct device *device;
-	struct symbolizer *symbolizer;
-	struct object_sync *sync;
 	struct scheduler *scheduler;
+	struct stack_builder_parts parts;
+	struct stack_builder *builder;
+	struct sample_counts *counts;
 
 	uint64_t running_at;
-	GHashTable *counts;	/* struct target to uint64_t */
-	struct sample_file *set_aside;	/* NULL until needed */
+	unsigned int gone_from_tree;	/* files */
+	unsigned int gone_from_counts;
 	struct sample_totals totals;
 };
 
+static uint32_t number_of(const struct target *target, void *counts)
+{
+	return sample_counts_number(counts, target);
+}
+
+/* It remembers numbers of the tree's, and of the counts'. */
+static void renew_builder(struct samples *samples)
+{
+	g_clear_pointer(&samples->builder, stack_builder_free);
+	samples->builder = stack_builder_new(&samples->parts);
+}
+
+static void renew_tree(struct samples *samples)
+{
+	struct call_tree *old = samples->parts.tree;
+
+	samples->parts.tree = call_tree_new();
+	samples->gone_from_tree = 0;
+	scheduler_watch(samples->scheduler, samples->parts.tree);
+	renew_builder(samples);
+	g_clear_pointer(&old, call_tree_free);
+}
+
 struct samples *samples_new(struct device *device, struct symbolizer *symbolizer,
-			    struct object_sync *sync, struct scheduler *scheduler)
+			    struct kernel_symbols *kernel, struct object_sync *sync,
+			    struct scheduler *scheduler)
 {
 	struct samples *samples = g_new0(struct samples, 1);
 
 	samples->device = device;
-	samples->symbolizer = symbolizer;
-	samples->sync = sync;
 	samples->scheduler = scheduler;
-	samples->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	samples->counts = sample_counts_new();
+	samples->parts = (struct stack_builder_parts){
+		.symbolizer = symbolizer,
+		.kernel = kernel,
+		.sync = sync,
+		.charge = number_of,
+		.data = samples->counts,
+	};
+	renew_tree(samples);
 	return samples;
 }
 
 void samples_free(struct samples *samples)
 {
-	g_hash_table_unref(samples->counts);
-	sample_file_free(samples->set_aside);
+	stack_builder_free(samples->builder);
+	call_tree_free(samples->parts.tree);
+	sample_counts_free(samples->counts);
 	g_free(samples);
 }
 
@@ -41,94 +76,65 @@ void samples_count_from(struct samples *samples, uint64_t time)
 	samples->running_at = time;
 }
 
-/* Clears *@legible if a frame whose file is gone may have been the one. */
-static const struct target *locate(struct samples *samples, const struct coz_sample *sample,
-				   bool *legible)
-{
-	const struct target *line = NULL;
-
-	/* The outer frames are met too: the module must get past them to a selected caller. */
-	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++) {
-		uint32_t id = COZ_PLACE_OBJECT(sample->frames[i]);
-
-		if (!object_sync_meet(samples->sync, id, sample->pid))
-			*legible = *legible && line;
-		else if (!line && *legible)
-			line = symbolizer_locate(samples->symbolizer, id,
-						 COZ_PLACE_OFFSET(sample->frames[i]));
-	}
-	return line;
-}
-
-void samples_add(struct samples *samples, const struct target *line, uint64_t count)
-{
-	uint64_t *counter = g_hash_table_lookup(samples->counts, line);
-
-	if (!counter) {
-		counter = g_new0(uint64_t, 1);
-		g_hash_table_insert(samples->counts, (void *)line, counter);
-	}
-	*counter += count;
-	samples->totals.in_scope += count;
-}
-
-static void charge(const struct coz_sample *sample, void *data)
+static void take(const struct coz_sample *sample, void *data)
 {
 	struct samples *samples = data;
-	bool legible = true;
-	const struct target *line;
-	struct arrivals binary;
+	struct built_stack stack;
 
 	samples->totals.read++;
 	samples->totals.cut += !!(sample->flags & COZ_SAMPLE_CUT);
-	if (sample->time < samples->running_at ||
-	    (sample->flags & (COZ_SAMPLE_PROBE | COZ_SAMPLE_SOFTIRQ)))
+	if (sample->time < samples->running_at || (sample->flags & COZ_SAMPLE_PROBE))
 		return;
-	line = locate(samples, sample, &legible);
-	if (!line) {
-		samples->totals.unreached += legible && !(sample->flags & COZ_SAMPLE_CUT);
-		samples->totals.unnamed += !legible;
+	stack = stack_builder_add(samples->builder, sample);
+	samples->totals.trimmed += !stack.is_whole;
+	if (stack.charged == NO_TARGET) {
+		samples->totals.unreached += stack.is_legible &&
+					     !(sample->flags & (COZ_SAMPLE_CUT | COZ_SAMPLE_SOFTIRQ));
+		samples->totals.unnamed += !stack.is_legible;
 		return;
 	}
-	samples_add(samples, line, 1);
-	binary = selection_arrivals(line);
-	scheduler_note_sample(samples->scheduler, line, &binary);
+	samples->totals.in_scope++;
+	sample_counts_add(samples->counts, stack.charged, 1);
+	scheduler_note_sample(samples->scheduler, stack.node,
+			      sample_counts_target(samples->counts, stack.charged));
 }
 
 bool samples_drain(struct samples *samples, GError **err)
 {
-	return device_drain(samples->device, charge, samples, err);
+	stack_builder_begin(samples->builder);
+	return device_drain(samples->device, take, samples, err);
 }
 
-static void meet(const struct coz_sample *sample, void *samples)
+static void rehearse(const struct coz_sample *sample, void *builder)
 {
-	locate(samples, sample, &(bool){ true });
+	stack_builder_rehearse(builder, sample);
 }
 
 bool samples_rehearse(struct samples *samples, GError **err)
 {
-	return device_drain(samples->device, meet, samples, err);
+	return device_drain(samples->device, rehearse, samples->builder, err);
 }
 
-bool samples_set_aside(struct samples *samples, const struct target *line)
+void samples_forget_object(struct samples *samples, uint32_t id)
 {
-	const uint64_t *counter = g_hash_table_lookup(samples->counts, line);
-	struct profile_sample sample = { *line, counter ? *counter : 0 };
-
-	if (!counter)
-		return true;
-	if (!samples->set_aside)
-		samples->set_aside = sample_file_new();
-	return samples->set_aside && sample_file_add(samples->set_aside, &sample) &&
-	       g_hash_table_remove(samples->counts, line);
+	stack_builder_forget_object(samples->builder, id);
+	samples->gone_from_tree++;
+	if (++samples->gone_from_counts % MAX_FORGOTTEN == 0 &&
+	    sample_counts_set_aside(samples->counts))
+		renew_builder(samples);
 }
 
-static void append_line(void *key, void *value, void *lines)
+bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
+			      struct profile_experiment experiment, GError **err)
 {
-	const struct target *line = key;
-	struct profile_sample sample = { *line, *(uint64_t *)value };
-
-	g_array_append_val(lines, sample);
+	experiment.tree = samples->parts.tree;
+	if (!profile_write_experiment(writer, &experiment, err))
+		return false;
+	if (stack_builder_is_crowded(samples->builder) || samples->gone_from_tree >= MAX_FORGOTTEN) {
+		profile_writer_forget_tree(writer);
+		renew_tree(samples);
+	}
+	return true;
 }
 
 struct sample_totals samples_totals(const struct samples *samples)
@@ -139,15 +145,10 @@ struct sample_totals samples_totals(const struct samples *samples)
 bool samples_write_ending(const struct samples *samples, struct profile_writer *writer,
 			  struct profile_ending ending, GError **err)
 {
-	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct profile_sample));
-
-	g_hash_table_foreach(samples->counts, append_line, lines);
-	ending.samples = (void *)lines->data;
-	ending.nr_samples = lines->len;
+	ending.tree = samples->parts.tree;
 	ending.stacks = samples->totals.in_scope + samples->totals.unreached;
 	ending.stacks_unreached = samples->totals.unreached;
 	ending.sampling.record_count = samples->totals.read;
 	ending.sampling.sample_record_count = samples->totals.read;
-	return profile_write_ending(writer, &ending, err) &&
-	       (!samples->set_aside || sample_file_write(samples->set_aside, writer, err));
+	return sample_counts_write(samples->counts, writer, ending, err);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Charges each sample to its innermost line in scope, for the scheduler and for the profile. */
+/* Keeps the samples in a call tree, for the scheduler and for the profile. */
 #ifndef RECORD_SAMPLES_H
 #define RECORD_SAMPLES_H
 
@@ -13,12 +13,14 @@ struct sample_totals {
 	uint64_t in_scope;
 	uint64_t unreached;	/* stacks with no frame in scope */
 	uint64_t unnamed;	/* those, instead, if a frame's file was gone before we could read it */
+	uint64_t trimmed;	/* stacks for which the tree had no room */
 };
 
 struct samples;
 
 struct samples *samples_new(struct device *device, struct symbolizer *symbolizer,
-			    struct object_sync *sync, struct scheduler *scheduler);
+			    struct kernel_symbols *kernel, struct object_sync *sync,
+			    struct scheduler *scheduler);
 void samples_free(struct samples *samples);
 
 /* Samples from before @time are not of the members' own work. */
@@ -29,11 +31,11 @@ bool samples_drain(struct samples *samples, GError **err);
 /* Empties the rings without counting, only to get ready for the libraries that are in use. */
 bool samples_rehearse(struct samples *samples, GError **err);
 
-/* Counts @count samples of @line for the profile. */
-void samples_add(struct samples *samples, const struct target *line, uint64_t count);
+void samples_forget_object(struct samples *samples, uint32_t id);
 
-/* Moves @line's count out of memory, so that it may be freed. False if that can't be done. */
-bool samples_set_aside(struct samples *samples, const struct target *line);
+/* Writes @experiment with the new stacks. */
+bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
+			      struct profile_experiment experiment, GError **err);
 
 struct sample_totals samples_totals(const struct samples *samples);
 

@@ -11,7 +11,7 @@
 bool selection_begin(struct device *device, struct symbolizer *symbolizer,
 		     const struct window *window, GError **err);
 
-/* The copies of @target's binary so far: a selection misses those that come later. Takes NULL. */
-struct arrivals selection_arrivals(const struct target *target);
+/* The copies of @target's binary so far: a selection misses those that come later. */
+struct arrivals selection_arrivals(const struct target *target, void *symbolizer);
 
 #endif

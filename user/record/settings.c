@@ -6,6 +6,7 @@
 #include "plan/pace.h"
 #include "profile/syntax.h"
 #include "symbols/spec.h"
+#include "symbols/target_spec.h"
 
 static unsigned int length_of(char **list)
 {
@@ -116,6 +117,9 @@ bool settings_check(const struct settings *settings, GError **err)
 	if (length_of(settings->what_ifs) > SETTINGS_MAX_WHAT_IFS)
 		return error_set(err, ERROR_USAGE, "--what-if is given %u times: the limit is %d",
 				 length_of(settings->what_ifs), SETTINGS_MAX_WHAT_IFS);
+	for (char **spec = settings->what_ifs; spec && *spec; spec++)
+		if (!target_spec_check(*spec, err))
+			return false;
 	if (settings->granularity != GRANULARITY_AUTO &&
 	    settings->granularity != settings_granularity(settings))
 		return error_set(err, ERROR_USAGE,

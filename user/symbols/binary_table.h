@@ -14,6 +14,7 @@ struct binary {
 	const char *path;
 	const char *build_id;	/* either this or the next is NULL */
 	const char *checksum;	/* also NULL for a large file that is out of scope */
+	unsigned int objects;	/* that are of it now */
 	uint64_t arrivals;	/* grows with each object that is found to be of it */
 	uint64_t arrived_at;	/* when it last grew, on CLOCK_MONOTONIC */
 };
@@ -30,14 +31,5 @@ const struct binary *binary_table_join(struct binary_table *table, const struct 
 
 /* One fewer is. Of the binaries with no object left, only the latest few hundred are kept. */
 void binary_table_leave(struct binary_table *table, const struct binary *binary);
-
-/* The table's one copy of @target, whose binary it must have. That binary stays until pruned. */
-const struct target *binary_table_hold(struct binary_table *table, const struct target *target);
-
-/* A new list of the targets held for @binary, if it has just one object. Else NULL. */
-GList *binary_table_held_by_last(const struct binary *binary);
-const struct binary *binary_table_holder(const struct target *held);
-void binary_table_prune(struct binary_table *table,
-			bool (*give_up)(const struct target *held, void *data), void *data);
 
 #endif

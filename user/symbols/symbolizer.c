@@ -99,20 +99,17 @@ void symbolizer_close(struct symbolizer *symbolizer, uint32_t id)
 	g_ptr_array_remove(symbolizer->open, map);
 }
 
-GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id)
+void symbolizer_remove(struct symbolizer *symbolizer, uint32_t id)
 {
 	struct code_map *map = map_of(symbolizer, id);
-	GList *orphaned;
 
 	if (!map)
-		return NULL;
-	orphaned = binary_table_held_by_last(code_map_binary(map));
+		return;
 	target_compiler_forget(symbolizer->compiler, id);
 	g_ptr_array_remove(symbolizer->open, map);
 	g_ptr_array_remove(symbolizer->all, map);
 	g_hash_table_remove(symbolizer->by_id, GUINT_TO_POINTER(id));
 	scope_forget_sources(symbolizer->scope);
-	return orphaned;
 }
 
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id)
@@ -199,73 +196,4 @@ struct target *symbolizer_find_fixed_function(struct symbolizer *symbolizer, con
 bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err)
 {
 	return scope_check(symbolizer->scope, symbolizer->open, err);
-}
-
-/* The rest gives targets that the symbolizer holds, one for each line or function of a binary. */
-
-const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
-				       uint64_t offset)
-{
-	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
-	struct code_map *map = map_of(symbolizer, id);
-
-	if (map && code_map_in_scope(map))
-		code_map_frames(map, offset, frames);
-	for (unsigned int i = frames->len; i--;) {
-		const struct frame *frame = &g_array_index(frames, struct frame, i);
-		struct target line = frame_line(frame);
-
-		if (frame->flags & FRAME_LINE_IN_SCOPE)
-			return binary_table_hold(symbolizer->binaries, &line);
-		if (frame->flags && code_map_is_by_function(map))
-			return binary_table_hold(symbolizer->binaries, &frame->function);
-	}
-	return NULL;
-}
-
-GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location)
-{
-	GArray *ranges = g_array_new(false, false, sizeof(struct code_range));
-	struct selector selector;
-
-	selector_init(&selector);
-	symbolizer_select(symbolizer, location, &selector, NULL);
-	for (unsigned int i = 0; i < selector.ranges->len; i++) {
-		struct coz_range places = g_array_index(selector.ranges, struct coz_range, i);
-		struct code_range range = {
-			COZ_PLACE_OBJECT(places.start), COZ_PLACE_OFFSET(places.start),
-			COZ_PLACE_OFFSET(places.end),
-		};
-
-		g_array_append_val(ranges, range);
-	}
-	selector_clear(&selector);
-	return ranges;
-}
-
-const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
-					  GError **err)
-{
-	g_autofree struct target *found = symbolizer_find_fixed_line(symbolizer, spec, err);
-
-	return found ? binary_table_hold(symbolizer->binaries, found) : NULL;
-}
-
-const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
-					      GError **err)
-{
-	g_autofree struct target *found = symbolizer_find_fixed_function(symbolizer, spec, err);
-
-	return found ? binary_table_hold(symbolizer->binaries, found) : NULL;
-}
-
-const struct binary *symbolizer_binary(const struct target *target)
-{
-	return binary_table_holder(target);
-}
-
-void symbolizer_prune(struct symbolizer *symbolizer,
-		      bool (*give_up)(const struct target *location, void *data), void *data)
-{
-	binary_table_prune(symbolizer->binaries, give_up, data);
 }

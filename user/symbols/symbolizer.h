@@ -38,11 +38,8 @@ bool symbolizer_is_indexed(const struct symbolizer *symbolizer, uint32_t id);
 /* Reads what it takes to give the object's frames, and closes its files. Searches then skip it. */
 void symbolizer_close(struct symbolizer *symbolizer, uint32_t id);
 
-/*
- * Frees the object, if there is one. Returns a new list of the held targets whose binary has no
- * object left. They stay valid, and serve again if the binary comes back.
- */
-GList *symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
+/* Frees the object, if there is one. */
+void symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 
 /* NULL if nothing was added as @id. */
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
@@ -97,31 +94,5 @@ struct target *symbolizer_find_fixed_function(struct symbolizer *symbolizer, con
 
 /* Indexes the objects in scope. If they have nothing to profile, says why and what to do. */
 bool symbolizer_check_scope(struct symbolizer *symbolizer, GError **err);
-
-/* The rest gives targets that the symbolizer holds, one for each line or function of a binary. */
-
-/* The file offsets from @start up to, but not including, @end. */
-struct code_range {
-	uint32_t object;
-	uint64_t start;
-	uint64_t end;
-};
-
-/* The innermost line in scope at @offset, or the function if it is profiled so. Or NULL. */
-const struct target *symbolizer_locate(struct symbolizer *symbolizer, uint32_t id,
-				       uint64_t offset);
-
-/* A new array of struct code_range, merged, and sorted by object and then offset. */
-GArray *symbolizer_ranges(struct symbolizer *symbolizer, const struct target *location);
-
-const struct target *symbolizer_find_line(struct symbolizer *symbolizer, const char *spec,
-					  GError **err);
-const struct target *symbolizer_find_function(struct symbolizer *symbolizer, const char *spec,
-					      GError **err);
-const struct binary *symbolizer_binary(const struct target *target);
-
-/* If very many binaries have no object, offers the oldest targets, and frees those given up. */
-void symbolizer_prune(struct symbolizer *symbolizer,
-		      bool (*give_up)(const struct target *location, void *data), void *data);
 
 #endif

@@ -8,7 +8,7 @@
 
 /*
  * Looks for @spec in @indexes (struct line_index), among the sources in @scope, or all of them if
- * that is NULL. The errors are those of symbolizer_find_line().
+ * that is NULL. The errors are those of symbolizer_find().
  */
 bool line_spec_resolve(const char *spec, const GPtrArray *indexes, struct scope *scope,
 		       enum line_use use, struct location *found, GError **err);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/sample_file.h"
+#include "profile/sample_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

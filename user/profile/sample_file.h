@@ -3,8 +3,8 @@
  * The sample counts of programs that are long gone. A profile has its samples at the end, so they
  * wait in a temporary file: a build may run any number of programs.
  */
-#ifndef RECORD_SAMPLE_FILE_H
-#define RECORD_SAMPLE_FILE_H
+#ifndef PROFILE_SAMPLE_FILE_H
+#define PROFILE_SAMPLE_FILE_H
 
 #include "profile/writer.h"
 
