@@ -22,7 +22,7 @@ struct run {
 };
 
 static const struct target line = { .kind = TARGET_LINE, .name = "main.c", .line = 1 };
-static const struct arrivals binary = { .path = "/program", .count = 1 };
+static struct arrivals binary = { .path = "/program", .count = 1 };
 /* Only pauses cost time. */
 static const struct coz_cpu_cost cpu;
 static const struct cost_reading costs = { .cpus = &cpu };
@@ -52,11 +52,11 @@ static void run_window(struct run *run, const struct window *window)
 	uint64_t length_ms = window->experiment.length_ns / NS_PER_MS;
 	unsigned int speedup = window->choice.speedup;
 	struct coz_result result = { .window = COZ_WINDOW_CLOSED };
-	struct window_report report = { .result = &result, .binary = binary };
+	struct window_report report = { .result = &result };
 
 	while (visits_in(length_ms, speedup) < window->experiment.min_visits)
 		length_ms++;
-	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS, &binary);
+	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS);
 	pass(run, window->experiment.warmup_ns / NS_PER_MS + length_ms, speedup);
 	result.real_ns = length_ms * NS_PER_MS;
 	result.tally.sampled_ns = result.real_ns;
@@ -150,20 +150,26 @@ static void test_a_mark_is_probed_at_a_moderate_rate(void)
 	scheduler_free(scheduler);
 }
 
+static struct arrivals arrivals_of(const struct target *target G_GNUC_UNUSED,
+				   void *data G_GNUC_UNUSED)
+{
+	return binary;
+}
+
 static void test_a_new_copy_loses_the_window(void)
 {
 	g_autofree struct run *run = g_new0(struct run, 1);
 	struct coz_result result = { .window = COZ_WINDOW_CLOSED, .tally.visits = { 20 } };
-	struct window_report report = { .result = &result, .binary = binary };
+	struct window_report report = { .result = &result };
 
-	run->scheduler = scheduler_new(&(struct scheduler_options){ 0 });
-	scheduler_fix_target(run->scheduler, &line);
+	run->scheduler = scheduler_new(&(struct scheduler_options){ .arrivals_of = arrivals_of });
+	scheduler_name_target(run->scheduler, &(struct target){ .object = binary.path });
 	pass(run, 200, 0);
 	g_assert_nonnull(scheduler_next(run->scheduler));
-	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS, &binary);
-	g_assert_false(scheduler_gives_up(run->scheduler, &report.binary));
-	report.binary.count++;
-	g_assert_true(scheduler_gives_up(run->scheduler, &report.binary));
+	scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS);
+	g_assert_false(scheduler_gives_up(run->scheduler));
+	binary.count++;
+	g_assert_true(scheduler_gives_up(run->scheduler));
 	g_assert_false(scheduler_end_window(run->scheduler, &report));
 	g_assert_cmpstr(scheduler_state(run->scheduler).copied_path, ==, binary.path);
 	scheduler_free(run->scheduler);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "discover/survey_rank.h"
 
-static struct candidate *add(GPtrArray *candidates, enum candidate_kind kind, const char *name,
-			     double rate, double promise)
+static struct point_candidate *add(GPtrArray *candidates, enum candidate_kind kind,
+				   const char *name, double rate, double promise)
 {
-	struct candidate *candidate = candidates_add(candidates, kind, name, name);
+	struct point_candidate *candidate = point_candidates_add(candidates, kind, name, name);
 
 	candidate->rate = rate;
 	candidate->promise = promise;
@@ -16,16 +16,16 @@ static void check_shortlist(GPtrArray *candidates, const char *expected)
 {
 	g_autoptr(GString) names = g_string_new(NULL);
 
-	candidates_shortlist(candidates);
+	point_candidates_shortlist(candidates);
 	for (unsigned int i = 0; i < candidates->len; i++)
 		g_string_append_printf(names, "%s%s", i ? " " : "",
-				       ((struct candidate *)candidates->pdata[i])->name);
+				       ((struct point_candidate *)candidates->pdata[i])->name);
 	g_assert_cmpstr(names->str, ==, expected);
 }
 
 static void test_rates(void)
 {
-	g_autoptr(GPtrArray) candidates = candidates_new();
+	g_autoptr(GPtrArray) candidates = point_candidates_new();
 
 	add(candidates, CANDIDATE_FUNCTION, "main", 0, 1);
 	add(candidates, CANDIDATE_FUNCTION, "hash", 2e6, 1);
@@ -38,7 +38,7 @@ static void test_rates(void)
 
 static void test_cover_and_steadiness(void)
 {
-	g_autoptr(GPtrArray) candidates = candidates_new();
+	g_autoptr(GPtrArray) candidates = point_candidates_new();
 
 	add(candidates, CANDIDATE_FUNCTION, "bursty", 1000, 0.9)->steadiness = 0.125;
 	add(candidates, CANDIDATE_FUNCTION, "helper", 1000, 0.1);
@@ -58,7 +58,7 @@ static void test_kinds_keep_their_order_at_good_rates(void)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
 	for (int round = 0; round < 500; round++) {
-		g_autoptr(GPtrArray) candidates = candidates_new();
+		g_autoptr(GPtrArray) candidates = point_candidates_new();
 		unsigned int offered[CANDIDATE_KINDS] = { 0 }, next = 0;
 
 		for (int i = 0; i < round % 40; i++) {
@@ -69,12 +69,12 @@ static void test_kinds_keep_their_order_at_good_rates(void)
 			    g_rand_double_range(random, CANDIDATE_LOW_RATE, CANDIDATE_HIGH_RATE),
 			    g_rand_double(random));
 		}
-		candidates_shortlist(candidates);
+		point_candidates_shortlist(candidates);
 		for (enum candidate_kind kind = 0; kind < CANDIDATE_KINDS; kind++) {
 			unsigned int end = next + MIN(offered[kind], SHORTLIST_MAX_OF_KIND);
 
 			for (; next < MIN(end, SHORTLIST_MAX); next++) {
-				const struct candidate *candidate = candidates->pdata[next];
+				const struct point_candidate *candidate = candidates->pdata[next];
 
 				g_assert_cmpint(candidate->kind, ==, kind);
 			}

@@ -96,23 +96,23 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
 		return false;
 	for (unsigned int i = 0; i < candidates->len; i++)
-		too_frequent |= ((struct candidate *)candidates->pdata[i])->is_costly;
-	candidates_shortlist(candidates);
+		too_frequent |= ((struct point_candidate *)candidates->pdata[i])->is_costly;
+	point_candidates_shortlist(candidates);
 	for (unsigned int i = 0; i < candidates->len; i++) {
-		struct candidate *candidate = candidates->pdata[i];
+		struct point_candidate *candidate = candidates->pdata[i];
 
 		if (candidate->kind == CANDIDATE_FUNCTION)
 			survey_stacks_refine(survey->stacks, candidate);
 	}
 	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
 		return false;
-	candidates_shortlist(candidates);
+	point_candidates_shortlist(candidates);
 	return candidates->len || explain_nothing(survey, too_frequent, err);
 }
 
 GPtrArray *survey_run(const pid_t *pids, size_t nr_pids, uint64_t length_ns, GError **err)
 {
-	g_autoptr(GPtrArray) candidates = candidates_new();
+	g_autoptr(GPtrArray) candidates = point_candidates_new();
 	struct survey survey = { 0 };
 	bool found;
 

@@ -8,7 +8,7 @@
 #include "discover/survey_rank.h"
 
 /*
- * A new array of struct candidate, the fittest first. It is never empty: ERROR_NOT_FOUND says why
+ * A new array of struct point_candidate, the fittest first. It is never empty: ERROR_NOT_FOUND says why
  * there are none. Setting and removing probes takes some time on top of @length_ns.
  */
 GPtrArray *survey_run(const pid_t *pids, size_t nr_pids, uint64_t length_ns, GError **err);

@@ -28,18 +28,18 @@ struct reading {
 struct batch {
 	struct device *device;
 	struct prober *prober;
-	struct candidate *probed[COZ_MAX_POINTS];	/* by point; NULL if it is free */
+	struct point_candidate *probed[COZ_MAX_POINTS];	/* by point; NULL if it is free */
 	unsigned int strides[COZ_MAX_POINTS];
 	struct reading window, latest;
 	bool disturbed;					/* a harmful probe has been removed */
 };
 
-static bool is_heavy(const struct candidate *candidate)
+static bool is_heavy(const struct point_candidate *candidate)
 {
 	return candidate->is_costly || candidate->rate > BATCH_RATE;
 }
 
-static unsigned int stride_of(const struct candidate *candidate)
+static unsigned int stride_of(const struct point_candidate *candidate)
 {
 	return candidate->sparse_probes->len && is_heavy(candidate) ? SPARSE_STRIDE : 1;
 }
@@ -112,7 +112,7 @@ static bool look(struct batch *batch, GError **err)
 	if (limit == UINT64_MAX && batch->latest.at - batch->window.at < WINDOW_NS)
 		return true;
 	for (uint32_t point = 0; point < COZ_MAX_POINTS; point++) {
-		struct candidate *candidate = batch->probed[point];
+		struct point_candidate *candidate = batch->probed[point];
 
 		if (!candidate || hits_since(batch, &batch->window, point) < limit)
 			continue;
@@ -133,7 +133,8 @@ static bool look(struct batch *batch, GError **err)
 }
 
 /* A candidate that the kernel can't probe is just no candidate. */
-static bool place(struct batch *batch, uint32_t point, struct candidate *candidate, GError **err)
+static bool place(struct batch *batch, uint32_t point, struct point_candidate *candidate,
+		  GError **err)
 {
 	unsigned int stride = stride_of(candidate);
 	GArray *probes = stride > 1 ? candidate->sparse_probes : candidate->probes;
@@ -174,7 +175,7 @@ static bool measure(struct batch *batch, uint64_t length_ns, GError **err)
 			hits[point][span] = hits_since(batch, &before, point);
 	}
 	for (uint32_t point = 0; point < COZ_MAX_POINTS && !batch->disturbed; point++) {
-		struct candidate *candidate = batch->probed[point];
+		struct point_candidate *candidate = batch->probed[point];
 
 		if (!candidate)
 			continue;
@@ -212,7 +213,7 @@ static unsigned int batch_size(const GPtrArray *candidates, unsigned int first)
 	double rate = 0;
 
 	for (; size < COZ_MAX_POINTS && first + size < candidates->len; size++) {
-		const struct candidate *candidate = candidates->pdata[first + size];
+		const struct point_candidate *candidate = candidates->pdata[first + size];
 
 		rate += candidate->is_costly && stride_of(candidate) == 1 ?
 			INFINITY : candidate->rate / stride_of(candidate);

@@ -19,7 +19,7 @@ static const struct {
 
 static void free_candidate(void *data)
 {
-	struct candidate *candidate = data;
+	struct point_candidate *candidate = data;
 
 	g_free(candidate->name);
 	g_free(candidate->spec);
@@ -28,15 +28,15 @@ static void free_candidate(void *data)
 	g_free(candidate);
 }
 
-GPtrArray *candidates_new(void)
+GPtrArray *point_candidates_new(void)
 {
 	return g_ptr_array_new_with_free_func(free_candidate);
 }
 
-struct candidate *candidates_add(GPtrArray *candidates, enum candidate_kind kind, const char *name,
-				 const char *spec)
+struct point_candidate *point_candidates_add(GPtrArray *candidates, enum candidate_kind kind,
+					     const char *name, const char *spec)
 {
-	struct candidate *candidate = g_new0(struct candidate, 1);
+	struct point_candidate *candidate = g_new0(struct point_candidate, 1);
 
 	candidate->kind = kind;
 	candidate->name = g_strdup(name);
@@ -67,7 +67,7 @@ static double rate_fitness(double rate)
 	       MAX(1 - LOSS_PER_DECADE * fabs(log10(rate / IDEAL_RATE)), 0);
 }
 
-static double fitness(const struct candidate *candidate)
+static double fitness(const struct point_candidate *candidate)
 {
 	double least = merits[candidate->kind].least, most = merits[candidate->kind].most;
 	/* A recording skips visits to a mark, so no mark is too frequent. */
@@ -80,8 +80,8 @@ static double fitness(const struct candidate *candidate)
 
 static int fittest_first(const void *a, const void *b)
 {
-	const struct candidate *left = *(struct candidate *const *)a;
-	const struct candidate *right = *(struct candidate *const *)b;
+	const struct point_candidate *left = *(struct point_candidate *const *)a;
+	const struct point_candidate *right = *(struct point_candidate *const *)b;
 	double lead = fitness(left) - fitness(right);
 
 	if (lead != 0)
@@ -89,14 +89,14 @@ static int fittest_first(const void *a, const void *b)
 	return g_strcmp0(left->name, right->name);
 }
 
-void candidates_shortlist(GPtrArray *candidates)
+void point_candidates_shortlist(GPtrArray *candidates)
 {
 	unsigned int listed[CANDIDATE_KINDS] = { 0 };
 	unsigned int kept = 0;
 
 	g_ptr_array_sort(candidates, fittest_first);
 	for (unsigned int i = 0; i < candidates->len && kept < SHORTLIST_MAX; i++) {
-		struct candidate *candidate = candidates->pdata[i];
+		struct point_candidate *candidate = candidates->pdata[i];
 
 		if (fitness(candidate) <= 0 || ++listed[candidate->kind] > SHORTLIST_MAX_OF_KIND)
 			continue;

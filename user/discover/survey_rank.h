@@ -23,7 +23,7 @@ enum candidate_kind {
 	CANDIDATE_KINDS
 };
 
-struct candidate {
+struct point_candidate {
 	enum candidate_kind kind;
 	char *name;		/* for people */
 	char *spec;		/* for -p; NULL for a mark, which needs no option */
@@ -36,17 +36,17 @@ struct candidate {
 	bool is_costly;		/* its probes were removed early, so @rate is a guess */
 };
 
-/* An array that owns its struct candidate. */
-GPtrArray *candidates_new(void);
+/* An array that owns its struct point_candidate. */
+GPtrArray *point_candidates_new(void);
 
 /* Appends one with no probes yet. The strings are copied. */
-struct candidate *candidates_add(GPtrArray *candidates, enum candidate_kind kind, const char *name,
-				 const char *spec);
+struct point_candidate *point_candidates_add(GPtrArray *candidates, enum candidate_kind kind,
+					     const char *name, const char *spec);
 
 /* The share of equal spans of time that had at least half of their mean number of @hits. */
 double candidate_steadiness(const uint64_t *hits, size_t nr_spans);
 
 /* Sorts @candidates, the fittest first, and removes the useless and all past the limits. */
-void candidates_shortlist(GPtrArray *candidates);
+void point_candidates_shortlist(GPtrArray *candidates);
 
 #endif

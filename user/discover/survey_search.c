@@ -31,12 +31,12 @@ struct roll {
 };
 
 /* NULL past the limit. */
-static struct candidate *enrol(struct roll *roll, const char *name, const char *spec)
+static struct point_candidate *enrol(struct roll *roll, const char *name, const char *spec)
 {
-	struct candidate *candidate = g_hash_table_lookup(roll->by_name, name);
+	struct point_candidate *candidate = g_hash_table_lookup(roll->by_name, name);
 
 	if (!candidate && g_hash_table_size(roll->by_name) < roll->limit) {
-		candidate = candidates_add(roll->candidates, roll->kind, name, spec);
+		candidate = point_candidates_add(roll->candidates, roll->kind, name, spec);
 		g_hash_table_insert(roll->by_name, candidate->name, candidate);
 	}
 	return candidate;
@@ -48,7 +48,7 @@ static void add_marks(struct roll *roll, const struct symbolizer_entry *entry)
 
 	for (unsigned int i = 0; i < marks->len; i++) {
 		const struct mark *mark = &g_array_index(marks, struct mark, i);
-		struct candidate *candidate =
+		struct point_candidate *candidate =
 			mark->kind == MARK_BEGIN ? NULL : enrol(roll, mark->name, NULL);
 		struct coz_probe probe = { .place = COZ_PLACE(entry->id, mark->offsets[0]) };
 
@@ -66,7 +66,7 @@ static void add_usdt(struct roll *roll, const struct symbolizer_entry *entry)
 
 	for (unsigned int i = 0; i < sites->len; i++) {
 		const struct usdt_site *site = &g_array_index(sites, struct usdt_site, i);
-		struct candidate *candidate = enrol(roll, site->spec, site->spec);
+		struct point_candidate *candidate = enrol(roll, site->spec, site->spec);
 		struct coz_probe probe = {
 			.place = COZ_PLACE(entry->id, site->offset),
 			.semaphore = site->semaphore,
@@ -84,8 +84,8 @@ static void add_syscalls(GPtrArray *candidates)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(syscalls); i++) {
 		g_autofree char *spec = g_strconcat(SPEC_SYSCALL_PREFIX, syscalls[i].name, NULL);
-		struct candidate *candidate =
-			candidates_add(candidates, CANDIDATE_SYSCALL, spec, spec);
+		struct point_candidate *candidate =
+			point_candidates_add(candidates, CANDIDATE_SYSCALL, spec, spec);
 		struct coz_probe probe = {
 			.place = (uint64_t)spec_syscall(spec),
 			.flags = COZ_PROBE_SYSCALL,

@@ -185,7 +185,7 @@ static char *prefix_of(const struct object *object)
 	return g_strconcat(object_is_named(object, stem) ? stem : base, ":", NULL);
 }
 
-static void add_probe(struct candidate *candidate, uint32_t id, uint64_t offset)
+static void add_probe(struct point_candidate *candidate, uint32_t id, uint64_t offset)
 {
 	struct coz_probe probe = { .place = COZ_PLACE(id, offset) };
 
@@ -203,11 +203,11 @@ void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates)
 								      sighting->object));
 		g_autofree char *name = g_strconcat(prefix, sighting->function->shown, NULL);
 		g_autofree char *spec = g_strconcat(prefix, sighting->function->name, NULL);
-		struct candidate *candidate;
+		struct point_candidate *candidate;
 
 		if (g_hash_table_contains(specs, spec))
 			continue;
-		candidate = candidates_add(candidates, CANDIDATE_FUNCTION, name, spec);
+		candidate = point_candidates_add(candidates, CANDIDATE_FUNCTION, name, spec);
 		candidate->cover = (double)sighting->stacks / (double)stacks->count;
 		candidate->promise = sighting->worth / (double)stacks->count;
 		add_probe(candidate, sighting->object, sighting->offset);
@@ -215,7 +215,7 @@ void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates)
 	}
 }
 
-void survey_stacks_refine(struct survey_stacks *stacks, struct candidate *candidate)
+void survey_stacks_refine(struct survey_stacks *stacks, struct point_candidate *candidate)
 {
 	uint32_t id = COZ_PLACE_OBJECT(g_array_index(candidate->probes, struct coz_probe, 0).place);
 	g_autoptr(GArray) sites = NULL;

@@ -23,7 +23,7 @@ void survey_stacks_forget(struct survey_stacks *stacks, uint32_t id);
 void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates);
 
 /* Gives one of those all the probes that its spec stands for, on inlined copies too. */
-void survey_stacks_refine(struct survey_stacks *stacks, struct candidate *candidate);
+void survey_stacks_refine(struct survey_stacks *stacks, struct point_candidate *candidate);
 
 /* The C and C++ runtime, whose inner workings say nothing of a program's progress. */
 bool survey_is_runtime(const struct object *object);

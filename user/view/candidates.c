@@ -32,7 +32,7 @@ static char *quote(const char *word)
 	return g_string_free(g_string_append_c(quoted, '\''), FALSE);
 }
 
-static char *command_for(const struct candidate *candidate, const pid_t *pids, size_t nr_pids)
+static char *command_for(const struct point_candidate *candidate, const pid_t *pids, size_t nr_pids)
 {
 	GString *command = g_string_new(g_getenv("SUDO_USER") ? "sudo " : "");
 	g_autofree char *spec = candidate->spec ? quote(candidate->spec) : NULL;
@@ -46,7 +46,7 @@ static char *command_for(const struct candidate *candidate, const pid_t *pids, s
 	return g_string_free(command, FALSE);
 }
 
-static const char *remark_on(const struct candidate *candidate)
+static const char *remark_on(const struct point_candidate *candidate)
 {
 	if (candidate->rate < CANDIDATE_LOW_RATE)
 		return "  (rare: needs a long run)";
@@ -55,7 +55,7 @@ static const char *remark_on(const struct candidate *candidate)
 	return candidate->steadiness < STEADY ? "  (comes in bursts)" : "";
 }
 
-static void print_row(FILE *out, const struct candidate *candidate)
+static void print_row(FILE *out, const struct point_candidate *candidate)
 {
 	g_autofree char *name = text_for_terminal(candidate->name);
 	char cover[8] = "-";
@@ -91,7 +91,7 @@ void view_candidates_json(FILE *out, const GPtrArray *candidates, const pid_t *p
 	json_t *listing = json_pack("{ss so}", "schema", JSON_SCHEMA, "points", points);
 
 	for (unsigned int i = 0; i < candidates->len; i++) {
-		const struct candidate *candidate = candidates->pdata[i];
+		const struct point_candidate *candidate = candidates->pdata[i];
 		g_autofree char *command = command_for(candidate, pids, nr_pids);
 		bool has_cover = candidate->kind == CANDIDATE_FUNCTION;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What `cozctl points` prints: each struct candidate, and commands that use them on @pids. */
+/* What `cozctl points` prints: each struct point_candidate, and commands that use them on @pids. */
 #ifndef VIEW_CANDIDATES_H
 #define VIEW_CANDIDATES_H
 
