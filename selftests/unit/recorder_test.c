@@ -37,11 +37,10 @@ static void record(struct recording *made)
 	const struct recorder_observer observer = { .warning = fail_on_warning };
 	const struct recorder_target target = { .pids = &(pid_t){ getppid() }, .nr_pids = 1 };
 	g_auto(GStrv) points = g_strsplit("main", " ", 0);
-	char *binaries[] = { program, NULL };
 	struct session *session;
 	bool succeeded;
 
-	made->settings.binary_scope = binaries;
+	made->settings.binary_scope = (char *[]){ program, NULL };
 	made->settings.points = made->settings.end_to_end ? NULL : points;
 	made->settings.output = OUTPUT;
 	made->script.program = program;
