@@ -323,6 +323,8 @@ static void test_find(void)
 	}
 	g_assert_null(symbolizer_find(symbolizer, "main>part.c:6", &err));
 	fixture_assert_error(&err, ERROR_USAGE, "*2 files*");
+	g_assert_null(symbolizer_find(symbolizer, "main>kernel:schedule", &err));
+	fixture_assert_error(&err, ERROR_FAILED, "*could not be read*syscall:NAME*");
 	g_assert_null(object_take_notice(symbolizer_object(symbolizer, 2)));
 	symbolizer_free(symbolizer);
 }

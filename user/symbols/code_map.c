@@ -131,11 +131,10 @@ static bool has_source_in_scope(struct scope *scope, const struct line_index *in
 /* NULL if it has lines to profile. A Rust program built without -g may have its library's. */
 static char *why_not_by_line(struct code_map *map)
 {
-	g_autoptr(GError) cause = NULL;
-	struct line_index *index = code_map_lines(map, &cause);
+	struct line_index *index = code_map_lines(map, NULL);
 
-	if (!index)
-		return g_strdup(cause->message);
+	if (map->lines_error)
+		return g_strdup(map->lines_error->message);
 	if (scope_names_sources(map->scope) || has_source_in_scope(map->scope, index))
 		return NULL;
 	return g_strdup_printf("%s has lines only for the system's sources. Build it with -g.",

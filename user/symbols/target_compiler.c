@@ -105,8 +105,9 @@ static struct code *read_code(struct code_map *map, const struct target *outer,
 
 	*code = (struct code){ spans_new(), spans_new(), spans_new() };
 	read_spans(map, outer, inner ? code->callers : code->ranges);
-	if (inner)
-		read_spans(map, inner, code->callees);
+	if (!inner)
+		return code;
+	read_spans(map, inner, code->callees);
 	if (code->callers->len && code->callees->len && code_map_frame_index(map)) {
 		target_code_inlined_calls(map, outer, inner,
 					  inner->kind == TARGET_BINARIES ? code->callers :

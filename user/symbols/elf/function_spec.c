@@ -61,9 +61,9 @@ static void add_inlined(const struct function_names *names, const char *name, bo
 	g_hash_table_iter_init(&all, names->inlined);
 	while (g_hash_table_iter_next(&all, &label, &symbol)) {
 		char *shown = (char *)name_in(names->index, label);
+		struct function function = { .name = symbol ?: shown, .shown = shown };
 
-		if (matches(&(struct function){ .name = symbol ?: shown, .shown = shown }, name,
-			    exactly))
+		if (matches(&function, name, exactly))
 			g_hash_table_add(labels, label);
 	}
 }
