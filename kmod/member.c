@@ -9,9 +9,9 @@
 #include "compat.h"
 #include "member.h"
 #include "netlink.h"
-#include "pause.h"
 #include "session.h"
 #include "trial.h"
+#include "unexported.h"
 
 static_assert(sizeof(struct coz_member) <= 1024);
 
@@ -149,12 +149,19 @@ bool coz_member_mark_exited(struct coz_member *member)
 	       atomic_dec_and_test(&member->session->live_members);
 }
 
+/* Takes back a pause that has not begun. One that has will end by itself. */
+static void cancel_pause(struct coz_member *member)
+{
+	if (coz_task_work_cancel(member->task, &member->pause))
+		coz_member_put(member);
+}
+
 static void put_after_readers(struct rcu_head *rcu)
 {
 	struct coz_member *member = container_of(rcu, struct coz_member, rcu);
 
 	/* No hook can queue a pause any more, and one on an idle thread might never run. */
-	coz_pause_cancel(member);
+	cancel_pause(member);
 	coz_member_put(member);
 }
 
@@ -210,7 +217,7 @@ void coz_members_dismiss(struct coz_session *session)
 
 	while ((member = dismissed)) {
 		dismissed = member->next_dismissed;
-		coz_pause_cancel(member);
+		cancel_pause(member);
 		coz_member_put(member);
 		cond_resched();
 	}

@@ -10,18 +10,17 @@
 
 #include "compat.h"
 #include "object.h"
-#include "release.h"
 
 /* A FUSE server picks its own inode numbers, and a search has interrupts off. */
 #define MAX_SEARCH_STEPS 1024
 
 static_assert(!(COZ_LAST_OBJECT % COZ_MAX_OBJECTS) && COZ_LAST_OBJECT < COZ_OBJECT_KERNEL);
 
-int coz_objects_init(struct coz_objects *objects)
+int coz_objects_init(struct coz_objects *objects, work_func_t expire)
 {
 	raw_spin_lock_init(&objects->lock);
 	mutex_init(&objects->holds_lock);
-	INIT_DELAYED_WORK(&objects->expiry, coz_release_expired);
+	INIT_DELAYED_WORK(&objects->expiry, expire);
 	objects->table = vzalloc(sizeof(*objects->table));
 	return objects->table ? 0 : -ENOMEM;
 }
@@ -197,8 +196,9 @@ int coz_objects_intern(struct coz_objects *objects, struct file *file)
 	raw_spin_lock(&objects->lock);
 	id = take(objects, file, file_inode(file), COZ_HOLD_SAMPLED);
 	raw_spin_unlock(&objects->lock);
+	/* At once, since a target that keeps making programs may fill its disk in milliseconds. */
 	if (id > 0)
-		coz_release_review(objects);
+		mod_delayed_work(system_dfl_wq, &objects->expiry, 0);
 	return id;
 }
 

@@ -69,7 +69,8 @@ struct coz_objects {
 #define coz_for_each_unreleased(slot, objects) \
 	for_each_set_bit(slot, (objects)->table->unreleased, COZ_MAX_OBJECTS)
 
-int coz_objects_init(struct coz_objects *objects);
+/* @expire runs as the work @objects->expiry whenever a sample has taken a file. */
+int coz_objects_init(struct coz_objects *objects, work_func_t expire);
 void coz_objects_destroy(struct coz_objects *objects);
 
 /*

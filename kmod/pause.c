@@ -199,9 +199,3 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)
 		member->pause_queued = true;
 	}
 }
-
-void coz_pause_cancel(struct coz_member *member)
-{
-	if (coz_task_work_cancel(member->task, &member->pause))
-		coz_member_put(member);
-}

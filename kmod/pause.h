@@ -24,7 +24,4 @@ void coz_pause_at_probe(void);
 void coz_pause_leave_probes(void);
 void coz_pause_return_to_probes(void);
 
-/* Takes back a pause that has not begun. One that has will end by itself. */
-void coz_pause_cancel(struct coz_member *member);
-
 #endif

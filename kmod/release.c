@@ -105,12 +105,6 @@ int coz_release_object(struct coz_session *session, const struct coz_object *req
 	return 0;
 }
 
-/* At once, since a target that keeps making programs may fill its disk in milliseconds. */
-void coz_release_review(struct coz_objects *objects)
-{
-	mod_delayed_work(system_dfl_wq, &objects->expiry, 0);
-}
-
 /* To ask any other for its room is to wait for a server. */
 static bool is_local(const struct coz_file *object)
 {

@@ -11,8 +11,7 @@ struct coz_session;
 int coz_release_list_idle(struct coz_session *session, struct coz_idle_objects *request);
 int coz_release_object(struct coz_session *session, const struct coz_object *request);
 
-/* A sample has taken a file, for the agent to claim. Safe in an interrupt. */
-void coz_release_review(struct coz_objects *objects);
+/* For coz_objects_init(). */
 void coz_release_expired(struct work_struct *work);
 
 #endif

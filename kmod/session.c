@@ -7,6 +7,7 @@
 #include "member.h"
 #include "point.h"
 #include "registry.h"
+#include "release.h"
 #include "session.h"
 #include "state.h"
 #include "trace.h"
@@ -56,7 +57,7 @@ struct coz_session *coz_session_open(void)
 	session->cpus = alloc_percpu(struct coz_session_cpu);
 	session->rings = coz_rings_alloc();
 	if (session->cpus && session->rings)
-		err = coz_objects_init(&session->objects);
+		err = coz_objects_init(&session->objects, coz_release_expired);
 	if (!err)
 		err = coz_registry_enlist(session);
 	if (err) {
