@@ -10,9 +10,9 @@
 #include "cost.h"
 #include "device.h"
 #include "domain.h"
+#include "events.h"
 #include "kernel_stack.h"
 #include "member.h"
-#include "netlink.h"
 #include "point.h"
 #include "probe.h"
 #include "release.h"
@@ -137,7 +137,7 @@ static int release_object(struct coz_session *session, union argument *arg)
 
 static int listen(struct coz_session *session, union argument *arg)
 {
-	return coz_netlink_listen(session, arg->port);
+	return coz_events_listen(session, arg->port);
 }
 
 static int add_probe(struct coz_session *session, union argument *arg)

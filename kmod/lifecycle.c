@@ -2,9 +2,9 @@
 #include <linux/poll.h>
 
 #include "domain.h"
+#include "events.h"
 #include "lifecycle.h"
 #include "member.h"
-#include "netlink.h"
 #include "schedule.h"
 #include "trial.h"
 
@@ -44,7 +44,7 @@ void coz_on_fork(void *unused, COZ_FORK_ARGS)
 	coz_domains_meet_child(child, parent);
 	member = coz_member_find(child);
 	if (member)
-		coz_netlink_announce(member->session, COZ_CMD_FORK, child);
+		coz_events_announce(member->session, COZ_CMD_FORK, child);
 	rcu_read_unlock();
 }
 
@@ -58,7 +58,7 @@ void coz_on_exec(void *unused, struct task_struct *task, pid_t old_tid,
 	if (member) {
 		/* The new program may come to have just as many. */
 		WRITE_ONCE(member->code_pages, 0);
-		coz_netlink_announce(member->session, COZ_CMD_EXEC, task);
+		coz_events_announce(member->session, COZ_CMD_EXEC, task);
 	}
 	rcu_read_unlock();
 }
@@ -78,7 +78,7 @@ void coz_lifecycle_announce_code(struct coz_member *member, unsigned long pages)
 		WRITE_ONCE(first->map_period, period);
 		WRITE_ONCE(first->maps, maps + 1);
 		WRITE_ONCE(first->code_pages, pages);
-		coz_netlink_announce(member->session, COZ_CMD_MAP, current);
+		coz_events_announce(member->session, COZ_CMD_MAP, current);
 	}
 	WRITE_ONCE(member->code_pages, pages);
 }
@@ -106,7 +106,7 @@ void coz_on_exit(void *unused, COZ_EXIT_ARGS)
 	rcu_read_lock();
 	member = coz_member_find(task);
 	if (member) {
-		coz_netlink_announce(member->session, COZ_CMD_EXIT, task);
+		coz_events_announce(member->session, COZ_CMD_EXIT, task);
 		if (coz_member_mark_exited(member))
 			last_member_exits(member);
 	}

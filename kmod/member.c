@@ -7,8 +7,8 @@
 #include <linux/wait_bit.h>
 
 #include "compat.h"
+#include "events.h"
 #include "member.h"
-#include "netlink.h"
 #include "session.h"
 #include "trial.h"
 #include "unexported.h"
@@ -139,7 +139,7 @@ int coz_member_add(struct coz_session *session, struct task_struct *task,
 	if (READ_ONCE(task->flags) & PF_EXITING)
 		coz_member_mark_exited(member);
 	else if (!parent && thread_group_leader(task))
-		coz_netlink_announce(session, COZ_CMD_MAP, task);
+		coz_events_announce(session, COZ_CMD_MAP, task);
 	return 1;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "events.h"
 #include "hooks.h"
-#include "netlink.h"
 #include "registry.h"
 #include "session.h"
 
@@ -89,7 +89,7 @@ void coz_registry_delist(struct coz_session *session)
 	if (!--nr_sessions)
 		stop_watching();
 	mutex_unlock(&sessions_lock);
-	coz_netlink_announce_state(session->id, COZ_STATE_ENDED);
+	coz_events_announce_state(session->id, COZ_STATE_ENDED);
 }
 
 static struct coz_session *first_above(u32 id)

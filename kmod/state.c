@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "netlink.h"
+#include "events.h"
 #include "state.h"
 #include "trial.h"
 
@@ -16,7 +16,7 @@ static void tell(struct coz_session *session, unsigned int news)
 	if (coz_state_after(before) == COZ_STATE_DEFERRED)
 		coz_sampler_rouse_all();
 	wake_up_interruptible_all(&session->poll);
-	coz_netlink_announce_state(session->id, state);
+	coz_events_announce_state(session->id, state);
 }
 
 int coz_state_ready(struct coz_session *session, u32 flags)
