@@ -85,7 +85,10 @@ static u32 take_news(struct coz_counters *counters, u32 word)
 	return value - seen <= S32_MAX ? value - seen : 0;
 }
 
-bool coz_counters_read(struct coz_counters *counters, struct coz_member *member, enum coz_poll why)
+bool coz_counters_read(struct coz_counters *counters, enum coz_poll why,
+		       void (*notice)(struct coz_member *member, struct coz_role role, u32 count,
+				      enum coz_poll why),
+		       struct coz_member *member)
 {
 	const struct coz_taps *taps = coz_taps_read(&counters->taps);
 	u64 now = ktime_get_mono_fast_ns();
@@ -104,7 +107,7 @@ bool coz_counters_read(struct coz_counters *counters, struct coz_member *member,
 		u32 count = word == COZ_TAP_REMOVED ? 0 : take_news(counters, word);
 
 		if (count)
-			coz_point_notice(member, taps->taps[i].role, count, why == COZ_POLL_SAMPLE);
+			notice(member, taps->taps[i].role, count, why);
 		moved |= count > 0;
 	}
 	/* A counter that stands still is in every CPU's cache, and costs nothing to read. */

@@ -5,6 +5,8 @@
 
 #include "tap.h"
 
+struct coz_member;
+
 enum coz_poll {
 	COZ_POLL_SAMPLE,
 	COZ_POLL_SWITCH,	/* under a run queue's lock */
@@ -25,20 +27,17 @@ void coz_counters_remove(struct coz_counters *counters, u32 points);
 void coz_counters_free(struct coz_counters *counters);
 
 /*
- * From a hook, with interrupts off; @member is passed to coz_point_notice(). False if the counters
- * were not read, because other CPUs have just done so.
+ * From a hook, with interrupts off. Calls @notice, with @member and @why, for each counter that has
+ * moved. False if they were not read, because other CPUs have just done so.
  */
-bool coz_counters_read(struct coz_counters *counters, struct coz_member *member, enum coz_poll why);
+bool coz_counters_read(struct coz_counters *counters, enum coz_poll why,
+		       void (*notice)(struct coz_member *member, struct coz_role role, u32 count,
+				      enum coz_poll why),
+		       struct coz_member *member);
 
 static inline bool coz_counters_are_tapped(const struct coz_counters *counters)
 {
 	return rcu_access_pointer(counters->taps);
-}
-
-static inline bool coz_counters_poll(struct coz_counters *counters, struct coz_member *member,
-				     enum coz_poll why)
-{
-	return !coz_counters_are_tapped(counters) || coz_counters_read(counters, member, why);
 }
 
 #endif

@@ -20,7 +20,7 @@
 #include "hooks.h"
 #include "lifecycle.h"
 #include "schedule.h"
-#include "syscalls.h"
+#include "visit.h"
 
 struct hook {
 	const char *name;

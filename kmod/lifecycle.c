@@ -5,7 +5,7 @@
 #include "events.h"
 #include "lifecycle.h"
 #include "member.h"
-#include "schedule.h"
+#include "site.h"
 #include "trial.h"
 
 #define MAP_PERIOD	(HZ / 10)

@@ -15,6 +15,7 @@
 #include "pause.h"
 #include "probe.h"
 #include "session.h"
+#include "visit.h"
 
 struct probe {
 	struct coz_uprobe uprobe;

@@ -4,7 +4,9 @@
 #define COZ_PROBE_H
 
 #include "object.h"
-#include "point.h"
+#include "role.h"
+
+struct coz_session;
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 		  struct coz_role role);

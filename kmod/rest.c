@@ -5,6 +5,7 @@
 #include "point.h"
 #include "probe.h"
 #include "rest.h"
+#include "syscalls.h"
 #include "trial.h"
 
 /* Long enough for a burst of new probes to share one pass. */

@@ -13,6 +13,7 @@
 #include "stack.h"
 #include "state.h"
 #include "trial.h"
+#include "visit.h"
 
 /* A longer gap is a machine that stood still, and says nothing of the code. */
 #define MAX_WEIGHT_NS	(20 * COZ_SAMPLE_PERIOD_NS)
@@ -137,7 +138,7 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	if ((sample->flags & COZ_SAMPLE_DEEP) && !(sample->flags & COZ_SAMPLE_SELECTED))
 		cpu->tally.deep_ns += sample->weight_ns;
 	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
-	coz_counters_poll(&session->counters, member, COZ_POLL_SAMPLE);
+	coz_points_poll_at_sample(member);
 }
 
 static void note_vacancy(struct sampler_cpu *sampler, struct perf_event *event, u64 now)

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/interrupt.h>
 #include <linux/netdevice.h>
-#include <linux/sched/task_stack.h>
 
 #include "crowd.h"
 #include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
 #include "schedule.h"
+#include "site.h"
 #include "trace.h"
 #include "trial.h"
+#include "visit.h"
 
 /* In a softirq current is a bystander, unless the softirq delivers what it has just sent. */
 struct softirq_cause {
@@ -20,14 +21,6 @@ struct softirq_cause {
 };
 
 static DEFINE_PER_CPU(struct softirq_cause, softirq_causes);
-
-/* Every wait goes through the same few instructions in libc, but from its own depth of stack. */
-u32 coz_current_site(void)
-{
-	struct pt_regs *regs = task_pt_regs(current);
-
-	return hash_64(instruction_pointer(regs) ^ rol64(user_stack_pointer(regs), 24), 32);
-}
 
 static void leave_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now, bool blocks)
 {

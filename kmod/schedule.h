@@ -17,7 +17,4 @@ void coz_on_receive(void *unused, COZ_RECEIVE_ARGS);
 /* Whether this interrupt stopped a softirq that is not the current thread's doing, and which. */
 bool coz_in_foreign_softirq(u16 *vector);
 
-/* Stands for the place in its program from which the current thread entered the kernel. */
-u32 coz_current_site(void);
-
 #endif

@@ -17,7 +17,7 @@
 #include "rest.h"
 #include "ring.h"
 #include "sampler.h"
-#include "syscalls.h"
+#include "tap.h"
 
 /* Written only by its own CPU, with interrupts off, so that hooks share no cache line. */
 struct coz_session_cpu {
@@ -26,6 +26,13 @@ struct coz_session_cpu {
 	struct coz_tally tally;
 	struct coz_cpu_cost cost;
 	struct coz_ring_stack last_stack;
+};
+
+/* The system calls that have probes. */
+struct coz_syscalls {
+	struct coz_taps __rcu *taps;
+	bool hooked;
+	u32 suspended;	/* a mask of points */
 };
 
 struct coz_session {

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/compat.h>
-
 #include "hooks.h"
-#include "member.h"
 #include "session.h"
 #include "syscalls.h"
 
@@ -75,22 +72,4 @@ int coz_syscalls_resume(struct coz_syscalls *syscalls, struct coz_flights *fligh
 	}
 	syscalls->suspended = 0;
 	return 0;
-}
-
-void coz_on_syscall(void *unused, struct pt_regs *regs, long number)
-{
-	const struct coz_taps *taps;
-	struct coz_member *member;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	/* A 32-bit call has other numbers. */
-	member = in_compat_syscall() ? NULL : coz_member_find(current);
-	taps = member ? coz_taps_read(&member->session->syscalls.taps) : NULL;
-	for (u32 i = 0; taps && i < taps->count; i++) {
-		if (READ_ONCE(taps->taps[i].number) == number && number <= COZ_MAX_SYSCALL &&
-		    !coz_rest_bars(&member->session->rest, taps->taps[i].role.point))
-			coz_point_visit(member, taps->taps[i].role);
-	}
-	local_irq_restore(flags);
 }

@@ -6,13 +6,7 @@
 #include "tap.h"
 
 struct coz_flights;
-struct pt_regs;
-
-struct coz_syscalls {
-	struct coz_taps __rcu *taps;
-	bool hooked;
-	u32 suspended;	/* a mask of points */
-};
+struct coz_syscalls;
 
 /* Under the session's lock. */
 int coz_syscalls_add(struct coz_syscalls *syscalls, u64 number, struct coz_role role);
@@ -21,7 +15,5 @@ void coz_syscalls_suspend(struct coz_syscalls *syscalls, u32 points);
 
 /* The suspended latencies that begin or end at a system call start afresh. */
 int coz_syscalls_resume(struct coz_syscalls *syscalls, struct coz_flights *flights);
-
-void coz_on_syscall(void *unused, struct pt_regs *regs, long number);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <linux/rcupdate.h>
 
-#include "point.h"
+#include "role.h"
 
 #define COZ_TAP_REMOVED U32_MAX
 

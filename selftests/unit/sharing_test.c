@@ -38,8 +38,8 @@ struct load {
 	void (*serve)(struct server *server, struct cpu *cpu, bool sampled);
 };
 
-void coz_point_notice(struct coz_member *member G_GNUC_UNUSED, struct coz_role role G_GNUC_UNUSED,
-		      u32 count G_GNUC_UNUSED, bool may_wake G_GNUC_UNUSED)
+static void notice(G_GNUC_UNUSED struct coz_member *member, G_GNUC_UNUSED struct coz_role role,
+		   G_GNUC_UNUSED u32 count, G_GNUC_UNUSED enum coz_poll why)
 {
 }
 
@@ -73,7 +73,8 @@ static void serve_handed_over(struct server *server, struct cpu *cpu, bool sampl
 static void serve_counted(struct server *server, struct cpu *cpu G_GNUC_UNUSED, bool sampled)
 {
 	server->page[0]++;
-	coz_counters_poll(&server->counters, NULL, sampled ? COZ_POLL_SAMPLE : COZ_POLL_SWITCH);
+	coz_counters_read(&server->counters, sampled ? COZ_POLL_SAMPLE : COZ_POLL_SWITCH,
+			  notice, NULL);
 }
 
 /* Half of the CPUs run the selected code, and the others pause for it, as on a crowded machine. */
