@@ -16,6 +16,7 @@
 #include "point.h"
 #include "probe.h"
 #include "release.h"
+#include "sampler.h"
 #include "session.h"
 #include "state.h"
 #include "target.h"

@@ -9,6 +9,7 @@
 #include "filter.h"
 #include "member.h"
 #include "probe.h"
+#include "sampler.h"
 #include "session.h"
 
 /* Long enough for a burst of newcomers to share one pass over the probes. */

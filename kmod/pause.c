@@ -5,6 +5,7 @@
 
 #include "compat.h"
 #include "pause.h"
+#include "sampler.h"
 #include "trace.h"
 #include "trial.h"
 #include "unexported.h"

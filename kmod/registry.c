@@ -2,6 +2,7 @@
 #include "events.h"
 #include "hooks.h"
 #include "registry.h"
+#include "sample.h"
 #include "session.h"
 
 /* Covers all below, and keeps a listed session whole. */
@@ -18,7 +19,7 @@ static int start_watching(void)
 
 	if (err)
 		return err;
-	err = coz_sampler_start();
+	err = coz_samples_start();
 	if (err)
 		coz_hooks_put(COZ_HOOKS_LIFECYCLE);
 	return err;
@@ -26,7 +27,7 @@ static int start_watching(void)
 
 static void stop_watching(void)
 {
-	coz_sampler_stop();
+	coz_samples_stop();
 	coz_hooks_put(COZ_HOOKS_LIFECYCLE);
 }
 

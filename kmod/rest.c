@@ -5,6 +5,7 @@
 #include "point.h"
 #include "probe.h"
 #include "rest.h"
+#include "sampler.h"
 #include "syscalls.h"
 #include "trial.h"
 

@@ -4,16 +4,7 @@
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
 
-#include "capture.h"
-#include "cost.h"
-#include "lifecycle.h"
-#include "member.h"
-#include "pause.h"
 #include "sampler.h"
-#include "stack.h"
-#include "state.h"
-#include "trial.h"
-#include "visit.h"
 
 /* A longer gap is a machine that stood still, and says nothing of the code. */
 #define MAX_WEIGHT_NS	(20 * COZ_SAMPLE_PERIOD_NS)
@@ -33,14 +24,8 @@ struct sampler_cpu {
 	u32 held_rest_ns;
 };
 
-/* Too large for an interrupt's stack, and for a module's static per-CPU data. */
-struct sampler_room {
-	u64 sample[COZ_MAX_SAMPLE_WORDS];
-	struct coz_stack_scratch scratch;
-};
-
 static DEFINE_PER_CPU(struct sampler_cpu, samplers);
-static struct sampler_room __percpu *rooms;
+static enum coz_occupant (*on_tick)(const struct coz_tick *tick);
 static enum cpuhp_state hotplug_state;	/* 0 until every online CPU has its event */
 
 /*
@@ -94,53 +79,6 @@ static u32 next_period(struct perf_event *event, u64 now)
 	return min_t(u64, weight, MAX_WEIGHT_NS);
 }
 
-static void credit_sample(struct coz_member *member, struct coz_sample *sample,
-			  struct coz_tally *tally)
-{
-	struct coz_clock *clock = &member->clock;
-	bool selected;
-	u64 now;
-	struct coz_trial *trial = coz_trial_running(member->session, &now);
-
-	if (!trial)
-		return;
-	selected = coz_selects(&trial->selection, sample);
-	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
-	tally->selected_samples += selected;
-
-	coz_clock_update(clock, &trial->epoch, now);
-	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
-	if ((sample->flags & COZ_SAMPLE_CUT) && trial->selection.needs_user_frames) {
-		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
-		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
-		/* The warm-up's time must not be credited later, inside the window. */
-		if (READ_ONCE(trial->result.window) == COZ_WINDOW_UNOPENED)
-			coz_meter_drop_unguessed(&clock->meter);
-	} else {
-		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
-		coz_clock_sample(clock, &trial->epoch, sample->weight_ns, selected);
-	}
-	coz_pause_if_owing(member, &trial->epoch);
-}
-
-static void record_sample(struct coz_member *member, struct coz_sample *sample)
-{
-	struct coz_session *session = member->session;
-	struct coz_session_cpu *cpu = this_cpu_ptr(session->cpus);
-
-	coz_lifecycle_watch_code(member);
-
-	cpu->tally.samples++;
-	cpu->tally.sampled_ns += sample->weight_ns;
-	if (sample->flags & COZ_SAMPLE_PROBE)
-		cpu->tally.probe_ns += sample->weight_ns;
-	credit_sample(member, sample, &cpu->tally);
-	if ((sample->flags & COZ_SAMPLE_DEEP) && !(sample->flags & COZ_SAMPLE_SELECTED))
-		cpu->tally.deep_ns += sample->weight_ns;
-	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
-	coz_points_poll_at_sample(member);
-}
-
 static void note_vacancy(struct sampler_cpu *sampler, struct perf_event *event, u64 now)
 {
 	sampler->vacant_samples = min_t(u32, sampler->vacant_samples + 1, PATIENCE);
@@ -159,26 +97,19 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
-	struct sampler_room *room = this_cpu_ptr(rooms);
-	struct coz_sample *sample = (struct coz_sample *)room->sample;
-	struct coz_member *member = coz_member_find(current);
+	struct coz_tick tick = { .regs = regs, .due = hrtimer_get_expires(&event->hw.hrtimer) };
+	enum coz_occupant occupant;
 
 	evade_throttle(sampler, event);
-	sample->time = ktime_get_mono_fast_ns();
-	sample->weight_ns = next_period(event, sample->time);
-	if (!member || !coz_state_takes_samples(member->session)) {
-		note_vacancy(sampler, event, sample->time);
-	} else {
+	tick.time = ktime_get_mono_fast_ns();
+	tick.weight_ns = next_period(event, tick.time);
+	occupant = on_tick(&tick);
+	if (occupant == COZ_OCCUPANT_NONE)
+		note_vacancy(sampler, event, tick.time);
+	else
 		sampler->vacant_samples = 0;
-		if (!member->clock.pausing) {
-			sampler->held_period_ns = 0;
-			coz_capture(sample, member, regs, &room->scratch);
-			record_sample(member, sample);
-			coz_cost_note_sample(member, sample,
-					     hrtimer_get_expires(&event->hw.hrtimer));
-		}
-	}
-	coz_points_catch_up();
+	if (occupant == COZ_OCCUPANT_RUNNING)
+		sampler->held_period_ns = 0;
 }
 
 void coz_sampler_hold(u64 now)
@@ -281,18 +212,14 @@ static int stop_cpu(unsigned int cpu)
 	return 0;
 }
 
-int coz_sampler_start(void)
+int coz_sampler_start(enum coz_occupant (*handler)(const struct coz_tick *tick))
 {
 	int state;
 
-	rooms = alloc_percpu(struct sampler_room);
-	if (!rooms)
-		return -ENOMEM;
+	on_tick = handler;
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "coz:online", start_cpu, stop_cpu);
-	if (state < 0) {
-		free_percpu(rooms);
+	if (state < 0)
 		return state;
-	}
 	WRITE_ONCE(hotplug_state, state);
 	return 0;
 }
@@ -301,5 +228,4 @@ void coz_sampler_stop(void)
 {
 	cpuhp_remove_state(hotplug_state);
 	hotplug_state = 0;
-	free_percpu(rooms);
 }

@@ -10,7 +10,20 @@
 /* Periods spread evenly over this much, so that they can't fall in step with the program. */
 #define COZ_SAMPLE_JITTER_NS	(1 << 18)
 
-int coz_sampler_start(void);
+struct pt_regs;
+
+struct coz_tick {
+	struct pt_regs *regs;	/* of the code that was interrupted */
+	u64 due;
+	u64 time;
+	u32 weight_ns;		/* the CPU time that it stands for */
+};
+
+/* What a tick found on the CPU: no member to sample, one that pauses, or one that runs. */
+enum coz_occupant { COZ_OCCUPANT_NONE, COZ_OCCUPANT_PAUSING, COZ_OCCUPANT_RUNNING };
+
+/* @handler is called in the timer's hard interrupt. */
+int coz_sampler_start(enum coz_occupant (*handler)(const struct coz_tick *tick));
 void coz_sampler_stop(void);
 
 /*

@@ -6,6 +6,7 @@
 #include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
+#include "sampler.h"
 #include "schedule.h"
 #include "site.h"
 #include "trace.h"

@@ -16,7 +16,6 @@
 #include "object.h"
 #include "rest.h"
 #include "ring.h"
-#include "sampler.h"
 #include "tap.h"
 
 /* Written only by its own CPU, with interrupts off, so that hooks share no cache line. */

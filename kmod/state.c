@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "events.h"
+#include "sampler.h"
 #include "state.h"
 #include "trial.h"
 
