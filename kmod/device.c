@@ -7,18 +7,22 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "control.h"
 #include "cost.h"
 #include "device.h"
 #include "domain.h"
 #include "events.h"
 #include "kernel_stack.h"
 #include "member.h"
+#include "open.h"
 #include "point.h"
 #include "probe.h"
 #include "release.h"
+#include "rest.h"
 #include "sampler.h"
 #include "session.h"
 #include "state.h"
+#include "status.h"
 #include "target.h"
 #include "trace.h"
 #include "trial.h"
@@ -100,12 +104,12 @@ static int list_processes(struct coz_session *session, union argument *arg)
 
 static int ready(struct coz_session *session, union argument *arg)
 {
-	return coz_state_ready(session, arg->flags);
+	return coz_control_ready(session, arg->flags);
 }
 
 static int set_outcome(struct coz_session *session, union argument *arg)
 {
-	return coz_state_set_outcome(session, &arg->outcome);
+	return coz_control_set_outcome(session, &arg->outcome);
 }
 
 static int start_trace(struct coz_session *session, union argument *arg)

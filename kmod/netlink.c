@@ -4,11 +4,11 @@
 #include <coz_version.h>
 
 #include "compat.h"
+#include "control.h"
 #include "events.h"
 #include "hooks.h"
 #include "netlink.h"
 #include "registry.h"
-#include "state.h"
 
 #define REGISTER_TRIES	8
 
@@ -127,9 +127,9 @@ static int on_session_request(struct sk_buff *request, struct genl_info *info)
 		return -EINVAL;
 	id = nla_get_u32(info->attrs[COZ_ATTR_SESSION]);
 	if (info->genlhdr->cmd == COZ_CMD_START)
-		return coz_registry_act(id, coz_state_start);
+		return coz_registry_act(id, coz_control_start);
 	if (info->genlhdr->cmd == COZ_CMD_STOP)
-		return coz_registry_act(id, coz_state_stop);
+		return coz_registry_act(id, coz_control_stop);
 	return coz_registry_describe(id, &summary) ?: reply_with(info, &summary);
 }
 

@@ -2,8 +2,10 @@
 #include "events.h"
 #include "hooks.h"
 #include "registry.h"
+#include "rest.h"
 #include "sample.h"
 #include "session.h"
+#include "status.h"
 
 /* Covers all below, and keeps a listed session whole. */
 static DEFINE_MUTEX(sessions_lock);

@@ -102,11 +102,6 @@ int coz_rest_request(struct coz_session *session, const struct coz_rest *request
 	return err;
 }
 
-u64 coz_rest_total_ns(const struct coz_rest_state *rest)
-{
-	return rest->total_ns + (rest->resting ? ktime_get_mono_fast_ns() - rest->began : 0);
-}
-
 /* The kernel judges an instruction only as it sets the breakpoint, so a rest lets that in. */
 int coz_rest_add_probe(struct coz_session *session, const struct coz_probe *request)
 {

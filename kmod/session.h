@@ -14,7 +14,7 @@
 #include "counters.h"
 #include "flight.h"
 #include "object.h"
-#include "rest.h"
+#include "rest_state.h"
 #include "ring.h"
 #include "tap.h"
 
@@ -76,13 +76,10 @@ struct coz_session {
 	struct list_head link;
 };
 
-struct coz_session *coz_session_open(void);
-void coz_session_close(struct coz_session *session);
 void coz_session_put(struct coz_session *session);
 
 bool coz_session_may_take(const struct coz_session *session, struct task_struct *task);
 
 void coz_session_tally(const struct coz_session *session, struct coz_tally *sum);
-void coz_session_status(const struct coz_session *session, struct coz_status *status);
 
 #endif

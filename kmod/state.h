@@ -30,12 +30,4 @@ static inline bool coz_state_takes_samples(const struct coz_session *session)
 	return coz_state_of(session) != COZ_STATE_DEFERRED && !READ_ONCE(session->rest.resting);
 }
 
-/* These two need the session's lock. */
-int coz_state_ready(struct coz_session *session, u32 flags);
-int coz_state_set_outcome(struct coz_session *session, const struct coz_outcome *outcome);
-
-/* And these must not, since its opener may be stopped in the middle of an ioctl. */
-void coz_state_start(struct coz_session *session);
-void coz_state_stop(struct coz_session *session);
-
 #endif

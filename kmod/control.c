@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control.h"
 #include "events.h"
 #include "sampler.h"
 #include "state.h"
@@ -20,7 +21,7 @@ static void tell(struct coz_session *session, unsigned int news)
 	coz_events_announce_state(session->id, state);
 }
 
-int coz_state_ready(struct coz_session *session, u32 flags)
+int coz_control_ready(struct coz_session *session, u32 flags)
 {
 	lockdep_assert_held(&session->lock);
 	if (flags & ~COZ_READY_DEFERRED)
@@ -30,7 +31,7 @@ int coz_state_ready(struct coz_session *session, u32 flags)
 	return 0;
 }
 
-int coz_state_set_outcome(struct coz_session *session, const struct coz_outcome *outcome)
+int coz_control_set_outcome(struct coz_session *session, const struct coz_outcome *outcome)
 {
 	lockdep_assert_held(&session->lock);
 	if (outcome->reserved || outcome->error > MAX_ERRNO ||
@@ -41,12 +42,12 @@ int coz_state_set_outcome(struct coz_session *session, const struct coz_outcome 
 	return 0;
 }
 
-void coz_state_start(struct coz_session *session)
+void coz_control_start(struct coz_session *session)
 {
 	tell(session, COZ_TOLD_START);
 }
 
-void coz_state_stop(struct coz_session *session)
+void coz_control_stop(struct coz_session *session)
 {
 	tell(session, COZ_TOLD_STOP);
 }

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <net/net_namespace.h>
+
+#include "domain.h"
+#include "member.h"
+#include "open.h"
+#include "point.h"
+#include "registry.h"
+#include "release.h"
+#include "session.h"
+#include "trace.h"
+#include "trial.h"
+
+/* Also unwinds a session that was only partly built. */
+static void dismantle(struct coz_session *session)
+{
+	coz_flights_free(&session->flights);
+	coz_counters_free(&session->counters);
+	coz_objects_destroy(&session->objects);
+	coz_rings_free(session->rings);
+	free_percpu(session->cpus);
+	if (session->listener_net)
+		put_net(session->listener_net);
+	put_pid(session->owner);
+	put_pid_ns(session->pid_ns);
+	mutex_destroy(&session->lock);
+	coz_session_put(session);
+}
+
+struct coz_session *coz_session_open(void)
+{
+	struct coz_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+	int err = -ENOMEM;
+
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&session->refs);
+	mutex_init(&session->lock);
+	init_waitqueue_head(&session->poll);
+	INIT_LIST_HEAD(&session->members);
+	INIT_LIST_HEAD(&session->probes);
+	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	session->owner = get_pid(task_tgid(current));
+
+	session->cpus = alloc_percpu(struct coz_session_cpu);
+	session->rings = coz_rings_alloc();
+	if (session->cpus && session->rings)
+		err = coz_objects_init(&session->objects, coz_release_expired);
+	if (!err)
+		err = coz_registry_enlist(session);
+	if (err) {
+		dismantle(session);
+		return ERR_PTR(err);
+	}
+	return session;
+}
+
+void coz_session_close(struct coz_session *session)
+{
+	struct coz_trace *trace;
+
+	/* First, since this lets the threads run free, and a worker may have the lock for long. */
+	coz_trial_halt(session);
+	mutex_lock(&session->lock);
+	coz_trial_discard(session);
+	trace = coz_trace_detach(session);
+	coz_points_remove(session);
+	mutex_unlock(&session->lock);
+
+	/* After this only a pause that has begun can see the session: its ->trial and ->trace. */
+	coz_members_dismiss(session);
+	coz_trace_free(trace);
+	coz_domain_remove(session);
+	coz_registry_delist(session);
+	dismantle(session);
+}
