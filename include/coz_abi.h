@@ -33,7 +33,7 @@
 #define COZ_MAX_VERSIONS	16		/* objects for one file that keeps changing */
 #define COZ_MAX_POINTS		32		/* progress points in a session */
 #define COZ_MAX_PROBES		4096		/* probed instructions in a session */
-#define COZ_MAX_TAPS		64		/* probed system calls, or counters, likewise */
+#define COZ_MAX_NUMBERED_PROBES 64		/* probed system calls, or counters, likewise */
 #define COZ_MAX_LATENCIES	8		/* points that have ever had begins or ends */
 #define COZ_MAX_SYSCALL		1023
 #define COZ_MAX_OBJECT_ROWS	(1 << 22)	/* unwind rows for one object */

@@ -102,8 +102,8 @@ void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
 	} else {
 		clock->stint_ns += passed;
 		credit(clock, epoch, coz_meter_run(&clock->meter, passed));
-		if (epoch->drag)
-			clock->paid -= div_s64(passed * epoch->drag, COZ_SPEEDUP_SCALE);
+		if (epoch->slowdown)
+			clock->paid -= div_s64(passed * epoch->slowdown, COZ_SPEEDUP_SCALE);
 	}
 }
 
@@ -124,7 +124,7 @@ void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32
 		credit(clock, epoch, coz_meter_cut(&clock->meter, site));
 }
 
-/* A clock left too high would excuse small debts, such as a drag's, again and again. */
+/* A clock left too high would excuse small debts, such as a slowdown's, again and again. */
 static bool is_outdated(s64 stored, s64 paid)
 {
 	return paid < stored || paid - stored >= TOTAL_STEP_NS;

@@ -47,7 +47,7 @@ struct coz_epoch {
 	u64 id;			/* never 0 */
 	u64 began;
 	u32 speedup;
-	u32 drag;		/* a real slowdown of all code; never with a speedup */
+	u32 slowdown;		/* a real slowdown of all code; never with a speedup */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
 	/* Guesses, so races and collisions do no harm. The first serves for unknown peers. */
 	struct coz_outside_clock outside ____cacheline_aligned;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control.h"
 #include "events.h"
+#include "experiment.h"
 #include "sampler.h"
 #include "state.h"
-#include "trial.h"
 
 static void tell(struct coz_session *session, unsigned int news)
 {
@@ -12,11 +12,11 @@ static void tell(struct coz_session *session, unsigned int news)
 
 	if (state == coz_state_after(before))
 		return;
-	/* The barrier of the exchange pairs with that in coz_trial_begin(). */
+	/* The barrier of the exchange pairs with that in coz_experiment_begin(). */
 	if (state == COZ_STATE_STOPPING)
-		coz_trial_halt(session);
+		coz_experiment_halt(session);
 	if (coz_state_after(before) == COZ_STATE_DEFERRED)
-		coz_sampler_rouse_all();
+		coz_sampler_rearm_all();
 	wake_up_interruptible_all(&session->poll);
 	coz_events_announce_state(session->id, state);
 }

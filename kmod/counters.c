@@ -45,26 +45,27 @@ int coz_counters_share(struct coz_counters *counters, u64 address)
 	return 0;
 }
 
-int coz_counters_add(struct coz_counters *counters, u64 word, struct coz_role role)
+int coz_counters_add(struct coz_counters *counters, u64 word, struct coz_probe_action action)
 {
-	const struct coz_taps *taps = rcu_dereference_protected(counters->taps, true);
+	const struct coz_numbered_probes *probes =
+		rcu_dereference_protected(counters->probes, true);
 
 	if (word >= COZ_COUNTER_WORDS)
 		return -EINVAL;
 	if (!counters->page)
 		return -ENOENT;
-	for (u32 i = 0; taps && i < taps->count; i++) {
-		if (taps->taps[i].number == word)
+	for (u32 i = 0; probes && i < probes->count; i++) {
+		if (probes->list[i].number == word)
 			return -EEXIST;
 	}
 	/* A latency's counts are taken whole, so that requests now in flight are known. */
-	counters->readings->seen[word] = role.edge ? 0 : read_word(counters, word);
-	return coz_taps_add(&counters->taps, word, role);
+	counters->readings->seen[word] = action.edge ? 0 : read_word(counters, word);
+	return coz_numbered_probes_add(&counters->probes, word, action);
 }
 
 void coz_counters_remove(struct coz_counters *counters, u32 points)
 {
-	coz_taps_remove(&counters->taps, points);
+	coz_numbered_probes_remove(&counters->probes, points);
 }
 
 void coz_counters_free(struct coz_counters *counters)
@@ -86,28 +87,28 @@ static u32 take_news(struct coz_counters *counters, u32 word)
 }
 
 bool coz_counters_read(struct coz_counters *counters, enum coz_poll why,
-		       void (*notice)(struct coz_member *member, struct coz_role role, u32 count,
-				      enum coz_poll why),
+		       void (*notice)(struct coz_member *member, struct coz_probe_action action,
+				      u32 count, enum coz_poll why),
 		       struct coz_member *member)
 {
-	const struct coz_taps *taps = coz_taps_read(&counters->taps);
+	const struct coz_numbered_probes *probes = coz_numbered_probes_read(&counters->probes);
 	u64 now = ktime_get_mono_fast_ns();
 	struct coz_tokens *tokens;
 	bool moved = false;
 
-	if (!taps)
+	if (!probes)
 		return true;
 	tokens = why == COZ_POLL_SAMPLE ? &counters->readings->for_samples :
 					  &counters->readings->for_switches;
 	if (why != COZ_POLL_EXIT && coz_tokens_are_spent(tokens, now))
 		return false;
 
-	for (u32 i = 0; i < taps->count; i++) {
-		u32 word = READ_ONCE(taps->taps[i].number);
-		u32 count = word == COZ_TAP_REMOVED ? 0 : take_news(counters, word);
+	for (u32 i = 0; i < probes->count; i++) {
+		u32 word = READ_ONCE(probes->list[i].number);
+		u32 count = word == COZ_PROBE_REMOVED ? 0 : take_news(counters, word);
 
 		if (count)
-			notice(member, taps->taps[i].role, count, why);
+			notice(member, probes->list[i].action, count, why);
 		moved |= count > 0;
 	}
 	/* A counter that stands still is in every CPU's cache, and costs nothing to read. */

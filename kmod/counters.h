@@ -3,7 +3,7 @@
 #ifndef COZ_COUNTERS_H
 #define COZ_COUNTERS_H
 
-#include "tap.h"
+#include "numbered_probe.h"
 
 struct coz_member;
 
@@ -14,14 +14,14 @@ enum coz_poll {
 };
 
 struct coz_counters {
-	struct coz_taps __rcu *taps;
-	struct page *page;		/* pinned; set once, before any tap */
+	struct coz_numbered_probes __rcu *probes;
+	struct page *page;		/* pinned; set once, before any probe */
 	struct coz_readings *readings;	/* likewise */
 };
 
 /* Under the session's lock. */
 int coz_counters_share(struct coz_counters *counters, u64 address);
-int coz_counters_add(struct coz_counters *counters, u64 word, struct coz_role role);
+int coz_counters_add(struct coz_counters *counters, u64 word, struct coz_probe_action action);
 void coz_counters_remove(struct coz_counters *counters, u32 points);
 
 void coz_counters_free(struct coz_counters *counters);
@@ -31,13 +31,13 @@ void coz_counters_free(struct coz_counters *counters);
  * moved. False if they were not read, because other CPUs have just done so.
  */
 bool coz_counters_read(struct coz_counters *counters, enum coz_poll why,
-		       void (*notice)(struct coz_member *member, struct coz_role role, u32 count,
-				      enum coz_poll why),
+		       void (*notice)(struct coz_member *member, struct coz_probe_action action,
+				      u32 count, enum coz_poll why),
 		       struct coz_member *member);
 
-static inline bool coz_counters_are_tapped(const struct coz_counters *counters)
+static inline bool coz_counters_have_probes(const struct coz_counters *counters)
 {
-	return rcu_access_pointer(counters->taps);
+	return rcu_access_pointer(counters->probes);
 }
 
 #endif

@@ -12,6 +12,7 @@
 #include "device.h"
 #include "domain.h"
 #include "events.h"
+#include "experiment.h"
 #include "kernel_stack.h"
 #include "member.h"
 #include "open.h"
@@ -25,7 +26,6 @@
 #include "status.h"
 #include "target.h"
 #include "trace.h"
-#include "trial.h"
 #include "unwind.h"
 
 union argument {
@@ -76,9 +76,9 @@ static int welcome_members(struct coz_session *session, u64 joined_before, int e
 	int probes_err = 0;
 
 	if (READ_ONCE(session->nr_joined) != joined_before) {
-		coz_sampler_rouse_all();
-		probes_err = coz_probes_spread(session);
-		coz_probes_reset_flights(session, U32_MAX);
+		coz_sampler_rearm_all();
+		probes_err = coz_probes_reapply(session);
+		coz_probes_reset_latencies(session, U32_MAX);
 	}
 	return err ?: probes_err;
 }
@@ -167,10 +167,10 @@ static int set_unwind(struct coz_session *session, union argument *arg)
 
 static int begin(struct coz_session *session, union argument *arg)
 {
-	int err = coz_trial_begin(session, &arg->experiment);
+	int err = coz_experiment_begin(session, &arg->experiment);
 
 	if (session->rest.resting)
-		coz_trial_halt(session);
+		coz_experiment_halt(session);
 	return err;
 }
 
@@ -191,12 +191,12 @@ static int name_kernel_symbol(struct coz_session *session, union argument *arg)
 
 static int extend(struct coz_session *session, union argument *arg)
 {
-	return coz_trial_extend(session, arg->deadline_ns);
+	return coz_experiment_extend(session, arg->deadline_ns);
 }
 
 static int end(struct coz_session *session, union argument *arg)
 {
-	return coz_trial_end(session, &arg->result);
+	return coz_experiment_end(session, &arg->result);
 }
 
 static const struct request {
@@ -292,8 +292,8 @@ static int get_latency(struct coz_session *session, struct coz_latency __user *u
 	else
 		err = mutex_lock_killable(&session->lock);
 	if (!err) {
-		err = coz_flights_copy(&session->flights, latency);
-		if (!err && rcu_access_pointer(session->trial))
+		err = coz_latencies_copy(&session->latencies, latency);
+		if (!err && rcu_access_pointer(session->experiment))
 			err = -EBUSY;
 		mutex_unlock(&session->lock);
 	}
@@ -335,7 +335,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 		events |= EPOLLOUT;
 	if (state == COZ_STATE_STOPPING)
 		events |= EPOLLPRI;
-	if (coz_trial_has_closed(session))
+	if (coz_experiment_has_closed(session))
 		events |= EPOLLIN;
 	if (!READ_ONCE(session->domain) && READ_ONCE(session->nr_joined) &&
 	    !atomic_read(&session->live_members))

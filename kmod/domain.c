@@ -25,7 +25,7 @@ struct coz_domain_rule {
 	struct delayed_work welcome;
 	unsigned long rested_at;	/* jiffies */
 	struct coz_filters filters;
-	struct cpumask to_rouse;	/* where newcomers were running */
+	struct cpumask to_rearm;	/* where newcomers were running */
 };
 
 static LIST_HEAD(rules);
@@ -90,9 +90,9 @@ static void welcome_newcomers(struct work_struct *work)
 	unsigned long began = jiffies;
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &rule->to_rouse) {
-		if (cpumask_test_and_clear_cpu(cpu, &rule->to_rouse))
-			coz_sampler_rouse_cpu(cpu);
+	for_each_cpu(cpu, &rule->to_rearm) {
+		if (cpumask_test_and_clear_cpu(cpu, &rule->to_rearm))
+			coz_sampler_rearm_cpu(cpu);
 	}
 	if (time_before(began, rule->rested_at)) {
 		/* In short steps, since pending work hides later newcomers, whose CPUs may doze. */
@@ -100,7 +100,7 @@ static void welcome_newcomers(struct work_struct *work)
 		return;
 	}
 	mutex_lock(&rule->session->lock);
-	coz_probes_spread(rule->session);
+	coz_probes_reapply(rule->session);
 	mutex_unlock(&rule->session->lock);
 	rule->rested_at = jiffies + min(REST_FACTOR * (jiffies - began), MAX_REST);
 }
@@ -117,11 +117,11 @@ static void offer(struct task_struct *thread, const char *new_name, const struct
 			atomic64_inc(&rule->session->missed_members);
 		if (result <= 0 || inherits)
 			continue;
-		/* A thread that is on no run queue will rouse the CPU that it comes to. */
+		/* A thread that is on no run queue will rearm the CPU that it comes to. */
 		if (thread == current)
-			coz_sampler_rouse_here();
+			coz_sampler_rearm_here();
 		else if (READ_ONCE(thread->on_rq))
-			cpumask_set_cpu(task_cpu(thread), &rule->to_rouse);
+			cpumask_set_cpu(task_cpu(thread), &rule->to_rearm);
 		/* Exec renames a process before it maps the program, so that gets its probes. */
 		if (!(new_name && thread == current && current->in_execve))
 			schedule_welcome(rule, WELCOME_DELAY);

@@ -3,26 +3,26 @@
 
 #include "domain.h"
 #include "events.h"
+#include "experiment.h"
 #include "lifecycle.h"
 #include "member.h"
 #include "site.h"
-#include "trial.h"
 
 #define MAP_PERIOD	(HZ / 10)
 #define MAPS_PER_PERIOD	16
 
 /* Brings the current thread's clock up to date at a point where another thread depends on it. */
-static struct coz_trial *synchronise(struct coz_member *member)
+static struct coz_live_experiment *synchronise(struct coz_member *member)
 {
 	u64 now;
-	struct coz_trial *trial = coz_trial_running(member->session, &now);
+	struct coz_live_experiment *experiment = coz_experiment_running(member->session, &now);
 
 	lockdep_assert_irqs_disabled();
-	if (trial) {
-		coz_clock_update(&member->clock, &trial->epoch, now);
-		coz_clock_synchronise(&member->clock, &trial->epoch, coz_current_site());
+	if (experiment) {
+		coz_clock_update(&member->clock, &experiment->epoch, now);
+		coz_clock_synchronise(&member->clock, &experiment->epoch, coz_current_site());
 	}
-	return trial;
+	return experiment;
 }
 
 /* In the parent, after the fork can no longer fail and before the child first runs. */
@@ -85,13 +85,13 @@ void coz_lifecycle_announce_code(struct coz_member *member, unsigned long pages)
 
 static void last_member_exits(struct coz_member *member)
 {
-	struct coz_trial *trial;
+	struct coz_live_experiment *experiment;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	trial = synchronise(member);
-	if (trial)
-		coz_trial_last_exit(trial, member->session, &member->clock);
+	experiment = synchronise(member);
+	if (experiment)
+		coz_experiment_last_exit(experiment, member->session, &member->clock);
 	local_irq_restore(flags);
 	wake_up_interruptible_all(&member->session->poll);
 }

@@ -8,9 +8,9 @@
 
 #include "compat.h"
 #include "events.h"
+#include "experiment.h"
 #include "member.h"
 #include "session.h"
-#include "trial.h"
 #include "unexported.h"
 
 static_assert(sizeof(struct coz_member) <= 1024);
@@ -62,13 +62,13 @@ void coz_member_put(struct coz_member *member)
 static void start_clock(struct coz_member *member, const struct coz_member *parent)
 {
 	u64 now;
-	struct coz_trial *trial = coz_trial_running(member->session, &now);
+	struct coz_live_experiment *experiment = coz_experiment_running(member->session, &now);
 
-	if (!trial)
+	if (!experiment)
 		return;
-	coz_clock_start(&member->clock, &trial->epoch, now,
-			parent && parent->clock.epoch == trial->epoch.id ?
-			READ_ONCE(parent->clock.paid) : atomic64_read(&trial->epoch.total));
+	coz_clock_start(&member->clock, &experiment->epoch, now,
+			parent && parent->clock.epoch == experiment->epoch.id ?
+			READ_ONCE(parent->clock.paid) : atomic64_read(&experiment->epoch.total));
 }
 
 static int check_newcomer(const struct coz_session *session, const struct task_struct *task)

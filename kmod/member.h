@@ -9,7 +9,7 @@
 #include <linux/sched.h>
 
 #include "clock.h"
-#include "flight.h"
+#include "latency.h"
 #include "place.h"
 
 #define COZ_MEMBER_HASH_BITS 16

@@ -4,6 +4,7 @@
 #include <net/net_namespace.h>
 
 #include "domain.h"
+#include "experiment.h"
 #include "member.h"
 #include "open.h"
 #include "point.h"
@@ -11,12 +12,11 @@
 #include "release.h"
 #include "session.h"
 #include "trace.h"
-#include "trial.h"
 
 /* Also unwinds a session that was only partly built. */
 static void dismantle(struct coz_session *session)
 {
-	coz_flights_free(&session->flights);
+	coz_latencies_free(&session->latencies);
 	coz_counters_free(&session->counters);
 	coz_objects_destroy(&session->objects);
 	coz_rings_free(session->rings);
@@ -62,14 +62,14 @@ void coz_session_close(struct coz_session *session)
 	struct coz_trace *trace;
 
 	/* First, since this lets the threads run free, and a worker may have the lock for long. */
-	coz_trial_halt(session);
+	coz_experiment_halt(session);
 	mutex_lock(&session->lock);
-	coz_trial_discard(session);
+	coz_experiment_discard(session);
 	trace = coz_trace_detach(session);
 	coz_points_remove(session);
 	mutex_unlock(&session->lock);
 
-	/* After this only a pause that has begun can see the session: its ->trial and ->trace. */
+	/* From here only a pause that has begun sees the session: its ->experiment and ->trace. */
 	coz_members_dismiss(session);
 	coz_trace_free(trace);
 	coz_domain_remove(session);

@@ -4,10 +4,10 @@
 #include <linux/sched/signal.h>
 
 #include "compat.h"
+#include "experiment.h"
 #include "pause.h"
 #include "sampler.h"
 #include "trace.h"
-#include "trial.h"
 #include "unexported.h"
 
 /* Passes over the uprobes that are under way. */
@@ -53,18 +53,18 @@ static void count_pause(struct coz_member *member, const struct coz_epoch *epoch
 static s64 review_pause(struct coz_member *member, bool in_task_work)
 {
 	struct coz_clock *clock = &member->clock;
-	struct coz_trial *trial;
+	struct coz_live_experiment *experiment;
 	s64 debt = 0;
 	u64 now;
 
 	local_irq_disable();
 	/* A session that has an experiment is still whole. */
-	trial = coz_trial_running(member->session, &now);
-	if (trial) {
-		count_pause(member, &trial->epoch, now);
-		coz_clock_update(clock, &trial->epoch, now);
+	experiment = coz_experiment_running(member->session, &now);
+	if (experiment) {
+		count_pause(member, &experiment->epoch, now);
+		coz_clock_update(clock, &experiment->epoch, now);
 		if (may_pause_now(member))
-			debt = coz_clock_debt(clock, &trial->epoch);
+			debt = coz_clock_debt(clock, &experiment->epoch);
 	}
 	if (debt <= 0) {
 		struct coz_trace *trace = coz_trace_of(member->session);
@@ -73,8 +73,8 @@ static s64 review_pause(struct coz_member *member, bool in_task_work)
 			coz_trace_pause(trace, member);
 		coz_sampler_resume();
 		/* Setting a timer is slow in a virtual machine, and is part of the pause. */
-		if (trial)
-			coz_clock_update(clock, &trial->epoch, ktime_get_mono_fast_ns());
+		if (experiment)
+			coz_clock_update(clock, &experiment->epoch, ktime_get_mono_fast_ns());
 		coz_clock_end_pause(clock);
 		if (in_task_work)
 			member->pause_queued = false;
@@ -98,7 +98,7 @@ static void spin(struct coz_member *member, s64 ns)
 	do {
 		cpu_relax();
 		rcu_read_lock();
-		owing = coz_trial_running(member->session, &now) && now < until;
+		owing = coz_experiment_running(member->session, &now) && now < until;
 		rcu_read_unlock();
 	} while (owing && !coz_cpu_is_crowded() && !coz_cpu_is_wanted() &&
 		 !signal_pending(current));

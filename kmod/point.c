@@ -10,32 +10,33 @@
 
 int coz_point_add_probe(struct coz_session *session, const struct coz_probe *request)
 {
-	struct coz_role role = { .point = request->point, .edge = request->flags & EDGES };
+	struct coz_probe_action action = { .point = request->point,
+					   .edge = request->flags & EDGES };
 	u32 kind = request->flags & KINDS;
 	int err;
 
 	if (request->point >= COZ_MAX_POINTS || (request->flags & ~(EDGES | KINDS)) ||
-	    role.edge == EDGES || kind == KINDS || (kind && request->semaphore))
+	    action.edge == EDGES || kind == KINDS || (kind && request->semaphore))
 		return -EINVAL;
-	if (role.edge) {
-		int slot = coz_flights_claim(&session->flights, role.point);
+	if (action.edge) {
+		int slot = coz_latencies_claim(&session->latencies, action.point);
 
 		if (slot < 0)
 			return slot;
-		role.slot = slot;
+		action.slot = slot;
 	}
 	if (kind == COZ_PROBE_COUNTER)
-		err = coz_counters_add(&session->counters, request->place, role);
+		err = coz_counters_add(&session->counters, request->place, action);
 	else if (kind == COZ_PROBE_SYSCALL)
-		err = coz_syscalls_add(&session->syscalls, request->place, role);
+		err = coz_syscalls_add(&session->syscalls, request->place, action);
 	else
-		err = coz_probe_add(session, request, role);
-	if (err || !role.edge)
+		err = coz_probe_add(session, request, action);
+	if (err || !action.edge)
 		return err;
-	coz_flights_confirm(&session->flights, role.slot);
+	coz_latencies_confirm(&session->latencies, action.slot);
 	/* Requests that passed here unseen would stay in flight for good. */
 	if (kind != COZ_PROBE_COUNTER)
-		coz_flights_reset(&session->flights, role.point);
+		coz_latencies_reset(&session->latencies, action.point);
 	return 0;
 }
 
@@ -50,10 +51,10 @@ int coz_point_clear(struct coz_session *session, u32 point)
 {
 	if (point >= COZ_MAX_POINTS)
 		return -EINVAL;
-	if (rcu_access_pointer(session->trial))
+	if (rcu_access_pointer(session->experiment))
 		return -EBUSY;
 	remove_probes(session, BIT(point));
-	coz_flights_reset(&session->flights, point);
+	coz_latencies_reset(&session->latencies, point);
 	return 0;
 }
 

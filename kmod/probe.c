@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The kernel gives up on patching code if the caller is being killed, and then leaves breakpoints
- * behind for good. So every change to a uprobe is made as an errand.
+ * behind for good. So every change to a uprobe is made by a worker.
  */
 #include <linux/file.h>
 #include <linux/mm.h>
@@ -10,21 +10,21 @@
 
 #include "arch.h"
 #include "compat.h"
-#include "errand.h"
 #include "member.h"
 #include "pause.h"
 #include "probe.h"
+#include "run_on_worker.h"
 #include "session.h"
 #include "visit.h"
 
 struct probe {
 	struct coz_uprobe uprobe;
-	struct coz_uprobe spreader;
+	struct coz_uprobe reapplier;
 	struct coz_session *session;
 	const struct coz_file *object;
 	struct list_head link;
 	struct list_head machine_link;
-	struct coz_role role;
+	struct coz_probe_action action;
 };
 
 /* Every session's, since they all share one uprobe for each inode and offset. */
@@ -33,12 +33,12 @@ static DEFINE_MUTEX(registered_lock);
 
 static bool is_barred(const struct probe *probe)
 {
-	return coz_rest_bars(&probe->session->rest, probe->role.point);
+	return coz_rest_bars(&probe->session->rest, probe->action.point);
 }
 
 /*
  * A fork, another session or a tracer may have put the breakpoint into a process that isn't ours.
- * To ask for its removal here would take it from members that share the memory. The next spread
+ * To ask for its removal here would take it from members that share the memory. The next pass
  * removes it.
  */
 static int on_hit(COZ_UPROBE_HANDLER_ARGS)
@@ -53,7 +53,7 @@ static int on_hit(COZ_UPROBE_HANDLER_ARGS)
 		member->probed_at = instruction_pointer(regs);
 		this_cpu_ptr(probe->session->cpus)->cost.hits++;
 		if (!is_barred(probe))
-			coz_point_visit(member, probe->role);
+			coz_point_visit(member, probe->action);
 	}
 	local_irq_restore(flags);
 	coz_pause_at_probe();
@@ -135,9 +135,9 @@ static int ignore_hit(COZ_UPROBE_HANDLER_ARGS)
 	return 0;
 }
 
-static bool spreader_wants_breakpoint(COZ_UPROBE_FILTER_ARGS)
+static bool reapplier_wants_breakpoint(COZ_UPROBE_FILTER_ARGS)
 {
-	struct probe *probe = container_of(consumer, struct probe, spreader.consumer);
+	struct probe *probe = container_of(consumer, struct probe, reapplier.consumer);
 
 	/* A process that asks for itself has its answer from the first consumer. */
 	return mm != current->mm && !is_barred(probe) && may_belong_in(probe, mm) &&
@@ -149,21 +149,21 @@ static bool spreader_wants_breakpoint(COZ_UPROBE_FILTER_ARGS)
  * and the first one keeps it there when the second goes, so no hit is lost meanwhile. As it goes,
  * the breakpoint is also taken out of processes that have left.
  */
-static int spread(struct probe *probe)
+static int reapply(struct probe *probe)
 {
 	int err;
 
 	if (!coz_file_is_current(probe->object))
 		return 0;
-	probe->spreader = (struct coz_uprobe){
-		.consumer = { .handler = ignore_hit, .filter = spreader_wants_breakpoint },
+	probe->reapplier = (struct coz_uprobe){
+		.consumer = { .handler = ignore_hit, .filter = reapplier_wants_breakpoint },
 		.inode = probe->uprobe.inode,
 		.offset = probe->uprobe.offset,
 		.semaphore = probe->uprobe.semaphore,
 	};
-	err = register_uprobe(&probe->spreader);
+	err = register_uprobe(&probe->reapplier);
 	if (!err)
-		coz_uprobe_unregister(&probe->spreader);
+		coz_uprobe_unregister(&probe->reapplier);
 	return err;
 }
 
@@ -197,7 +197,7 @@ static int register_probe(void *argument)
 	mutex_unlock(&registered_lock);
 	/* A stranger that was just being born has had the benefit of the doubt: take it back. */
 	if (!err && xchg(&probe->session->met_newborn, false)) {
-		spread(probe);
+		reapply(probe);
 		uprobe_unregister_sync();
 	}
 	return err;
@@ -224,7 +224,7 @@ static void free_probes(struct coz_session *session, struct list_head *probes)
 
 	lockdep_assert_held(&session->lock);
 	if (!list_empty(probes))
-		coz_errand_run(unregister_list, probes);
+		coz_run_on_worker(unregister_list, probes);
 	list_for_each_entry_safe(probe, next, probes, link) {
 		kfree(probe);
 		session->nr_probes--;
@@ -244,13 +244,13 @@ static void remove_from_older(struct coz_session *session, const struct coz_file
 }
 
 static bool has_probe(struct coz_session *session, const struct coz_file *object, loff_t offset,
-		      struct coz_role role)
+		      struct coz_probe_action action)
 {
 	struct probe *probe;
 
 	list_for_each_entry(probe, &session->probes, link) {
 		if (probe->object == object && probe->uprobe.offset == offset &&
-		    coz_same_role(probe->role, role))
+		    coz_same_action(probe->action, action))
 			return true;
 	}
 	return false;
@@ -286,7 +286,7 @@ static int check_instruction(struct coz_objects *objects, u32 id, loff_t offset)
 }
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
-		  struct coz_role role)
+		  struct coz_probe_action action)
 {
 	loff_t offset = COZ_PLACE_OFFSET(request->place);
 	const struct coz_file *object;
@@ -300,7 +300,7 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 	    request->semaphore % sizeof(u16))
 		return -EINVAL;
 	remove_from_older(session, object);
-	if (has_probe(session, object, offset, role))
+	if (has_probe(session, object, offset, action))
 		return -EEXIST;
 	if (session->nr_probes == COZ_MAX_PROBES)
 		return -ENOSPC;
@@ -316,8 +316,8 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 	probe->uprobe.semaphore = request->semaphore;
 	probe->session = session;
 	probe->object = object;
-	probe->role = role;
-	err = coz_errand_run(register_probe, probe);
+	probe->action = action;
+	err = coz_run_on_worker(register_probe, probe);
 	if (err) {
 		kfree(probe);
 		return err;
@@ -327,47 +327,47 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 	return 0;
 }
 
-static int spread_list(struct list_head *probes, bool begins)
+static int reapply_list(struct list_head *probes, bool begins)
 {
 	struct probe *probe;
 	int first_err = 0;
 
 	list_for_each_entry(probe, probes, link) {
-		int err = (probe->role.edge == COZ_PROBE_BEGIN) == begins ? spread(probe) : 0;
+		int err = (probe->action.edge == COZ_PROBE_BEGIN) == begins ? reapply(probe) : 0;
 
 		first_err = first_err ?: err;
 	}
 	return first_err;
 }
 
-static int spread_all(void *probes)
+static int reapply_all(void *probes)
 {
 	int ends_err, begins_err;
 
 	coz_pause_leave_probes();
 	/* Begins go last, so that no request is seen to begin and then ends unseen. */
-	ends_err = spread_list(probes, false);
-	begins_err = spread_list(probes, true);
+	ends_err = reapply_list(probes, false);
+	begins_err = reapply_list(probes, true);
 	coz_pause_return_to_probes();
 	uprobe_unregister_sync();
 	return ends_err ?: begins_err;
 }
 
-int coz_probes_spread(struct coz_session *session)
+int coz_probes_reapply(struct coz_session *session)
 {
 	lockdep_assert_held(&session->lock);
-	return list_empty(&session->probes) ? 0 : coz_errand_run(spread_all, &session->probes);
+	return list_empty(&session->probes) ? 0 : coz_run_on_worker(reapply_all, &session->probes);
 }
 
-void coz_probes_reset_flights(struct coz_session *session, u32 points)
+void coz_probes_reset_latencies(struct coz_session *session, u32 points)
 {
 	struct probe *probe;
 
 	list_for_each_entry(probe, &session->probes, link) {
-		if (!probe->role.edge || !(points & BIT(probe->role.point)))
+		if (!probe->action.edge || !(points & BIT(probe->action.point)))
 			continue;
-		coz_flights_reset(&session->flights, probe->role.point);
-		points &= ~BIT(probe->role.point);
+		coz_latencies_reset(&session->latencies, probe->action.point);
+		points &= ~BIT(probe->action.point);
 	}
 }
 
@@ -388,7 +388,7 @@ static void remove_probes(struct coz_session *session, u32 points, const struct 
 	LIST_HEAD(removed);
 
 	list_for_each_entry_safe(probe, next, &session->probes, link) {
-		if ((points & BIT(probe->role.point)) || probe->object == object)
+		if ((points & BIT(probe->action.point)) || probe->object == object)
 			list_move_tail(&probe->link, &removed);
 	}
 	free_probes(session, &removed);

@@ -4,18 +4,18 @@
 #define COZ_PROBE_H
 
 #include "object.h"
-#include "role.h"
+#include "probe_action.h"
 
 struct coz_session;
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
-		  struct coz_role role);
+		  struct coz_probe_action action);
 
 /* Puts the breakpoints into processes that have joined in mid-life. */
-int coz_probes_spread(struct coz_session *session);
+int coz_probes_reapply(struct coz_session *session);
 
 /* Starts afresh the figures of each latency that has such probes. */
-void coz_probes_reset_flights(struct coz_session *session, u32 points);
+void coz_probes_reset_latencies(struct coz_session *session, u32 points);
 
 bool coz_probes_use(struct coz_session *session, const struct coz_file *object);
 void coz_probes_remove_from(struct coz_session *session, const struct coz_file *object);

@@ -67,7 +67,7 @@ static void summarise(const struct coz_session *session, struct coz_summary *sum
 {
 	summary->id = session->id;
 	summary->opener = pid_nr(session->owner);
-	summary->experiments = READ_ONCE(session->nr_trials);
+	summary->experiments = READ_ONCE(session->nr_experiments);
 	summary->has_outcome = false;
 	coz_session_status(session, &summary->status);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat.h"
 #include "cost.h"
+#include "experiment.h"
 #include "hooks.h"
 #include "point.h"
 #include "probe.h"
 #include "rest.h"
 #include "sampler.h"
 #include "syscalls.h"
-#include "trial.h"
 
 /* Long enough for a burst of new probes to share one pass. */
 #define SWEEP_DELAY	msecs_to_jiffies(10)
@@ -23,14 +23,14 @@ static int begin_rest(struct coz_session *session)
 	struct coz_rest_state *rest = &session->rest;
 
 	if (!rest->resting) {
-		coz_trial_halt(session);
+		coz_experiment_halt(session);
 		rest->began = ktime_get_mono_fast_ns();
 		WRITE_ONCE(rest->resting, true);
 		WRITE_ONCE(rest->barred_points, ~rest->kept_points);
 		coz_hooks_put(COZ_HOOKS_SCHEDULER);
 		coz_syscalls_suspend(&session->syscalls, rest->barred_points);
 	}
-	return coz_probes_spread(session);
+	return coz_probes_reapply(session);
 }
 
 static int end_rest(struct coz_session *session)
@@ -41,7 +41,7 @@ static int end_rest(struct coz_session *session)
 
 	if (err)
 		return err;
-	err = coz_syscalls_resume(&session->syscalls, &session->flights);
+	err = coz_syscalls_resume(&session->syscalls, &session->latencies);
 	if (err) {
 		coz_hooks_put(COZ_HOOKS_SCHEDULER);
 		return err;
@@ -49,10 +49,10 @@ static int end_rest(struct coz_session *session)
 	rest->total_ns = coz_rest_total_ns(rest);
 	WRITE_ONCE(rest->resting, false);
 	WRITE_ONCE(rest->barred_points, 0);
-	coz_sampler_rouse_all();
-	err = coz_probes_spread(session);
+	coz_sampler_rearm_all();
+	err = coz_probes_reapply(session);
 	/* Requests that ended unseen would stay in flight for good. */
-	coz_probes_reset_flights(session, barred);
+	coz_probes_reset_latencies(session, barred);
 	return err;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture.h"
 #include "cost.h"
+#include "experiment.h"
 #include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
@@ -8,7 +9,6 @@
 #include "sampler.h"
 #include "stack.h"
 #include "state.h"
-#include "trial.h"
 #include "visit.h"
 
 /* Too large for an interrupt's stack, and for a module's static per-CPU data. */
@@ -25,27 +25,27 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	struct coz_clock *clock = &member->clock;
 	bool selected;
 	u64 now;
-	struct coz_trial *trial = coz_trial_running(member->session, &now);
+	struct coz_live_experiment *experiment = coz_experiment_running(member->session, &now);
 
-	if (!trial)
+	if (!experiment)
 		return;
-	selected = coz_selects(&trial->selection, sample);
+	selected = coz_selects(&experiment->selection, sample);
 	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
 	tally->selected_samples += selected;
 
-	coz_clock_update(clock, &trial->epoch, now);
+	coz_clock_update(clock, &experiment->epoch, now);
 	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
-	if ((sample->flags & COZ_SAMPLE_CUT) && trial->selection.needs_user_frames) {
+	if ((sample->flags & COZ_SAMPLE_CUT) && experiment->selection.needs_user_frames) {
 		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
-		coz_clock_skip_sample(clock, &trial->epoch, sample->weight_ns);
+		coz_clock_skip_sample(clock, &experiment->epoch, sample->weight_ns);
 		/* The warm-up's time must not be credited later, inside the window. */
-		if (READ_ONCE(trial->result.window) == COZ_WINDOW_UNOPENED)
+		if (READ_ONCE(experiment->result.window) == COZ_WINDOW_UNOPENED)
 			coz_meter_drop_unguessed(&clock->meter);
 	} else {
 		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
-		coz_clock_sample(clock, &trial->epoch, sample->weight_ns, selected);
+		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
 	}
-	coz_pause_if_owing(member, &trial->epoch);
+	coz_pause_if_owing(member, &experiment->epoch);
 }
 
 static void record_sample(struct coz_member *member, struct coz_sample *sample)

@@ -139,7 +139,7 @@ void coz_sampler_resume(void)
 	sampler->held_period_ns = 0;
 }
 
-void coz_sampler_rouse(void)
+void coz_sampler_rearm(void)
 {
 	struct sampler_cpu *sampler = this_cpu_ptr(&samplers);
 
@@ -148,28 +148,28 @@ void coz_sampler_rouse(void)
 	sampler->vacant_samples = 0;
 }
 
-void coz_sampler_rouse_here(void)
+void coz_sampler_rearm_here(void)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	coz_sampler_rouse();
+	coz_sampler_rearm();
 	local_irq_restore(flags);
 }
 
-static void rouse_this_cpu(void *unused)
+static void rearm_this_cpu(void *unused)
 {
-	coz_sampler_rouse();
+	coz_sampler_rearm();
 }
 
-void coz_sampler_rouse_cpu(unsigned int cpu)
+void coz_sampler_rearm_cpu(unsigned int cpu)
 {
-	smp_call_function_single(cpu, rouse_this_cpu, NULL, true);
+	smp_call_function_single(cpu, rearm_this_cpu, NULL, true);
 }
 
-void coz_sampler_rouse_all(void)
+void coz_sampler_rearm_all(void)
 {
-	on_each_cpu(rouse_this_cpu, NULL, true);
+	on_each_cpu(rearm_this_cpu, NULL, true);
 }
 
 /* Both of these run on @cpu itself, so nothing there is in the middle of using the event. */

@@ -35,11 +35,11 @@ void coz_sampler_hold(u64 now);
 void coz_sampler_resume(void);
 
 /* A CPU that members have left alone is not interrupted. Call this, too, when one comes to it. */
-void coz_sampler_rouse(void);
+void coz_sampler_rearm(void);
 
 /* For threads that became members while they were running: here, on @cpu, or anywhere. */
-void coz_sampler_rouse_here(void);
-void coz_sampler_rouse_cpu(unsigned int cpu);
-void coz_sampler_rouse_all(void);
+void coz_sampler_rearm_here(void);
+void coz_sampler_rearm_cpu(unsigned int cpu);
+void coz_sampler_rearm_all(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <linux/netdevice.h>
 
 #include "crowd.h"
+#include "experiment.h"
 #include "lifecycle.h"
 #include "member.h"
 #include "pause.h"
@@ -10,7 +11,6 @@
 #include "schedule.h"
 #include "site.h"
 #include "trace.h"
-#include "trial.h"
 #include "visit.h"
 
 /* In a softirq current is a bystander, unless the softirq delivers what it has just sent. */
@@ -50,7 +50,7 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 {
 	struct coz_member *leaver = coz_member_find(prev);
 	struct coz_member *taker = coz_member_find(next);
-	struct coz_trial *trial = NULL;
+	struct coz_live_experiment *experiment = NULL;
 	bool blocks = !preempted && prev_state;
 	bool crowded = coz_crowd_switch(prev, next, blocks);
 	u64 now;
@@ -59,18 +59,18 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 		__this_cpu_write(softirq_causes.socket, NULL);
 	if (leaver) {
 		coz_lifecycle_watch_code(leaver);
-		if (coz_counters_are_tapped(&leaver->session->counters))
+		if (coz_counters_have_probes(&leaver->session->counters))
 			coz_points_poll_at_switch(leaver);
-		trial = coz_trial_running(leaver->session, &now);
-		if (trial)
-			leave_cpu(leaver, &trial->epoch, now, blocks);
+		experiment = coz_experiment_running(leaver->session, &now);
+		if (experiment)
+			leave_cpu(leaver, &experiment->epoch, now, blocks);
 	}
 	if (taker) {
-		coz_sampler_rouse();
+		coz_sampler_rearm();
 		if (!leaver || leaver->session != taker->session)
-			trial = coz_trial_running(taker->session, &now);
-		if (trial)
-			take_cpu(taker, &trial->epoch, now, crowded);
+			experiment = coz_experiment_running(taker->session, &now);
+		if (experiment)
+			take_cpu(taker, &experiment->epoch, now, crowded);
 	}
 }
 
@@ -98,18 +98,19 @@ static __always_inline enum coz_waker cause_of_this_context(void)
 static void send(struct coz_member *sender, struct coz_member *wakee, const void *peer)
 {
 	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER };
-	struct coz_trial *trial = coz_trial_running(sender->session, &wake.time);
+	struct coz_live_experiment *experiment =
+		coz_experiment_running(sender->session, &wake.time);
 
-	if (!trial)
+	if (!experiment)
 		return;
-	coz_clock_update(&sender->clock, &trial->epoch, wake.time);
-	coz_clock_synchronise(&sender->clock, &trial->epoch, coz_current_site());
-	coz_pause_if_owing(sender, &trial->epoch);
+	coz_clock_update(&sender->clock, &experiment->epoch, wake.time);
+	coz_clock_synchronise(&sender->clock, &experiment->epoch, coz_current_site());
+	coz_pause_if_owing(sender, &experiment->epoch);
 	if (!wakee) {
-		coz_clock_send_outside(&sender->clock, &trial->epoch, (uintptr_t)peer);
+		coz_clock_send_outside(&sender->clock, &experiment->epoch, (uintptr_t)peer);
 		return;
 	}
-	wake.epoch = trial->epoch.id;
+	wake.epoch = experiment->epoch.id;
 	wake.paid = sender->clock.paid;
 	if (coz_trace_of(sender->session))
 		wake.ids = coz_trace_name_waker(sender);
@@ -119,11 +120,11 @@ static void send(struct coz_member *sender, struct coz_member *wakee, const void
 static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
 {
 	struct coz_wake wake = { .waker = waker };
-	struct coz_trial *trial = coz_trial_running(wakee->session, &wake.time);
+	struct coz_live_experiment *experiment = coz_experiment_running(wakee->session, &wake.time);
 
-	if (!trial)
+	if (!experiment)
 		return;
-	wake.epoch = trial->epoch.id;
+	wake.epoch = experiment->epoch.id;
 	wake.peer = in_task() && !in_napi_thread() ?
 		    (uintptr_t)current : (uintptr_t)this_cpu_ptr(&softirq_causes)->socket;
 	coz_clock_post_wake(&wakee->clock, &wake);

@@ -12,11 +12,11 @@
 
 #include "clock.h"
 #include "counters.h"
-#include "flight.h"
+#include "latency.h"
+#include "numbered_probe.h"
 #include "object.h"
 #include "rest_state.h"
 #include "ring.h"
-#include "tap.h"
 
 /* Written only by its own CPU, with interrupts off, so that hooks share no cache line. */
 struct coz_session_cpu {
@@ -29,14 +29,14 @@ struct coz_session_cpu {
 
 /* The system calls that have probes. */
 struct coz_syscalls {
-	struct coz_taps __rcu *taps;
+	struct coz_numbered_probes __rcu *probes;
 	bool hooked;
 	u32 suspended;	/* a mask of points */
 };
 
 struct coz_session {
 	/* Read by the hooks, and seldom written. */
-	struct coz_trial __rcu *trial;
+	struct coz_live_experiment __rcu *experiment;
 	struct coz_trace __rcu *trace;
 	struct coz_session_cpu __percpu *cpus;
 	struct pid_namespace *pid_ns;
@@ -49,7 +49,7 @@ struct coz_session {
 	struct coz_domain_rule *domain;	/* set once; hooks only ask if there is one */
 	struct coz_syscalls syscalls;
 	struct coz_counters counters;
-	struct coz_flights flights;
+	struct coz_latencies latencies;
 	struct coz_rest_state rest;
 
 	struct coz_objects objects ____cacheline_aligned;
@@ -66,10 +66,10 @@ struct coz_session {
 	atomic64_t lost_events;
 	wait_queue_head_t poll;
 
-	struct mutex lock;		/* for ioctls: covers trial's writers and these five */
+	struct mutex lock;		/* for ioctls: covers experiment's writers and these five */
 	struct list_head probes;
 	u32 nr_probes;
-	u64 nr_trials;
+	u64 nr_experiments;
 	bool has_outcome;
 	struct coz_outcome outcome;
 

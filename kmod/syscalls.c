@@ -13,11 +13,12 @@ static int hook(struct coz_syscalls *syscalls)
 
 static bool needs_hook(const struct coz_syscalls *syscalls)
 {
-	const struct coz_taps *taps = rcu_dereference_protected(syscalls->taps, true);
+	const struct coz_numbered_probes *probes =
+		rcu_dereference_protected(syscalls->probes, true);
 
-	for (u32 i = 0; taps && i < taps->count; i++) {
-		if (taps->taps[i].number != COZ_TAP_REMOVED &&
-		    !(syscalls->suspended & BIT(taps->taps[i].role.point)))
+	for (u32 i = 0; probes && i < probes->count; i++) {
+		if (probes->list[i].number != COZ_PROBE_REMOVED &&
+		    !(syscalls->suspended & BIT(probes->list[i].action.point)))
 			return true;
 	}
 	return false;
@@ -31,7 +32,7 @@ static void unhook_if_unused(struct coz_syscalls *syscalls)
 	}
 }
 
-int coz_syscalls_add(struct coz_syscalls *syscalls, u64 number, struct coz_role role)
+int coz_syscalls_add(struct coz_syscalls *syscalls, u64 number, struct coz_probe_action action)
 {
 	int err;
 
@@ -40,14 +41,14 @@ int coz_syscalls_add(struct coz_syscalls *syscalls, u64 number, struct coz_role 
 	err = hook(syscalls);
 	if (err)
 		return err;
-	err = coz_taps_add(&syscalls->taps, number, role);
+	err = coz_numbered_probes_add(&syscalls->probes, number, action);
 	unhook_if_unused(syscalls);
 	return err;
 }
 
 void coz_syscalls_remove(struct coz_syscalls *syscalls, u32 points)
 {
-	coz_taps_remove(&syscalls->taps, points);
+	coz_numbered_probes_remove(&syscalls->probes, points);
 	unhook_if_unused(syscalls);
 }
 
@@ -57,18 +58,20 @@ void coz_syscalls_suspend(struct coz_syscalls *syscalls, u32 points)
 	unhook_if_unused(syscalls);
 }
 
-int coz_syscalls_resume(struct coz_syscalls *syscalls, struct coz_flights *flights)
+int coz_syscalls_resume(struct coz_syscalls *syscalls, struct coz_latencies *latencies)
 {
-	const struct coz_taps *taps = rcu_dereference_protected(syscalls->taps, true);
-	int err = taps ? hook(syscalls) : 0;
+	const struct coz_numbered_probes *probes =
+		rcu_dereference_protected(syscalls->probes, true);
+	int err = probes ? hook(syscalls) : 0;
 
 	if (err)
 		return err;
-	for (u32 i = 0; taps && i < taps->count; i++) {
-		const struct coz_tap *tap = &taps->taps[i];
+	for (u32 i = 0; probes && i < probes->count; i++) {
+		const struct coz_numbered_probe *probe = &probes->list[i];
 
-		if (tap->number != COZ_TAP_REMOVED && (syscalls->suspended & BIT(tap->role.point)))
-			coz_flights_reset(flights, tap->role.point);
+		if (probe->number != COZ_PROBE_REMOVED &&
+		    (syscalls->suspended & BIT(probe->action.point)))
+			coz_latencies_reset(latencies, probe->action.point);
 	}
 	syscalls->suspended = 0;
 	return 0;

@@ -3,13 +3,13 @@
 #ifndef COZ_VISIT_H
 #define COZ_VISIT_H
 
-#include "role.h"
+#include "probe_action.h"
 
 struct coz_member;
 struct pt_regs;
 
 /* The current thread, @member, is at a probe. Needs interrupts off and no scheduler lock. */
-void coz_point_visit(struct coz_member *member, struct coz_role role);
+void coz_point_visit(struct coz_member *member, struct coz_probe_action action);
 
 void coz_on_syscall(void *unused, struct pt_regs *regs, long number);
 

@@ -37,7 +37,7 @@ $(SIMULATION) $(call objects,selftests/unit/simulation_test.c): TEST_CFLAGS := -
 $(BUILD)/unit/simulation_test: $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
-WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock counters flight meter tap)
+WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock counters latency meter numbered_probe)
 SHARING := $(call objects,selftests/simulation/cache.c selftests/unit/sharing_test.c)
 $(WATCHED) $(SHARING): TEST_CFLAGS := -Iselftests -Iselftests/simulation
 $(WATCHED): $(BUILD)/obj/watched/%.o: kmod/%.c Makefile

@@ -148,7 +148,7 @@ TEST_F(shared, limits_and_repeats_are_refused)
 	EXPECT_EQ(EINVAL, try_add_counter(self->session, 0, 0, COZ_PROBE_BEGIN | COZ_PROBE_END));
 	ASSERT_EQ(0, try_add_counter(self->session, 0, 0, 0));
 	EXPECT_EQ(EEXIST, try_add_counter(self->session, 0, 1, 0));
-	for (int word = 1; word < COZ_MAX_TAPS; word++)
+	for (int word = 1; word < COZ_MAX_NUMBERED_PROBES; word++)
 		ASSERT_EQ(0, try_add_counter(self->session, word, 0, 0));
 	EXPECT_EQ(ENOSPC, try_add_counter(self->session, LAST_WORD, 0, 0));
 }

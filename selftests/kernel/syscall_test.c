@@ -134,11 +134,11 @@ TEST(probed_calls_are_limited)
 {
 	int session = session_open();
 
-	for (int i = 0; i < COZ_MAX_TAPS; i++)
+	for (int i = 0; i < COZ_MAX_NUMBERED_PROBES; i++)
 		ASSERT_EQ(0, try_syscall(session, i, i % 2, 0));
-	EXPECT_EQ(ENOSPC, try_syscall(session, COZ_MAX_TAPS, 0, 0));
+	EXPECT_EQ(ENOSPC, try_syscall(session, COZ_MAX_NUMBERED_PROBES, 0, 0));
 	ASSERT_EQ(0, try_clear_point(session, 1));
-	EXPECT_EQ(0, try_syscall(session, COZ_MAX_TAPS, 0, 0));
+	EXPECT_EQ(0, try_syscall(session, COZ_MAX_NUMBERED_PROBES, 0, 0));
 }
 
 TEST_HARNESS_MAIN

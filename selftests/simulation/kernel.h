@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module's flights and counters use of the kernel, for CPUs that take turns. */
+/* What the module's latencies and counters use of the kernel, for CPUs that take turns. */
 #ifndef SIMULATION_KERNEL_H
 #define SIMULATION_KERNEL_H
 

@@ -7,7 +7,7 @@
 
 #include "../../kmod/clock.h"
 #include "../../kmod/counters.h"
-#include "../../kmod/flight.h"
+#include "../../kmod/latency.h"
 #include "../../kmod/sampler.h"
 
 #define REQUEST_NS	100000
@@ -27,7 +27,7 @@ struct cpu {
 
 struct server {
 	struct coz_epoch epoch;
-	struct coz_flights flights;
+	struct coz_latencies latencies;
 	struct coz_counters counters;
 	u64 *page;
 	struct cpu cpus[];
@@ -38,21 +38,22 @@ struct load {
 	void (*serve)(struct server *server, struct cpu *cpu, bool sampled);
 };
 
-static void notice(G_GNUC_UNUSED struct coz_member *member, G_GNUC_UNUSED struct coz_role role,
-		   G_GNUC_UNUSED u32 count, G_GNUC_UNUSED enum coz_poll why)
+static void notice(G_GNUC_UNUSED struct coz_member *member,
+		   G_GNUC_UNUSED struct coz_probe_action action, G_GNUC_UNUSED u32 count,
+		   G_GNUC_UNUSED enum coz_poll why)
 {
 }
 
 static void begin(struct server *server, struct cpu *cpu)
 {
 	cpu->clock.updated = cache.now - REQUEST_NS;
-	coz_flight_begin(&server->flights, 0, 1, &cpu->clock, &cpu->requests);
+	coz_latency_begin(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
 }
 
 static void end(struct server *server, struct cpu *cpu)
 {
 	cpu->clock.updated = cache.now;
-	coz_flight_end(&server->flights, 0, 1, &cpu->clock, &cpu->requests);
+	coz_latency_end(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
 }
 
 static void serve_timed(struct server *server, struct cpu *cpu, bool sampled G_GNUC_UNUSED)
@@ -115,15 +116,16 @@ static struct server *server_new(int nr_cpus)
 	server->epoch.speedup = COZ_SPEEDUP_SCALE / 2;
 	server->page = cache_alloc(PAGE_SIZE);
 	g_assert_cmpint(coz_counters_share(&server->counters, (uintptr_t)server->page), ==, 0);
-	g_assert_cmpint(coz_counters_add(&server->counters, 0, (struct coz_role){ 0 }), ==, 0);
-	coz_flights_confirm(&server->flights, coz_flights_claim(&server->flights, 0));
-	coz_flights_open_window(&server->flights, BOOTED_NS);
+	g_assert_cmpint(coz_counters_add(&server->counters, 0, (struct coz_probe_action){ 0 }), ==,
+			0);
+	coz_latencies_confirm(&server->latencies, coz_latencies_claim(&server->latencies, 0));
+	coz_latencies_open_window(&server->latencies, BOOTED_NS);
 	return server;
 }
 
 static void server_free(struct server *server)
 {
-	coz_flights_free(&server->flights);
+	coz_latencies_free(&server->latencies);
 	coz_counters_remove(&server->counters, U32_MAX);
 	coz_counters_free(&server->counters);
 	free(server->page);
@@ -173,8 +175,8 @@ static struct coz_latency close_and_copy(struct server *server)
 {
 	struct coz_latency figures = { 0 };
 
-	coz_flights_close_window(&server->flights, cache.now);
-	g_assert_cmpint(coz_flights_copy(&server->flights, &figures), ==, 0);
+	coz_latencies_close_window(&server->latencies, cache.now);
+	g_assert_cmpint(coz_latencies_copy(&server->latencies, &figures), ==, 0);
 	server_free(server);
 	return figures;
 }
@@ -199,7 +201,7 @@ static void test_parts_add_up(const void *data)
 		cpu->clock.updated = cache.now;
 		unseen += g_rand_int_range(random, 0, 200) < GPOINTER_TO_INT(data);
 		if (!(in_flight + unseen) || g_rand_int_range(random, 0, 5) < 2) {
-			coz_flight_begin(&server->flights, 0, 1, &cpu->clock, &cpu->requests);
+			coz_latency_begin(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
 			in_flight++;
 			continue;
 		}

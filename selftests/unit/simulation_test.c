@@ -126,7 +126,7 @@ static void test_group(const void *data)
 static void check_drag_adds_up(uint64_t peer, uint64_t request_ns)
 {
 	struct coz_wake request = { .epoch = 1, .peer = peer, .waker = COZ_WAKER_OUTSIDE };
-	struct coz_epoch epoch = { .id = 1, .drag = COZ_SPEEDUP_SCALE / 4 };
+	struct coz_epoch epoch = { .id = 1, .slowdown = COZ_SPEEDUP_SCALE / 4 };
 	struct coz_cpu_clock cpu = { 0 };
 	struct coz_clock server = { 0 };
 
@@ -141,7 +141,7 @@ static void check_drag_adds_up(uint64_t peer, uint64_t request_ns)
 	g_assert_cmpint(coz_clock_debt(&server, &epoch), ==, 100 * request_ns / 4);
 }
 
-static void test_drag_adds_up_over_short_requests(void)
+static void test_slowdown_adds_up_over_short_requests(void)
 {
 	check_drag_adds_up(1, 20 * US);
 	/* From an unknown client, and more often than the outside's clock is written. */
@@ -211,7 +211,7 @@ int main(int argc, char **argv)
 		add_group(&families[i], "coarse", COARSE_NS);
 		add_group(&families[i], "fine", FINE_NS);
 	}
-	g_test_add_func("/simulation/drag", test_drag_adds_up_over_short_requests);
+	g_test_add_func("/simulation/slowdown", test_slowdown_adds_up_over_short_requests);
 	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
 	g_test_add_func("/simulation/skipped-early", test_early_skipped_samples_are_like_the_first);
 	return g_test_run();

@@ -262,7 +262,7 @@ bool device_add_probe(struct device *device, const struct coz_probe *probe, GErr
 		return error_set(err, ERROR_FAILED,
 				 "the points need more than %d probes\n"
 				 "Name fewer, or code that is inlined less often",
-				 on_code ? COZ_MAX_PROBES : COZ_MAX_TAPS);
+				 on_code ? COZ_MAX_PROBES : COZ_MAX_NUMBERED_PROBES);
 	return cause == EEXIST || check(cause, "set a probe", err);
 }
 

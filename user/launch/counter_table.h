@@ -11,7 +11,7 @@
 #include "launch/loadable.h"
 
 #define COUNTER_TABLE_VARIABLE	"COZ_COUNTERS"	/* in the environment: the table's path */
-#define COUNTER_SLOTS		COZ_MAX_TAPS
+#define COUNTER_SLOTS		COZ_MAX_NUMBERED_PROBES
 #define COUNTER_SLOT_WORDS	(COZ_COUNTER_WORDS / COUNTER_SLOTS)	/* a cache line */
 #define COUNTER_LABELS		1024	/* more than slots, since a lost race wastes one */
 #define COUNTER_NAME_SIZE	1020

@@ -6,7 +6,7 @@
 #include <linux/timekeeping.h>
 
 #include "clock.h"
-#include "flight.h"
+#include "latency.h"
 #include "tokens.h"
 
 /* A search for orphans reads every CPU's part. */
@@ -15,8 +15,8 @@
 #define EAGER_SEARCHES		1024
 
 /* Other CPUs take the lock only at the edges of a window, and to read or reset the figures. */
-struct flight_part {
-	raw_spinlock_t lock;		/* taken inside a trial's, or the flight's */
+struct latency_part {
+	raw_spinlock_t lock;		/* taken inside an experiment's, or the point's */
 	bool measuring;
 	s64 opened;			/* virtual time */
 	u64 arrivals;			/* these three: in the whole session */
@@ -26,8 +26,8 @@ struct flight_part {
 	typeof(((struct coz_latency *)NULL)->window) window;
 } ____cacheline_aligned;
 
-struct coz_flight {
-	struct flight_part __percpu *parts;
+struct coz_latency_point {
+	struct latency_part __percpu *parts;
 	u32 point;
 	bool confirmed;			/* it has had a probe; under the session's lock */
 	u64 outstanding;		/* when the last window closed */
@@ -39,90 +39,91 @@ struct coz_flight {
 static_assert(sizeof_field(struct coz_requests, open) * BITS_PER_BYTE >= COZ_MAX_LATENCIES);
 
 /* NULL past the last. */
-static struct coz_flight *flight_at(const struct coz_flights *flights, int slot)
+static struct coz_latency_point *latency_at(const struct coz_latencies *latencies, int slot)
 {
-	/* Pairs with the release in coz_flights_claim(). */
-	return slot < COZ_MAX_LATENCIES ? smp_load_acquire(&flights->slots[slot]) : NULL;
+	/* Pairs with the release in coz_latencies_claim(). */
+	return slot < COZ_MAX_LATENCIES ? smp_load_acquire(&latencies->slots[slot]) : NULL;
 }
 
 /* The point's own slot, or else the first that is free. */
-static int slot_of(const struct coz_flights *flights, u32 point)
+static int slot_of(const struct coz_latencies *latencies, u32 point)
 {
-	const struct coz_flight *flight;
+	const struct coz_latency_point *latency;
 	int slot = 0;
 
-	while ((flight = flight_at(flights, slot)) && flight->confirmed && flight->point != point)
+	while ((latency = latency_at(latencies, slot)) && latency->confirmed &&
+	       latency->point != point)
 		slot++;
 	return slot;
 }
 
-static struct coz_flight *new_flight(void)
+static struct coz_latency_point *new_latency(void)
 {
-	struct coz_flight *flight = kzalloc(sizeof(*flight), GFP_KERNEL);
+	struct coz_latency_point *latency = kzalloc(sizeof(*latency), GFP_KERNEL);
 	int cpu;
 
-	if (!flight)
+	if (!latency)
 		return NULL;
-	flight->parts = alloc_percpu(struct flight_part);
-	if (!flight->parts) {
-		kfree(flight);
+	latency->parts = alloc_percpu(struct latency_part);
+	if (!latency->parts) {
+		kfree(latency);
 		return NULL;
 	}
-	raw_spin_lock_init(&flight->lock);
+	raw_spin_lock_init(&latency->lock);
 	for_each_possible_cpu(cpu)
-		raw_spin_lock_init(&per_cpu_ptr(flight->parts, cpu)->lock);
-	return flight;
+		raw_spin_lock_init(&per_cpu_ptr(latency->parts, cpu)->lock);
+	return latency;
 }
 
-int coz_flights_claim(struct coz_flights *flights, u32 point)
+int coz_latencies_claim(struct coz_latencies *latencies, u32 point)
 {
-	int slot = slot_of(flights, point);
-	struct coz_flight *flight;
+	int slot = slot_of(latencies, point);
+	struct coz_latency_point *latency;
 
 	if (slot == COZ_MAX_LATENCIES)
 		return -ENOSPC;
-	flight = flight_at(flights, slot) ?: new_flight();
-	if (!flight)
+	latency = latency_at(latencies, slot) ?: new_latency();
+	if (!latency)
 		return -ENOMEM;
-	flight->point = point;
-	/* Pairs with the acquire in flight_at(). */
-	smp_store_release(&flights->slots[slot], flight);
+	latency->point = point;
+	/* Pairs with the acquire in latency_at(). */
+	smp_store_release(&latencies->slots[slot], latency);
 	return slot;
 }
 
-void coz_flights_confirm(struct coz_flights *flights, u8 slot)
+void coz_latencies_confirm(struct coz_latencies *latencies, u8 slot)
 {
-	flight_at(flights, slot)->confirmed = true;
+	latency_at(latencies, slot)->confirmed = true;
 }
 
-static struct coz_flight *find(const struct coz_flights *flights, u32 point)
+static struct coz_latency_point *find(const struct coz_latencies *latencies, u32 point)
 {
-	struct coz_flight *flight = flight_at(flights, slot_of(flights, point));
+	struct coz_latency_point *latency = latency_at(latencies, slot_of(latencies, point));
 
-	return flight && flight->confirmed ? flight : NULL;
+	return latency && latency->confirmed ? latency : NULL;
 }
 
-static void forget_window(struct coz_flight *flight)
+static void forget_window(struct coz_latency_point *latency)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+		struct latency_part *part = per_cpu_ptr(latency->parts, cpu);
 
 		raw_spin_lock_irq(&part->lock);
 		part->measuring = false;
 		memset(&part->window, 0, sizeof(part->window));
 		raw_spin_unlock_irq(&part->lock);
 	}
-	flight->outstanding = 0;
+	latency->outstanding = 0;
 }
 
-static void forget_edges(struct coz_flight *flight, bool begins)
+static void forget_edges(struct coz_latency_point *latency, bool begins)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+		struct latency_part *part = per_cpu_ptr(latency->parts, cpu);
 
 		raw_spin_lock(&part->lock);
 		if (begins)
@@ -134,29 +135,29 @@ static void forget_edges(struct coz_flight *flight, bool begins)
 	}
 }
 
-void coz_flights_reset(struct coz_flights *flights, u32 point)
+void coz_latencies_reset(struct coz_latencies *latencies, u32 point)
 {
-	struct coz_flight *flight = find(flights, point);
+	struct coz_latency_point *latency = find(latencies, point);
 
-	if (!flight)
+	if (!latency)
 		return;
-	WRITE_ONCE(flights->resets, flights->resets + 1);
-	forget_window(flight);
-	raw_spin_lock_irq(&flight->lock);
+	WRITE_ONCE(latencies->resets, latencies->resets + 1);
+	forget_window(latency);
+	raw_spin_lock_irq(&latency->lock);
 	/* Begins go last: one that outlived its end would stay in flight for good. */
-	forget_edges(flight, false);
-	forget_edges(flight, true);
-	WRITE_ONCE(flight->eager_searches, EAGER_SEARCHES);
-	raw_spin_unlock_irq(&flight->lock);
+	forget_edges(latency, false);
+	forget_edges(latency, true);
+	WRITE_ONCE(latency->eager_searches, EAGER_SEARCHES);
+	raw_spin_unlock_irq(&latency->lock);
 }
 
 /* Below 0 on a CPU that ends requests which others begin. */
-static s64 in_flight(const struct flight_part *part)
+static s64 in_flight(const struct latency_part *part)
 {
 	return part->arrivals + part->orphans - part->departures;
 }
 
-static void add_part(struct coz_latency *sum, const struct flight_part *part)
+static void add_part(struct coz_latency *sum, const struct latency_part *part)
 {
 	sum->session.arrivals += part->arrivals;
 	sum->session.departures += part->departures;
@@ -172,18 +173,18 @@ static void add_part(struct coz_latency *sum, const struct flight_part *part)
 		sum->window.histogram[i] += part->window.histogram[i];
 }
 
-int coz_flights_copy(const struct coz_flights *flights, struct coz_latency *copy)
+int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy)
 {
-	struct coz_flight *flight = find(flights, copy->point);
+	struct coz_latency_point *latency = find(latencies, copy->point);
 	int cpu;
 
-	if (!flight)
+	if (!latency)
 		return -ENOENT;
 	memset(copy, 0, sizeof(*copy));
-	copy->point = flight->point;
-	copy->window.outstanding = flight->outstanding;
+	copy->point = latency->point;
+	copy->window.outstanding = latency->outstanding;
 	for_each_possible_cpu(cpu) {
-		struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+		struct latency_part *part = per_cpu_ptr(latency->parts, cpu);
 
 		raw_spin_lock_irq(&part->lock);
 		add_part(copy, part);
@@ -196,25 +197,25 @@ int coz_flights_copy(const struct coz_flights *flights, struct coz_latency *copy
 	return 0;
 }
 
-void coz_flights_free(struct coz_flights *flights)
+void coz_latencies_free(struct coz_latencies *latencies)
 {
-	struct coz_flight *flight;
+	struct coz_latency_point *latency;
 
-	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
-		free_percpu(flight->parts);
-		kfree(flight);
+	for (int slot = 0; (latency = latency_at(latencies, slot)); slot++) {
+		free_percpu(latency->parts);
+		kfree(latency);
 	}
 }
 
-void coz_flights_forget_window(struct coz_flights *flights)
+void coz_latencies_forget_window(struct coz_latencies *latencies)
 {
-	struct coz_flight *flight;
+	struct coz_latency_point *latency;
 
-	for (int slot = 0; (flight = flight_at(flights, slot)); slot++)
-		forget_window(flight);
+	for (int slot = 0; (latency = latency_at(latencies, slot)); slot++)
+		forget_window(latency);
 }
 
-static void open_part(struct flight_part *part, s64 virtual_now)
+static void open_part(struct latency_part *part, s64 virtual_now)
 {
 	raw_spin_lock(&part->lock);
 	part->measuring = true;
@@ -222,19 +223,19 @@ static void open_part(struct flight_part *part, s64 virtual_now)
 	raw_spin_unlock(&part->lock);
 }
 
-void coz_flights_open_window(struct coz_flights *flights, s64 virtual_now)
+void coz_latencies_open_window(struct coz_latencies *latencies, s64 virtual_now)
 {
-	struct coz_flight *flight;
+	struct coz_latency_point *latency;
 	int cpu;
 
-	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
+	for (int slot = 0; (latency = latency_at(latencies, slot)); slot++) {
 		for_each_possible_cpu(cpu)
-			open_part(per_cpu_ptr(flight->parts, cpu), virtual_now);
+			open_part(per_cpu_ptr(latency->parts, cpu), virtual_now);
 	}
 }
 
 /* The integral is the sum of the ends' times less the begins'. Here the open requests end too. */
-static s64 close_part(struct flight_part *part, s64 virtual_now)
+static s64 close_part(struct latency_part *part, s64 virtual_now)
 {
 	s64 outstanding;
 
@@ -246,17 +247,17 @@ static s64 close_part(struct flight_part *part, s64 virtual_now)
 	return outstanding;
 }
 
-void coz_flights_close_window(struct coz_flights *flights, s64 virtual_now)
+void coz_latencies_close_window(struct coz_latencies *latencies, s64 virtual_now)
 {
-	struct coz_flight *flight;
+	struct coz_latency_point *latency;
 	int cpu;
 
-	for (int slot = 0; (flight = flight_at(flights, slot)); slot++) {
+	for (int slot = 0; (latency = latency_at(latencies, slot)); slot++) {
 		s64 outstanding = 0;
 
 		for_each_possible_cpu(cpu)
-			outstanding += close_part(per_cpu_ptr(flight->parts, cpu), virtual_now);
-		flight->outstanding = max_t(s64, outstanding, 0);
+			outstanding += close_part(per_cpu_ptr(latency->parts, cpu), virtual_now);
+		latency->outstanding = max_t(s64, outstanding, 0);
 	}
 }
 
@@ -269,11 +270,11 @@ static void follow_epoch(struct coz_requests *requests, const struct coz_clock *
 	requests->epoch = epoch;
 }
 
-void coz_flight_begin(struct coz_flights *flights, u8 slot, u32 count,
-		      const struct coz_clock *clock, struct coz_requests *requests)
+void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
+		       const struct coz_clock *clock, struct coz_requests *requests)
 {
-	struct flight_part *part = this_cpu_ptr(flight_at(flights, slot)->parts);
-	u16 resets = READ_ONCE(flights->resets);
+	struct latency_part *part = this_cpu_ptr(latency_at(latencies, slot)->parts);
+	u16 resets = READ_ONCE(latencies->resets);
 
 	/* Its last request may have ended unseen, while the probes were out. */
 	if (requests && requests->resets != resets) {
@@ -312,17 +313,17 @@ static unsigned int bucket_of(s64 ns)
 }
 
 /* Ends that no begin accounts for. Other CPUs count on meanwhile, which can only hide some. */
-static s64 count_new_orphans(const struct coz_flight *flight)
+static s64 count_new_orphans(const struct coz_latency_point *latency)
 {
 	s64 count = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		count += READ_ONCE(per_cpu_ptr(flight->parts, cpu)->departures);
+		count += READ_ONCE(per_cpu_ptr(latency->parts, cpu)->departures);
 	/* The begin of each end that was read is read too. */
 	smp_rmb();
 	for_each_possible_cpu(cpu) {
-		const struct flight_part *part = per_cpu_ptr(flight->parts, cpu);
+		const struct latency_part *part = per_cpu_ptr(latency->parts, cpu);
 
 		count -= READ_ONCE(part->arrivals) + part->orphans;
 	}
@@ -334,36 +335,37 @@ static s64 count_new_orphans(const struct coz_flight *flight)
  * at the same moment. Only the sum over all CPUs shows one, so not every end is followed by a
  * search, unless searches keep finding them.
  */
-static void search_for_orphans(struct coz_flight *flight, const struct coz_clock *clock)
+static void search_for_orphans(struct coz_latency_point *latency, const struct coz_clock *clock)
 {
-	struct flight_part *part = this_cpu_ptr(flight->parts);
+	struct latency_part *part = this_cpu_ptr(latency->parts);
 	u64 now = clock ? clock->updated : ktime_get_mono_fast_ns();
 	s64 count;
 
-	if ((!READ_ONCE(flight->eager_searches) && coz_tokens_are_spent(&flight->searches, now)) ||
-	    !raw_spin_trylock(&flight->lock))
+	if ((!READ_ONCE(latency->eager_searches) &&
+	     coz_tokens_are_spent(&latency->searches, now)) ||
+	    !raw_spin_trylock(&latency->lock))
 		return;
-	if (flight->eager_searches)
-		WRITE_ONCE(flight->eager_searches, flight->eager_searches - 1);
+	if (latency->eager_searches)
+		WRITE_ONCE(latency->eager_searches, latency->eager_searches - 1);
 	else
-		coz_tokens_take(&flight->searches, now, SEARCH_INTERVAL_NS);
-	count = count_new_orphans(flight);
+		coz_tokens_take(&latency->searches, now, SEARCH_INTERVAL_NS);
+	count = count_new_orphans(latency);
 	if (count > 0) {
-		WRITE_ONCE(flight->eager_searches, EAGER_SEARCHES);
+		WRITE_ONCE(latency->eager_searches, EAGER_SEARCHES);
 		raw_spin_lock(&part->lock);
 		part->orphans += count;
 		if (part->measuring && clock)
 			part->window.flight_ns -= count * (coz_clock_read(clock) - part->opened);
 		raw_spin_unlock(&part->lock);
 	}
-	raw_spin_unlock(&flight->lock);
+	raw_spin_unlock(&latency->lock);
 }
 
-void coz_flight_end(struct coz_flights *flights, u8 slot, u32 count,
-		    const struct coz_clock *clock, struct coz_requests *requests)
+void coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
+		     const struct coz_clock *clock, struct coz_requests *requests)
 {
-	struct coz_flight *flight = flight_at(flights, slot);
-	struct flight_part *part = this_cpu_ptr(flight->parts);
+	struct coz_latency_point *latency = latency_at(latencies, slot);
+	struct latency_part *part = this_cpu_ptr(latency->parts);
 	bool paired = false, timed = false;
 
 	if (requests) {
@@ -392,5 +394,5 @@ void coz_flight_end(struct coz_flights *flights, u8 slot, u32 count,
 
 	/* Counters have seen every begin, though an end may be noticed first. */
 	if (requests)
-		search_for_orphans(flight, clock);
+		search_for_orphans(latency, clock);
 }
