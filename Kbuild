@@ -18,6 +18,6 @@ $(if $(coz-clashes),$(error coz.ko can't run on a kernel with $(coz-clashes). Us
 endif
 
 obj-m := coz.o
-coz-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
+coz-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c)))
 # Compilers that we never met must still build it for users, so only our own builds set COZ_WERROR.
-ccflags-y := -I$(src)/include $(COZ_FEATURES) $(if $(COZ_WERROR),-Werror)
+ccflags-y := -I$(src)/include -I$(src)/kmod $(COZ_FEATURES) $(if $(COZ_WERROR),-Werror)

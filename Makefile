@@ -154,16 +154,17 @@ $(BUILD)/lib/cozctl.pc: user/library/cozctl.pc.in include/coz_version.h Makefile
 
 # The module. Kbuild writes beside the sources, so it is given a tree of links to them.
 
-MODULE_SOURCES := $(wildcard kmod/*.[ch] kmod/*.mk)
+MODULE_FOLDERS := kmod/ $(sort $(dir $(wildcard kmod/*/*.[ch])))
 
 module:
 	@test -n "$(HAVE_HEADERS)" || { \
 		echo "There are no kernel headers in $(KDIR). Name their folder with KDIR=DIR."; \
 		exit 1; } >&2
-	@mkdir -p $(MODULE_DIR)/kmod
+	@mkdir -p $(addprefix $(MODULE_DIR)/,$(MODULE_FOLDERS))
 	@find $(MODULE_DIR)/kmod -type l -delete
 	@ln -sfn $(abspath Kbuild include) $(MODULE_DIR)/
-	@ln -s $(abspath $(MODULE_SOURCES)) $(MODULE_DIR)/kmod/
+	@$(foreach folder,$(MODULE_FOLDERS), \
+		ln -s $(abspath $(wildcard $(folder)*.[ch] $(folder)*.mk)) $(MODULE_DIR)/$(folder) &&) :
 	@$(MAKE) -C $(KDIR) M=$(MODULE_DIR) modules
 
 include scripts/package/install.mk selftests/tests.mk

@@ -14,13 +14,13 @@
 #include <trace/events/task.h>
 #include <trace/events/tcp.h>
 
-#include "cost.h"
-#include "crowd.h"
-#include "domain.h"
+#include "clock/crowd.h"
+#include "clock/schedule.h"
 #include "hooks.h"
-#include "lifecycle.h"
-#include "schedule.h"
-#include "visit.h"
+#include "members/domain.h"
+#include "members/lifecycle.h"
+#include "points/visit.h"
+#include "session/cost.h"
 
 struct hook {
 	const char *name;

@@ -2,9 +2,9 @@
 #include <linux/module.h>
 #include <coz_version.h>
 
-#include "device.h"
-#include "member.h"
-#include "netlink.h"
+#include "members/member.h"
+#include "uapi/device.h"
+#include "uapi/netlink.h"
 #include "unexported.h"
 
 static int __init coz_init(void)

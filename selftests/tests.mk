@@ -14,7 +14,7 @@ TICKERS := $(addprefix $(BUILD)/programs/ticker-,nopie dwarf4 stripped shared)
 programs: library $(PROGRAMS) $(TICKERS)
 test-programs: programs $(UNIT_TESTS) $(KERNEL_TESTS)
 
-$(BUILD)/obj/selftests/unit/%.o: TEST_CFLAGS := -I.
+$(BUILD)/obj/selftests/unit/%.o: TEST_CFLAGS := -I. -Ikmod
 $(BUILD)/obj/selftests/kernel/%.o: TEST_CFLAGS := -isystem $(KSELFTEST)
 $(call objects,$(wildcard selftests/kernel/*.c)): | $(KSELFTEST)/kselftest_harness.h
 
@@ -32,14 +32,16 @@ $(BUILD)/unit/recorder_test: $(FAKE_DEVICE)
 $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettime
 
 # The module's own clock rules, compiled for user space.
-SIMULATION := $(call objects,kmod/clock.c kmod/meter.c $(addprefix selftests/simulation/,machine.c program.c))
-$(SIMULATION) $(call objects,selftests/unit/simulation_test.c): TEST_CFLAGS := -Iselftests
+SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c \
+	$(addprefix selftests/simulation/,machine.c program.c))
+$(SIMULATION) $(call objects,selftests/unit/simulation_test.c): TEST_CFLAGS := -Iselftests -Ikmod
 $(BUILD)/unit/simulation_test: $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
-WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock counters latency meter numbered_probe)
+WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter points/counters \
+	points/latency points/numbered_probe)
 SHARING := $(call objects,selftests/simulation/cache.c selftests/unit/sharing_test.c)
-$(WATCHED) $(SHARING): TEST_CFLAGS := -Iselftests -Iselftests/simulation
+$(WATCHED) $(SHARING): TEST_CFLAGS := -Iselftests -Iselftests/simulation -Ikmod
 $(WATCHED): $(BUILD)/obj/watched/%.o: kmod/%.c Makefile
 	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(TEST_CFLAGS) -Wno-sign-compare -O1 -g \
 		-fsanitize=thread -MMD -MP -c -o $@ $<

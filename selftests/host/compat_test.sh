@@ -8,7 +8,7 @@
 cp -r "$SRCDIR"/{Kbuild,include,kmod} .
 printf '#include <net/genetlink.h>\n#undef GENL_MCAST_CAP_SYS_ADMIN\n' >older.h
 "$SRCDIR/scripts/setup" kernel-6.12
-run env MAKEFLAGS= make -s M="$PWD" KCFLAGS="-include $PWD/older.h" kmod/netlink.o \
+run env MAKEFLAGS= make -s M="$PWD" KCFLAGS="-include $PWD/older.h" kmod/uapi/netlink.o \
 	-C "${XDG_CACHE_HOME:-$HOME/.cache}/coz/kernel-6.12/build"
 check_matches "a kernel that can't restrict netlink stops the build" "$status $stderr" \
 	'^2 .*Install Linux 6\.7'

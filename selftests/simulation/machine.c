@@ -4,8 +4,8 @@
 #include <coz_abi.h>
 #include <stdlib.h>
 
-#include "../../kmod/clock.h"
-#include "../../kmod/sampler.h"
+#include "../../kmod/clock/clock.h"
+#include "../../kmod/sample/sampler.h"
 
 #define SLICE_NS	(3 * MS)
 #define SWITCH_NS	(3 * US)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's rule for which instructions may be probed, on code that the assembler encodes. */
-#include "kmod/instruction.c"
+#include "kmod/arch/instruction.c"
 #include "symbols/elf/instruction.h"
 #include "symbols_fixture.h"
 

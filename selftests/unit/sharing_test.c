@@ -5,10 +5,10 @@
  */
 #include <simulation/kernel.h>
 
-#include "../../kmod/clock.h"
-#include "../../kmod/counters.h"
-#include "../../kmod/latency.h"
-#include "../../kmod/sampler.h"
+#include "../../kmod/clock/clock.h"
+#include "../../kmod/points/counters.h"
+#include "../../kmod/points/latency.h"
+#include "../../kmod/sample/sampler.h"
 
 #define REQUEST_NS	100000
 #define ROUND_NS	(REQUEST_NS + 25000)

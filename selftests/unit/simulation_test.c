@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../../kmod/clock.h"
+#include "../../kmod/clock/clock.h"
 #include "plan/pace.h"
 #include "simulation/machine.h"
 

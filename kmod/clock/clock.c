@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <coz_abi.h>
+
+#include "clock/clock.h"
+
+/* The total is every CPU's cache line, so it moves only in steps that could cause a pause. */
+#define TOTAL_STEP_NS	(COZ_MIN_PAUSE_NS / 2)
+
+/* So is the outside's clock, which is written no more often than this. */
+#define OUTSIDE_STEP_NS	TOTAL_STEP_NS
+
+/* Enough to get from a switch to the pause, and too little to do real work in the kernel. */
+#define BRIEF_STINT_NS	200000
+
+/* A woken thread that owes more than this is too far ahead to be let run at all. */
+#define MAX_DEFERRED_NS	4000000
+
+/* Two CPUs can read the time in one order and use it in the other. */
+static s64 elapsed(u64 from, u64 to)
+{
+	return max_t(s64, to - from, 0);
+}
+
+void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid)
+{
+	clock->epoch = epoch->id;
+	clock->paid = paid;
+	clock->updated = now;
+	clock->arrived = now;
+	clock->stint_ns = 0;
+	clock->waited_ns = 0;
+	clock->sent = 0;
+	clock->held = false;
+	clock->answering = false;
+	memset(&clock->meter, 0, sizeof(clock->meter));
+}
+
+static __always_inline void credit(struct coz_clock *clock, struct coz_epoch *epoch, s64 selected_ns)
+{
+	s64 total;
+
+	if (!selected_ns || !epoch->speedup)
+		return;
+	clock->paid += div_s64(selected_ns * epoch->speedup, COZ_SPEEDUP_SCALE);
+	if (selected_ns < 0)
+		return;
+
+	total = atomic64_read(&epoch->total);
+	while (clock->paid >= total + TOTAL_STEP_NS &&
+	       !atomic64_try_cmpxchg(&epoch->total, &total, clock->paid))
+		;
+}
+
+void coz_clock_post_wake(struct coz_clock *wakee, const struct coz_wake *wake)
+{
+	/* Pairs with the release in take_wake(): a full mailbox may be being read. */
+	if (smp_load_acquire(&wakee->wake.epoch) == wake->epoch)
+		return;
+	wakee->wake.time = wake->time;
+	wakee->wake.paid = wake->paid;
+	wakee->wake.peer = wake->peer;
+	wakee->wake.ids = wake->ids;
+	wakee->wake.waker = wake->waker;
+	/* Pairs with the acquire in coz_clock_peek_wake(): it shows full only once it is. */
+	smp_store_release(&wakee->wake.epoch, wake->epoch);
+}
+
+static bool take_wake(struct coz_clock *clock, const struct coz_epoch *epoch, struct coz_wake *wake)
+{
+	if (!coz_clock_peek_wake(clock, epoch))
+		return false;
+	*wake = clock->wake;
+	/* Pairs with the acquire in coz_clock_post_wake(): the next waker waits for the copy. */
+	smp_store_release(&clock->wake.epoch, 0);
+	return !clock->pausing;
+}
+
+/* Woken before it could sleep: it waited for nothing, but can't be ahead of its waker. */
+static void take_early_wake(struct coz_clock *clock, const struct coz_epoch *epoch)
+{
+	struct coz_wake wake;
+
+	if (take_wake(clock, epoch, &wake) && wake.waker == COZ_WAKER_MEMBER)
+		clock->paid = min(clock->paid, wake.paid);
+}
+
+void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
+{
+	s64 passed;
+
+	if (clock->epoch != epoch->id)
+		coz_clock_start(clock, epoch, now, 0);
+
+	/* Look first: most kernels clear a wake on the stack, which every hook would pay for. */
+	if (coz_clock_peek_wake(clock, epoch))
+		take_early_wake(clock, epoch);
+
+	passed = elapsed(clock->updated, now);
+	clock->updated = now;
+	if (clock->pausing) {
+		clock->paid += passed;
+	} else {
+		clock->stint_ns += passed;
+		credit(clock, epoch, coz_meter_run(&clock->meter, passed));
+		if (epoch->slowdown)
+			clock->paid -= div_s64(passed * epoch->slowdown, COZ_SPEEDUP_SCALE);
+	}
+}
+
+void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
+		      bool selected)
+{
+	credit(clock, epoch, coz_meter_sample(&clock->meter, weight_ns, selected));
+}
+
+void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns)
+{
+	credit(clock, epoch, coz_meter_skip(&clock->meter, weight_ns));
+}
+
+void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
+{
+	if (!clock->pausing)
+		credit(clock, epoch, coz_meter_cut(&clock->meter, site));
+}
+
+/* A clock left too high would excuse small debts, such as a slowdown's, again and again. */
+static bool is_outdated(s64 stored, s64 paid)
+{
+	return paid < stored || paid - stored >= TOTAL_STEP_NS;
+}
+
+void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u64 peer)
+{
+	struct coz_peer_clock *slot = &epoch->peers[hash_64(peer, COZ_PEER_BITS)];
+	struct coz_outside_clock *outside = &epoch->outside;
+
+	clock->answering = false;
+	clock->sent = 0;
+	if (is_outdated(READ_ONCE(outside->paid), clock->paid)) {
+		if (elapsed(READ_ONCE(outside->sent), clock->updated) >= OUTSIDE_STEP_NS) {
+			WRITE_ONCE(outside->paid, clock->paid);
+			WRITE_ONCE(outside->sent, clock->updated);
+		} else {
+			clock->sent = clock->updated;
+		}
+	}
+	if (peer && (READ_ONCE(slot->peer) != peer ||
+		     is_outdated(READ_ONCE(slot->paid), clock->paid))) {
+		WRITE_ONCE(slot->paid, clock->paid);
+		WRITE_ONCE(slot->peer, peer);
+	}
+}
+
+static s64 paid_by_peer(const struct coz_clock *clock, const struct coz_epoch *epoch, u64 peer)
+{
+	const struct coz_peer_clock *slot = &epoch->peers[hash_64(peer, COZ_PEER_BITS)];
+
+	if (peer && READ_ONCE(slot->peer) == peer)
+		return READ_ONCE(slot->paid);
+	if (clock->sent > READ_ONCE(epoch->outside.sent))
+		return clock->paid;
+	return READ_ONCE(epoch->outside.paid);
+}
+
+void coz_clock_block(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
+{
+	coz_clock_synchronise(clock, epoch, site);
+	/* An answer to a peer that was not asleep leaves no trace but this. */
+	if (clock->answering && !clock->pausing)
+		coz_clock_send_outside(clock, epoch, clock->peer);
+}
+
+void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch)
+{
+	clock->paid = max_t(s64, clock->paid, atomic64_read(&epoch->total));
+	clock->held = false;
+}
+
+void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+			 struct coz_cpu_clock *cpu)
+{
+	s64 stay;
+
+	if (!clock->held || clock->stint_ns >= BRIEF_STINT_NS) {
+		cpu->epoch = epoch->id;
+		cpu->left = clock->updated;
+		cpu->paid = clock->paid;
+		return;
+	}
+
+	/* It came from the virtual future only to pause: for the CPU, that never happened. */
+	stay = elapsed(clock->arrived, clock->updated);
+	cpu->left += stay;
+	cpu->paid += stay;
+	/* Nor did the thread wait for this CPU, as it may well wake on another. */
+	if (clock->pausing)
+		clock->paid += clock->waited_ns;
+}
+
+/* Applies the wake that ended a sleep, and returns when the thread began to wait for a CPU. */
+static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
+		     const struct coz_wake *wake, u64 now)
+{
+	s64 blocked = elapsed(clock->updated, wake->time);
+	u64 ready = clock->updated + blocked;
+	s64 paid = wake->paid;
+
+	if (wake->waker == COZ_WAKER_DEVICE)
+		return ready;
+	if (wake->waker == COZ_WAKER_OUTSIDE) {
+		clock->answering = true;
+		clock->peer = wake->peer;
+		/* A guess may excuse a thread, but never indebt it. */
+		paid = max(paid_by_peer(clock, epoch, wake->peer), clock->paid);
+	}
+
+	if (clock->paid + blocked >= paid) {
+		clock->paid = paid;
+		return ready;
+	}
+
+	/* In virtual time the wake came first: there was no sleep, and nothing to wake from. */
+	clock->paid += elapsed(clock->updated, now);
+	return now;
+}
+
+bool coz_clock_take_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+			struct coz_cpu_clock *cpu, u64 now, bool crowded)
+{
+	struct coz_wake wake = { .waker = COZ_WAKER_DEVICE };
+	u64 ready;
+
+	if (clock->epoch != epoch->id)
+		coz_clock_start(clock, epoch, epoch->began, 0);
+
+	ready = take_wake(clock, epoch, &wake) ? end_sleep(clock, epoch, &wake, now) :
+						 clock->updated;
+	if (clock->pausing) {
+		clock->paid += elapsed(clock->updated, now);
+		ready = now;
+	}
+
+	/* A CPU is handed over like a lock: the thread starts when both are virtually free. */
+	clock->waited_ns = 0;
+	if (cpu->epoch == epoch->id) {
+		clock->paid += elapsed(ready, cpu->left);
+		clock->waited_ns = max_t(s64, 0,
+					 clock->paid - cpu->paid - elapsed(cpu->left, ready));
+		clock->paid -= clock->waited_ns;
+	}
+
+	clock->updated = now;
+	clock->arrived = now;
+	clock->stint_ns = 0;
+	/*
+	 * A thread that was woken for a lock or a message must take it first. If it paused, one
+	 * from the virtual past could take it instead, with no wake to set that one's clock right.
+	 */
+	if (wake.waker != COZ_WAKER_DEVICE && coz_clock_debt(clock, epoch) < MAX_DEFERRED_NS)
+		clock->held = clock->pausing;
+	else
+		clock->held = clock->pausing || coz_clock_must_pause(clock, epoch, crowded);
+	return clock->held;
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The virtual clocks; docs/design.md gives the reasons for each rule.
+ *
+ * A thread's virtual time is now - paid, and it owes total - paid. Except for
+ * coz_clock_post_wake(), a clock is used only by the CPU that runs its thread, with interrupts off.
+ *
+ * Pure arithmetic: this also compiles in user space.
+ */
+#ifndef COZ_CLOCK_H
+#define COZ_CLOCK_H
+
+#include "clock/arithmetic.h"
+#include "clock/meter.h"
+
+/* A smaller debt waits until it has grown: a pause has a cost of its own. */
+#define COZ_MIN_PAUSE_NS	40000
+
+/* Where threads queue for the CPU a pause costs each a switch and a timer, so it waits longer. */
+#define COZ_MIN_CROWDED_PAUSE_NS 1000000
+
+/*
+ * A debt of about one sample is served by spinning, while nothing else wants the CPU. So short a
+ * sleep costs timers, idle transitions and cold caches, which can't all be credited.
+ */
+#define COZ_MAX_SPIN_NS		1500000
+
+/* A sleeper looks again this often, so nothing has to wake it when its experiment ends. */
+#define COZ_MAX_SLEEP_NS	4000000
+
+#define COZ_PEER_BITS		10
+
+/* A peer is a connection or an outside thread. Its next message follows our last one to it. */
+struct coz_peer_clock {
+	u64 peer;
+	s64 paid;
+};
+
+/* The last message to any peer, give or take a moment. */
+struct coz_outside_clock {
+	u64 sent;
+	s64 paid;
+};
+
+/* One experiment's time. A clock that last saw another epoch starts again from nothing. */
+struct coz_epoch {
+	u64 id;			/* never 0 */
+	u64 began;
+	u32 speedup;
+	u32 slowdown;		/* a real slowdown of all code; never with a speedup */
+	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
+	/* Guesses, so races and collisions do no harm. The first serves for unknown peers. */
+	struct coz_outside_clock outside ____cacheline_aligned;
+	struct coz_peer_clock peers[1 << COZ_PEER_BITS] ____cacheline_aligned;
+};
+
+enum coz_waker {
+	COZ_WAKER_MEMBER,
+	COZ_WAKER_OUTSIDE,	/* another process, or the network */
+	COZ_WAKER_DEVICE,	/* a timer, a disk, a kernel thread */
+};
+
+struct coz_wake {
+	u64 epoch;		/* 0 once the wakee has taken it */
+	u64 time;
+	s64 paid;		/* a member waker's */
+	u64 peer;		/* an outside waker; 0 if unknown */
+	u64 ids;		/* a member waker's, for the trace; peer is a kernel address */
+	enum coz_waker waker;
+};
+
+struct coz_clock {
+	u64 epoch;
+	s64 paid;
+	u64 updated;		/* when paid was last brought up to date */
+	u64 arrived;		/* when it last got a CPU */
+	u64 stint_ns;		/* run since then, pauses aside */
+	s64 waited_ns;		/* for that CPU, in virtual time */
+	u64 sent;		/* its last message out, if too soon for the outside's clock */
+	u64 peer;		/* who woke it, while it is answering */
+	bool answering;		/* the outside woke it, and it has sent nothing out since */
+	bool pausing;
+	bool held;		/* it came to this CPU to pause, and hasn't finished */
+	struct coz_wake wake;
+	struct coz_meter meter;
+};
+
+/* The clock of the member that last left a CPU. */
+struct coz_cpu_clock {
+	u64 epoch;
+	u64 left;
+	s64 paid;
+};
+
+void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
+
+/* Brings a running thread's clock up to @now. Call it before any of the next seven. */
+void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now);
+
+void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
+		      bool selected);
+
+/* For a sample that could not tell where the thread was. */
+void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns);
+
+/* The thread wakes another. @site stands for the place in its program. */
+void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site);
+
+/* The same, when it blocks. */
+void coz_clock_block(struct coz_clock *clock, struct coz_epoch *epoch, u32 site);
+
+void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u64 peer);
+
+/* For a thread that may not be paused, whose debt would otherwise spread to all it wakes. */
+void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch);
+
+void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+			 struct coz_cpu_clock *cpu);
+
+/* Returns whether the thread is to pause before it goes on. */
+bool coz_clock_take_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+			struct coz_cpu_clock *cpu, u64 now, bool crowded);
+
+/* Runs on the waker's CPU; wakers of one thread take turns. */
+void coz_clock_post_wake(struct coz_clock *wakee, const struct coz_wake *wake);
+
+/* The wake that the thread will take next, or NULL. Only a later epoch can overwrite it. */
+static inline const struct coz_wake *coz_clock_peek_wake(const struct coz_clock *clock,
+							 const struct coz_epoch *epoch)
+{
+	/* Pairs with the release in coz_clock_post_wake(). */
+	return smp_load_acquire(&clock->wake.epoch) == epoch->id ? &clock->wake : NULL;
+}
+
+/* Virtual time, as of the last update. */
+static inline s64 coz_clock_read(const struct coz_clock *clock)
+{
+	return clock->updated - clock->paid;
+}
+
+static inline s64 coz_clock_debt(const struct coz_clock *clock, const struct coz_epoch *epoch)
+{
+	return atomic64_read(&epoch->total) - clock->paid;
+}
+
+static inline bool coz_clock_must_pause(const struct coz_clock *clock,
+					const struct coz_epoch *epoch, bool crowded)
+{
+	return coz_clock_debt(clock, epoch) >=
+	       (crowded ? COZ_MIN_CROWDED_PAUSE_NS : COZ_MIN_PAUSE_NS);
+}
+
+/* Between these two the thread's virtual time stands still. Update the clock before each. */
+static inline void coz_clock_begin_pause(struct coz_clock *clock)
+{
+	clock->pausing = true;
+}
+
+static inline void coz_clock_end_pause(struct coz_clock *clock)
+{
+	clock->pausing = false;
+	clock->held = false;
+}
+
+#endif

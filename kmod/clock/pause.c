@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
+#include <linux/hrtimer.h>
+#include <linux/sched/signal.h>
+
+#include "clock/experiment.h"
+#include "clock/pause.h"
+#include "clock/trace.h"
+#include "compat.h"
+#include "sample/sampler.h"
+#include "unexported.h"
+
+/* Passes over the uprobes that are under way. */
+static atomic_t passes;
+
+/* It runs task work in places where it holds locks, or has no signal left to end a pause. */
+static bool is_leaving(const struct task_struct *task)
+{
+	return (task->flags & (PF_EXITING | PF_POSTCOREDUMP)) || task->in_execve;
+}
+
+static bool may_pause(struct task_struct *task)
+{
+	/* The kernel's workers never return to user mode, which is the only safe place to wait. */
+	if (is_leaving(task) || (task->flags & PF_USER_WORKER))
+		return false;
+	return task->prio >= MAX_RT_PRIO && !is_global_init(task);
+}
+
+/* It holds one of its process's 32 slots for single steps, for which other threads may wait. */
+static bool is_stepping(const struct task_struct *task)
+{
+	return task->utask && task->utask->active_uprobe;
+}
+
+static bool may_pause_now(const struct coz_member *member)
+{
+	return !signal_pending(current) && may_pause(current) && !is_stepping(current) &&
+	       !coz_member_has_left(member);
+}
+
+static void count_pause(struct coz_member *member, const struct coz_epoch *epoch, u64 now)
+{
+	struct coz_tally *tally = &this_cpu_ptr(member->session->cpus)->tally;
+
+	/* A sleep that began in an earlier experiment is none of this one's. */
+	if (member->clock.pausing && member->pause_counted >= epoch->began)
+		tally->paused_ns += max_t(s64, now - member->pause_counted, 0);
+	member->pause_counted = now;
+}
+
+/* What the thread owes now. The pause goes on if that is above 0, and has ended if not. */
+static s64 review_pause(struct coz_member *member, bool in_task_work)
+{
+	struct coz_clock *clock = &member->clock;
+	struct coz_live_experiment *experiment;
+	s64 debt = 0;
+	u64 now;
+
+	local_irq_disable();
+	/* A session that has an experiment is still whole. */
+	experiment = coz_experiment_running(member->session, &now);
+	if (experiment) {
+		count_pause(member, &experiment->epoch, now);
+		coz_clock_update(clock, &experiment->epoch, now);
+		if (may_pause_now(member))
+			debt = coz_clock_debt(clock, &experiment->epoch);
+	}
+	if (debt <= 0) {
+		struct coz_trace *trace = coz_trace_of(member->session);
+
+		if (trace && clock->pausing)
+			coz_trace_pause(trace, member);
+		coz_sampler_resume();
+		/* Setting a timer is slow in a virtual machine, and is part of the pause. */
+		if (experiment)
+			coz_clock_update(clock, &experiment->epoch, ktime_get_mono_fast_ns());
+		coz_clock_end_pause(clock);
+		if (in_task_work)
+			member->pause_queued = false;
+	} else if (!clock->pausing) {
+		this_cpu_ptr(member->session->cpus)->tally.pauses++;
+		member->pause_began = now;
+		coz_clock_begin_pause(clock);
+		coz_sampler_hold(now);
+	}
+	local_irq_enable();
+	return debt;
+}
+
+/* A debt can't shrink but by being served, so there is no need to watch the total meanwhile. */
+static void spin(struct coz_member *member, s64 ns)
+{
+	u64 until = member->pause_counted + ns;
+	bool owing;
+	u64 now;
+
+	do {
+		cpu_relax();
+		rcu_read_lock();
+		owing = coz_experiment_running(member->session, &now) && now < until;
+		rcu_read_unlock();
+	} while (owing && !coz_cpu_is_crowded() && !coz_cpu_is_wanted() &&
+		 !signal_pending(current));
+}
+
+static void wait_a_while(struct coz_member *member, s64 debt, s64 longest_ns)
+{
+	ktime_t timeout = min(debt, longest_ns);
+
+	if (debt <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded()) {
+		/* The scheduler may only want to take a sleeper off its queue. */
+		if (coz_cpu_is_wanted())
+			schedule();
+		else
+			spin(member, timeout);
+		return;
+	}
+	/* Interruptible, so that signals and the freezer never wait for us. */
+	set_current_state(TASK_INTERRUPTIBLE);
+	schedule_hrtimeout(&timeout, HRTIMER_MODE_REL);
+}
+
+static void serve_pause(struct callback_head *work)
+{
+	struct coz_member *member = container_of(work, struct coz_member, pause);
+	s64 debt;
+
+	while ((debt = review_pause(member, true)) > 0)
+		wait_a_while(member, debt, COZ_MAX_SLEEP_NS);
+	coz_member_put(member);
+}
+
+/* The current thread's member with a new reference, if it has a pause queued. */
+static struct coz_member *get_owing_member(void)
+{
+	struct coz_member *member;
+
+	rcu_read_lock();
+	member = coz_member_find(current);
+	if (member && READ_ONCE(member->pause_queued))
+		refcount_inc(&member->refs);
+	else
+		member = NULL;
+	rcu_read_unlock();
+	return member;
+}
+
+/*
+ * The task work comes too late if the instruction has to be stepped, so the pause begins here. But
+ * whoever removes a uprobe waits for its handlers, so a long pause is left to the task work, or if
+ * that finds the thread stepping, to its next sample, wake or visit.
+ */
+void coz_pause_at_probe(void)
+{
+	struct coz_member *member;
+	s64 debt, left;
+	u64 until;
+
+	member = task_work_pending(current) && !atomic_read(&passes) ? get_owing_member() : NULL;
+	if (!member)
+		return;
+	until = ktime_get_mono_fast_ns() + COZ_MAX_SLEEP_NS;
+	while ((debt = review_pause(member, false)) > 0 &&
+	       (left = until - member->pause_counted) > 0)
+		wait_a_while(member, debt, left);
+	coz_member_put(member);
+}
+
+void coz_pause_leave_probes(void)
+{
+	if (!COZ_UPROBE_HANDLER_HOLDS_LOCK)
+		return;
+	atomic_inc(&passes);
+	fsleep(COZ_MAX_SLEEP_NS / NSEC_PER_USEC);
+}
+
+void coz_pause_return_to_probes(void)
+{
+	if (COZ_UPROBE_HANDLER_HOLDS_LOCK)
+		atomic_dec(&passes);
+}
+
+void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)
+{
+	lockdep_assert_irqs_disabled();
+	if (member->pause_queued)
+		return;
+	if (!may_pause(member->task)) {
+		/* That one keeps its debt, for its next program or for whoever waits for it. */
+		if (!is_leaving(member->task))
+			coz_clock_forgive(&member->clock, epoch);
+		return;
+	}
+
+	/* The work can't run before interrupts are back on, so its reference is in time. */
+	init_task_work(&member->pause, serve_pause);
+	if (coz_task_work_add(member->task, &member->pause)) {
+		refcount_inc(&member->refs);
+		member->pause_queued = true;
+	}
+}

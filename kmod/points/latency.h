@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Requests in flight between a latency point's begins and ends. Their number, integrated over
+ * virtual time, is the sum of their latencies, whoever begins and ends which.
+ *
+ * That integral is a sum over begins and ends, so each CPU keeps its own part of it.
+ */
+#ifndef COZ_LATENCY_H
+#define COZ_LATENCY_H
+
+#include <coz_abi.h>
+
+#include "clock/arithmetic.h"
+
+struct coz_clock;
+struct coz_latency_point;
+
+struct coz_latencies {
+	struct coz_latency_point *slots[COZ_MAX_LATENCIES]; /* filled in order, and never emptied */
+	u16 resets;
+};
+
+/* The requests that one thread has begun, by slot. */
+struct coz_requests {
+	u64 epoch;
+	u16 resets;			/* the latencies', at its last begin */
+	u8 open;
+	u8 stamped;			/* in this epoch */
+	s64 began[COZ_MAX_LATENCIES];
+};
+
+/*
+ * These five need the session's lock. A claim gives a slot's number or a negative errno, and the
+ * next claim may take the same slot unless it has been confirmed.
+ */
+int coz_latencies_claim(struct coz_latencies *latencies, u32 point);
+void coz_latencies_confirm(struct coz_latencies *latencies, u8 slot);
+int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy);
+void coz_latencies_reset(struct coz_latencies *latencies, u32 point);
+void coz_latencies_forget_window(struct coz_latencies *latencies);
+
+void coz_latencies_free(struct coz_latencies *latencies);
+
+/* The rest need interrupts off. */
+void coz_latencies_open_window(struct coz_latencies *latencies, s64 virtual_now);
+void coz_latencies_close_window(struct coz_latencies *latencies, s64 virtual_now);
+
+/*
+ * @clock is the current thread's, up to date, or NULL between experiments. @requests is the
+ * thread's, or NULL if the @count requests were merely noticed by it.
+ */
+void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
+		       const struct coz_clock *clock, struct coz_requests *requests);
+void coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
+		     const struct coz_clock *clock, struct coz_requests *requests);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "clock/experiment.h"
+#include "clock/pause.h"
+#include "members/lifecycle.h"
+#include "members/member.h"
+#include "points/visit.h"
+#include "sample/capture.h"
+#include "sample/sample.h"
+#include "sample/sampler.h"
+#include "sample/stack.h"
+#include "session/cost.h"
+#include "session/state.h"
+
+/* Too large for an interrupt's stack, and for a module's static per-CPU data. */
+struct sample_room {
+	u64 sample[COZ_MAX_SAMPLE_WORDS];
+	struct coz_stack_scratch scratch;
+};
+
+static struct sample_room __percpu *rooms;
+
+static void credit_sample(struct coz_member *member, struct coz_sample *sample,
+			  struct coz_tally *tally)
+{
+	struct coz_clock *clock = &member->clock;
+	bool selected;
+	u64 now;
+	struct coz_live_experiment *experiment = coz_experiment_running(member->session, &now);
+
+	if (!experiment)
+		return;
+	selected = coz_selects(&experiment->selection, sample);
+	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
+	tally->selected_samples += selected;
+
+	coz_clock_update(clock, &experiment->epoch, now);
+	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
+	if ((sample->flags & COZ_SAMPLE_CUT) && experiment->selection.needs_user_frames) {
+		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
+		coz_clock_skip_sample(clock, &experiment->epoch, sample->weight_ns);
+		/* The warm-up's time must not be credited later, inside the window. */
+		if (READ_ONCE(experiment->result.window) == COZ_WINDOW_UNOPENED)
+			coz_meter_drop_unguessed(&clock->meter);
+	} else {
+		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
+		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
+	}
+	coz_pause_if_owing(member, &experiment->epoch);
+}
+
+static void record_sample(struct coz_member *member, struct coz_sample *sample)
+{
+	struct coz_session *session = member->session;
+	struct coz_session_cpu *cpu = this_cpu_ptr(session->cpus);
+
+	coz_lifecycle_watch_code(member);
+
+	cpu->tally.samples++;
+	cpu->tally.sampled_ns += sample->weight_ns;
+	if (sample->flags & COZ_SAMPLE_PROBE)
+		cpu->tally.probe_ns += sample->weight_ns;
+	credit_sample(member, sample, &cpu->tally);
+	if ((sample->flags & COZ_SAMPLE_DEEP) && !(sample->flags & COZ_SAMPLE_SELECTED))
+		cpu->tally.deep_ns += sample->weight_ns;
+	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
+	coz_points_poll_at_sample(member);
+}
+
+static void take_sample(struct coz_member *member, const struct coz_tick *tick)
+{
+	struct sample_room *room = this_cpu_ptr(rooms);
+	struct coz_sample *sample = (struct coz_sample *)room->sample;
+
+	sample->time = tick->time;
+	sample->weight_ns = tick->weight_ns;
+	coz_capture(sample, member, tick->regs, &room->scratch);
+	record_sample(member, sample);
+	coz_cost_note_sample(member, sample, tick->due);
+}
+
+static enum coz_occupant on_tick(const struct coz_tick *tick)
+{
+	struct coz_member *member = coz_member_find(current);
+	enum coz_occupant occupant = COZ_OCCUPANT_NONE;
+
+	if (member && coz_state_takes_samples(member->session))
+		occupant = member->clock.pausing ? COZ_OCCUPANT_PAUSING : COZ_OCCUPANT_RUNNING;
+	if (occupant == COZ_OCCUPANT_RUNNING)
+		take_sample(member, tick);
+	coz_points_catch_up();
+	return occupant;
+}
+
+int coz_samples_start(void)
+{
+	int err;
+
+	rooms = alloc_percpu(struct sample_room);
+	if (!rooms)
+		return -ENOMEM;
+	err = coz_sampler_start(on_tick);
+	if (err)
+		free_percpu(rooms);
+	return err;
+}
+
+void coz_samples_stop(void)
+{
+	coz_sampler_stop();
+	free_percpu(rooms);
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+
+#include "members/filter.h"
+#include "sample/selector.h"
+
+#define KNOWN_FLAGS \
+	(COZ_SELECT_ANY_CODE | COZ_SELECT_IN_KERNEL | COZ_SELECT_SYSCALL | COZ_SELECT_PROCESS)
+
+bool coz_selector_is_valid(const struct coz_selector *selector)
+{
+	return !(selector->flags & ~KNOWN_FLAGS) && !selector->reserved &&
+	       max3(selector->nr_ranges, selector->nr_callers, selector->nr_callees) <=
+		       COZ_MAX_RANGES &&
+	       selector->syscall <= (selector->flags & COZ_SELECT_SYSCALL ? COZ_MAX_SYSCALL : 0) &&
+	       memchr(selector->process, '\0',
+		      selector->flags & COZ_SELECT_PROCESS ? sizeof(selector->process) : 1);
+}
+
+static int load_set(struct coz_range_set *set, struct coz_range *room, u64 pointer, u32 count)
+{
+	u64 reached = 0;
+
+	if (copy_from_user(room, u64_to_user_ptr(pointer), count * sizeof(*room)))
+		return -EFAULT;
+	for (u32 i = 0; i < count; i++) {
+		if (room[i].start < reached || room[i].end <= room[i].start)
+			return -EINVAL;
+		reached = room[i].end;
+	}
+	*set = (struct coz_range_set){ room, count };
+	return 0;
+}
+
+static bool has_user_code(const struct coz_range_set *set)
+{
+	return set->count && (COZ_PLACE_OBJECT(set->ranges[0].start) != COZ_OBJECT_KERNEL ||
+			      set->ranges[set->count - 1].end > COZ_PLACE(COZ_OBJECT_KERNEL + 1, 0));
+}
+
+int coz_selector_load(struct coz_selection *selection, const struct coz_selector *selector,
+		      struct coz_range *room)
+{
+	struct coz_range *callers = room + selector->nr_ranges;
+	struct coz_range *callees = callers + selector->nr_callers;
+	int err = load_set(&selection->code, room, selector->ranges, selector->nr_ranges) ?:
+		  load_set(&selection->callers, callers, selector->callers, selector->nr_callers) ?:
+		  load_set(&selection->callees, callees, selector->callees, selector->nr_callees);
+
+	if (err)
+		return err;
+	selection->flags = selector->flags;
+	selection->syscall = selector->syscall;
+	selection->needs_user_frames = !(selector->flags & COZ_SELECT_ANY_CODE) &&
+				       (has_user_code(&selection->code) ||
+					has_user_code(&selection->callers) ||
+					has_user_code(&selection->callees));
+	memcpy(selection->process, selector->process, sizeof(selection->process));
+	if (strcspn(selection->process, COZ_WILDCARDS) >= TASK_COMM_LEN - 1)
+		selection->process[TASK_COMM_LEN - 1] = '\0';
+	return 0;
+}
+
+static bool holds(const struct coz_range_set *set, u64 place)
+{
+	u32 low = 0, high = set->count;
+
+	while (low < high) {
+		u32 middle = low + (high - low) / 2;
+
+		if (place < set->ranges[middle].start)
+			high = middle;
+		else if (place >= set->ranges[middle].end)
+			low = middle + 1;
+		else
+			return COZ_PLACE_OBJECT(place);
+	}
+	return false;
+}
+
+/* The innermost frame from @frame up to @end that is in @set, or NULL. */
+static const u64 *find(const struct coz_range_set *set, const u64 *frame, const u64 *end)
+{
+	u64 start, span, missed = 0;
+
+	if (!set->count)
+		return NULL;
+	start = set->ranges[0].start;
+	span = set->ranges[set->count - 1].end - start;
+	for (; frame < end; frame++) {
+		if (*frame == missed)
+			continue;
+		if (*frame - start < span && holds(set, *frame))
+			return frame;
+		missed = *frame;
+	}
+	return NULL;
+}
+
+static bool meets_conditions(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	if (sample->flags & COZ_SAMPLE_PROBE)
+		return false;
+	if ((selection->flags & COZ_SELECT_IN_KERNEL) && !(sample->flags & COZ_SAMPLE_KERNEL))
+		return false;
+	if ((selection->flags & COZ_SELECT_SYSCALL) && sample->syscall != selection->syscall)
+		return false;
+	return !(selection->flags & COZ_SELECT_PROCESS) ||
+	       (!(sample->flags & COZ_SAMPLE_SOFTIRQ) &&
+		coz_name_matches(selection->process, sample->name));
+}
+
+bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	const u64 *end = sample->frames + sample->nr_frames;
+	const u64 *callee;
+
+	if (!meets_conditions(selection, sample))
+		return false;
+	if ((selection->flags & COZ_SELECT_ANY_CODE) || find(&selection->code, sample->frames, end))
+		return true;
+	callee = find(&selection->callees, sample->frames, end);
+	return callee && find(&selection->callers, callee + 1, end);
+}

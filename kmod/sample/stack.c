@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+
+#include "arch/arch.h"
+#include "sample/stack.h"
+#include "sample/unwind.h"
+
+#define WORD			((long)sizeof(unsigned long))
+#define PLT_ENTRY_BYTES		16
+
+/* A register further above the stack pointer than this is no frame pointer. */
+#define MAX_GUESSED_FRAME	(1UL << 20)
+
+/* The part of the stack that has been copied. One copy serves many frames, for the cost of two. */
+struct stack_copy {
+	u8 *bytes;
+	unsigned long start;
+	unsigned long reach;		/* a word that begins less than this far in is there */
+};
+
+/* The helpers that take one are all inlined, so that it stays in registers. */
+struct cursor {
+	struct pt_regs *regs;		/* NULL past the innermost frame */
+	unsigned long ip;
+	unsigned long sp;
+	unsigned long fp;
+	unsigned long fp_saved_at;	/* if not 0, fp is there: most frames never need it */
+	struct stack_copy copy;
+};
+
+/* The mapping that the last frame was in. */
+struct code {
+	unsigned long start;
+	unsigned long size;
+	u64 place;
+	const struct coz_unwind_table *table;
+};
+
+static const struct coz_unwind_row frame_pointer_row = {
+	.rule = COZ_FRAME_REGISTER,
+	.reg = COZ_DWARF_FP,
+	.base_offset = 2 * WORD,
+	.fp_offset = -2 * WORD,
+	.return_offset = -WORD,
+};
+
+/* Touches only the pages that the word at @address is in. */
+static __always_inline bool copy_around(struct stack_copy *copy, unsigned long address)
+{
+	/* A saved frame pointer is just below its return address, and is read after it. */
+	unsigned long below = min_t(unsigned long, WORD, offset_in_page(address));
+	unsigned long size = below + clamp_t(unsigned long, PAGE_SIZE - offset_in_page(address),
+					     WORD, COZ_STACK_COPY_BYTES - WORD);
+
+	copy->start = address - below;
+	copy->reach = coz_peek_user(copy->bytes, copy->start, size) ? size - WORD + 1 : 0;
+	return copy->reach;
+}
+
+static __always_inline bool read_word(struct cursor *cursor, unsigned long address,
+				      unsigned long *word)
+{
+	struct stack_copy *copy = &cursor->copy;
+
+	if (unlikely(address - copy->start >= copy->reach) && !copy_around(copy, address))
+		return false;
+	__builtin_memcpy(word, copy->bytes + (address - copy->start), sizeof(*word));
+	return true;
+}
+
+static __always_inline bool read_register(struct cursor *cursor, u8 reg, unsigned long *value)
+{
+	if (likely(reg == COZ_DWARF_SP)) {
+		*value = cursor->sp;
+		return true;
+	}
+	if (reg != COZ_DWARF_FP)
+		return cursor->regs && coz_dwarf_register(cursor->regs, reg, value);
+	if (cursor->fp_saved_at && !read_word(cursor, cursor->fp_saved_at, &cursor->fp))
+		return false;
+	cursor->fp_saved_at = 0;
+	*value = cursor->fp;
+	return true;
+}
+
+/* Finds the caller's stack pointer, and what the row's fp_offset counts from. */
+static __always_inline bool find_base(struct cursor *cursor, const struct coz_unwind_row *row,
+				      unsigned long *base, unsigned long *saves)
+{
+	unsigned long value;
+
+	if (!read_register(cursor, row->reg, &value))
+		return false;
+	switch (__builtin_expect(row->rule, COZ_FRAME_REGISTER)) {
+	case COZ_FRAME_REGISTER:
+		*base = value + row->base_offset;
+		break;
+	case COZ_FRAME_PLT:
+		*base = value + WORD;
+		if ((long)(cursor->ip % PLT_ENTRY_BYTES) >= row->base_offset)
+			*base += WORD;
+		break;
+	case COZ_FRAME_SAVED_SP:
+		if (!read_word(cursor, value + row->base_offset, base))
+			return false;
+		*base += WORD;
+		break;
+	case COZ_FRAME_REALIGNED:
+		*saves = value;
+		return read_word(cursor, value + row->base_offset, base);
+	default:
+		return false;
+	}
+	*saves = *base;
+	return true;
+}
+
+static __always_inline bool find_return(struct cursor *cursor, const struct coz_unwind_row *row,
+					unsigned long base)
+{
+	if (likely(row->return_rule == COZ_RETURN_SAVED))
+		return base > cursor->sp && read_word(cursor, base + row->return_offset, &cursor->ip);
+	/* Such a frame may take no room, but only the innermost can be one. */
+	return base >= cursor->sp && cursor->regs &&
+	       read_register(cursor, row->return_reg, &cursor->ip);
+}
+
+static __always_inline bool step_out(struct cursor *cursor, const struct coz_unwind_row *row)
+{
+	unsigned long base, saves;
+
+	if (!find_base(cursor, row, &base, &saves))
+		return false;
+	if (row == &frame_pointer_row && (base - cursor->sp > MAX_GUESSED_FRAME || base % WORD))
+		return false;
+	if (!find_return(cursor, row, base))
+		return false;
+
+	/* In an epilogue the slot is already popped, and the register is right as it is. */
+	if (row->fp_offset != COZ_FP_NOT_SAVED && saves + row->fp_offset >= cursor->sp)
+		cursor->fp_saved_at = saves + row->fp_offset;
+	cursor->sp = base;
+	cursor->regs = NULL;
+	/* The call itself: the next instruction may be another line's, or another function's. */
+	cursor->ip--;
+	return true;
+}
+
+static bool enter_code(struct code *code, struct coz_mappings *mappings, struct coz_objects *objects,
+		       unsigned long address)
+{
+	const struct coz_mapping *mapping = coz_mapping_of(mappings, objects, address);
+
+	if (!mapping)
+		return false;
+	code->start = mapping->start;
+	code->size = mapping->end - mapping->start;
+	code->place = mapping->place;
+	code->table = coz_unwind_table_of(objects, COZ_PLACE_OBJECT(mapping->place));
+	return true;
+}
+
+static const struct coz_unwind_row *row_at(struct coz_stack_scratch *scratch,
+					   const struct code *code, u64 place)
+{
+	u32 *hint = &scratch->row_hints[hash_64(place, COZ_ROW_HINT_BITS)];
+	const struct coz_unwind_row *row;
+
+	row = code->table ? coz_unwind_find(code->table, COZ_PLACE_OFFSET(place), hint) : NULL;
+	return row && row->rule != COZ_FRAME_UNKNOWN ? row : &frame_pointer_row;
+}
+
+unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_mappings *mappings,
+			    struct coz_objects *objects, struct pt_regs *regs, u64 *frames)
+{
+	struct cursor cursor = {
+		.regs = regs,
+		.ip = instruction_pointer(regs) - coz_in_syscall(regs),
+		.sp = user_stack_pointer(regs),
+		.fp = frame_pointer(regs),
+		.copy.bytes = scratch->copy,
+	};
+	bool has_callers = user_64bit_mode(regs);
+	struct code code = {};
+	unsigned int count = 0;
+
+	frames[0] = 0;
+	while (cursor.ip - code.start < code.size || enter_code(&code, mappings, objects, cursor.ip)) {
+		u64 place = code.place ? code.place + (cursor.ip - code.start) : 0;
+		const struct coz_unwind_row *row = row_at(scratch, &code, place);
+		unsigned long ip = cursor.ip;
+
+		/* A recursion needs only one look-up. */
+		do {
+			if (count == COZ_MAX_FRAMES)
+				return count + 1;
+			frames[count++] = place;
+			if (!has_callers || !step_out(&cursor, row))
+				return count;
+		} while (cursor.ip == ip);
+	}
+	return max(count, 1U);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Walks the current thread's user stack, in an interrupt. The stack and the tables may hold
+ * anything: the walk only reads, never faults, and ends after COZ_MAX_FRAMES.
+ */
+#ifndef COZ_STACK_H
+#define COZ_STACK_H
+
+#include "sample/place.h"
+
+struct pt_regs;
+
+#define COZ_STACK_COPY_BYTES	512
+#define COZ_ROW_HINT_BITS	10
+
+/* A CPU's room for its walks. */
+struct coz_stack_scratch {
+	u8 copy[COZ_STACK_COPY_BYTES] __aligned(sizeof(long));
+	u32 row_hints[1 << COZ_ROW_HINT_BITS];	/* by a hash of the place */
+};
+
+/*
+ * Returns how many of @frames it has filled: at least one. If the stack goes on past
+ * COZ_MAX_FRAMES, it returns one more than that.
+ */
+unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_mappings *mappings,
+			    struct coz_objects *objects, struct pt_regs *regs, u64 *frames);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <net/net_namespace.h>
+
+#include "clock/experiment.h"
+#include "clock/trace.h"
+#include "members/domain.h"
+#include "members/member.h"
+#include "points/point.h"
+#include "sample/release.h"
+#include "session/open.h"
+#include "session/registry.h"
+#include "session/session.h"
+
+/* Also unwinds a session that was only partly built. */
+static void dismantle(struct coz_session *session)
+{
+	coz_latencies_free(&session->latencies);
+	coz_counters_free(&session->counters);
+	coz_objects_destroy(&session->objects);
+	coz_rings_free(session->rings);
+	free_percpu(session->cpus);
+	if (session->listener_net)
+		put_net(session->listener_net);
+	put_pid(session->owner);
+	put_pid_ns(session->pid_ns);
+	mutex_destroy(&session->lock);
+	coz_session_put(session);
+}
+
+struct coz_session *coz_session_open(void)
+{
+	struct coz_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+	int err = -ENOMEM;
+
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&session->refs);
+	mutex_init(&session->lock);
+	init_waitqueue_head(&session->poll);
+	INIT_LIST_HEAD(&session->members);
+	INIT_LIST_HEAD(&session->probes);
+	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	session->owner = get_pid(task_tgid(current));
+
+	session->cpus = alloc_percpu(struct coz_session_cpu);
+	session->rings = coz_rings_alloc();
+	if (session->cpus && session->rings)
+		err = coz_objects_init(&session->objects, coz_release_expired);
+	if (!err)
+		err = coz_registry_enlist(session);
+	if (err) {
+		dismantle(session);
+		return ERR_PTR(err);
+	}
+	return session;
+}
+
+void coz_session_close(struct coz_session *session)
+{
+	struct coz_trace *trace;
+
+	/* First, since this lets the threads run free, and a worker may have the lock for long. */
+	coz_experiment_halt(session);
+	mutex_lock(&session->lock);
+	coz_experiment_discard(session);
+	trace = coz_trace_detach(session);
+	coz_points_remove(session);
+	mutex_unlock(&session->lock);
+
+	/* From here only a pause that has begun sees the session: its ->experiment and ->trace. */
+	coz_members_dismiss(session);
+	coz_trace_free(trace);
+	coz_domain_remove(session);
+	coz_registry_delist(session);
+	dismantle(session);
+}
