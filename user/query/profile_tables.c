@@ -8,9 +8,10 @@
 
 static void put_location(struct table_row *row, const struct target *target)
 {
-	g_autofree char *spelling = target_spelling(target);
-
-	put_text(row, target->kind == TARGET_LINE ? target->name : spelling);
+	if (target->kind == TARGET_LINE)
+		put_text(row, target->name);
+	else
+		put_new_text(row, target_spelling(target));
 	put_integer(row, target->line);
 	put_text(row, target->object);
 	put_text(row, target->build_id ?: target->checksum);
@@ -132,9 +133,7 @@ static void put_estimate(struct table_row *row, struct estimate estimate)
 
 static void put_usage(struct table_row *row, const struct attribution *code)
 {
-	g_autofree char *spelling = target_spelling(code->target);
-
-	put_text(row, spelling);
+	put_new_text(row, target_spelling(code->target));
 	put_text(row, code->function ? code->function->name : NULL);
 	put_real(row, code->self_share);
 	put_real(row, code->total_share);

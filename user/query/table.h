@@ -52,6 +52,12 @@ static inline void put_text(struct table_row *row, const char *text)
 	sqlite3_bind_text(row->insert, ++row->column, text, -1, SQLITE_STATIC);
 }
 
+/* Takes over @text. */
+static inline void put_new_text(struct table_row *row, char *text)
+{
+	sqlite3_bind_text(row->insert, ++row->column, text, -1, g_free);
+}
+
 static inline void end_row(struct table_row *row)
 {
 	sqlite3_step(row->insert);
