@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_VERDICT_H
 #define ANALYSIS_VERDICT_H
 
-#include "analysis/analysis.h"
+#include "analysis/result.h"
 
 /* Sets the verdict, the sure slope, the gain and the plateau of each struct result. */
 void verdicts_reach(GArray *results);

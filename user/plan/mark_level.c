@@ -2,7 +2,7 @@
 #include "plan/mark_level.h"
 
 #include "base/clock.h"
-#include "symbols/elf/marks.h"
+#include "model/mark.h"
 
 /* Hits a second. They are over a level's step apart, so a steady rate has a level that it keeps. */
 #define MAX_HIT_RATE	2000.0

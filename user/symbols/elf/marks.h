@@ -3,11 +3,9 @@
 #ifndef SYMBOLS_ELF_MARKS_H
 #define SYMBOLS_ELF_MARKS_H
 
+#include "model/mark.h"
 #include "symbols/elf/object.h"
 
-#define MARK_LEVELS	4
-/* Level n's nop is passed once in 1 << (n * MARK_LEVEL_BITS) visits. */
-#define MARK_LEVEL_BITS	4
 #define MARK_MAX_NAME	4095
 
 enum mark_kind {
