@@ -262,6 +262,16 @@ static void test_a_threads_loop_does_not_lead(void)
 	g_assert_null(row_of("p:sweep"));
 }
 
+static void test_a_loop_that_works_itself_does_not_lead(void)
+{
+	report((const struct path[]){
+		{ "main:1 step:10", 60, 0 },
+		{ "main:1 step:11 rest:20", 40, 0 },
+		{}
+	}, NULL);
+	check_headline("/src/a.c:10", 0.3);
+}
+
 /* The function is hotter, but its second line runs on a thread that nothing waits for. */
 static void test_the_part_that_holds_the_gain_leads(void)
 {
@@ -404,6 +414,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/gatherer", test_a_caller_that_gathers_leads_and_its_lines_follow);
 	g_test_add_func("/callers/wrapper", test_a_wrapper_has_a_row_and_does_not_lead);
 	g_test_add_func("/callers/loop", test_a_threads_loop_does_not_lead);
+	g_test_add_func("/callers/working-loop", test_a_loop_that_works_itself_does_not_lead);
 	g_test_add_func("/callers/part", test_the_part_that_holds_the_gain_leads);
 	g_test_add_func("/callers/recursion", test_recursion_counts_once);
 	g_test_add_func("/callers/named", test_named_targets_keep_their_names_and_shares);

@@ -24,7 +24,6 @@ struct vote {
 struct evidence {
 	bool in_scope;
 	bool has_lines;
-	double outermost_ns;	/* as the first code in scope on the stack */
 
 	double in_thread;	/* samples, in the thread at hand */
 	double paired;		/* those whose thread has others */
@@ -51,8 +50,6 @@ static int by_thread(const void *left, const void *right)
 
 static void add_time(struct survey *survey, struct stack stack, const struct call_count *count)
 {
-	struct evidence *outermost = NULL;
-
 	for (uint32_t i = 0; i < stack.count; i++) {
 		struct time_use *use = &survey->uses[stack.entries[i].target];
 
@@ -60,13 +57,8 @@ static void add_time(struct survey *survey, struct stack stack, const struct cal
 		use->total_ns += (double)count->ns;
 		use->self_ns += stack.entries[i].is_self ? (double)count->ns : 0;
 		use->kernel_ns += stack.in_kernel ? (double)count->ns : 0;
-		if (stack.entries[i].in_scope) {
-			outermost = &survey->evidence[stack.entries[i].target];
-			outermost->in_scope = true;
-		}
+		survey->evidence[stack.entries[i].target].in_scope |= stack.entries[i].in_scope;
 	}
-	if (outermost)
-		outermost->outermost_ns += (double)count->ns;
 }
 
 /* Shares of a thread are taken over pairs of samples, so that one with few can't bias them. */
@@ -124,12 +116,11 @@ static bool is_loop(const struct survey *survey, uint32_t number)
 	const struct time_use *use = &survey->uses[number];
 	bool is_main = target->kind == TARGET_FUNCTION && g_str_has_suffix(target->name, ":main") &&
 		       !g_str_has_suffix(target->name, "::main");
-	bool is_outermost = is_main || 2 * evidence->outermost_ns > use->total_ns;
 	bool fills_thread = evidence->paired > 0 &&
 			    evidence->alike >= TIME_USE_EXPLAINS * evidence->paired;
 
 	return evidence->in_scope && (is_main || fills_thread) &&
-	       (2 * use->self_ns < use->total_ns || (is_outermost && evidence->has_lines));
+	       (2 * use->self_ns < use->total_ns || evidence->has_lines);
 }
 
 static void find_loops(struct survey *survey)
