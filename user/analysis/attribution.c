@@ -200,6 +200,14 @@ static void conclude(struct attributions *all, uint32_t number, const struct tim
 		attribution->kernel_functions = hottest_parts(all, record->kernel_ns);
 }
 
+static int outermost_first(const void *left, const void *right)
+{
+	double a = (*(struct attribution *const *)left)->total_share;
+	double b = (*(struct attribution *const *)right)->total_share;
+
+	return (a < b) - (a > b);
+}
+
 struct attributions *attributions_new(const struct profile *profile)
 {
 	struct attributions *all = g_new0(struct attributions, 1);
@@ -224,6 +232,9 @@ struct attributions *attributions_new(const struct profile *profile)
 	add_stacks(all);
 	for (uint32_t i = 0; i < all->nr_records; i++)
 		conclude(all, i, &uses[i], all_have_trees);
+	for (uint32_t i = 0; i < all->nr_records; i++)
+		if (all->records[i].attribution.same)
+			g_ptr_array_sort(all->records[i].attribution.same, outermost_first);
 	return all;
 }
 

@@ -17,6 +17,9 @@
 /* Through a queue, a line may save requests about this many times the time that it takes. */
 #define QUEUE_LEVERAGE	2
 
+/* Its profile counts samples of this length. */
+#define SAMPLE_NS	1e6
+
 /* A row is due to code with this share of the samples, or this share of a leading function's. */
 #define ROW_SHARE	0.05
 
@@ -113,8 +116,10 @@ static uint32_t main_point(const struct live_ranking *ranking)
 	return best;
 }
 
+/* A stall of the agent adds to every count of samples, so the windows' own time sets the scale. */
 static void recount_totals(struct live_ranking *ranking)
 {
+	double scale = ranking->selected_ns / SAMPLE_NS / MAX(ranking->selected_samples, 1);
 	struct profile *profile = ranking->profile;
 
 	g_array_set_size(profile->totals, 0);
@@ -123,7 +128,7 @@ static void recount_totals(struct live_ranking *ranking)
 		struct candidate *candidate = candidates_get(ranking->candidates,
 							     profile->targets->pdata[number]);
 
-		profile_add_total(profile, number, llround(candidate->samples));
+		profile_add_total(profile, number, llround(scale * candidate->samples));
 		candidate->rated_trials = 0;
 	}
 }
@@ -175,15 +180,12 @@ static void add_latency(struct live_ranking *ranking, const struct outcome *outc
 static void add_to_profile(struct live_ranking *ranking, const struct choice *choice,
 			   const struct outcome *outcome)
 {
-	/* Not the trial's own count, which also holds any time that it waited to begin. */
-	double samples = (double)outcome->selected_ns * ranking->selected_samples /
-			 MAX(ranking->selected_ns, 1);
 	struct experiment experiment = {
 		.target = profile_target_number(ranking->profile, choice->target),
 		.speedup = choice->speedup * (PROFILE_SPEEDUP_SCALE / 100),
 		.duration_ns = outcome->virtual_ns,
 		.real_duration_ns = outcome->real_ns,
-		.selected_samples = llround(samples),
+		.selected_samples = llround((double)outcome->selected_ns / SAMPLE_NS),
 		.has_pauses = true,
 		.paused_ns = outcome->paused_ns,
 		.selected_ns = outcome->selected_ns,
@@ -298,6 +300,14 @@ static double heat(const struct live_ranking *ranking, const struct candidate *c
 	       candidate->samples : -INFINITY;
 }
 
+/* Of the wrappers that may be worth more than the leader, the outermost has the most samples. */
+static double wrapping(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	return !candidate->may_lead && candidate->samples >= ranking->leader->samples &&
+	       potential(ranking, candidate) > ranking->leader->slope.value ?
+	       candidate->samples : -INFINITY;
+}
+
 static struct candidate *best_rival(const struct live_ranking *ranking,
 				    double (*rate)(const struct live_ranking *,
 						   const struct candidate *))
@@ -350,27 +360,40 @@ static struct candidate *unranked_line(const struct live_ranking *ranking)
 	return hottest;
 }
 
-struct candidate *live_ranking_unranked(const struct live_ranking *ranking)
+/* The outermost is the call that the user would change, so its row should be nearly as sure. */
+static struct candidate *unsure_wrapper(const struct live_ranking *ranking)
 {
-	return unranked_line(ranking) ?: best_rival(ranking, heat);
+	struct candidate *wrapper = ranking->leader ? best_rival(ranking, wrapping) : NULL;
+
+	return wrapper && wrapper->trials < ranking->leader->trials ? wrapper : NULL;
+}
+
+struct candidate *live_ranking_neglected(const struct live_ranking *ranking)
+{
+	return unranked_line(ranking) ?: unsure_wrapper(ranking) ?: best_rival(ranking, heat);
+}
+
+static double least_slope(const struct candidate *candidate)
+{
+	return candidate->slope.value - CAUTION * (candidate->slope.value - candidate->slope.low);
+}
+
+bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival)
+{
+	return rival != ranking->leader && may_lead(rival) &&
+	       (!ranking->leader || potential(ranking, rival) > least_slope(ranking->leader) + TOLERANCE);
 }
 
 bool live_ranking_decided(const struct live_ranking *ranking, unsigned int min_trials)
 {
 	const GPtrArray *all = candidates_all(ranking->candidates);
 	const struct candidate *leader = ranking->leader;
-	double least;
 
 	if (!may_lead(leader) || leader->rated_trials < min_trials || unranked_line(ranking))
 		return false;
-	least = leader->slope.value - CAUTION * (leader->slope.value - leader->slope.low);
-	for (size_t i = 0; i < all->len; i++) {
-		const struct candidate *candidate = all->pdata[i];
-
-		if (candidate != leader && may_lead(candidate) &&
-		    potential(ranking, candidate) > least + TOLERANCE)
+	for (size_t i = 0; i < all->len; i++)
+		if (live_ranking_threatens(ranking, all->pdata[i]))
 			return false;
-	}
 	return true;
 }
 

@@ -29,8 +29,11 @@ struct candidate *live_ranking_challenger(const struct live_ranking *ranking);
 /* The other one that seems to be worth most. */
 struct candidate *live_ranking_runner_up(const struct live_ranking *ranking);
 
-/* One that should have a row and lacks the experiments: the leader's lines, then the hottest. */
-struct candidate *live_ranking_unranked(const struct live_ranking *ranking);
+/* One whose row lacks experiments: a line or a wrapper of the leader, or else the hottest. */
+struct candidate *live_ranking_neglected(const struct live_ranking *ranking);
+
+/* Whether @rival, which may be NULL, could be better than the leader by enough to matter. */
+bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival);
 
 /*
  * Whether the leader has had @min_trials, its lines have rows, and nothing can be better by enough

@@ -18,8 +18,9 @@
 #define EXPLORE_CHANCE		0.08
 #define SETTLED_EXPLORE_CHANCE	0.5
 #define LEADER_CHANCE		0.2
-/* The chance that it goes to code that lacks the experiments for a row of the report. */
-#define UNRANKED_CHANCE		0.3
+/* The chance that it goes to another row of the report: while the lead is contested, and else. */
+#define CONTESTED_ROW_CHANCE	0.3
+#define ROW_CHANCE		0.6
 
 /* The chance that a small speedup fills in the leader's curve, not the runner-up's. */
 #define LEADER_CURVE_CHANCE	0.7
@@ -173,15 +174,16 @@ static bool by_chance(struct planner *planner, double chance)
 static struct candidate *to_probe(struct planner *planner)
 {
 	struct candidate *leader = live_ranking_leader(planner->ranking);
-	struct candidate *other = live_ranking_unranked(planner->ranking);
+	struct candidate *neglected = live_ranking_neglected(planner->ranking);
+	struct candidate *other = live_ranking_challenger(planner->ranking);
+	bool is_contested = live_ranking_threatens(planner->ranking, other);
 
-	if (leader && other && by_chance(planner, UNRANKED_CHANCE))
-		return other;
+	if (leader && neglected && by_chance(planner, is_contested ? CONTESTED_ROW_CHANCE : ROW_CHANCE))
+		return neglected;
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
 		return candidates_draw(planner->candidates, planner->target_random);
 	if (leader && by_chance(planner, LEADER_CHANCE))
 		return leader;
-	other = live_ranking_challenger(planner->ranking);
 	/* Two targets are told apart soonest by trying the one that is less known. */
 	return leader && (!other || other->trials > leader->trials) ? leader : other;
 }

@@ -9,6 +9,9 @@
 #define ROW_KERNEL_SHARE	0.005
 #define WHOLE_KERNEL_SHARE	0.05
 
+/* With less of the samples, the hottest code is not worth a word. */
+#define HOT_SHARE		0.05
+
 #define ROW_KERNEL_FUNCTIONS	3
 #define ROW_OTHER_NAMES		4
 
@@ -204,7 +207,8 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 		hottest = code->sample_share > hottest->sample_share ? code : hottest;
 	}
 	result = result_of(ranking, hottest);
-	if (isnan(hottest->sample_share) || (result && result->gain.value >= best->gain.value))
+	if (!(hottest->sample_share >= HOT_SHARE) ||
+	    (result && result->gain.value >= best->gain.value))
 		return;
 	if (result)
 		effect = g_strdup_printf("its gain is %+.1f%% (%s)",
