@@ -2,6 +2,8 @@
 #include "plan/mark_level.h"
 
 #include "base/clock.h"
+#include <glib.h>
+
 #include "model/mark.h"
 
 /* Hits a second. They are over a level's step apart, so a steady rate has a level that it keeps. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
+#include "analysis/analysis.h"
 #include "analysis/verdict.h"
 #include "query/table.h"
 
