@@ -17,19 +17,17 @@
 
 #define COZ_DWARF_FP			6
 #define COZ_DWARF_SP			7
+#define COZ_DWARF_REGISTERS		16
 
-/* False if there is no such register. */
-static inline bool coz_dwarf_register(const struct pt_regs *regs, unsigned int number,
-				      unsigned long *value)
+static inline unsigned long coz_dwarf_register(const struct pt_regs *regs, unsigned int number)
 {
-	const unsigned long values[] = {
+	const unsigned long values[COZ_DWARF_REGISTERS] = {
 		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp,
 		regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13,
 		regs->r14, regs->r15,
 	};
 
-	*value = values[number % ARRAY_SIZE(values)];
-	return number < ARRAY_SIZE(values);
+	return values[number % COZ_DWARF_REGISTERS];
 }
 
 /*

@@ -48,11 +48,13 @@ static void capture_kernel_frames(struct coz_sample *sample, struct pt_regs *reg
 static void capture_user_frames(struct coz_sample *sample, struct coz_member *member,
 				struct coz_stack_scratch *scratch)
 {
+	struct coz_session *session = member->session;
 	unsigned int count;
 
 	coz_mappings_refresh(&member->mappings, sample->time);
-	count = coz_stack_walk(scratch, &member->mappings, &member->session->objects,
-			       task_pt_regs(current), sample->frames + sample->nr_frames);
+	count = coz_stack_walk(scratch, &this_cpu_ptr(session->cpus)->known_calls,
+			       &member->mappings, &session->objects, task_pt_regs(current),
+			       sample->frames + sample->nr_frames);
 	sample->nr_frames += min_t(unsigned int, count, COZ_MAX_FRAMES);
 	if (count > COZ_MAX_FRAMES)
 		sample->flags |= COZ_SAMPLE_DEEP;

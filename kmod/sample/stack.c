@@ -57,14 +57,28 @@ static __always_inline bool copy_around(struct stack_copy *copy, unsigned long a
 	return copy->reach;
 }
 
+static __always_inline bool fetch(struct stack_copy *copy, unsigned long address)
+{
+	return likely(address - copy->start < copy->reach) || copy_around(copy, address);
+}
+
+static __always_inline unsigned long copied_word(const struct stack_copy *copy, unsigned long at)
+{
+	unsigned long word;
+
+	/* It need not be aligned. */
+	__builtin_memcpy(&word, copy->bytes + at, sizeof(word));
+	return word;
+}
+
 static __always_inline bool read_word(struct cursor *cursor, unsigned long address,
 				      unsigned long *word)
 {
 	struct stack_copy *copy = &cursor->copy;
 
-	if (unlikely(address - copy->start >= copy->reach) && !copy_around(copy, address))
+	if (!fetch(copy, address))
 		return false;
-	__builtin_memcpy(word, copy->bytes + (address - copy->start), sizeof(*word));
+	*word = copied_word(copy, address - copy->start);
 	return true;
 }
 
@@ -74,8 +88,12 @@ static __always_inline bool read_register(struct cursor *cursor, u8 reg, unsigne
 		*value = cursor->sp;
 		return true;
 	}
-	if (reg != COZ_DWARF_FP)
-		return cursor->regs && coz_dwarf_register(cursor->regs, reg, value);
+	if (reg != COZ_DWARF_FP) {
+		if (!cursor->regs || reg >= COZ_DWARF_REGISTERS)
+			return false;
+		*value = coz_dwarf_register(cursor->regs, reg);
+		return true;
+	}
 	if (cursor->fp_saved_at && !read_word(cursor, cursor->fp_saved_at, &cursor->fp))
 		return false;
 	cursor->fp_saved_at = 0;
@@ -146,6 +164,50 @@ static __always_inline bool step_out(struct cursor *cursor, const struct coz_unw
 	return true;
 }
 
+static struct coz_known_call *slot_for(struct coz_known_calls *known, u64 place)
+{
+	return &known->calls[hash_64(place, COZ_KNOWN_CALL_BITS)];
+}
+
+/* Only a call from a frame of a fixed size, which most are. A step with @row has just worked. */
+static void remember_call(struct coz_known_calls *known, u64 place, const struct coz_unwind_row *row)
+{
+	if (row->rule != COZ_FRAME_REGISTER || row->reg != COZ_DWARF_SP ||
+	    row->return_rule != COZ_RETURN_SAVED || row->return_offset != -WORD ||
+	    row->base_offset + (long)row->fp_offset < 0)
+		return;
+	*slot_for(known, place) = (struct coz_known_call){ place, row->base_offset, row->fp_offset };
+}
+
+/*
+ * The same as step_out(), but quicker, for as long as the calls are known ones in @code. Stores
+ * their places from @frame on, and returns where they end.
+ */
+static __always_inline u64 *follow_known_calls(struct cursor *cursor, const struct code *code,
+					       struct coz_known_calls *known, u64 *frame, u64 *end)
+{
+	while (cursor->ip - code->start < code->size) {
+		u64 place = code->place + (cursor->ip - code->start);
+		const struct coz_known_call *call = slot_for(known, place);
+		unsigned long size = call->frame_size, ip = cursor->ip;
+		unsigned long return_at = cursor->sp + size - WORD, at;
+
+		if (call->place != place || frame == end || !fetch(&cursor->copy, return_at))
+			break;
+		at = return_at - cursor->copy.start;
+		/* A recursion needs only one look-up. */
+		do {
+			*frame++ = place;
+			cursor->ip = copied_word(&cursor->copy, at) - 1;
+			cursor->sp += size;
+			at += size;
+		} while (cursor->ip == ip && at < cursor->copy.reach && frame < end);
+		if (call->fp_offset != COZ_FP_NOT_SAVED)
+			cursor->fp_saved_at = cursor->sp + call->fp_offset;
+	}
+	return frame;
+}
+
 static bool enter_code(struct code *code, struct coz_mappings *mappings, struct coz_objects *objects,
 		       unsigned long address)
 {
@@ -170,8 +232,9 @@ static const struct coz_unwind_row *row_at(struct coz_stack_scratch *scratch,
 	return row && row->rule != COZ_FRAME_UNKNOWN ? row : &frame_pointer_row;
 }
 
-unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_mappings *mappings,
-			    struct coz_objects *objects, struct pt_regs *regs, u64 *frames)
+unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_calls *known,
+			    struct coz_mappings *mappings, struct coz_objects *objects,
+			    struct pt_regs *regs, u64 *frames)
 {
 	struct cursor cursor = {
 		.regs = regs,
@@ -180,24 +243,25 @@ unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_mappin
 		.fp = frame_pointer(regs),
 		.copy.bytes = scratch->copy,
 	};
-	bool has_callers = user_64bit_mode(regs);
+	u64 *frame = frames, *end = frames + COZ_MAX_FRAMES;
 	struct code code = {};
-	unsigned int count = 0;
 
 	frames[0] = 0;
-	while (cursor.ip - code.start < code.size || enter_code(&code, mappings, objects, cursor.ip)) {
+	while (cursor.ip - code.start < code.size ||
+	       enter_code(&code, mappings, objects, cursor.ip)) {
 		u64 place = code.place ? code.place + (cursor.ip - code.start) : 0;
 		const struct coz_unwind_row *row = row_at(scratch, &code, place);
-		unsigned long ip = cursor.ip;
 
-		/* A recursion needs only one look-up. */
-		do {
-			if (count == COZ_MAX_FRAMES)
-				return count + 1;
-			frames[count++] = place;
-			if (!has_callers || !step_out(&cursor, row))
-				return count;
-		} while (cursor.ip == ip);
+		if (frame == end)
+			return COZ_MAX_FRAMES + 1;
+		*frame++ = place;
+		if (!user_64bit_mode(regs) || !step_out(&cursor, row))
+			break;
+		if (row == &frame_pointer_row)
+			continue;
+		if (frame > frames + 1)
+			remember_call(known, place, row);
+		frame = follow_known_calls(&cursor, &code, known, frame, end);
 	}
-	return max(count, 1U);
+	return max_t(unsigned int, frame - frames, 1);
 }

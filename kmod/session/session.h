@@ -16,6 +16,7 @@
 #include "points/numbered_probe.h"
 #include "sample/object.h"
 #include "sample/ring.h"
+#include "sample/stack.h"
 #include "session/rest_state.h"
 
 /* Written only by its own CPU, with interrupts off, so that hooks share no cache line. */
@@ -25,6 +26,7 @@ struct coz_session_cpu {
 	struct coz_tally tally;
 	struct coz_cpu_cost cost;
 	struct coz_ring_stack last_stack;
+	struct coz_known_calls known_calls;
 };
 
 /* The system calls that have probes. */

@@ -16,6 +16,7 @@
 #define JOB_NS		(100 * MS)
 #define PAGE		4096UL
 #define GARBAGE_SEEDS	20
+#define RUN		100
 
 /*
  * A chain of calls with a frame of each kind, down to a leaf that counts its first argument down.
@@ -308,19 +309,20 @@ TEST(a_stack_pointer_astray_ends_the_walk)
 	EXPECT_FALSE(resident & 1);
 }
 
-/* For job_astray(), in a worker that is made later. */
-static const char *const *stack_of(size_t depth)
+/* For job_astray(), in a worker that is made later. Each call comes @run times in a row. */
+static const char *const *stack_of(size_t depth, size_t run)
 {
 	const char **returns = g_new0(const char *, depth);
 
 	for (size_t i = 0; i < depth - 1; i++)
-		returns[i] = LABEL(astray) + 1 + i % 3;
+		returns[i] = LABEL(astray) + 1 + i / run % 3;
 	return returns;
 }
 
 TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 {
-	const void *longest = stack_of(COZ_MAX_FRAMES), *too_long = stack_of(COZ_MAX_FRAMES + 1);
+	const void *longest = stack_of(COZ_MAX_FRAMES, RUN);
+	const void *too_long = stack_of(COZ_MAX_FRAMES + 1, RUN);
 	struct coz_experiment everything = {
 		.selector.flags = COZ_SELECT_ANY_CODE,
 		.deadline_ns = COZ_MAX_DEADLINE_NS,
@@ -346,9 +348,30 @@ TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
 }
 
+TEST(a_recursion_has_each_of_its_frames)
+{
+	const char *const *returns = stack_of(4 * RUN, RUN);
+	struct walk walk = walk_open(worker_new());
+	union sample sample;
+	long whole = 0;
+
+	set_right_rows(&walk);
+	worker_call(walk.worker, job_astray, (long)returns);
+	while (rings_next(&walk.rings, &sample)) {
+		const __u64 *callers = sample.fields.frames + sample.fields.nr_kernel_frames + 1;
+
+		if (depth_of(&sample) != 4 * RUN)
+			continue;
+		for (size_t i = 0; returns[i]; i++)
+			ASSERT_EQ(code_place(walk.object, returns[i] - 1), callers[i]);
+		whole++;
+	}
+	EXPECT_GT(whole, 20);
+}
+
 TEST(a_steady_deep_stack_takes_little_of_a_ring)
 {
-	const void *longest = stack_of(COZ_MAX_FRAMES);
+	const void *longest = stack_of(COZ_MAX_FRAMES, 1);
 	struct walk walk = walk_open(worker_new());
 	struct census census;
 
