@@ -3,8 +3,8 @@
 #ifndef COZ_EXPERIMENT_H
 #define COZ_EXPERIMENT_H
 
+#include <linux/ktime.h>
 #include <linux/rcupdate.h>
-#include <linux/timekeeping.h>
 
 #include "clock/clock.h"
 #include "sample/selector.h"

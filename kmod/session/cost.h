@@ -4,8 +4,8 @@
 #define COZ_COST_H
 
 #include <linux/jump_label.h>
+#include <linux/ktime.h>
 #include <linux/percpu.h>
-#include <linux/timekeeping.h>
 
 #include <coz_abi.h>
 

@@ -3,7 +3,7 @@
 #ifndef COZ_REST_STATE_H
 #define COZ_REST_STATE_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/workqueue.h>
 
 /* Written under the session's lock. */
