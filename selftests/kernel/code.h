@@ -20,6 +20,9 @@ void progress(void);		/* starts with an instruction that the kernel emulates */
 void stepped_progress(void);	/* with one that it has to single-step */
 void unprobeable(void);		/* with one that it refuses; never call it */
 
+/* The address of a label in this file's assembly code. */
+#define LABEL(name) ({ const char *at; asm("lea " #name "(%%rip), %0" : "=r"(at)); at; })
+
 uint64_t code_place(uint32_t object, const void *address);
 struct coz_range hot_range(uint32_t object);
 

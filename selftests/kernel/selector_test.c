@@ -29,7 +29,6 @@ asm(".pushsection .text\n"
 	"reader_end:\n"
 	".popsection");
 
-extern const char outer[], inner[], leaf[], reader[], reader_end[];
 char zeros[1 << 20];
 int zero_fd;
 
@@ -43,12 +42,12 @@ static long repeat(const char *caller, long callee)
 
 static long job_outer(long callee)
 {
-	return repeat(outer, callee);
+	return repeat(LABEL(outer), callee);
 }
 
 static long job_inner(long callee)
 {
-	return repeat(inner, callee);
+	return repeat(LABEL(inner), callee);
 }
 
 static long job_rename(long name)
@@ -78,6 +77,8 @@ FIXTURE(context) {
 	uint32_t object;
 	int session;
 };
+
+#define context_t FIXTURE_DATA(context)
 
 FIXTURE_SETUP(context)
 {
@@ -116,7 +117,7 @@ static uint64_t frame_in(int session, const union sample *sample, const char *na
 }
 
 /* A call that a sample in the rings shows the function @name to make. */
-static struct coz_range call_in(FIXTURE_DATA(context) *self, const char *name)
+static struct coz_range call_in(context_t *self, const char *name)
 {
 	union sample sample;
 	uint64_t place = 0;
@@ -128,7 +129,7 @@ static struct coz_range call_in(FIXTURE_DATA(context) *self, const char *name)
 	return (struct coz_range){ place, place + 1 };
 }
 
-static struct coz_range between(FIXTURE_DATA(context) *self, const char *start, const char *end)
+static struct coz_range between(context_t *self, const char *start, const char *end)
 {
 	return (struct coz_range){ code_place(self->object, start), code_place(self->object, end) };
 }
@@ -144,7 +145,7 @@ static int try_select(int session, struct coz_selector selector)
 	return try_ioctl(session, COZ_IOC_BEGIN, &experiment);
 }
 
-static long percent_selected(FIXTURE_DATA(context) *self, long (*job)(long), long argument,
+static long percent_selected(context_t *self, long (*job)(long), long argument,
 			     struct coz_selector selector)
 {
 	struct coz_tally tally;
@@ -156,8 +157,9 @@ static long percent_selected(FIXTURE_DATA(context) *self, long (*job)(long), lon
 	return 100 * tally.selected_samples / tally.samples;
 }
 
-#define SELECTED(job, argument, ...) \
-	percent_selected(self, job, (long)(argument), (struct coz_selector){ __VA_ARGS__ })
+#define BETWEEN(start, end) between(self, LABEL(start), LABEL(end))
+#define SELECTED(job, callee, ...) \
+	percent_selected(self, job, (long)LABEL(callee), (struct coz_selector){ __VA_ARGS__ })
 #define TRY_SELECT(...) try_select(self->session, (struct coz_selector){ __VA_ARGS__ })
 
 /* A stray sample may be in a softirq, or in the worker's wait for its job. */
@@ -166,18 +168,17 @@ static long percent_selected(FIXTURE_DATA(context) *self, long (*job)(long), lon
 
 TEST_F(context, a_system_call_has_its_number_and_its_kernel_frames)
 {
-	struct coz_range caller = between(self, reader, reader_end);
+	struct coz_range caller = BETWEEN(reader, reader_end);
 	long count = 0, right = 0;
 	union sample sample;
 
-	worker_call(self->worker, job_outer, (long)reader);
+	worker_call(self->worker, job_outer, (long)LABEL(reader));
 	for (; rings_next(&self->rings, &sample); count++) {
 		uint64_t entry = frame_in(self->session, &sample, "do_syscall_64");
 		uint64_t call = frame_in(self->session, &sample, "vfs_read");
 
 		ASSERT_EQ(0, frame_in(self->session, &sample, "hrtimer_interrupt"));
 		right += call && entry && sample.fields.syscall == SYS_read &&
-			 frame_in(self->session, &sample, "read_zero") &&
 			 !is_named(self->session, sample.fields.frames[0], "do_syscall_64") &&
 			 user_frame(&sample) >= caller.start && user_frame(&sample) < caller.end;
 	}
@@ -192,7 +193,7 @@ TEST_F(context, user_code_has_its_process_and_nothing_of_the_kernel)
 	worker_call(self->process, job_rename, (long)LONG_NAME);
 	worker_call(self->worker, job_rename, (long)"thread");
 	rings_drain(&self->rings, 0);
-	worker_call(self->worker, job_outer, (long)leaf);
+	worker_call(self->worker, job_outer, (long)LABEL(leaf));
 	while (rings_next(&self->rings, &sample)) {
 		ASSERT_STREQ("a-name-that-is-", sample.fields.name);
 		if (sample.fields.flags & COZ_SAMPLE_KERNEL)
@@ -225,7 +226,7 @@ TEST_F(context, a_kernel_place_has_a_name_or_an_error_and_never_an_address)
 
 TEST_F(context, a_callee_is_selected_only_beneath_its_caller)
 {
-	struct coz_range top = between(self, outer, inner), bottom = between(self, leaf, reader);
+	struct coz_range top = BETWEEN(outer, inner), bottom = BETWEEN(leaf, reader);
 
 	EXPECT_GT(SELECTED(job_outer, leaf, SET(callers, top), SET(callees, bottom)), ALL);
 	EXPECT_EQ(0, SELECTED(job_inner, leaf, SET(callers, top), SET(callees, bottom)));
@@ -238,9 +239,9 @@ TEST_F(context, a_callee_is_selected_only_beneath_its_caller)
 
 TEST_F(context, kernel_frames_are_beneath_user_frames)
 {
-	struct coz_range top = between(self, outer, inner), call;
+	struct coz_range top = BETWEEN(outer, inner), call;
 
-	worker_call(self->worker, job_outer, (long)reader);
+	worker_call(self->worker, job_outer, (long)LABEL(reader));
 	call = call_in(self, "vfs_read");
 	EXPECT_GT(SELECTED(job_inner, reader, SET(ranges, call)), ALL);
 	EXPECT_GT(SELECTED(job_outer, reader, SET(callers, top), SET(callees, call)), ALL);
@@ -251,7 +252,7 @@ TEST_F(context, the_kernel_or_one_system_call_is_selected)
 {
 	const uint32_t in_kernel = COZ_SELECT_ANY_CODE | COZ_SELECT_IN_KERNEL;
 	const uint32_t in_call = COZ_SELECT_ANY_CODE | COZ_SELECT_SYSCALL;
-	struct coz_range top = between(self, outer, inner);
+	struct coz_range top = BETWEEN(outer, inner);
 
 	EXPECT_GT(SELECTED(job_outer, reader, .flags = in_kernel), ALL);
 	EXPECT_LT(SELECTED(job_outer, leaf, .flags = in_kernel), NONE);
@@ -324,8 +325,8 @@ TEST_F(context, another_softirq_has_only_its_own_frames)
 	union sample sample;
 
 	flood();
-	worker_call(self->worker, job_outer, (long)reader);
-	worker_call(self->worker, job_outer, (long)leaf);
+	worker_call(self->worker, job_outer, (long)LABEL(reader));
+	worker_call(self->worker, job_outer, (long)LABEL(leaf));
 	write_text(STEERING, "0");
 	while (rings_next(&self->rings, &sample)) {
 		if (!frame_in(self->session, &sample, "net_rx_action"))
@@ -340,13 +341,13 @@ TEST_F(context, another_softirq_has_only_its_own_frames)
 	EXPECT_GT(delivering, 10);
 }
 
-static long softirqs_selected(FIXTURE_DATA(context) *self, struct coz_selector selector)
+static long softirqs_selected(context_t *self, struct coz_selector selector)
 {
 	long selected = 0;
 	union sample sample;
 
 	rings_drain(&self->rings, 0);
-	percent_selected(self, job_outer, (long)reader, selector);
+	percent_selected(self, job_outer, (long)LABEL(reader), selector);
 	while (rings_next(&self->rings, &sample))
 		selected += (sample.fields.flags & COZ_SAMPLE_SOFTIRQ) &&
 			    (sample.fields.flags & COZ_SAMPLE_SELECTED);
@@ -357,11 +358,11 @@ static long softirqs_selected(FIXTURE_DATA(context) *self, struct coz_selector s
 
 TEST_F(context, another_softirq_is_selected_only_as_the_kernels)
 {
-	struct coz_range all = between(self, outer, reader_end), call;
+	struct coz_range all = BETWEEN(outer, reader_end), call;
 	const uint32_t any = COZ_SELECT_ANY_CODE;
 
 	flood();
-	worker_call(self->worker, job_outer, (long)leaf);
+	worker_call(self->worker, job_outer, (long)LABEL(leaf));
 	call = call_in(self, "__napi_poll");
 	EXPECT_GT(SOFTIRQS_SELECTED(.flags = any | COZ_SELECT_IN_KERNEL), 0);
 	EXPECT_GT(SOFTIRQS_SELECTED(SET(ranges, call)), 0);

@@ -49,9 +49,6 @@ asm(".pushsection .text\n"
 	"chain_end:\n"
 	".popsection");
 
-/* Labels of the code above. */
-#define LABEL(name) ({ const char *at; asm("lea " #name "(%%rip), %0" : "=r"(at)); at; })
-
 static void call(const char *code, long argument)
 {
 	((void (*)(long, long))code)(TURNS, argument);
