@@ -330,6 +330,8 @@ static void test_named_targets_keep_their_names_and_shares(void)
 	report(gatherer, &(struct target){ TARGET_FUNCTION, 0, "p:main", "/bin/p", NULL, NULL });
 	check_headline("p:main", 0.5);
 	g_assert_true(analysis_recommends(analysis_result(analysis, 0)));
+	report(gatherer, &(struct target){ TARGET_FUNCTION, 0, "p:outer", "/bin/p", NULL, NULL });
+	g_assert_null(row_of("p:wrap"));
 }
 
 static void test_a_missing_or_damaged_piece(void)

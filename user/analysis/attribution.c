@@ -75,8 +75,14 @@ static bool note_runs(struct attributions *all)
 static uint32_t stand_in(const struct attributions *all, const struct time_use *uses,
 			 uint32_t number)
 {
-	return all->records[number].is_named || uses[number].same_as == NO_TARGET ?
-	       number : uses[number].same_as;
+	const struct record *record = &all->records[number];
+	uint32_t other = uses[number].same_as;
+
+	/* A user who asks about one target gets one answer. */
+	if (other == NO_TARGET || record->is_named ||
+	    (all->records[other].is_named && !record->is_tried))
+		return number;
+	return other;
 }
 
 static void group_alike(struct attributions *all, const struct time_use *uses)
@@ -90,12 +96,12 @@ static void group_alike(struct attributions *all, const struct time_use *uses)
 			continue;
 		other->attribution.same = other->attribution.same ?: g_ptr_array_new();
 		g_ptr_array_add(other->attribution.same, &own->attribution);
-		other->is_tried |= own->is_tried;
 		other->is_spin_wait |= own->is_spin_wait;
 	}
 	for (uint32_t i = 0; i < all->profile->targets->len; i++) {
 		uint32_t number = stand_in(all, uses, all->numbers[i]);
 
+		all->records[number].is_tried |= all->records[all->numbers[i]].is_tried;
 		all->numbers[i] = number;
 		firsts[number] = firsts[number] ?: i + 1;
 		all->groups[i] = firsts[number] - 1;
