@@ -61,15 +61,23 @@ attach -p tick -d 1 -o notes.txt
 check_refused "an output that is no profile" 'notes\.txt' '-o |--output'
 check_equal "is left as it was" "$(<notes.txt)" 'my notes'
 
+# fill_after_experiment PROFILE: leaves it only the rest of its last page.
+fill_after_experiment() {
+	wait_until 20 has_experiments "$1"
+	cat /dev/zero >small/filling 2>/dev/null
+}
+
 mkdir small
-mount -t tmpfs -o size=4k small small
+mount -t tmpfs -o size=1m small small
+fill_after_experiment small/profile.jsonl &
 attach -p tick --speedups 0,20 -o small/profile.jsonl
 check_refused "a disk that fills during the run" 'No space|full' 'small/profile\.jsonl' \
 	'-o |--output'
 check "keeps whole records" jq -es 'any(.event == "experiment")' small/profile.jsonl
 attach -p tick -d 1 -o small/second.jsonl
 check_refused "a disk that is full from the start" 'No space|full' '-o |--output'
-rm small/profile.jsonl
+rm small/{profile.jsonl,filling}
+fill_after_experiment small/run.jsonl &
 run cozctl run -p tick --speedups 0,20 -o small/run.jsonl -- \
 	sh -c "timeout 4 '$PROGRAMS/ticker' >/dev/null; true"
 check_refused "run fails for it too, though its command succeeds" 'No space|full' 'wrote [1-9]'

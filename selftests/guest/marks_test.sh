@@ -25,7 +25,8 @@ start_ticker marked 0 1000 600
 rm -f profile.jsonl
 run cozctl attach "$target" -d 3 --source-scope '%'
 check_complete "a program that does little but mark has a profile" profile.jsonl
-check_equal "no line of coz.h is sampled or selected" "$(grep -c 'coz\.h"' profile.jsonl)" 0
+check_equal "no line of coz.h is sampled or selected" \
+	"$(jq '(.selected // .location).file // empty' profile.jsonl | grep -c 'coz\.h"')" 0
 stop_target
 
 rm -f profile.jsonl

@@ -17,12 +17,13 @@ check_complete "the running example is profiled" profile.jsonl
 note "$(cozctl report profile.jsonl)"
 
 cozctl report --json profile.jsonl >report.json
-check_between "the filter's loop is ranked first" "$(jq '.results[0].line' report.json)" \
-	$((filter - 1)) "$filter"
+check_equal "the filter is ranked first" "$(jq -r '.results[0].target' report.json)" recorder:filter
+check_between "and its loop is the first line" \
+	"$(jq 'first(.results[] | select(.kind == "line")).line' report.json)" $((filter - 1)) "$filter"
 
 hottest=$(jq -s 'map(select(.event == "sample")) | max_by(.count).location.line' profile.jsonl)
 check_between "the archive's check burns the most CPU" "$hottest" $((archive - 1)) "$archive"
-check_between "and is never given half of the filter's gain" "$(jq ".results[0].slope as \$best |
+check_between "and is never given half of the filter's gain" "$(jq "first(.results[] | select(.kind == \"line\")).slope as \$best |
 	[0, (.results[] | select(.line == $hottest).slope / \$best)] | max" report.json)" 0 0.5
 
 # One experiment can rule a line out, and that is too few for a verdict. Twenty are enough.
