@@ -28,6 +28,7 @@ static uint32_t push(struct call_tree *tree, uint32_t node, const char *word)
 	frame.function.kind = target_kind_by_prefix(word, &frame.function.name);
 	if (frame.function.kind != TARGET_FUNCTION) {
 		frame.function.object = NULL;
+		frame.flags = g_str_equal(word, "process:deep") ? FRAME_DEEP : 0;
 		return call_tree_add_node(tree, node, call_tree_add_frame(tree, &frame));
 	}
 	frame.function.name = name;
@@ -385,6 +386,18 @@ static void test_random_trees(void)
 	}
 }
 
+static void test_deep_stacks_make_no_loop_of_the_rest(void)
+{
+	report((const struct path[]){
+		{ "process:p main:1 outer:10", 30, 0 },
+		{ "process:p main:1 outer:11", 30, 0 },
+		{ "process:deep descend:20 descend:21", 40, 0 },
+		{}
+	}, NULL);
+	check_headline("p:outer", 0.3);
+	g_assert_null(row_of("p:outer")->code->same);
+}
+
 static void test_spellings(void)
 {
 	static const char *const calls[][2] = {
@@ -422,6 +435,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/named", test_named_targets_keep_their_names_and_shares);
 	g_test_add_func("/callers/pieces", test_a_missing_or_damaged_piece);
 	g_test_add_func("/callers/random", test_random_trees);
+	g_test_add_func("/callers/deep", test_deep_stacks_make_no_loop_of_the_rest);
 	g_test_add_func("/callers/spellings", test_spellings);
 	return g_test_run();
 }

@@ -11,8 +11,9 @@
 #define MIN_WRAPPER_SAMPLES	5
 #define MIN_SAME_SAMPLES	50
 
-/* How far beneath a target its likeness is sought. This keeps deep stacks linear. */
+/* How far beneath a target its likeness is sought, and for how many of a stack's targets. */
 #define REACH			64
+#define MAX_POLLED		512
 
 /* Finds the candidate that has most of the weight, if any has (Boyer and Moore's vote). */
 struct vote {
@@ -39,6 +40,7 @@ struct survey {
 	const struct target_table *targets;
 	struct time_use *uses;
 	struct evidence *evidence;
+	double deep_ns;		/* any caller may have been on these stacks, unseen */
 };
 
 static int by_thread(const void *left, const void *right)
@@ -50,6 +52,7 @@ static int by_thread(const void *left, const void *right)
 
 static void add_time(struct survey *survey, struct stack stack, const struct call_count *count)
 {
+	survey->deep_ns += stack.flags & FRAME_DEEP ? (double)count->ns : 0;
 	for (uint32_t i = 0; i < stack.count; i++) {
 		struct time_use *use = &survey->uses[stack.entries[i].target];
 
@@ -71,7 +74,7 @@ static void add_thread(struct survey *survey, const struct call_count *counts, s
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
 
 		add_time(survey, stack, &counts[i]);
-		if (stack.flags & (FRAME_SOFTIRQ | FRAME_DEEP | FRAME_CUT) || !counts[i].samples)
+		if (stack.flags & (FRAME_SOFTIRQ | FRAME_CUT) || !counts[i].samples)
 			continue;
 		samples += (double)counts[i].samples;
 		for (uint32_t j = 0; j < stack.count; j++) {
@@ -184,7 +187,7 @@ static void poll_stacks(struct survey *survey,
 	for (uint32_t i = 0; i < nr_counts; i++) {
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
 
-		for (uint32_t at = 0; at < stack.count; at++) {
+		for (uint32_t at = 0; at < MIN(stack.count, MAX_POLLED); at++) {
 			uint32_t number = stack.entries[at].target, explainer, twin;
 
 			if (!stack.entries[at].in_scope ||
@@ -244,7 +247,7 @@ static void find_wrappers(struct survey *survey)
 		use->is_wrapper = wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns);
 		use->same_as = NO_TARGET;
 		if (use->samples >= MIN_SAME_SAMPLES &&
-		    wins(&evidence->twin, SAME_SHARE * use->total_ns))
+		    wins(&evidence->twin, SAME_SHARE * (use->total_ns + survey->deep_ns)))
 			g_array_append_val(twinned, i);
 	}
 	link_twins(survey, twinned);
