@@ -398,6 +398,20 @@ static void test_deep_stacks_make_no_loop_of_the_rest(void)
 	g_assert_null(row_of("p:outer")->code->same);
 }
 
+static void test_merged_runs(void)
+{
+	const struct target main = { TARGET_FUNCTION, 0, "p:main", "/bin/p", NULL, NULL };
+	g_autoptr(GString) text = record(gatherer, NULL, 60), rebuilt = g_string_new(text->str);
+	g_autoptr(GString) guided = record(gatherer, &main, 60);
+
+	g_string_replace(rebuilt, "\"object\":", "\"build_id\":\"ab\",\"object\":", 0);
+	g_string_append(g_string_append(text, rebuilt->str), guided->str);
+	g_assert_true(load(text, NULL));
+	check_headline("p:outer", 0.3);
+	check_row("p:main", 0.5);
+	g_assert_cmpfloat_with_epsilon(row_of("p:outer")->code->total_share, 0.6, 1e-9);
+}
+
 static void test_spellings(void)
 {
 	static const char *const calls[][2] = {
@@ -436,6 +450,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/pieces", test_a_missing_or_damaged_piece);
 	g_test_add_func("/callers/random", test_random_trees);
 	g_test_add_func("/callers/deep", test_deep_stacks_make_no_loop_of_the_rest);
+	g_test_add_func("/callers/merged", test_merged_runs);
 	g_test_add_func("/callers/spellings", test_spellings);
 	return g_test_run();
 }

@@ -16,6 +16,8 @@ struct record {
 	bool is_tried;
 	bool is_named;		/* by the user, who asked about just that */
 	bool is_spin_wait;
+	uint32_t binary;	/* the number of its binary, with lines or without */
+	double total_ns;
 	double waiting_ns;
 	GHashTable *kernel_ns;	/* by the number of the innermost kernel function */
 };
@@ -27,6 +29,8 @@ struct attributions {
 	uint32_t nr_records;
 	uint32_t *numbers;	/* of the records, by the profile's numbers */
 	uint32_t *groups;
+	bool all_have_trees;
+	bool all_are_guided;
 	double all_ns;
 	struct kernel_use kernel;
 };
@@ -49,12 +53,12 @@ static void count_charged_samples(struct attributions *all)
 	}
 }
 
-/* Returns whether every run has stacks. */
-static bool note_runs(struct attributions *all)
+static void note_runs(struct attributions *all)
 {
 	const struct profile *profile = all->profile;
-	bool all_have_trees = true;
 
+	all->all_have_trees = true;
+	all->all_are_guided = true;
 	for (size_t r = 0; r < profile->runs->len; r++) {
 		const struct run *run = profile_run(profile, r);
 
@@ -64,12 +68,12 @@ static bool note_runs(struct attributions *all)
 			all->records[number].is_named |= run->is_guided;
 			all->records[number].is_tried = true;
 		}
-		all_have_trees &= run->has_tree;
+		all->all_have_trees &= run->has_tree;
+		all->all_are_guided &= run->is_guided;
 	}
 	for (unsigned int i = 0; i < profile->spin_waits->len; i++)
 		all->records[target_table_find(all->targets, profile->spin_waits->pdata[i])]
 			.is_spin_wait = true;
-	return all_have_trees;
 }
 
 static uint32_t stand_in(const struct attributions *all, const struct time_use *uses,
@@ -125,7 +129,7 @@ static int hottest_first(const void *left, const void *right)
 }
 
 /* Takes over @times, which may be NULL. */
-static GArray *hottest_parts(const struct attributions *all, GHashTable *times)
+static GArray *hottest_parts(const struct attributions *all, GHashTable *times, double all_ns)
 {
 	g_autoptr(GHashTable) taken = times ?: g_hash_table_new(NULL, NULL);
 	GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct kernel_part));
@@ -135,7 +139,7 @@ static GArray *hottest_parts(const struct attributions *all, GHashTable *times)
 	g_hash_table_iter_init(&next, taken);
 	while (g_hash_table_iter_next(&next, &target, &ns)) {
 		struct kernel_part part = { target_table_at(all->targets, GPOINTER_TO_UINT(target)),
-					    (double)GPOINTER_TO_SIZE(ns) / all->all_ns };
+					    (double)GPOINTER_TO_SIZE(ns) / all_ns };
 
 		if (part.share >= MIN_KERNEL_SHARE)
 			g_array_append_val(parts, part);
@@ -182,28 +186,78 @@ static void add_stacks(struct attributions *all)
 	}
 	all->all_ns = all->all_ns > 0 ? all->all_ns : NAN;
 	all->kernel = (struct kernel_use){ kernel_ns / all->all_ns, softirq_ns / all->all_ns,
-					   hottest_parts(all, syscalls),
-					   hottest_parts(all, functions) };
+					   hottest_parts(all, syscalls, all->all_ns),
+					   hottest_parts(all, functions, all->all_ns) };
+}
+
+/* A binary that is profiled by line counts as another than the same one by function. */
+static uint32_t number_binaries(struct attributions *all)
+{
+	struct target_table *binaries = target_table_new();
+	uint32_t count;
+
+	for (uint32_t i = 0; i < all->nr_records; i++) {
+		struct target binary = *all->records[i].attribution.target;
+
+		binary.kind = binary.kind == TARGET_LINE ? TARGET_LINE : TARGET_FUNCTION;
+		binary.name = NULL;
+		binary.line = 0;
+		all->records[i].binary = target_table_add(binaries, &binary);
+	}
+	count = target_table_size(binaries);
+	target_table_free(binaries);
+	return count;
+}
+
+/* A new array: for each binary, the time of the runs that had it. */
+static double *time_binaries(struct attributions *all)
+{
+	const struct call_count *counts = call_tree_counts(all->profile->tree);
+	uint32_t nr_binaries = number_binaries(all);
+	g_autofree size_t *last_runs = g_new0(size_t, nr_binaries);
+	double *times = g_new0(double, nr_binaries);
+
+	for (size_t run = 1; run <= all->profile->runs->len; run++) {
+		struct index_span own = profile_run(all->profile, run - 1)->counts;
+		double run_ns = 0;
+
+		for (uint32_t i = own.first; i < own.end; i++)
+			run_ns += (double)counts[i].ns;
+		for (uint32_t i = own.first; i < own.end; i++) {
+			struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
+
+			for (uint32_t j = 0; j < stack.count; j++) {
+				uint32_t binary = all->records[stack.entries[j].target].binary;
+
+				times[binary] += last_runs[binary] == run ? 0 : run_ns;
+				last_runs[binary] = run;
+			}
+		}
+	}
+	return times;
 }
 
 static void conclude(struct attributions *all, uint32_t number, const struct time_use *use,
-		     bool all_have_trees)
+		     const double *binary_ns)
 {
 	uint32_t function = stack_index_function_of(all->profile->stacks, number);
-	double all_ns = use->total_ns > 0 || all_have_trees ? all->all_ns : NAN;
 	struct record *record = &all->records[number];
 	struct attribution *attribution = &record->attribution;
+	double all_ns = all->all_have_trees ? all->all_ns : NAN;
 
+	if (use->total_ns > 0)
+		all_ns = binary_ns[record->binary];
+	record->total_ns = use->total_ns;
 	attribution->function = function == NO_TARGET ? NULL :
 							target_table_at(all->targets, function);
 	attribution->self_share = use->self_ns / all_ns;
 	attribution->total_share = use->total_ns / all_ns;
 	attribution->kernel_share = use->kernel_ns / all_ns;
-	attribution->may_lead = record->is_named || time_use_may_lead(use);
+	attribution->may_lead = all->all_are_guided || time_use_may_lead(use);
 	attribution->is_waiting = record->is_spin_wait ||
 				  (!record->is_named && 2 * record->waiting_ns > use->total_ns);
 	if (record->kernel_ns)
-		attribution->kernel_functions = hottest_parts(all, record->kernel_ns);
+		attribution->kernel_functions = hottest_parts(all, record->kernel_ns, all_ns);
 }
 
 static int outermost_first(const void *left, const void *right)
@@ -218,7 +272,7 @@ struct attributions *attributions_new(const struct profile *profile)
 {
 	struct attributions *all = g_new0(struct attributions, 1);
 	g_autofree struct time_use *uses = NULL;
-	bool all_have_trees;
+	g_autofree double *binary_ns = NULL;
 
 	all->profile = profile;
 	all->numbers = g_new0(uint32_t, profile->targets->len);
@@ -233,11 +287,12 @@ struct attributions *attributions_new(const struct profile *profile)
 		all->records[i].attribution.target = target_table_at(all->targets, i);
 
 	count_charged_samples(all);
-	all_have_trees = note_runs(all);
+	note_runs(all);
 	group_alike(all, uses);
 	add_stacks(all);
+	binary_ns = time_binaries(all);
 	for (uint32_t i = 0; i < all->nr_records; i++)
-		conclude(all, i, &uses[i], all_have_trees);
+		conclude(all, i, &uses[i], binary_ns);
 	for (uint32_t i = 0; i < all->nr_records; i++)
 		if (all->records[i].attribution.same)
 			g_ptr_array_sort(all->records[i].attribution.same, outermost_first);
@@ -286,7 +341,8 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 			has_part |= met == part;
 		}
 	}
-	return within_ns > 0 && within_ns / all->all_ns >= TIME_USE_EXPLAINS * part->total_share;
+	return within_ns > 0 &&
+	       within_ns >= TIME_USE_EXPLAINS * ((const struct record *)part)->total_ns;
 }
 
 const struct attribution *attribution_within(const struct attribution *code,
@@ -296,6 +352,11 @@ const struct attribution *attribution_within(const struct attribution *code,
 		if (((const struct attribution *)code->same->pdata[i])->function == function)
 			return code->same->pdata[i];
 	return code->function == function ? code : NULL;
+}
+
+bool attributions_are_guided(const struct attributions *all)
+{
+	return all->all_are_guided;
 }
 
 const struct kernel_use *attributions_kernel(const struct attributions *all)

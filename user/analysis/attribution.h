@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Kernel code, and its share of all the CPU time that was sampled. */
+/* Kernel code, and its share of the CPU time that was sampled. */
 struct kernel_part {
 	const struct target *target;
 	double share;
@@ -16,13 +16,13 @@ struct attribution {
 	const struct target *function;	/* that a line is in, or NULL */
 	double sample_share;		/* of the samples charged; NAN if the profile counts none */
 
-	/* Of all the CPU time that was sampled; NAN without stacks. */
+	/* Of the CPU time that was sampled in the runs of its binary; NAN without stacks. */
 	double self_share;
 	double total_share;
 	double kernel_share;		/* part of the total */
 	GArray *kernel_functions;	/* struct kernel_part, the hottest few; NULL for none */
 
-	bool may_lead;			/* the user named it, or it is no loop and no wrapper */
+	bool may_lead;			/* it is no loop and no wrapper, or the user named all targets */
 	bool is_waiting;		/* it is a spin-wait, or is mostly in one */
 	GPtrArray *same;		/* struct attribution with the same samples; NULL for none */
 };
@@ -56,6 +56,9 @@ bool attributions_contain(const struct attributions *attributions, const struct 
 /* The line of @function that @code is, or is the same as; or NULL. */
 const struct attribution *attribution_within(const struct attribution *code,
 					     const struct target *function);
+
+/* Whether the user named what every run tried. */
+bool attributions_are_guided(const struct attributions *attributions);
 
 const struct kernel_use *attributions_kernel(const struct attributions *attributions);
 

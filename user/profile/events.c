@@ -123,6 +123,7 @@ static bool read_tree(struct reader *reader, const json_t *record)
 		return true;
 	reading = tree_reader_read(reader->tree, piece, &key);
 	profile_last_run(reader->profile)->has_tree = true;
+	profile_last_run(reader->profile)->counts.end = call_tree_size(reader->profile->tree).counts;
 	reader->lacks_pieces |= reading == TREE_PASSED_OVER;
 	return reading != TREE_DAMAGED ||
 	       damaged(reader, "\"%s\" of \"tree\" is not as the format has it", key);
@@ -130,11 +131,11 @@ static bool read_tree(struct reader *reader, const json_t *record)
 
 static void note_deep_stacks(struct reader *reader)
 {
-	const struct call_tree *tree = reader->profile->tree;
-	const struct call_count *counts = call_tree_counts(tree);
+	const struct call_count *counts = call_tree_counts(reader->profile->tree);
+	struct index_span own = profile_last_run(reader->profile)->counts;
 	double deep = 0, all = 0;
 
-	for (uint32_t i = reader->first_count; i < call_tree_size(tree).counts; i++) {
+	for (uint32_t i = own.first; i < own.end; i++) {
 		all += (double)counts[i].samples;
 		if (stack_index_list(reader->profile->stacks, counts[i].node).flags & FRAME_DEEP)
 			deep += (double)counts[i].samples;
@@ -155,7 +156,7 @@ static void finish_tree(struct reader *reader)
 		profile_note(reader->profile, "%s:%zu: %s", reader->name, reader->run_line_number,
 			     "lines of this run are missing, and the stacks that rest on them.");
 	else
-		profile_count_totals(reader->profile, reader->first_count);
+		profile_count_totals(reader->profile);
 	tree_reader_end_run(reader->tree);
 	reader->lacks_pieces = false;
 }
@@ -243,7 +244,6 @@ static bool read_startup(struct reader *reader, const json_t *record)
 		return false;
 	finish_run(reader);
 	reader->run_line_number = reader->line_number;
-	reader->first_count = call_tree_size(reader->profile->tree).counts;
 	command = json_dumps(arguments, JSON_COMPACT);
 	if (json_is_true(json_object_get(settings, "end_to_end")))
 		key = profile_command_key(reader->profile, argument_at(arguments, 0), digest,

@@ -29,7 +29,6 @@ struct reader {
 	size_t nr_latencies;
 	bool rate_limited[PROFILE_MAX_POINTS];	/* in this run */
 	struct tree_reader *tree;
-	uint32_t first_count;		/* of this run, in the profile's tree */
 	bool lacks_pieces;		/* of this run's tree */
 	GError **err;
 };

@@ -109,12 +109,14 @@ const char *profile_command_key(struct profile *profile, const char *program, un
 
 void profile_add_run(struct profile *profile, const char *command)
 {
+	uint32_t nr_counts = call_tree_size(profile->tree).counts;
 	struct run run = {
 		.cohort = profile->runs->len,
 		.end_to_end = command,
 		.kept_share = 1,
 		.experiments = { profile->experiments->len, profile->experiments->len },
 		.samples = { profile->samples->len, profile->samples->len },
+		.counts = { nr_counts, nr_counts },
 		.totals = { profile->totals->len, profile->totals->len },
 	};
 
@@ -160,10 +162,10 @@ void profile_add_total(struct profile *profile, uint32_t target, uint64_t count)
 	profile_last_run(profile)->totals.end++;
 }
 
-void profile_count_totals(struct profile *profile, uint32_t first)
+void profile_count_totals(struct profile *profile)
 {
 	const struct call_count *counts = call_tree_counts(profile->tree);
-	uint32_t nr_counts = call_tree_size(profile->tree).counts;
+	struct index_span own = profile_last_run(profile)->counts;
 	struct index_span tried = profile_last_run(profile)->experiments;
 	/* From the index's numbers to one more than the places of the totals. */
 	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
@@ -178,7 +180,7 @@ void profile_count_totals(struct profile *profile, uint32_t first)
 		profile_add_total(profile, target, 0);
 		g_hash_table_insert(places, key, GUINT_TO_POINTER(profile->totals->len));
 	}
-	for (uint32_t i = first; i < nr_counts; i++) {
+	for (uint32_t i = own.first; i < own.end; i++) {
 		struct stack stack = stack_index_list(profile->stacks, counts[i].node);
 
 		for (uint32_t j = 0; j < stack.count; j++) {

@@ -65,6 +65,7 @@ struct run {
 	int64_t timestamp_ns;
 	struct index_span experiments;	/* in order of time */
 	struct index_span samples;
+	struct index_span counts;	/* of the profile's tree */
 	struct index_span totals;	/* none if part of its tree is missing */
 };
 
@@ -136,8 +137,8 @@ void profile_add_experiment(struct profile *profile, const struct experiment *ex
 void profile_add_samples(struct profile *profile, uint32_t target, uint64_t count);
 void profile_add_total(struct profile *profile, uint32_t target, uint64_t count);
 
-/* Adds the totals of the last run's targets, from the tree's counts from @first on. */
-void profile_count_totals(struct profile *profile, uint32_t first);
+/* Adds the totals of the last run's targets, from its counts. */
+void profile_count_totals(struct profile *profile);
 
 /* Adds to the last experiment. Its buckets are in the profile already. */
 void profile_add_latency(struct profile *profile, const struct latency *latency);

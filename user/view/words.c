@@ -216,6 +216,8 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 					 verdict_name(result->verdict));
 	else if (hottest->is_waiting)
 		effect = g_strdup("nothing waits for it");
+	else if (attributions_are_guided(analysis->attributions))
+		effect = g_strdup("it was not asked about");
 	else
 		effect = g_strdup("it had too few experiments to judge");
 	name = words_short_name(hottest->target);
