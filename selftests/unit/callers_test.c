@@ -2,7 +2,7 @@
 /* Modelled programs of one or two threads, from their stacks through a profile to the report. */
 #include <math.h>
 
-#include "analysis/analysis.h"
+#include "analysis/comparison.h"
 #include "plan/planner.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
@@ -412,6 +412,22 @@ static void test_merged_runs(void)
 	g_assert_cmpfloat_with_epsilon(row_of("p:outer")->code->total_share, 0.6, 1e-9);
 }
 
+static void test_a_diff_finds_a_line_under_its_callee(void)
+{
+	g_autoptr(GArray) comparisons = NULL;
+	struct profile *earlier;
+	struct analysis *before;
+
+	report(gatherer, &(struct target){ TARGET_LINE, 10, "/src/a.c", "/bin/p", NULL, NULL });
+	earlier = g_steal_pointer(&profile);
+	before = g_steal_pointer(&analysis);
+	report(gatherer, NULL);
+	comparisons = comparisons_new(before, analysis);
+	g_assert_true(g_array_index(comparisons, struct comparison, 0).same_line == row_of("p:outer"));
+	analysis_free(before);
+	profile_free(earlier);
+}
+
 static void test_spellings(void)
 {
 	static const char *const calls[][2] = {
@@ -451,6 +467,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/random", test_random_trees);
 	g_test_add_func("/callers/deep", test_deep_stacks_make_no_loop_of_the_rest);
 	g_test_add_func("/callers/merged", test_merged_runs);
+	g_test_add_func("/callers/diff", test_a_diff_finds_a_line_under_its_callee);
 	g_test_add_func("/callers/spellings", test_spellings);
 	return g_test_run();
 }

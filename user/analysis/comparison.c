@@ -10,14 +10,22 @@ static const struct result *bottleneck_of(const GPtrArray *ranking)
 	return best && analysis_recommends(best) ? best : NULL;
 }
 
+static bool is_named_like(const struct attribution *code, const struct target *wanted)
+{
+	return code->target->kind == wanted->kind && code->target->line == wanted->line &&
+	       g_str_equal(code->target->name, wanted->name);
+}
+
 static const struct result *find_line(const GPtrArray *ranking, const struct result *wanted)
 {
 	for (unsigned int i = 0; wanted && i < ranking->len; i++) {
 		const struct result *result = ranking->pdata[i];
+		const GPtrArray *same = result->code->same;
 
-		if (result->target->kind == wanted->target->kind &&
-		    result->target->line == wanted->target->line &&
-		    g_str_equal(result->target->name, wanted->target->name))
+		for (unsigned int j = 0; same && j < same->len; j++)
+			if (is_named_like(same->pdata[j], wanted->target))
+				return result;
+		if (is_named_like(result->code, wanted->target))
 			return result;
 	}
 	return NULL;
