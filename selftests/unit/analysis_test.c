@@ -205,12 +205,15 @@ static void test_phases_without_stacks(void)
 	}
 	for (unsigned int i = 0; i < 300; i++)
 		profile_experiment(profile, i)->start_ns = profile_last_run(profile)->duration_ns *
-							   (i < 200 ? i % 100 : i) / 300;
+							   (i < 200 ? i % 100 * 3 : i) / 300;
 	profile_experiment(profile, 199)->selected_samples = 0;
-	/* The first may be a caller. The second was seen to stop, and the third came late. */
+	/* The first ran all along, the second was seen to stop, and the third may have come late. */
 	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.6, 1e-6);
 	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.2, 0.01);
 	g_assert_cmpfloat_with_epsilon(result_for(3)->slope.value, 0.2, 0.01);
+	g_assert_cmpfloat(result_for(1)->slope.low, >, 0.59);
+	g_assert_cmpfloat(result_for(2)->slope.high, <, 0.21);
+	g_assert_cmpfloat(result_for(3)->slope.high, >, 0.59);
 }
 
 static void test_unseen_callers_are_not_of_no_effect(void)

@@ -93,20 +93,23 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	const struct trials *trials = &work->trials;
 	uint32_t target = trials_at(trials, span.first)->target;
 	const struct attribution *code = attributions_of(analysis->attributions, target);
+	struct estimate phase = phases_share(trials->phases, target);
 	struct result result = {
 		.target = code->target,
 		.code = code,
 		.point = work->point,
 		.measure = trials->measure,
 		.experiments = span.end - span.first + trials->own_baselines[target],
-		.phase_share = phases_share(trials->phases, target),
+		.phase_share = phase.value,
 	};
 
 	if ((span.end - span.first < ANALYSIS_MIN_TRIALS && !work->interim) ||
 	    trials_count_baselines(trials) < ANALYSIS_MIN_BASELINES ||
 	    !find_slope(work, span, &result.slope))
 		return false;
-	result.slope = estimate_scale(result.slope, result.phase_share);
+	result.slope.value *= phase.value;
+	result.slope.low *= result.slope.low > 0 ? phase.low : phase.high;
+	result.slope.high *= result.slope.high > 0 ? phase.high : phase.low;
 	result.slope.high += unseen_share(trials, span);
 	if (!work->interim) {
 		result.curve = trace_curve(work, span, result.phase_share);

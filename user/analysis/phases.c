@@ -13,8 +13,8 @@
 /* A window with under this share of a target's usual samples shows that it had stopped running. */
 #define LULL		0.5
 
-/* Hot code is tried early, so code that is first tried after this share of a run came late. */
-#define LATE		0.25
+/* Code that was not tried for this share of a run, at its start or its end, may have been absent. */
+#define GAP		0.25
 
 /* Sums over a target's experiments in the run at hand. */
 struct exposure {
@@ -23,12 +23,15 @@ struct exposure {
 	double samples;
 	double lowest_rate;	/* in any one window, at most */
 	double first_start;
+	double last_end;
 };
 
 /* Sums over all runs. */
 struct sightings {
 	double seen;
 	double due;		/* had it run at its mean rate over the whole run */
+	double least_due;
+	double most_due;
 	double possible;	/* the same, had no pause ever held it up */
 };
 
@@ -79,6 +82,7 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 		exposure->first_start = (double)experiment->start_ns;
 		exposure->lowest_rate = rate;
 	}
+	exposure->last_end = (double)experiment->start_ns + real;
 	exposure->lowest_rate = MIN(exposure->lowest_rate, rate);
 	exposure->unpaused += unpaused_ns;
 	exposure->real += real;
@@ -90,16 +94,20 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 
 /*
  * Without stacks a run counts only a target's own samples, while its experiments count its callees'
- * too. So a caller looks like a phase, and a phase is believed only if the windows show one. This
- * is the least share of the run that they leave the target.
+ * too. So a caller looks like a phase, and only the windows can tell which it is. They may show a
+ * lull, or that it ran all along, or leave it open.
  */
-static double least_presence(const struct exposure *exposure, const struct run *run)
+static struct estimate rate_without_stacks(const struct exposure *exposure, const struct run *run,
+					   double own_rate)
 {
-	double delay = exposure->first_start / (double)run->duration_ns;
+	double before = exposure->first_start / (double)run->duration_ns;
+	double after = 1 - exposure->last_end / (double)run->duration_ns;
+	double span = 1 - (before > GAP ? before : 0) - (after > GAP ? after : 0);
+	double rate = exposure->samples / exposure->unpaused;
 
-	if (exposure->lowest_rate * exposure->unpaused < LULL * exposure->samples)
-		return 0;
-	return delay > LATE ? 1 - delay : 1;
+	if (exposure->lowest_rate < LULL * rate || own_rate >= rate)
+		return (struct estimate){ own_rate, own_rate, own_rate };
+	return (struct estimate){ MAX(own_rate, span * rate), span < 1 ? own_rate : rate, rate };
 }
 
 static void compare(struct phases *phases, const struct run *run, struct count count)
@@ -108,17 +116,19 @@ static void compare(struct phases *phases, const struct run *run, struct count c
 	struct sightings *sightings = &phases->sightings[phases->groups[count.id]];
 	/* Pauses stretch the run, and would make every target look rarer than it is. */
 	double length = (double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
-	double taken = (double)count.value / run->kept_share, rate = taken / length;
+	double taken = (double)count.value / run->kept_share;
+	struct estimate rate = { taken / length, taken / length, taken / length };
 
 	/* Far fewer than its experiments alone had is no count of the same thing. */
 	if (exposure->unpaused <= 0 || taken < exposure->samples / 2)
 		return;
 	if (!run->has_tree)
-		rate = MAX(rate, least_presence(exposure, run) * exposure->samples /
-					 exposure->unpaused);
+		rate = rate_without_stacks(exposure, run, rate.value);
 	sightings->seen += exposure->samples;
-	sightings->due += rate * exposure->unpaused;
-	sightings->possible += rate * exposure->real;
+	sightings->due += rate.value * exposure->unpaused;
+	sightings->least_due += rate.low * exposure->unpaused;
+	sightings->most_due += rate.high * exposure->unpaused;
+	sightings->possible += rate.value * exposure->real;
 	*exposure = (struct exposure){ 0 };
 }
 
@@ -145,12 +155,20 @@ void phases_end_run(struct phases *phases, const struct run *run)
  * Chance differences are left uncorrected: capped at 1, they would bias every gain downward. Nor is
  * it a phase if a target merely ran on while the threads that make progress were paused.
  */
-double phases_share(const struct phases *phases, uint32_t target)
+static double share_if(const struct sightings *sightings, double due)
+{
+	double steady = EXCESS * MAX(sightings->possible / sightings->due, 1) * due;
+
+	return sightings->seen <= at_most(steady) ? 1 : due / sightings->seen;
+}
+
+struct estimate phases_share(const struct phases *phases, uint32_t target)
 {
 	const struct sightings *sightings = &phases->sightings[target];
-	double steady = EXCESS * MAX(sightings->due, sightings->possible);
 
-	if (sightings->due <= 0 || sightings->seen <= at_most(steady))
-		return 1;
-	return sightings->due / sightings->seen;
+	if (sightings->due <= 0)
+		return (struct estimate){ 1, 1, 1 };
+	return (struct estimate){ share_if(sightings, sightings->due),
+				  share_if(sightings, sightings->least_due),
+				  share_if(sightings, sightings->most_due) };
 }

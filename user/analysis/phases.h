@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_PHASES_H
 #define ANALYSIS_PHASES_H
 
+#include "analysis/estimate.h"
 #include "profile/profile.h"
 
 struct phases;
@@ -19,7 +20,10 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 			   double unpaused_ns);
 void phases_end_run(struct phases *phases, const struct run *run);
 
-/* The factor, at most 1, from the gain of @target while it runs to its gain over the whole. */
-double phases_share(const struct phases *phases, uint32_t target);
+/*
+ * The factor, at most 1, from the gain of @target while it runs to its gain over the whole. Its
+ * interval is a point, unless a run without stacks can't tell a phase from a caller.
+ */
+struct estimate phases_share(const struct phases *phases, uint32_t target);
 
 #endif
