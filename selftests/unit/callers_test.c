@@ -347,6 +347,13 @@ static void test_a_missing_or_damaged_piece(void)
 	g_assert_cmpuint(profile->totals->len, ==, 0);
 	check_headline("p:outer", 0.3);
 
+	/* A later piece has only counts. */
+	g_string_assign(text, damaged->str);
+	first = strstr(strstr(text->str, "\"number\":5}"), "{\"schema\":\"coz.profile/v1\",\"event\":\"exp");
+	g_string_erase(text, first - text->str, strchr(strchr(first, '\n') + 1, '\n') + 1 - first);
+	g_assert_true(load(text, NULL));
+	g_assert_cmpuint(profile->totals->len, ==, 0);
+
 	g_string_replace(damaged, "\"nodes\":[0,", "\"nodes\":[99,", 1);
 	g_assert_false(load(damaged, &error));
 	g_assert_nonnull(strstr(error->message, "p.jsonl:2: \"nodes\" of \"tree\""));

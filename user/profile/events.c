@@ -124,7 +124,9 @@ static bool read_tree(struct reader *reader, const json_t *record)
 	reading = tree_reader_read(reader->tree, piece, &key);
 	profile_last_run(reader->profile)->has_tree = true;
 	profile_last_run(reader->profile)->counts.end = call_tree_size(reader->profile->tree).counts;
-	reader->lacks_pieces |= reading == TREE_PASSED_OVER;
+	reader->lacks_pieces |= reading == TREE_PASSED_OVER ||
+				json_integer_value(json_object_get(piece, "number")) !=
+					reader->nr_pieces++;
 	return reading != TREE_DAMAGED ||
 	       damaged(reader, "\"%s\" of \"tree\" is not as the format has it", key);
 }
@@ -159,6 +161,7 @@ static void finish_tree(struct reader *reader)
 		profile_count_totals(reader->profile);
 	tree_reader_end_run(reader->tree);
 	reader->lacks_pieces = false;
+	reader->nr_pieces = 0;
 }
 
 static bool is_counted(const struct reader *reader, uint32_t point)

@@ -29,7 +29,8 @@ struct reader {
 	size_t nr_latencies;
 	bool rate_limited[PROFILE_MAX_POINTS];	/* in this run */
 	struct tree_reader *tree;
-	bool lacks_pieces;		/* of this run's tree */
+	json_int_t nr_pieces;		/* of this run's tree */
+	bool lacks_pieces;
 	GError **err;
 };
 

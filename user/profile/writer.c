@@ -16,6 +16,7 @@ struct profile_writer {
 	struct output output;
 	bool has_experiments;
 	struct tree_writer *tree;	/* NULL until a tree is written */
+	uint64_t nr_pieces;
 };
 
 /* Adds a record to @batch, which owns it. Keys are written in the order in which they are set. */
@@ -112,12 +113,15 @@ static bool write_with_tree(struct profile_writer *writer, const json_t *batch,
 	if (tree && !writer->tree)
 		writer->tree = tree_writer_new();
 	piece = tree ? tree_writer_piece(writer->tree, tree) : NULL;
-	if (piece)
+	if (piece) {
+		syntax_set_count(piece, "number", writer->nr_pieces);
 		json_object_set_new(json_array_get(batch, 0), "tree", piece);
+	}
 	if (!write_batch(writer, batch, err))
 		return false;
 	if (piece)
 		tree_writer_commit(writer->tree, tree);
+	writer->nr_pieces += !!piece;
 	return true;
 }
 
