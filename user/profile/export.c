@@ -100,7 +100,7 @@ static void write_record(const json_t *record, void *data)
 	if (export->format == EXPORT_COZ)
 		write_text(export->out, theirs);
 	else
-		json_dumpf(theirs ?: record, export->out, PROFILE_DUMP_FLAGS);
+		json_dumpf(theirs ?: record, export->out, PROFILE_DUMP_FLAGS | JSON_ENSURE_ASCII);
 	fputc('\n', export->out);
 }
 
