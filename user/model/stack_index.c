@@ -12,12 +12,21 @@ enum {
 	CALLER_LINE = 1 << 3,
 };
 
+/* What a stack has met of a pattern. */
+enum {
+	HAS_CALLER = 1 << 0,
+	HAS_CALLEE = 1 << 1,	/* beneath that */
+	IS_SELF = 1 << 2,
+	IS_PROCESS = 1 << 3,	/* all that it runs is its own */
+};
+
 /* A target that is no frame's line or function. Only a call has a caller. */
 struct pattern {
 	uint32_t target;
 	char *caller;
 	char *callee;
 	GByteArray *meetings;	/* by frame */
+	GByteArray *states;	/* by node */
 };
 
 struct indexed_frame {
@@ -50,6 +59,7 @@ static void clear_pattern(void *data)
 	g_free(pattern->caller);
 	g_free(pattern->callee);
 	g_byte_array_unref(pattern->meetings);
+	g_byte_array_unref(pattern->states);
 }
 
 struct stack_index *stack_index_new(const struct call_tree *tree)
@@ -134,6 +144,8 @@ uint32_t stack_index_add(struct stack_index *index, const struct target *target)
 	pattern.caller = sign ? g_strndup(target->name, sign - target->name) : NULL;
 	pattern.callee = sign ? g_strdup(sign + 1) : target_spelling(target);
 	pattern.meetings = g_byte_array_new();
+	pattern.states = g_byte_array_new();
+	g_byte_array_append(pattern.states, &(uint8_t){ sign ? 0 : HAS_CALLER }, 1);
 	g_array_append_val(index->patterns, pattern);
 	return pattern.target;
 }
@@ -193,11 +205,23 @@ static void list(struct stack_index *index, struct stack *stack, struct stack_en
 	g_array_index(index->entries, struct stack_entry, stack->count++) = entry;
 }
 
+static uint8_t descend(uint8_t state, const struct indexed_frame *frame, uint8_t meeting)
+{
+	if ((frame->flags & FRAME_IN_SCOPE) && !(state & IS_PROCESS))
+		state &= ~IS_SELF;
+	if ((state & HAS_CALLER) && (meeting & CALLEE_FUNCTION))
+		state |= HAS_CALLEE | IS_SELF | (frame->kind == TARGET_PROCESS ? IS_PROCESS : 0);
+	state |= meeting & CALLER_FUNCTION ? HAS_CALLER : 0;
+	if ((state & HAS_CALLER) && (meeting & CALLEE_LINE))
+		state |= HAS_CALLEE | IS_SELF;
+	return state | (meeting & CALLER_LINE ? HAS_CALLER : 0);
+}
+
 static void list_pattern(struct stack_index *index, struct stack *stack, struct pattern *pattern,
 			 uint32_t node)
 {
 	const struct call_node *nodes = call_tree_nodes(index->tree);
-	bool has_callee = false, has_caller = !pattern->caller, is_self = true;
+	uint8_t state;
 
 	while (pattern->meetings->len < index->frames->len) {
 		uint8_t meeting = meeting_of(pattern,
@@ -205,20 +229,16 @@ static void list_pattern(struct stack_index *index, struct stack *stack, struct 
 
 		g_byte_array_append(pattern->meetings, &meeting, 1);
 	}
-	for (; node != CALL_TREE_ROOT && !(has_callee && has_caller); node = nodes[node].parent) {
-		const struct indexed_frame *frame = frame_at(index, nodes[node].frame);
-		uint8_t meeting = pattern->meetings->data[nodes[node].frame];
+	while (pattern->states->len <= node) {
+		const struct call_node *next = &nodes[pattern->states->len];
 
-		has_caller |= has_callee && (meeting & CALLER_LINE);
-		has_callee |= !!(meeting & CALLEE_LINE);
-		has_caller |= has_callee && (meeting & CALLER_FUNCTION);
-		has_callee |= !!(meeting & CALLEE_FUNCTION);
-		is_self &= has_callee || !(frame->flags & FRAME_IN_SCOPE);
-		/* All that a process runs is its own. */
-		is_self |= frame->kind == TARGET_PROCESS && (meeting & CALLEE_FUNCTION);
+		state = descend(pattern->states->data[next->parent], frame_at(index, next->frame),
+				pattern->meetings->data[next->frame]);
+		g_byte_array_append(pattern->states, &state, 1);
 	}
-	if (has_callee && has_caller)
-		list(index, stack, (struct stack_entry){ pattern->target, false, is_self });
+	state = pattern->states->data[node];
+	if (state & HAS_CALLEE)
+		list(index, stack, (struct stack_entry){ pattern->target, false, state & IS_SELF });
 }
 
 static void list_frame(struct stack_index *index, struct stack *stack,

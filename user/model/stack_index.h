@@ -8,8 +8,8 @@
 
 #include "model/call_tree.h"
 
-/* Each costs a walk of every stack. More than these are on none. */
-#define STACK_INDEX_MAX_PATTERNS 1024
+/* Each costs a byte for every node. More than these are on no stack. */
+#define STACK_INDEX_MAX_PATTERNS 256
 
 struct stack_entry {
 	uint32_t target;
