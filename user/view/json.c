@@ -78,15 +78,19 @@ static json_t *spell(const struct target *target)
 	return syntax_string(spelling);
 }
 
-static json_t *describe_target(const struct target *target)
+static json_t *describe_location(const struct target *target)
 {
 	json_t *object = profile_target_json(target);
 
-	json_object_set_new(object, "target", spell(target));
-	json_object_set_new(object, "kind", json_string(target_kind_name(target->kind)));
 	if (target->kind == TARGET_FUNCTION)
 		json_object_set_new(object, "function", spell(target));
 	return object;
+}
+
+static void set_target(json_t *object, const struct target *target)
+{
+	json_object_set_new(object, "target", spell(target));
+	json_object_set_new(object, "kind", json_string(target_kind_name(target->kind)));
 }
 
 static json_t *describe_parts(const GArray *parts)
@@ -120,10 +124,8 @@ static json_t *describe_result(const struct analysis *analysis, const struct res
 			       const struct attribution *code)
 {
 	const struct point_summary *point = analysis_point(analysis, result->point);
-	json_t *object = describe_target(code->target);
+	json_t *object = describe_location(code->target);
 
-	json_object_set_new(object, "in_function", spell(code->function));
-	json_object_set_new(object, "same_as", spell(code == result->code ? NULL : result->target));
 	json_object_set_new(object, "point", syntax_string(point->name));
 	json_object_set_new(object, "measure", json_string(measure_name(result->measure)));
 	syntax_set_real(object, "baseline_ns", point->rankings[result->measure].baseline_ns);
@@ -137,6 +139,9 @@ static json_t *describe_result(const struct analysis *analysis, const struct res
 			    json_pack("{sfsf}", "speedup", result->plateau.speedup, "gain",
 				      result->plateau.gain));
 	syntax_set_real(object, "sample_share", code->sample_share);
+	set_target(object, code->target);
+	json_object_set_new(object, "in_function", spell(code->function));
+	json_object_set_new(object, "same_as", spell(code == result->code ? NULL : result->target));
 	syntax_set_real(object, "self_share", code->self_share);
 	syntax_set_real(object, "total_share", code->total_share);
 	syntax_set_real(object, "user_share", code->total_share - code->kernel_share);
@@ -158,8 +163,9 @@ static json_t *describe_spin_waits(const struct profile *profile)
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < profile->spin_waits->len; i++) {
-		json_t *object = describe_target(profile->spin_waits->pdata[i]);
+		json_t *object = describe_location(profile->spin_waits->pdata[i]);
 
+		set_target(object, profile->spin_waits->pdata[i]);
 		json_object_set_new(object, "remedy", json_string(PROFILE_SPIN_WAIT_REMEDY));
 		json_array_append_new(array, object);
 	}
