@@ -40,7 +40,7 @@
 #define COZ_MAX_SESSION_ROWS	(1 << 24)
 #define COZ_MAX_RANGES		65536		/* in each of a selector's sets */
 #define COZ_MAX_FRAMES		1024		/* user frames in a sample */
-#define COZ_MAX_KERNEL_FRAMES	64
+#define COZ_MAX_KERNEL_FRAMES	128
 #define COZ_MAX_DEADLINE_NS	60000000000ULL	/* from now to an experiment's deadline */
 
 #define COZ_SPEEDUP_SCALE	10000		/* a speedup of 100% */
@@ -170,7 +170,10 @@ struct coz_idle_objects {
 #define COZ_PLACE_OBJECT(place)		((__u32)((place) >> COZ_OFFSET_BITS))
 #define COZ_PLACE_OFFSET(place)		((place) & COZ_MAX_OFFSET)
 
-/* The kernel's offsets are not addresses: they are such that this function is at this offset. */
+/*
+ * The kernel's offsets are not addresses: they are such that this function is at this offset. A
+ * module's offsets still hint at where the kernel is, so keep them out of files.
+ */
 #define COZ_KERNEL_ANCHOR		"schedule"
 #define COZ_KERNEL_ANCHOR_OFFSET	(1ULL << 32)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kallsyms.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
@@ -47,8 +48,11 @@ int coz_kernel_symbol_name(struct coz_kernel_symbol *request)
 	if (!text)
 		return -ENOMEM;
 
+	/* Older kernels read the module's name with nothing to keep it from being unloaded. */
+	rcu_read_lock();
 	/* It writes "NAME", "NAME [MODULE]", or else the address, which must not get out. */
 	sprint_symbol_no_offset(text, origin() + offset);
+	rcu_read_unlock();
 	text[strcspn(text, " ")] = '\0';
 	found = text[0] && !str_has_prefix(text, "0x");
 	if (found)
