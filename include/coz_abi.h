@@ -40,6 +40,7 @@
 #define COZ_MAX_SESSION_ROWS	(1 << 24)
 #define COZ_MAX_RANGES		65536		/* in each of a selector's sets */
 #define COZ_MAX_FRAMES		1024		/* user frames in a sample */
+#define COZ_MAX_LOOKUPS		128		/* of mappings, for one sample */
 #define COZ_MAX_KERNEL_FRAMES	128
 #define COZ_MAX_DEADLINE_NS	60000000000ULL	/* from now to an experiment's deadline */
 
@@ -344,7 +345,7 @@ struct coz_tally {
 	__u64 selected_samples;
 	__u64 selected_ns;	/* with a guess for each sample that is COZ_SAMPLE_CUT */
 	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
-	__u64 deep_ns;		/* in samples that are COZ_SAMPLE_DEEP, and not selected */
+	__u64 deep_ns;		/* in COZ_SAMPLE_DEEP samples that more frames might select */
 	__u64 pauses;
 	__u64 paused_ns;	/* summed over threads */
 	__u64 visits[COZ_MAX_POINTS];
@@ -460,7 +461,7 @@ struct coz_ring {
 #define COZ_SAMPLE_KERNEL	(1U << 1)	/* the CPU was in the kernel */
 #define COZ_SAMPLE_PROBE	(1U << 2)	/* in a probe's trap: its one frame is 0 */
 #define COZ_SAMPLE_CUT		(1U << 3)	/* frames may be missing: the mappings were locked */
-#define COZ_SAMPLE_DEEP		(1U << 4)	/* the user stack goes on past COZ_MAX_FRAMES */
+#define COZ_SAMPLE_DEEP		(1U << 4)	/* the user stack goes on past a limit */
 #define COZ_SAMPLE_SOFTIRQ	(1U << 5)
 
 #define COZ_NO_SYSCALL		(-1)
@@ -468,6 +469,9 @@ struct coz_ring {
 /*
  * @frames has the kernel's frames and then the user's, each innermost first, with callers at their
  * calls. There is at least one user frame, which is 0 if nothing is known, except in a softirq.
+ *
+ * A walk ends after COZ_MAX_FRAMES, or once it has had to look up COZ_MAX_LOOKUPS mappings, which
+ * takes a stack that keeps passing through more than eight of them.
  *
  * A softirq is not the work of the thread that it interrupts. Its sample has COZ_SAMPLE_SOFTIRQ and
  * COZ_SAMPLE_KERNEL, only the softirq's own frames, and no system call. But NET_RX that delivers

@@ -49,14 +49,14 @@ static void capture_user_frames(struct coz_sample *sample, struct coz_member *me
 				struct coz_stack_scratch *scratch)
 {
 	struct coz_session *session = member->session;
-	unsigned int count;
+	bool is_deep = false;
 
 	coz_mappings_refresh(&member->mappings, sample->time);
-	count = coz_stack_walk(scratch, &this_cpu_ptr(session->cpus)->known_calls,
-			       &member->mappings, &session->objects, task_pt_regs(current),
-			       sample->frames + sample->nr_frames);
-	sample->nr_frames += min_t(unsigned int, count, COZ_MAX_FRAMES);
-	if (count > COZ_MAX_FRAMES)
+	sample->nr_frames += coz_stack_walk(scratch, &this_cpu_ptr(session->cpus)->known_calls,
+					    &member->mappings, &session->objects,
+					    task_pt_regs(current),
+					    sample->frames + sample->nr_frames, &is_deep);
+	if (is_deep)
 		sample->flags |= COZ_SAMPLE_DEEP;
 	if (member->mappings.were_locked)
 		sample->flags |= COZ_SAMPLE_CUT;

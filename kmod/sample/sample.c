@@ -32,6 +32,9 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	selected = coz_selects(&experiment->selection, sample);
 	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
 	tally->selected_samples += selected;
+	if ((sample->flags & COZ_SAMPLE_DEEP) && !selected &&
+	    coz_may_select(&experiment->selection, sample))
+		tally->deep_ns += sample->weight_ns;
 
 	coz_clock_update(clock, &experiment->epoch, now);
 	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
@@ -60,8 +63,6 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
 	credit_sample(member, sample, &cpu->tally);
-	if ((sample->flags & COZ_SAMPLE_DEEP) && !(sample->flags & COZ_SAMPLE_SELECTED))
-		cpu->tally.deep_ns += sample->weight_ns;
 	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
 	coz_points_poll_at_sample(member);
 }

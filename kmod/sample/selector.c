@@ -124,3 +124,8 @@ bool coz_selects(const struct coz_selection *selection, const struct coz_sample 
 	callee = find(&selection->callees, sample->frames, end);
 	return callee && find(&selection->callers, callee + 1, end);
 }
+
+bool coz_may_select(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	return selection->needs_user_frames && meets_conditions(selection, sample);
+}

@@ -34,4 +34,7 @@ int coz_selector_load(struct coz_selection *selection, const struct coz_selector
 
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample);
 
+/* Whether frames that @sample lacks could make it selected. */
+bool coz_may_select(const struct coz_selection *selection, const struct coz_sample *sample);
+
 #endif

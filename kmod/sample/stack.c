@@ -234,7 +234,7 @@ static const struct coz_unwind_row *row_at(struct coz_stack_scratch *scratch,
 
 unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_calls *known,
 			    struct coz_mappings *mappings, struct coz_objects *objects,
-			    struct pt_regs *regs, u64 *frames)
+			    struct pt_regs *regs, u64 *frames, bool *is_deep)
 {
 	struct cursor cursor = {
 		.regs = regs,
@@ -244,6 +244,7 @@ unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_
 		.copy.bytes = scratch->copy,
 	};
 	u64 *frame = frames, *end = frames + COZ_MAX_FRAMES;
+	unsigned int lookups_before = mappings->next;
 	struct code code = {};
 
 	frames[0] = 0;
@@ -252,8 +253,11 @@ unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_
 		u64 place = code.place ? code.place + (cursor.ip - code.start) : 0;
 		const struct coz_unwind_row *row = row_at(scratch, &code, place);
 
-		if (frame == end)
-			return COZ_MAX_FRAMES + 1;
+		/* Look-ups are the slow part, and interrupts are off. */
+		if (frame == end || mappings->next - lookups_before > COZ_MAX_LOOKUPS) {
+			*is_deep = true;
+			break;
+		}
 		*frame++ = place;
 		if (!user_64bit_mode(regs) || !step_out(&cursor, row))
 			break;

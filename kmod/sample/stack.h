@@ -34,12 +34,9 @@ struct coz_stack_scratch {
 	u32 row_hints[1 << COZ_ROW_HINT_BITS];	/* by a hash of the place */
 };
 
-/*
- * Returns how many of @frames it has filled: at least one. If the stack goes on past
- * COZ_MAX_FRAMES, it returns one more than that.
- */
+/* Returns how many of @frames it has filled: at least one. Sets *@is_deep if it met a limit. */
 unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_calls *known,
 			    struct coz_mappings *mappings, struct coz_objects *objects,
-			    struct pt_regs *regs, u64 *frames);
+			    struct pt_regs *regs, u64 *frames, bool *is_deep);
 
 #endif

@@ -320,8 +320,10 @@ TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 {
 	const void *longest = stack_of(COZ_MAX_FRAMES, RUN);
 	const void *too_long = stack_of(COZ_MAX_FRAMES + 1, RUN);
-	struct coz_experiment everything = {
-		.selector.flags = COZ_SELECT_ANY_CODE,
+	const struct coz_range elsewhere = { COZ_PLACE(1, 0), COZ_PLACE(1, 1) };
+	struct coz_experiment experiment = {
+		.selector.ranges = (uintptr_t)&elsewhere,
+		.selector.nr_ranges = 1,
 		.deadline_ns = COZ_MAX_DEADLINE_NS,
 		.window_point = COZ_NO_WINDOW_POINT,
 	};
@@ -334,13 +336,20 @@ TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 	EXPECT_EQ(0, census.deep);
 	EXPECT_EQ(0, session_status(walk.session).tally.deep_ns);
 
-	session_begin_unpaced(walk.session, 0);
+	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &experiment));
 	census = run_job(&walk, job_astray, too_long);
 	EXPECT_EQ(COZ_MAX_FRAMES, census.deepest);
 	EXPECT_GE(census.deep, census.all * 9 / 10);
 	EXPECT_NEAR(JOB_NS, session_end(walk.session).tally.deep_ns, 10);
 
-	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &everything));
+	/* No caller could put these samples in a system call. */
+	experiment.selector.flags = COZ_SELECT_SYSCALL;
+	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &experiment));
+	EXPECT_GT(run_job(&walk, job_astray, too_long).deep, 0);
+	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
+
+	experiment.selector.flags = COZ_SELECT_ANY_CODE;
+	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &experiment));
 	EXPECT_GT(run_job(&walk, job_astray, too_long).deep, 0);
 	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
 }
