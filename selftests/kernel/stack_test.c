@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Walking stacks: by right rows, by wrong ones, and on stacks that are no stacks. */
+#include <fcntl.h>
 #include <glib.h>
 #include <kselftest_harness.h>
 #include <sys/mman.h>
@@ -314,6 +315,30 @@ static const char *const *stack_of(size_t depth, size_t run)
 	for (size_t i = 0; i < depth - 1; i++)
 		returns[i] = LABEL(astray) + 1 + i / run % 3;
 	return returns;
+}
+
+TEST(a_stack_through_very_many_mappings_ends_early)
+{
+	const size_t depth = 4 * COZ_MAX_LOOKUPS, copies = 9;
+	uint64_t offset = code_place(0, LABEL(astray)) + 1;
+	const char **returns = g_new0(const char *, depth + 1);
+	int fd = open("/proc/self/exe", O_RDONLY);
+	struct census census;
+	struct walk walk;
+
+	for (size_t i = 0; i < copies; i++) {
+		const char *copy = mmap(NULL, offset + PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+
+		ASSERT_NE(MAP_FAILED, copy);
+		for (size_t frame = i; frame < depth; frame += copies)
+			returns[frame] = copy + offset;
+	}
+	walk = walk_open(worker_new());
+	set_right_rows(&walk);
+	census = run_job(&walk, job_astray, returns);
+	EXPECT_GE(census.deep, census.all * 9 / 10);
+	EXPECT_GE(census.deepest, COZ_MAX_LOOKUPS);
+	EXPECT_LE(census.deepest, COZ_MAX_LOOKUPS + (long)copies);
 }
 
 TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
