@@ -61,6 +61,18 @@ check_between "its own line gains its part" \
 run cozctl attach "$target" -p progress -d 2 --what-if outter -o misspelt.jsonl
 check_refused "a misspelt function is refused, with the nearest" outter '\<outer\>'
 
+while read -r wrong nearest; do
+	run cozctl attach "$target" -p progress -d 2 --what-if "$wrong" -o misspelt.jsonl
+	check_refused "$wrong is refused, with the nearest" "$nearest"
+done <<-END
+	outer>iner		\<inner\>
+	file:caller.c		callers\.c
+	binary:libsqeeze	libsqueeze
+	process:target		targets-target
+	syscall:reed		\<read\>
+	kernel:vfs_raed		vfs_read
+END
+
 cozctl attach "$target" -p progress --what-if outer -o killed.jsonl 2>log &
 agent=$!
 wait_until 30 has_experiments killed.jsonl 25
