@@ -476,7 +476,9 @@ struct cozctl_points_config {
 	uint64_t duration_ns;		/* from 0.5 to 600 s; default 3 s */
 };
 
-/* Watches for a little over the duration. As TABLE or JSON. ENOENT: no such process, or no point. */
+/*
+ * Watches for a little over the duration. As TABLE or JSON. ENOENT: no such process, or no point.
+ */
 int cozctl_points(const struct cozctl_points_config *config,
 		  const struct cozctl_printer *printer);
 

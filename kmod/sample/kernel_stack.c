@@ -27,7 +27,8 @@ static u64 place_of(unsigned long address)
 
 unsigned int coz_kernel_stack_walk(struct pt_regs *regs, bool softirq_only, u64 *frames)
 {
-	unsigned int count = coz_kernel_backtrace(regs, softirq_only, frames, COZ_MAX_KERNEL_FRAMES);
+	unsigned int count =
+		coz_kernel_backtrace(regs, softirq_only, frames, COZ_MAX_KERNEL_FRAMES);
 
 	for (unsigned int i = 0; i < count; i++)
 		frames[i] = place_of(frames[i]);

@@ -36,8 +36,9 @@ static int load_set(struct coz_range_set *set, struct coz_range *room, u64 point
 
 static bool has_user_code(const struct coz_range_set *set)
 {
-	return set->count && (COZ_PLACE_OBJECT(set->ranges[0].start) != COZ_OBJECT_KERNEL ||
-			      set->ranges[set->count - 1].end > COZ_PLACE(COZ_OBJECT_KERNEL + 1, 0));
+	return set->count &&
+	       (COZ_PLACE_OBJECT(set->ranges[0].start) != COZ_OBJECT_KERNEL ||
+		set->ranges[set->count - 1].end > COZ_PLACE(COZ_OBJECT_KERNEL + 1, 0));
 }
 
 int coz_selector_load(struct coz_selection *selection, const struct coz_selector *selector,

@@ -137,7 +137,8 @@ static __always_inline bool find_return(struct cursor *cursor, const struct coz_
 					unsigned long base)
 {
 	if (likely(row->return_rule == COZ_RETURN_SAVED))
-		return base > cursor->sp && read_word(cursor, base + row->return_offset, &cursor->ip);
+		return base > cursor->sp &&
+		       read_word(cursor, base + row->return_offset, &cursor->ip);
 	/* Such a frame may take no room, but only the innermost can be one. */
 	return base >= cursor->sp && cursor->regs &&
 	       read_register(cursor, row->return_reg, &cursor->ip);
@@ -170,7 +171,8 @@ static struct coz_known_call *slot_for(struct coz_known_calls *known, u64 place)
 }
 
 /* Only a call from a frame of a fixed size, which most are. A step with @row has just worked. */
-static void remember_call(struct coz_known_calls *known, u64 place, const struct coz_unwind_row *row)
+static void remember_call(struct coz_known_calls *known, u64 place,
+			  const struct coz_unwind_row *row)
 {
 	if (row->rule != COZ_FRAME_REGISTER || row->reg != COZ_DWARF_SP ||
 	    row->return_rule != COZ_RETURN_SAVED || row->return_offset != -WORD ||
@@ -208,8 +210,8 @@ static __always_inline u64 *follow_known_calls(struct cursor *cursor, const stru
 	return frame;
 }
 
-static bool enter_code(struct code *code, struct coz_mappings *mappings, struct coz_objects *objects,
-		       unsigned long address)
+static bool enter_code(struct code *code, struct coz_mappings *mappings,
+		       struct coz_objects *objects, unsigned long address)
 {
 	const struct coz_mapping *mapping = coz_mapping_of(mappings, objects, address);
 

@@ -91,7 +91,8 @@ static void work(void)
 	bool selected = in_force && hot && fake.selects_hot;
 	bool visits = fake.is_probed && fake.steps % FAKE_STEPS == 0;
 	uint64_t share_ns = FAKE_STEP_NS * experiment->speedup / COZ_SPEEDUP_SCALE;
-	uint64_t paused_ns = in_force && (experiment->flags & COZ_EXPERIMENT_SLOWDOWN) ? share_ns : 0;
+	uint64_t paused_ns =
+		in_force && (experiment->flags & COZ_EXPERIMENT_SLOWDOWN) ? share_ns : 0;
 	struct pending_sample sample = { fake.now, hot ? hot_place() : 0 };
 	struct coz_result *result = &fake.window.result;
 
@@ -265,10 +266,12 @@ bool device_drain(struct device *device,
 		  void (*consume)(const struct coz_sample *sample, void *data), void *data,
 		  GError **err)
 {
-	g_autofree struct coz_sample *sample = g_malloc(sizeof(*sample) + sizeof(sample->frames[0]));
+	g_autofree struct coz_sample *sample =
+		g_malloc(sizeof(*sample) + sizeof(sample->frames[0]));
 
 	for (unsigned int i = 0; i < device->samples->len; i++) {
-		struct pending_sample taken = g_array_index(device->samples, struct pending_sample, i);
+		struct pending_sample taken =
+			g_array_index(device->samples, struct pending_sample, i);
 
 		*sample = (struct coz_sample){
 			.time = OPENED_AT + taken.time,

@@ -59,7 +59,8 @@ static bool take(struct coz_ring *ring, uint32_t ring_words, union sample *last,
 		sample->words[i] = ring->data[tail++ % ring_words];
 	REQUIRE(fields->nr_frames >= 1 && fields->nr_kernel_frames <= COZ_MAX_KERNEL_FRAMES);
 	REQUIRE(fields->nr_frames - fields->nr_kernel_frames <= COZ_MAX_FRAMES);
-	REQUIRE(fields->nr_frames >= fields->nr_kernel_frames + !(fields->flags & COZ_SAMPLE_SOFTIRQ));
+	REQUIRE(fields->nr_frames >=
+		fields->nr_kernel_frames + !(fields->flags & COZ_SAMPLE_SOFTIRQ));
 	REQUIRE(fields->nr_shared_frames <= MIN(fields->nr_frames, last->fields.nr_frames));
 	fresh = fields->nr_frames - fields->nr_shared_frames;
 	for (size_t i = 0; i < fresh; i++)

@@ -327,7 +327,8 @@ TEST(a_stack_through_very_many_mappings_ends_early)
 	struct walk walk;
 
 	for (size_t i = 0; i < copies; i++) {
-		const char *copy = mmap(NULL, offset + PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+		const char *copy =
+			mmap(NULL, offset + PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
 
 		ASSERT_NE(MAP_FAILED, copy);
 		for (size_t frame = i; frame < depth; frame += copies)

@@ -207,7 +207,9 @@ static void test_phases_without_stacks(void)
 		profile_experiment(profile, i)->start_ns = profile_last_run(profile)->duration_ns *
 							   (i < 200 ? i % 100 * 3 : i) / 300;
 	profile_experiment(profile, 199)->selected_samples = 0;
-	/* The first ran all along, the second was seen to stop, and the third may have come late. */
+	/*
+	 * The first ran all along, the second was seen to stop, and the third may have come late.
+	 */
 	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.6, 1e-6);
 	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.2, 0.01);
 	g_assert_cmpfloat_with_epsilon(result_for(3)->slope.value, 0.2, 0.01);

@@ -66,8 +66,9 @@ static void take_samples(struct planner *planner, struct call_tree *tree, const 
 	for (; paths->frames; paths++) {
 		uint32_t node = node_of(tree, paths);
 
-		call_tree_add_count(tree, (struct call_count){ node, paths->thread + 1, paths->samples,
-							       paths->samples * (uint64_t)MS });
+		call_tree_add_count(tree,
+				    (struct call_count){ node, paths->thread + 1, paths->samples,
+							 paths->samples * (uint64_t)MS });
 		for (unsigned int i = 0; i < paths->samples; i++)
 			planner_note_sample(planner, node);
 	}
@@ -206,7 +207,8 @@ static void check_headline(const char *spelling, double gain)
 static const struct path gatherer[] = {
 	{ "process:p main:1 request:10 wrap:20 outer:30", 10, 0 },
 	{ "process:p main:1 request:10 wrap:20 outer:31 inner:40", 25, 0 },
-	{ "process:p main:1 request:10 wrap:20 outer:32 _read kernel syscall:read kernel:copy", 25, 0 },
+	{ "process:p main:1 request:10 wrap:20 outer:32 _read kernel syscall:read kernel:copy", 25,
+	  0 },
 	{ "process:p main:1 request:11 other:50", 30, 0 },
 	{ "process:p main:1 request:11 other:51 inner:40", 10, 0 },
 	{}
@@ -375,7 +377,8 @@ static void test_random_trees(void)
 
 				g_string_append_printf(frames, " f%d:%d", line / 2, line);
 			}
-			paths[i] = (struct path){ g_string_chunk_insert(texts, frames->str), 10, 0 };
+			paths[i] =
+				(struct path){ g_string_chunk_insert(texts, frames->str), 10, 0 };
 		}
 		report(paths, NULL);
 		g_assert_true(analysis_recommends(analysis_result(analysis, 0)));
@@ -384,11 +387,14 @@ static void test_random_trees(void)
 			const struct result *result = analysis_result(analysis, i);
 			const GPtrArray *same = result->code->same;
 
-			g_assert_cmpfloat_with_epsilon(result->slope.value, result->code->total_share,
-						       0.002);
-			for (unsigned int j = 0; same && j < same->len; j++)
-				g_assert_cmpfloat_with_epsilon(((struct attribution *)same->pdata[j])->total_share,
+			g_assert_cmpfloat_with_epsilon(result->slope.value,
+						       result->code->total_share, 0.002);
+			for (unsigned int j = 0; same && j < same->len; j++) {
+				const struct attribution *other = same->pdata[j];
+
+				g_assert_cmpfloat_with_epsilon(other->total_share,
 							       result->slope.value, 0.002);
+			}
 		}
 	}
 }

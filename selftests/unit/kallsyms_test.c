@@ -36,7 +36,9 @@ static struct kallsyms *read_text(const char *text, GError **err)
 static void test_clones_and_cold_parts(void)
 {
 	const struct coz_range expected[] = {
-		{ AT(-0x100), AT(-0x10) }, { AT(0x100), AT(0x120) }, { AT(0x40000000), AT(0x40000040) },
+		{ AT(-0x100), AT(-0x10) },
+		{ AT(0x100), AT(0x120) },
+		{ AT(0x40000000), AT(0x40000040) },
 	};
 	g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct coz_range));
 	struct kallsyms *kallsyms = read_text(listing, NULL);

@@ -126,7 +126,8 @@ static void run_briefly(struct keepers *keepers, uint32_t id, uint64_t offset)
 	add_as(keepers->symbolizer, id, path);
 	symbolizer_frames(keepers->symbolizer, id, offset, frames);
 	frame = (void *)frames->data;
-	sample_counts_add(keepers->counts, sample_counts_number(keepers->counts, &frame->function), id);
+	sample_counts_add(keepers->counts, sample_counts_number(keepers->counts, &frame->function),
+			  id);
 	node = call_tree_add_node(keepers->tree, CALL_TREE_ROOT,
 				  call_tree_add_frame(keepers->tree, frame));
 	call_tree_add_count(keepers->tree, (struct call_count){ node, id, 1, 1 });

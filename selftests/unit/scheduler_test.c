@@ -42,7 +42,8 @@ static void pass(struct run *run, uint64_t length_ms, unsigned int speedup)
 	run->now_ms += length_ms;
 	run->tally.selected_ns += length_ns;
 	run->tally.paused_ns += length_ns * speedup / 100;
-	g_assert_true(scheduler_note_costs(run->scheduler, run->now_ms * NS_PER_MS, &costs, &breach));
+	g_assert_true(scheduler_note_costs(run->scheduler, run->now_ms * NS_PER_MS, &costs,
+					   &breach));
 	scheduler_note_hits(run->scheduler, 0, visits_in(length_ms, speedup), false);
 	scheduler_note_tally(run->scheduler, &run->tally);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Frames, the targets that a user may name, and their selectors, which must agree with the frames. */
+/*
+ * Frames, the targets that a user may name, and their selectors, which must agree with the frames.
+ */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -449,13 +451,20 @@ static void test_syntax(void)
 		"process:0123456789012345678901234567890",
 	};
 	static const char *const bad[][2] = {
-		{ "", "*is empty*" }, { ">f", "*one side of its '>'*" },
-		{ "f> ", "*one side of its '>'*" }, { "a>b>c", "*more than one '>'*" },
-		{ "kernel>f", "*can't be a caller*" }, { "process:a>f", "*can't be a caller*" },
-		{ "syscall:read>f", "*can't be a caller*" }, { "f>process:a", "*can't be a callee*" },
-		{ "file:", "*nothing after*" }, { "f>lib:", "*one side of its colon*" },
-		{ "a.c:0", "*is not FILE:LINE*" }, { "usdt:a:b", "*is a probe*" },
-		{ "f>syscall:reed", "*nearest are:\n  read\n*" }, { "syscall:x", "No system call*" },
+		{ "", "*is empty*" },
+		{ ">f", "*one side of its '>'*" },
+		{ "f> ", "*one side of its '>'*" },
+		{ "a>b>c", "*more than one '>'*" },
+		{ "kernel>f", "*can't be a caller*" },
+		{ "process:a>f", "*can't be a caller*" },
+		{ "syscall:read>f", "*can't be a caller*" },
+		{ "f>process:a", "*can't be a callee*" },
+		{ "file:", "*nothing after*" },
+		{ "f>lib:", "*one side of its colon*" },
+		{ "a.c:0", "*is not FILE:LINE*" },
+		{ "usdt:a:b", "*is a probe*" },
+		{ "f>syscall:reed", "*nearest are:\n  read\n*" },
+		{ "syscall:x", "No system call*" },
 		{ "process:01234567890123456789012345678901", "*32 bytes*limit is 31*" },
 	};
 	GError *err = NULL;

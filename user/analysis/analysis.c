@@ -304,7 +304,8 @@ GPtrArray *analysis_ranking(const struct analysis *analysis, uint32_t point, enu
 	for (size_t i = 0; i < analysis->results->len; i++) {
 		const struct result *result = analysis_result(analysis, i);
 
-		if (result->point == point && result->measure == measure && !result->code->is_waiting)
+		if (result->point == point && result->measure == measure &&
+		    !result->code->is_waiting)
 			g_ptr_array_add(ranking, (void *)result);
 	}
 	return ranking;

@@ -43,7 +43,8 @@ static void count_charged_samples(struct attributions *all)
 	for (size_t i = 0; i < samples->len; i++) {
 		struct count count = g_array_index(samples, struct count, i);
 
-		all->records[all->numbers[count.id]].attribution.sample_share += (double)count.value;
+		all->records[all->numbers[count.id]].attribution.sample_share +=
+			(double)count.value;
 		total += (double)count.value;
 	}
 	for (uint32_t i = 0; i < all->nr_records; i++) {
@@ -94,7 +95,8 @@ static void group_alike(struct attributions *all, const struct time_use *uses)
 	g_autofree uint32_t *firsts = g_new0(uint32_t, all->nr_records);
 
 	for (uint32_t i = 0; i < all->nr_records; i++) {
-		struct record *own = &all->records[i], *other = &all->records[stand_in(all, uses, i)];
+		struct record *other = &all->records[stand_in(all, uses, i)];
+		struct record *own = &all->records[i];
 
 		if (other == own)
 			continue;
@@ -117,15 +119,16 @@ static void add_kernel_time(GHashTable **times, uint32_t target, uint64_t ns)
 	void *key = GUINT_TO_POINTER(target);
 
 	*times = *times ?: g_hash_table_new(NULL, NULL);
-	g_hash_table_insert(*times, key,
-			    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(*times, key)) + ns));
+	ns += GPOINTER_TO_SIZE(g_hash_table_lookup(*times, key));
+	g_hash_table_insert(*times, key, GSIZE_TO_POINTER(ns));
 }
 
 static int hottest_first(const void *left, const void *right)
 {
 	const struct kernel_part *a = left, *b = right;
 
-	return (a->share < b->share) - (a->share > b->share) ?: target_compare(a->target, b->target);
+	return (a->share < b->share) - (a->share > b->share) ?:
+	       target_compare(a->target, b->target);
 }
 
 /* Takes over @times, which may be NULL. */
@@ -335,7 +338,8 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 		bool has_part = false;
 
 		for (uint32_t j = 0; j < stack.count; j++) {
-			const struct attribution *met = &all->records[stack.entries[j].target].attribution;
+			const struct attribution *met =
+				&all->records[stack.entries[j].target].attribution;
 
 			within_ns += has_part && met == whole ? (double)counts[i].ns : 0;
 			has_part |= met == part;

@@ -38,19 +38,19 @@ struct kernel_use {
 struct attributions;
 
 struct attributions *attributions_new(const struct profile *profile);
-void attributions_free(struct attributions *attributions);
+void attributions_free(struct attributions *all);
 
 /*
  * By the profile's numbers: the first of the targets that have the same samples. Their experiments
  * are all one another's.
  */
-const uint32_t *attributions_groups(const struct attributions *attributions);
+const uint32_t *attributions_groups(const struct attributions *all);
 
 /* Of the most specific target with the samples of the profile's @target. */
-const struct attribution *attributions_of(const struct attributions *attributions, uint32_t target);
+const struct attribution *attributions_of(const struct attributions *all, uint32_t target);
 
 /* Whether nearly all the time of @part is in @whole, and beneath it. */
-bool attributions_contain(const struct attributions *attributions, const struct attribution *whole,
+bool attributions_contain(const struct attributions *all, const struct attribution *whole,
 			  const struct attribution *part);
 
 /* The line of @function that @code is, or is the same as; or NULL. */
@@ -58,8 +58,8 @@ const struct attribution *attribution_within(const struct attribution *code,
 					     const struct target *function);
 
 /* Whether the user named what every run tried. */
-bool attributions_are_guided(const struct attributions *attributions);
+bool attributions_are_guided(const struct attributions *all);
 
-const struct kernel_use *attributions_kernel(const struct attributions *attributions);
+const struct kernel_use *attributions_kernel(const struct attributions *all);
 
 #endif

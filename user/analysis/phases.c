@@ -13,7 +13,9 @@
 /* A window with under this share of a target's usual samples shows that it had stopped running. */
 #define LULL		0.5
 
-/* Code that was not tried for this share of a run, at its start or its end, may have been absent. */
+/*
+ * Code that was not tried for this share of a run, at its start or its end, may have been absent.
+ */
 #define GAP		0.25
 
 /* Sums over a target's experiments in the run at hand. */
@@ -115,7 +117,8 @@ static void compare(struct phases *phases, const struct run *run, struct count c
 	struct exposure *exposure = &phases->exposures[phases->groups[count.id]];
 	struct sightings *sightings = &phases->sightings[phases->groups[count.id]];
 	/* Pauses stretch the run, and would make every target look rarer than it is. */
-	double length = (double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
+	double length =
+		(double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
 	double taken = (double)count.value / run->kept_share;
 	struct estimate rate = { taken / length, taken / length, taken / length };
 

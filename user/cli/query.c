@@ -26,5 +26,6 @@ int command_query(int argc, char **argv, GError **err)
 	}
 	if (csv)
 		printer.format = COZCTL_AS_CSV;
-	return printing_status(cozctl_query(words[0], (const char *const *)words + 1, &printer), err);
+	return printing_status(cozctl_query(words[0], (const char *const *)words + 1, &printer),
+			       err);
 }

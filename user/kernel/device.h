@@ -46,7 +46,9 @@ bool device_release_object(struct device *device, uint32_t id, uint32_t flags);
 /* Has the session's events sent to that generic netlink @port. */
 bool device_listen(struct device *device, uint32_t port, GError **err);
 
-/* Adding a probe twice is harmless. points/prober.h deals with ERROR_UNPROBEABLE and ERROR_STALE. */
+/*
+ * Adding a probe twice is harmless. points/prober.h deals with ERROR_UNPROBEABLE and ERROR_STALE.
+ */
 bool device_add_probe(struct device *device, const struct coz_probe *probe, GError **err);
 bool device_clear_point(struct device *device, uint32_t point, GError **err);
 bool device_share_counters(struct device *device, const void *page, GError **err);

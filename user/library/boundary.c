@@ -87,7 +87,8 @@ bool boundary_check_pids(const pid_t *pids, size_t count, GError **err)
 		return error_set(err, ERROR_USAGE, "nr_pids is %zu, but pids is NULL", count);
 	for (size_t i = 0; i < count; i++)
 		if (pids[i] <= 0)
-			return error_set(err, ERROR_USAGE, "a pid is %d: it must be above 0", pids[i]);
+			return error_set(err, ERROR_USAGE, "a pid is %d: it must be above 0",
+					 pids[i]);
 	return true;
 }
 

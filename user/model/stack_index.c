@@ -273,7 +273,8 @@ struct stack stack_index_list(struct stack_index *index, uint32_t node)
 	for (uint32_t at = node; at != CALL_TREE_ROOT; at = nodes[at].parent)
 		list_frame(index, &stack, frame_at(index, nodes[at].frame));
 	for (unsigned int i = 0; i < index->patterns->len; i++)
-		list_pattern(index, &stack, &g_array_index(index->patterns, struct pattern, i), node);
+		list_pattern(index, &stack, &g_array_index(index->patterns, struct pattern, i),
+			     node);
 	stack.entries = (const void *)index->entries->data;
 	return stack;
 }

@@ -36,7 +36,7 @@ struct target {
 int target_compare(const struct target *a, const struct target *b);
 
 /* For hash tables. */
-unsigned int target_hash(const void *target);
+unsigned int target_hash(const void *key);
 int target_equal(const void *a, const void *b);
 
 /* One block with its own strings, for g_free(). */

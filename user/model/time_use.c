@@ -157,7 +157,9 @@ static bool are_alike(const struct time_use *a, const struct time_use *b)
 	return MIN(a->total_ns, b->total_ns) >= SAME_SHARE * MAX(a->total_ns, b->total_ns);
 }
 
-/* Beneath entry @at: the nearest that is large enough to explain it, and the deepest of its size. */
+/*
+ * Beneath entry @at: the nearest that is large enough to explain it, and the deepest of its size.
+ */
 static void nominate(const struct survey *survey, struct stack stack, uint32_t at,
 		     uint32_t *explainer, uint32_t *twin)
 {

@@ -65,7 +65,8 @@ void stack_builder_forget_object(struct stack_builder *builder, uint32_t id)
 
 static bool has_room_for_frames(struct call_tree_size size, unsigned int parts)
 {
-	return size.frames < TREE_MAX_NODES / parts && size.functions < TREE_MAX_FUNCTIONS / parts &&
+	return size.frames < TREE_MAX_NODES / parts &&
+	       size.functions < TREE_MAX_FUNCTIONS / parts &&
 	       size.files < TREE_MAX_FUNCTIONS / parts &&
 	       size.name_bytes < TREE_MAX_NAME_BYTES / parts;
 }

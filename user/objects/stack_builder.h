@@ -37,7 +37,8 @@ void stack_builder_begin(struct stack_builder *builder);
 /* Reads what @sample needs, and counts nothing. */
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample);
 
-struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample);
+struct built_stack stack_builder_add(struct stack_builder *builder,
+				     const struct coz_sample *sample);
 
 void stack_builder_forget_object(struct stack_builder *builder, uint32_t id);
 

@@ -191,9 +191,9 @@ void candidates_update(struct candidates *candidates)
 
 static bool is_kept(const struct candidates *candidates, const struct candidate *candidate)
 {
-	return candidate &&
-	       (candidate->is_chosen || (candidates_is_recent(candidates, candidate) &&
-					 candidate->samples >= KEPT_SHARE * candidates->all_weight));
+	return candidate && (candidate->is_chosen ||
+			     (candidates_is_recent(candidates, candidate) &&
+			      candidate->samples >= KEPT_SHARE * candidates->all_weight));
 }
 
 static void forget_minor(struct candidates *candidates)

@@ -53,7 +53,9 @@ static struct spin *spins_of(struct checks *checks, const struct target *target)
 	return spins;
 }
 
-/* Code that works for one point is background to another, so it must wait as each of them sees it. */
+/*
+ * Code that works for one point is background to another, so it must wait as each of them sees it.
+ */
 bool checks_is_spin_wait(const struct checks *checks, const struct target *target)
 {
 	const struct spin *spins = g_hash_table_lookup(checks->spins, target);

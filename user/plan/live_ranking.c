@@ -381,7 +381,8 @@ static double least_slope(const struct candidate *candidate)
 bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival)
 {
 	return rival != ranking->leader && may_lead(rival) &&
-	       (!ranking->leader || potential(ranking, rival) > least_slope(ranking->leader) + TOLERANCE);
+	       (!ranking->leader ||
+		potential(ranking, rival) > least_slope(ranking->leader) + TOLERANCE);
 }
 
 bool live_ranking_decided(const struct live_ranking *ranking, unsigned int min_trials)

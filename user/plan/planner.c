@@ -25,7 +25,9 @@
 /* The chance that a small speedup fills in the leader's curve, not the runner-up's. */
 #define LEADER_CURVE_CHANCE	0.7
 
-/* A target's windows are the shortest up to the first count of trials, and mature from the second. */
+/*
+ * A target's windows are the shortest up to the first count of trials, and mature from the second.
+ */
 #define SCREENING_TRIALS	3
 #define MATURE_TRIALS		12
 #define SETTLING_TRIALS		16
@@ -178,7 +180,8 @@ static struct candidate *to_probe(struct planner *planner)
 	struct candidate *other = live_ranking_challenger(planner->ranking);
 	bool is_contested = live_ranking_threatens(planner->ranking, other);
 
-	if (leader && neglected && by_chance(planner, is_contested ? CONTESTED_ROW_CHANCE : ROW_CHANCE))
+	if (leader && neglected &&
+	    by_chance(planner, is_contested ? CONTESTED_ROW_CHANCE : ROW_CHANCE))
 		return neglected;
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
 		return candidates_draw(planner->candidates, planner->target_random);
@@ -212,8 +215,8 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 
 	if (named->len)
 		return named->pdata[(planner->first_named + planner->nr_blocks) % named->len];
-	if ((listed || !speedup) && candidates_is_recent(planner->candidates, planner->last) &&
-	    !planner->last->is_dropped)
+	if ((listed || !speedup) && planner->last && !planner->last->is_dropped &&
+	    candidates_is_recent(planner->candidates, planner->last))
 		return planner->last;
 	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
 		candidate = to_probe(planner);

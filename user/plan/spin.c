@@ -64,8 +64,8 @@ bool spin_observe(struct spin *spin, const struct spin_window *window)
 
 bool spin_needs_control(struct spin *spin, const struct spin_window *window)
 {
-	if (knows_control(spin) || window->speedup < TELLING_SPEEDUP || !is_mostly_in_line(window) ||
-	    spin->control_requests == MAX_CONTROL_REQUESTS)
+	if (knows_control(spin) || window->speedup < TELLING_SPEEDUP ||
+	    !is_mostly_in_line(window) || spin->control_requests == MAX_CONTROL_REQUESTS)
 		return false;
 	spin->control_requests++;
 	return true;

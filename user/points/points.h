@@ -39,7 +39,10 @@ int points_add_own(struct points *points, const char *name);
 
 void points_note_counter(struct points *points, uint32_t number);
 
-/* The hits in the module's @tally so far are not counted: of any point, or of one with a new stride. */
+/*
+ * The hits in the module's @tally so far are not counted: of any point, or of one with a new
+ * stride.
+ */
 void points_start_counting(struct points *points, const struct coz_tally *tally);
 void points_set_stride(struct points *points, uint32_t number, uint64_t stride,
 		       const struct coz_tally *tally);

@@ -123,7 +123,8 @@ static bool read_tree(struct reader *reader, const json_t *record)
 		return true;
 	reading = tree_reader_read(reader->tree, piece, &key);
 	profile_last_run(reader->profile)->has_tree = true;
-	profile_last_run(reader->profile)->counts.end = call_tree_size(reader->profile->tree).counts;
+	profile_last_run(reader->profile)->counts.end =
+		call_tree_size(reader->profile->tree).counts;
 	reader->lacks_pieces |= reading == TREE_PASSED_OVER ||
 				json_integer_value(json_object_get(piece, "number")) !=
 					reader->nr_pieces++;

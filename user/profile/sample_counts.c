@@ -53,7 +53,8 @@ bool sample_counts_set_aside(struct sample_counts *counts)
 		struct profile_sample *sample = &g_array_index(counts->samples,
 							       struct profile_sample, i);
 
-		if (sample->count && !(counts->set_aside && sample_file_add(counts->set_aside, sample)))
+		if (sample->count &&
+		    !(counts->set_aside && sample_file_add(counts->set_aside, sample)))
 			return false;
 		sample->count = 0;
 	}

@@ -34,8 +34,8 @@ static bool take_target(const struct names_parts *parts, struct target *found, G
 {
 	g_autofree struct target *target = found;
 
-	if (!target ||
-	    (target->kind == TARGET_PROCESS && !members_find_name(parts->members, target->name, err)))
+	if (!target || (target->kind == TARGET_PROCESS &&
+			!members_find_name(parts->members, target->name, err)))
 		return false;
 	scheduler_name_target(parts->scheduler, target);
 	return true;
@@ -53,7 +53,8 @@ static bool find_what_ifs(struct names *names, GError **err)
 
 		if (names->found & 1ULL << i)
 			continue;
-		if (take_target(parts, symbolizer_find(parts->symbolizer, specs[i], problem), problem))
+		if (take_target(parts, symbolizer_find(parts->symbolizer, specs[i], problem),
+				problem))
 			names->found |= 1ULL << i;
 		else
 			g_prefix_error(problem, "--what-if %s: ", specs[i]);

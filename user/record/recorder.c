@@ -278,9 +278,11 @@ static bool add_command(struct session *session, const struct launch *launch, GE
 {
 	struct device *device = session->device;
 
-	if (launch->counters && !device_share_counters(device, counters_page(launch->counters), err))
+	if (launch->counters &&
+	    !device_share_counters(device, counters_page(launch->counters), err))
 		return false;
-	if (!members_add(session->members, launch->pid, err) || !files_listen(session->files, err) ||
+	if (!members_add(session->members, launch->pid, err) ||
+	    !files_listen(session->files, err) ||
 	    !object_sync_add_program(session->sync, launch->program, err))
 		return false;
 	if (!launch->repeater)
@@ -333,7 +335,8 @@ static struct recorder_progress progress_of(const struct session *session)
 		.ending = ending_of(session),
 		.elapsed_ns = monitor_elapsed_ns(session->monitor),
 		/* Nobody may be told to look for experiments where there are none. */
-		.experiments = session->lost_profile ? 0 : experiments_written(session->experiments),
+		.experiments =
+			session->lost_profile ? 0 : experiments_written(session->experiments),
 	};
 
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
@@ -532,7 +535,8 @@ static void close_outputs(struct session *session, GError **first)
 {
 	GError *of_profile = NULL, *of_trace = NULL;
 
-	session->lost_profile = !profile_writer_close(g_steal_pointer(&session->writer), &of_profile);
+	session->lost_profile =
+		!profile_writer_close(g_steal_pointer(&session->writer), &of_profile);
 	tracer_close(session->tracer, &of_trace);
 	error_join(first, of_profile);
 	error_join(first, of_trace);

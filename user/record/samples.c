@@ -88,8 +88,9 @@ static void take(const struct coz_sample *sample, void *data)
 	stack = stack_builder_add(samples->builder, sample);
 	samples->totals.trimmed += !stack.is_whole;
 	if (stack.charged == NO_TARGET) {
-		samples->totals.unreached += stack.is_legible &&
-					     !(sample->flags & (COZ_SAMPLE_CUT | COZ_SAMPLE_SOFTIRQ));
+		samples->totals.unreached +=
+			stack.is_legible &&
+			!(sample->flags & (COZ_SAMPLE_CUT | COZ_SAMPLE_SOFTIRQ));
 		samples->totals.unnamed += !stack.is_legible;
 		return;
 	}
@@ -130,7 +131,8 @@ bool samples_write_experiment(struct samples *samples, struct profile_writer *wr
 	experiment.tree = samples->parts.tree;
 	if (!profile_write_experiment(writer, &experiment, err))
 		return false;
-	if (stack_builder_is_crowded(samples->builder) || samples->gone_from_tree >= MAX_FORGOTTEN) {
+	if (stack_builder_is_crowded(samples->builder) ||
+	    samples->gone_from_tree >= MAX_FORGOTTEN) {
 		profile_writer_forget_tree(writer);
 		renew_tree(samples);
 	}

@@ -56,7 +56,9 @@ void object_look_in(struct object *object, const char *const *debug_dirs);
 /* The separate debug file, found at the first call, or else NULL. */
 Elf *object_debug_elf(struct object *object);
 
-/* A debug file that can be found at little cost and with no notice, for elf_file_free(). Or NULL. */
+/*
+ * A debug file that can be found at little cost and with no notice, for elf_file_free(). Or NULL.
+ */
 struct elf_file *object_open_installed_debug(const struct object *object);
 
 /*

@@ -45,7 +45,8 @@ static void add_line(struct kallsyms *kallsyms, char *line)
 	/* Before each function is padding, which has a symbol of its own. */
 	if (strchr("tTwW", rest[1]) && !g_str_has_prefix(name, "__pfx_") &&
 	    !g_str_has_prefix(name, "__cfi_"))
-		symbol.function = g_string_chunk_insert(kallsyms->texts, kallsyms_drop_suffix(name));
+		symbol.function =
+			g_string_chunk_insert(kallsyms->texts, kallsyms_drop_suffix(name));
 	g_array_append_val(kallsyms->symbols, symbol);
 }
 
