@@ -279,11 +279,16 @@ struct coz_range {
 #define COZ_SELECT_IN_KERNEL	(1U << 1)	/* only if it has COZ_SAMPLE_KERNEL */
 #define COZ_SELECT_SYSCALL	(1U << 2)	/* only in @syscall */
 #define COZ_SELECT_PROCESS	(1U << 3)	/* only if its name matches @process */
+#define COZ_SELECT_NO_CALLBACKS	(1U << 4)	/* see below */
 
 /*
  * Which samples an experiment speeds up; all zeros select none. A sample must meet the conditions
  * in @flags. It must also have a frame in @ranges, or else a frame in @callees and another in
  * @callers that is further out, by any distance. User frames are further out than kernel frames.
+ *
+ * With COZ_SELECT_NO_CALLBACKS, @ranges is a library and @callers is the program that uses it. The
+ * frame in @ranges must then be a user frame, and no further out than the innermost frame in
+ * @callers. If there is none in @callers, it must be the innermost user frame.
  *
  * @process is a pattern like a filter's. If its first 15 bytes have no wildcard, the rest is
  * ignored, as it is in a name. A sample with COZ_SAMPLE_SOFTIRQ belongs to no process, and one with

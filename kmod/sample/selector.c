@@ -7,7 +7,8 @@
 #include "sample/selector.h"
 
 #define KNOWN_FLAGS \
-	(COZ_SELECT_ANY_CODE | COZ_SELECT_IN_KERNEL | COZ_SELECT_SYSCALL | COZ_SELECT_PROCESS)
+	(COZ_SELECT_ANY_CODE | COZ_SELECT_IN_KERNEL | COZ_SELECT_SYSCALL | COZ_SELECT_PROCESS | \
+	 COZ_SELECT_NO_CALLBACKS)
 
 bool coz_selector_is_valid(const struct coz_selector *selector)
 {
@@ -113,6 +114,18 @@ static bool meets_conditions(const struct coz_selection *selection, const struct
 		coz_name_matches(selection->process, sample->name));
 }
 
+static bool is_in_code(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	const u64 *start = sample->frames, *end = start + sample->nr_frames;
+
+	if (selection->flags & COZ_SELECT_NO_CALLBACKS) {
+		start += sample->nr_kernel_frames;
+		if (start < end)
+			end = (find(&selection->callers, start, end) ?: start) + 1;
+	}
+	return find(&selection->code, start, end);
+}
+
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)
 {
 	const u64 *end = sample->frames + sample->nr_frames;
@@ -120,7 +133,7 @@ bool coz_selects(const struct coz_selection *selection, const struct coz_sample 
 
 	if (!meets_conditions(selection, sample))
 		return false;
-	if ((selection->flags & COZ_SELECT_ANY_CODE) || find(&selection->code, sample->frames, end))
+	if ((selection->flags & COZ_SELECT_ANY_CODE) || is_in_code(selection, sample))
 		return true;
 	callee = find(&selection->callees, sample->frames, end);
 	return callee && find(&selection->callers, callee + 1, end);

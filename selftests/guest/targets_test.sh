@@ -83,14 +83,16 @@ check_between "a killed run keeps the total time" "$(result killed "$OUTER" .tot
 # checksum() has 30% beneath store() and 15% beneath load(); read has 20%, and getrandom 10%.
 start_case mixed
 read_line=$(line_of mixed)
-run cozctl attach "$target" -p progress -d 12 -o mixed.jsonl \
-	--what-if 'store>checksum' --what-if syscall:read --what-if "$read_line"
+run cozctl attach "$target" -p progress -d 16 -o mixed.jsonl \
+	--what-if 'store>checksum' --what-if syscall:read --what-if "$read_line" --what-if binary:libc
 check_complete "several targets are tried in one run" mixed.jsonl
 make_report mixed
 check_between "a callee gains only beneath the named caller" \
 	"$(result mixed 'store>targets-target:checksum' .gain)" 0.125 0.175
 check_between "a system call gains without the other" \
 	"$(result mixed syscall:read .gain)" 0.075 0.125
+check_between "libc gains by both, and not by the main() that it calls" \
+	"$(result mixed binary:libc .gain)" 0.125 0.175
 check_between "its line's time is in the kernel" \
 	"$(result mixed "$read_line" .kernel_share)" 0.17 0.23
 check_between "and hardly any is in user space" "$(result mixed "$read_line" .user_share)" 0 0.01

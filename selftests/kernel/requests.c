@@ -119,7 +119,7 @@ static struct coz_selector some_selector(void)
 	selector.nr_ranges = chance_below(3);
 	selector.nr_callers = chance_below(3);
 	selector.nr_callees = chance_below(3);
-	selector.flags = chance_below(2 * COZ_SELECT_PROCESS);
+	selector.flags = chance_below(2 * COZ_SELECT_NO_CALLBACKS);
 	if (selector.flags & COZ_SELECT_SYSCALL)
 		selector.syscall = SYS_wait4;
 	if (selector.flags & COZ_SELECT_PROCESS)

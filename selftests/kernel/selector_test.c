@@ -237,6 +237,23 @@ TEST_F(context, a_callee_is_selected_only_beneath_its_caller)
 			   SET(callees, bottom)), ALL);
 }
 
+TEST_F(context, a_library_is_selected_without_its_callbacks)
+{
+	struct coz_range top = BETWEEN(outer, inner), middle = BETWEEN(inner, leaf);
+	struct coz_range bottom = BETWEEN(leaf, reader_end);
+	const uint32_t flags = COZ_SELECT_NO_CALLBACKS;
+
+	EXPECT_GT(SELECTED(job_outer, leaf, .flags = flags, SET(ranges, middle), SET(callers, top)),
+		  ALL);
+	EXPECT_GT(SELECTED(job_outer, leaf, .flags = flags, SET(ranges, top), SET(callers, top)),
+		  ALL);
+	EXPECT_LT(SELECTED(job_outer, leaf, .flags = flags, SET(ranges, middle),
+			   SET(callers, bottom)), NONE);
+	EXPECT_LT(SELECTED(job_inner, leaf, .flags = flags, SET(ranges, middle), SET(callers, top)),
+		  NONE);
+	EXPECT_GT(SELECTED(job_inner, reader, .flags = flags, SET(ranges, bottom)), ALL);
+}
+
 TEST_F(context, kernel_frames_are_beneath_user_frames)
 {
 	struct coz_range top = BETWEEN(outer, inner), call;
@@ -280,7 +297,7 @@ TEST_F(context, a_bad_selector_is_refused)
 
 	memset(endless.process, 'x', sizeof(endless.process));
 	EXPECT_EQ(EINVAL, try_select(self->session, endless));
-	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = 2 * COZ_SELECT_PROCESS));
+	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = 2 * COZ_SELECT_NO_CALLBACKS));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.syscall = 1));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = COZ_SELECT_SYSCALL, .syscall = COZ_MAX_SYSCALL + 1));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.process = "x"));

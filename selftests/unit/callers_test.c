@@ -35,7 +35,11 @@ static uint32_t push(struct call_tree *tree, uint32_t node, const char *word)
 	if (*word != '_') {
 		frame.file = "/src/a.c";
 		frame.line = atoi(strchr(word, ':') + 1);
-		frame.flags = FRAME_IN_SCOPE;
+		frame.flags = FRAME_IN_SCOPE | FRAME_BINARY_IN_SCOPE;
+	} else if (g_str_has_prefix(word, "_c_")) {
+		frame.function.object = "/lib/libc.so.6";
+	} else if (g_str_has_prefix(word, "_z_")) {
+		frame.function.object = "/lib/libz.so.1";
 	}
 	return call_tree_add_node(tree, node, call_tree_add_frame(tree, &frame));
 }
@@ -337,6 +341,32 @@ static void test_named_targets_keep_their_names_and_shares(void)
 	g_assert_null(row_of("p:wrap"));
 }
 
+static void test_a_library_is_without_its_callbacks(void)
+{
+	static const struct path paths[] = {
+		{ "_c_start main:1 _c_sort compare:10", 40, 0 },
+		{ "_c_start main:1 _c_sort", 20, 0 },
+		{ "_c_start main:2 _z_pack _c_read kernel syscall:read", 10, 0 },
+		{ "_c_start main:2 _z_pack", 30, 0 },
+		{ "_c_start _z_work", 96, 1 },
+		{ "_c_start _z_work _c_copy", 4, 1 },
+		{}
+	};
+	static const struct {
+		const char *name;
+		double gain, share;
+	} cases[] = { { "libc", 0.15, 0.17 }, { "libz", 0.2, 0.68 }, { "p", 0.5, 0.5 } };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *spelling = g_strconcat("binary:", cases[i].name, NULL);
+
+		report(paths, &(struct target){ .kind = TARGET_BINARIES, .name = cases[i].name });
+		check_headline(spelling, cases[i].gain);
+		g_assert_cmpfloat_with_epsilon(analysis_result(analysis, 0)->code->total_share,
+					       cases[i].share, 1e-9);
+	}
+}
+
 static void test_a_missing_or_damaged_piece(void)
 {
 	g_autoptr(GString) text = record(gatherer, NULL, 40), damaged = g_string_new(text->str);
@@ -479,6 +509,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/pieces", test_a_missing_or_damaged_piece);
 	g_test_add_func("/callers/random", test_random_trees);
 	g_test_add_func("/callers/deep", test_deep_stacks_make_no_loop_of_the_rest);
+	g_test_add_func("/callers/library", test_a_library_is_without_its_callbacks);
 	g_test_add_func("/callers/merged", test_merged_runs);
 	g_test_add_func("/callers/diff", test_a_diff_finds_a_line_under_its_callee);
 	g_test_add_func("/callers/spellings", test_spellings);

@@ -343,7 +343,7 @@ static void test_selectors(void)
 		{ "syscall:write", true, false, SYS_write, 0, 0, 0 },
 		{ "process:db", true, false, SELECTOR_ANY_SYSCALL, 0, 0, 0 },
 		{ "malloc", false, false, SELECTOR_ANY_SYSCALL, 2, 0, 0 },
-		{ "binary:libc", false, false, SELECTOR_ANY_SYSCALL, 2, 0, 0 },
+		{ "binary:libc", false, false, SELECTOR_ANY_SYSCALL, 2, 1, 0 },
 		{ "mix>malloc", false, false, SELECTOR_ANY_SYSCALL, 0, 1, 2 },
 		{ "step>kernel", false, true, SELECTOR_ANY_SYSCALL, 1, 0, 0 },
 		{ "malloc>syscall:brk", false, false, SYS_brk, 2, 0, 0 },
@@ -357,6 +357,7 @@ static void test_selectors(void)
 		selector_init(&selector);
 		g_assert_true(symbolizer_select(symbolizer, target, &selector, NULL));
 		g_assert_cmpint(selector.any_code, ==, cases[i].any_code);
+		g_assert_cmpint(selector.no_callbacks, ==, target->kind == TARGET_BINARIES);
 		g_assert_cmpint(selector.in_kernel, ==, cases[i].in_kernel);
 		g_assert_cmpint(selector.syscall, ==, cases[i].syscall);
 		g_assert_cmpstr(selector.process, ==, target->kind == TARGET_PROCESS ? "db" : NULL);

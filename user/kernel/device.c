@@ -341,6 +341,7 @@ static bool set_selector(struct coz_selector *request, const struct selector *se
 		.nr_callers = selector->callers->len,
 		.nr_callees = selector->callees->len,
 		.flags = (selector->any_code ? COZ_SELECT_ANY_CODE : 0) |
+			 (selector->no_callbacks ? COZ_SELECT_NO_CALLBACKS : 0) |
 			 (selector->in_kernel ? COZ_SELECT_IN_KERNEL : 0) |
 			 (has_syscall ? COZ_SELECT_SYSCALL : 0) |
 			 (selector->process ? COZ_SELECT_PROCESS : 0),

@@ -14,6 +14,8 @@ enum frame_flag {
 	FRAME_SOFTIRQ = 1 << 3,			/* the time is no process's */
 	FRAME_DEEP = 1 << 4,			/* outer frames were past the depth limit */
 	FRAME_CUT = 1 << 5,			/* or could not be read just then */
+
+	FRAME_BINARY_IN_SCOPE = 1 << 6,		/* even if this code of it isn't */
 };
 
 #define FRAME_IN_SCOPE	(FRAME_FUNCTION_IN_SCOPE | FRAME_LINE_IN_SCOPE)

@@ -18,6 +18,7 @@ struct selector {
 	GArray *callers;
 	GArray *callees;
 	bool any_code;
+	bool no_callbacks;	/* as COZ_SELECT_NO_CALLBACKS, which has the program in @callers */
 
 	bool in_kernel;
 	int syscall;		/* its number */

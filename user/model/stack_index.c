@@ -18,6 +18,7 @@ enum {
 	HAS_CALLEE = 1 << 1,	/* beneath that */
 	IS_SELF = 1 << 2,
 	IS_PROCESS = 1 << 3,	/* all that it runs is its own */
+	HAS_SCOPE = 1 << 4,	/* a frame of a binary in scope */
 };
 
 /* A target that is no frame's line or function. Only a call has a caller. */
@@ -25,6 +26,7 @@ struct pattern {
 	uint32_t target;
 	char *caller;
 	char *callee;
+	bool no_callbacks;
 	GByteArray *meetings;	/* by frame */
 	GByteArray *states;	/* by node */
 };
@@ -143,6 +145,7 @@ uint32_t stack_index_add(struct stack_index *index, const struct target *target)
 	target_at(index, pattern.target)->is_pattern = true;
 	pattern.caller = sign ? g_strndup(target->name, sign - target->name) : NULL;
 	pattern.callee = sign ? g_strdup(sign + 1) : target_spelling(target);
+	pattern.no_callbacks = target->kind == TARGET_BINARIES;
 	pattern.meetings = g_byte_array_new();
 	pattern.states = g_byte_array_new();
 	g_byte_array_append(pattern.states, &(uint8_t){ sign ? 0 : HAS_CALLER }, 1);
@@ -205,6 +208,16 @@ static void list(struct stack_index *index, struct stack *stack, struct stack_en
 	g_array_index(index->entries, struct stack_entry, stack->count++) = entry;
 }
 
+/* A binary's part of a stack ends where another calls back, as for COZ_SELECT_NO_CALLBACKS. */
+static uint8_t drop_callback(uint8_t state, const struct indexed_frame *frame)
+{
+	bool is_user = frame->kind == TARGET_FUNCTION || frame->kind == TARGET_BINARIES;
+
+	if (frame->flags & FRAME_BINARY_IN_SCOPE)
+		return (state & ~HAS_CALLEE) | HAS_SCOPE;
+	return is_user && !(state & HAS_SCOPE) ? state & ~HAS_CALLEE : state;
+}
+
 static uint8_t descend(uint8_t state, const struct indexed_frame *frame, uint8_t meeting)
 {
 	if ((frame->flags & FRAME_IN_SCOPE) && !(state & IS_PROCESS))
@@ -232,7 +245,10 @@ static void list_pattern(struct stack_index *index, struct stack *stack, struct 
 	while (pattern->states->len <= node) {
 		const struct call_node *next = &nodes[pattern->states->len];
 
-		state = descend(pattern->states->data[next->parent], frame_at(index, next->frame),
+		state = pattern->states->data[next->parent];
+		if (pattern->no_callbacks)
+			state = drop_callback(state, frame_at(index, next->frame));
+		state = descend(state, frame_at(index, next->frame),
 				pattern->meetings->data[next->frame]);
 		g_byte_array_append(pattern->states, &state, 1);
 	}

@@ -233,6 +233,7 @@ static struct frame frame_of(struct code_map *map, const char *label)
 	return (struct frame){
 		.function = label ? code_map_target(map, TARGET_FUNCTION, label, 0) :
 				    code_map_target(map, TARGET_BINARIES, code_map_path(map), 0),
+		.flags = map->in_scope ? FRAME_BINARY_IN_SCOPE : 0,
 	};
 }
 
@@ -278,7 +279,7 @@ uint64_t code_map_frames(struct code_map *map, uint64_t offset, GArray *frames)
 	part = spans_find(code_map_functions(map)->parts, offset, &end);
 	frame = frame_of(map, part ? part->label : NULL);
 	if (part && code_map_is_by_function(map))
-		frame.flags = FRAME_FUNCTION_IN_SCOPE;
+		frame.flags |= FRAME_FUNCTION_IN_SCOPE;
 	g_array_append_val(frames, frame);
 	return end;
 }

@@ -150,6 +150,21 @@ static void select_by_name(struct target_compiler *compiler, const struct target
 	}
 }
 
+/* libc is beneath every thread, and an event loop beneath all its handlers: those are not theirs. */
+static void select_binaries(struct target_compiler *compiler, const struct target *target,
+			    struct selector *selector)
+{
+	g_autoptr(GArray) everything = spans_new();
+
+	spans_add(everything, (struct span){ 0, COZ_MAX_OFFSET });
+	select_by_name(compiler, target, target, NULL, selector);
+	selector->no_callbacks = true;
+	for (unsigned int i = 0; i < compiler->maps->len; i++) {
+		if (code_map_in_scope(compiler->maps->pdata[i]))
+			append_ranges(selector->callers, compiler->maps->pdata[i], everything);
+	}
+}
+
 static bool select_kernel_function(struct kernel_symbols *kernel, const char *name, GArray *ranges,
 				   GError **err)
 {
@@ -231,8 +246,11 @@ bool target_compiler_select(struct target_compiler *compiler, struct kernel_symb
 		if (!select_call(compiler, kernel, target, selector, err))
 			return false;
 		break;
+	case TARGET_BINARIES:
+		select_binaries(compiler, target, selector);
+		break;
 	default:
-		if ((target->build_id || target->checksum) && target->kind != TARGET_BINARIES)
+		if (target->build_id || target->checksum)
 			select_in_binary(compiler, target, selector);
 		else
 			select_by_name(compiler, target, target, NULL, selector);
