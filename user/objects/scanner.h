@@ -25,7 +25,7 @@ void scanner_skip(struct scanner *scanner);
 /* How soon to come back while there is more to do. That spares a wake-up for each event. */
 #define SCANNER_PERIOD_MS 20
 
-/* What to poll() for events, or -1 to come back in SCANNER_PERIOD_MS. */
+/* What to poll() for events, or -1 to come back every SCANNER_PERIOD_MS. */
 int scanner_fd(const struct scanner *scanner);
 
 #endif

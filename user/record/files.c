@@ -10,6 +10,7 @@
 struct files {
 	struct files_parts parts;
 	struct scanner *scanner;	/* NULL until there are members */
+	int64_t followed_at_us;
 };
 
 struct files *files_new(const struct files_parts *parts)
@@ -55,6 +56,7 @@ bool files_follow(struct files *files, uint64_t lost_events, bool started, GErro
 	struct files_parts *parts = &files->parts;
 	const struct object_sync_observer observer = { on_forgotten, parts };
 
+	files->followed_at_us = g_get_monotonic_time();
 	/* The list comes before the samples, so that it has no file whose samples are still to come. */
 	if (!scanner_read_events(files->scanner, lost_events, err) ||
 	    !object_sync_list_idle(parts->sync, err) ||
@@ -72,9 +74,11 @@ bool files_follow(struct files *files, uint64_t lost_events, bool started, GErro
 
 int files_watch(const struct files *files, int *timeout_ms)
 {
+	/* Deleted files pile up while we work too, and the module spares only so many. */
+	int64_t busy_ms = (g_get_monotonic_time() - files->followed_at_us) / 1000;
 	int fd = scanner_fd(files->scanner);
 
 	if (fd < 0)
-		*timeout_ms = MIN(*timeout_ms, SCANNER_PERIOD_MS);
+		*timeout_ms = (int)CLAMP(SCANNER_PERIOD_MS - busy_ms, 0, *timeout_ms);
 	return fd;
 }

@@ -6,6 +6,8 @@
 
 /* What is kept of files that are gone is let go of once they are this many. */
 #define MAX_FORGOTTEN 128
+/* More for the tree: a new one is written out whole, and files go unread meanwhile. */
+#define MAX_GONE_FROM_TREE 1024
 
 struct samples {
 	struct device *device;
@@ -132,7 +134,7 @@ bool samples_write_experiment(struct samples *samples, struct profile_writer *wr
 	if (!profile_write_experiment(writer, &experiment, err))
 		return false;
 	if (stack_builder_is_crowded(samples->builder) ||
-	    samples->gone_from_tree >= MAX_FORGOTTEN) {
+	    samples->gone_from_tree >= MAX_GONE_FROM_TREE) {
 		profile_writer_forget_tree(writer);
 		renew_tree(samples);
 	}
