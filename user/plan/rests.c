@@ -85,6 +85,18 @@ static uint64_t take_agent_cost(struct rests *rests, const struct cost_reading *
 	return (uint64_t)((double)used_ns * overhead_busy(rests->overhead, costs->agent_cpu));
 }
 
+/*
+ * The first look understates that: the agent had part of the CPU, and threads that take turns on
+ * two CPUs are held up all the time by a loss of either.
+ */
+static uint64_t take_preparation_cost(struct rests *rests, const struct cost_reading *costs)
+{
+	uint64_t used_ns = costs->agent_ns - rests->agent_ns;
+	uint64_t cost_ns = 2 * take_agent_cost(rests, costs);
+
+	return MIN(cost_ns, used_ns);
+}
+
 static void charge(struct rests *rests, uint64_t now, const struct cost_reading *costs)
 {
 	uint64_t module_ns = overhead_observe(rests->overhead, costs->cpus, rests->span_ns,
@@ -103,7 +115,8 @@ static void charge(struct rests *rests, uint64_t now, const struct cost_reading 
 		cost.passing_ns = module_ns;
 	/* What it used to get ready is charged once it is known how busy the CPUs are. */
 	if (rests->awake_ns == rests->awake_span_ns)
-		budget_charge_earlier(budget, rests->awake_ns ? take_agent_cost(rests, costs) : 0);
+		budget_charge_earlier(budget,
+				      rests->awake_ns ? take_preparation_cost(rests, costs) : 0);
 	else if (at_rest)
 		cost.standing_ns += take_agent_cost(rests, costs);
 	else
