@@ -5,8 +5,12 @@
 #include "profile/records.h"
 #include "profile/syntax.h"
 
+enum { FUNCTIONS, FILES, FRAMES, NODES, NR_ARRAYS };
+
 struct tree_writer {
 	struct call_tree_size written;
+	struct call_tree_size prepared;
+	GString *arrays[NR_ARRAYS];	/* the elements between those two, as JSON */
 	GArray *counts;		/* as they were then */
 };
 
@@ -15,22 +19,35 @@ struct tree_writer *tree_writer_new(void)
 	struct tree_writer *writer = g_new0(struct tree_writer, 1);
 
 	writer->written.nodes = CALL_TREE_ROOT + 1;
+	writer->prepared = writer->written;
+	for (int i = 0; i < NR_ARRAYS; i++)
+		writer->arrays[i] = g_string_new(NULL);
 	writer->counts = g_array_new(FALSE, FALSE, sizeof(struct call_count));
 	return writer;
 }
 
 void tree_writer_free(struct tree_writer *writer)
 {
+	for (int i = 0; i < NR_ARRAYS; i++)
+		g_string_free(writer->arrays[i], TRUE);
 	g_array_unref(writer->counts);
 	g_free(writer);
 }
 
-static json_t *add_array(json_t *piece, const char *key)
+/* Moves the elements of @array to the end of @text. */
+static void move_elements(json_t *array, GString *text)
 {
-	json_t *array = json_array();
+	g_autofree char *elements = NULL;
 
-	json_object_set_new(piece, key, array);
-	return array;
+	if (!json_array_size(array))
+		return;
+	elements = json_dumps(array, PROFILE_DUMP_FLAGS | JSON_EMBED);
+	if (!elements)
+		g_error("out of memory");
+	if (text->len)
+		g_string_append_c(text, ',');
+	g_string_append(text, elements);
+	json_array_clear(array);
 }
 
 static void add_numbers(json_t *array, const uint64_t *numbers, size_t count)
@@ -39,26 +56,26 @@ static void add_numbers(json_t *array, const uint64_t *numbers, size_t count)
 		json_array_append_new(array, json_integer((json_int_t)numbers[i]));
 }
 
-static void add_structure(json_t *piece, const struct call_tree *tree, struct call_tree_size from)
+void tree_writer_prepare(struct tree_writer *writer, const struct call_tree *tree)
 {
+	struct call_tree_size from = writer->prepared, size = call_tree_size(tree);
 	const struct call_frame *frames = call_tree_frames(tree);
 	const struct call_node *nodes = call_tree_nodes(tree);
-	struct call_tree_size size = call_tree_size(tree);
-	json_t *array = add_array(piece, "from");
+	json_auto_t *array = json_array();
 
-	add_numbers(array, (uint64_t[]){ from.functions, from.files, from.frames, from.nodes }, 4);
-	array = add_array(piece, "functions");
 	for (uint32_t i = from.functions; i < size.functions; i++)
 		json_array_append_new(array, profile_target_json(call_tree_function(tree, i)));
-	array = add_array(piece, "files");
+	move_elements(array, writer->arrays[FUNCTIONS]);
 	for (uint32_t i = from.files; i < size.files; i++)
 		json_array_append_new(array, syntax_string(call_tree_file(tree, i)));
-	array = add_array(piece, "frames");
+	move_elements(array, writer->arrays[FILES]);
 	for (const struct call_frame *f = frames + from.frames; f < frames + size.frames; f++)
 		add_numbers(array, (uint64_t[]){ f->function, f->file, f->line, f->flags }, 4);
-	array = add_array(piece, "nodes");
+	move_elements(array, writer->arrays[FRAMES]);
 	for (uint32_t i = from.nodes; i < size.nodes; i++)
 		add_numbers(array, (uint64_t[]){ nodes[i].parent, nodes[i].frame }, 2);
+	move_elements(array, writer->arrays[NODES]);
+	writer->prepared = size;
 }
 
 static json_t *new_counts(const struct tree_writer *writer, const struct call_tree *tree)
@@ -80,22 +97,29 @@ static json_t *new_counts(const struct tree_writer *writer, const struct call_tr
 	return array;
 }
 
-json_t *tree_writer_piece(const struct tree_writer *writer, const struct call_tree *tree)
+char *tree_writer_piece(struct tree_writer *writer, const struct call_tree *tree, uint64_t number)
 {
-	json_auto_t *counts = new_counts(writer, tree);
-	json_t *piece;
+	json_auto_t *array = new_counts(writer, tree);
+	g_autoptr(GString) counts = g_string_new(NULL);
+	struct call_tree_size from = writer->written;
 
-	if (!json_array_size(counts))
+	move_elements(array, counts);
+	if (!counts->len)
 		return NULL;
-	piece = json_object();
-	add_structure(piece, tree, writer->written);
-	json_object_set(piece, "counts", counts);
-	return piece;
+	tree_writer_prepare(writer, tree);
+	return g_strdup_printf("{\"from\":[%u,%u,%u,%u],\"functions\":[%s],\"files\":[%s],"
+			       "\"frames\":[%s],\"nodes\":[%s],\"counts\":[%s],\"number\":%llu}",
+			       from.functions, from.files, from.frames, from.nodes,
+			       writer->arrays[FUNCTIONS]->str, writer->arrays[FILES]->str,
+			       writer->arrays[FRAMES]->str, writer->arrays[NODES]->str, counts->str,
+			       (unsigned long long)number);
 }
 
 void tree_writer_commit(struct tree_writer *writer, const struct call_tree *tree)
 {
 	writer->written = call_tree_size(tree);
+	for (int i = 0; i < NR_ARRAYS; i++)
+		g_string_truncate(writer->arrays[i], 0);
 	g_array_set_size(writer->counts, 0);
 	g_array_append_vals(writer->counts, call_tree_counts(tree), writer->written.counts);
 }

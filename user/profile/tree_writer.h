@@ -3,8 +3,6 @@
 #ifndef PROFILE_TREE_WRITER_H
 #define PROFILE_TREE_WRITER_H
 
-#include <jansson.h>
-
 #include "model/call_tree.h"
 
 /*
@@ -21,8 +19,11 @@ struct tree_writer;
 struct tree_writer *tree_writer_new(void);
 void tree_writer_free(struct tree_writer *writer);
 
-/* A new object with what @tree has gained since the last commit, or NULL if nothing. */
-json_t *tree_writer_piece(const struct tree_writer *writer, const struct call_tree *tree);
+/* Encodes what is new in @tree ahead of time, so that no one piece holds up the caller. */
+void tree_writer_prepare(struct tree_writer *writer, const struct call_tree *tree);
+
+/* What @tree has gained since the last commit, as JSON for g_free(), or NULL if nothing. */
+char *tree_writer_piece(struct tree_writer *writer, const struct call_tree *tree, uint64_t number);
 
 /* That piece is in the file. */
 void tree_writer_commit(struct tree_writer *writer, const struct call_tree *tree);

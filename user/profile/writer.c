@@ -85,16 +85,21 @@ static int append_dumped(const char *bytes, size_t length, void *text)
 	return 0;
 }
 
-static bool write_batch(struct profile_writer *writer, const json_t *batch, GError **err)
+/* @piece is the JSON of the first record's tree, or NULL. */
+static bool write_batch(struct profile_writer *writer, const json_t *batch, const char *piece,
+			GError **err)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	for (size_t i = 0; i < json_array_size(batch); i++) {
 		size_t start = text->len;
+		int failed = json_dump_callback(json_array_get(batch, i), append_dumped, text,
+						PROFILE_DUMP_FLAGS);
 
-		if (json_dump_callback(json_array_get(batch, i), append_dumped, text,
-				       PROFILE_DUMP_FLAGS) ||
-		    text->len - start > PROFILE_MAX_LINE_BYTES ||
+		if (!failed && !i && piece)
+			g_string_append_printf(g_string_truncate(text, text->len - strlen("}")),
+					       ",\"tree\":%s}", piece);
+		if (failed || text->len - start > PROFILE_MAX_LINE_BYTES ||
 		    syntax_is_too_dense(text->str + start, text->len - start))
 			return error_set(err, ERROR_FAILED,
 					 "a record of the profile would be too large to read\n%s",
@@ -104,20 +109,24 @@ static bool write_batch(struct profile_writer *writer, const json_t *batch, GErr
 	return output_append(&writer->output, text, err);
 }
 
+void profile_writer_prepare_tree(struct profile_writer *writer, const struct call_tree *tree)
+{
+	if (!writer->tree)
+		writer->tree = tree_writer_new();
+	tree_writer_prepare(writer->tree, tree);
+}
+
 /* The batch's first record carries what is new in @tree. */
 static bool write_with_tree(struct profile_writer *writer, const json_t *batch,
 			    const struct call_tree *tree, GError **err)
 {
-	json_t *piece;
+	g_autofree char *piece = NULL;
 
-	if (tree && !writer->tree)
-		writer->tree = tree_writer_new();
-	piece = tree ? tree_writer_piece(writer->tree, tree) : NULL;
-	if (piece) {
-		syntax_set_count(piece, "number", writer->nr_pieces);
-		json_object_set_new(json_array_get(batch, 0), "tree", piece);
+	if (tree) {
+		profile_writer_prepare_tree(writer, tree);
+		piece = tree_writer_piece(writer->tree, tree, writer->nr_pieces);
 	}
-	if (!write_batch(writer, batch, err))
+	if (!write_batch(writer, batch, piece, err))
 		return false;
 	if (piece)
 		tree_writer_commit(writer->tree, tree);
@@ -165,7 +174,7 @@ bool profile_write_startup(struct profile_writer *writer, const struct profile_s
 	json_object_set_new(record, "settings",
 			    startup->settings ? json_incref(startup->settings) : json_object());
 	set_objects(record, startup->objects, startup->nr_objects);
-	return write_batch(writer, batch, err);
+	return write_batch(writer, batch, NULL, err);
 }
 
 static void add_experiment(json_t *batch, const struct profile_experiment *experiment)
@@ -295,7 +304,7 @@ bool profile_write_samples(struct profile_writer *writer, const struct profile_s
 	json_auto_t *batch = json_array();
 
 	add_samples(batch, samples, count);
-	return write_batch(writer, batch, err);
+	return write_batch(writer, batch, NULL, err);
 }
 
 bool profile_writer_close(struct profile_writer *writer, GError **err)

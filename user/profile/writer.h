@@ -34,6 +34,9 @@ bool profile_write_ending(struct profile_writer *writer, const struct profile_en
 /* The next call tree will be another one. */
 void profile_writer_forget_tree(struct profile_writer *writer);
 
+/* Optional: does part of the work of the next record that has @tree, and writes nothing. */
+void profile_writer_prepare_tree(struct profile_writer *writer, const struct call_tree *tree);
+
 /* More of the run's samples, after its ending. */
 bool profile_write_samples(struct profile_writer *writer, const struct profile_sample *samples,
 			   size_t count, GError **err);

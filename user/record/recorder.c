@@ -379,6 +379,7 @@ static bool tick(struct session *session, bool window_closed, GError **err)
 	    !experiments_follow(session->experiments, session->writer, window_closed, err) ||
 	    !begin_experiment(session, err))
 		return false;
+	samples_prepare_writing(session->samples, session->writer);
 	linger_watch(session->linger, monitor_now(monitor), monitor_status(monitor)->members);
 	tracer_tick(session->tracer, monitor_now(monitor), session->points,
 		    scheduler_state(session->scheduler).opens_at);

@@ -6,8 +6,6 @@
 
 /* What is kept of files that are gone is let go of once they are this many. */
 #define MAX_FORGOTTEN 128
-/* More for the tree: a new one is written out whole, and files go unread meanwhile. */
-#define MAX_GONE_FROM_TREE 1024
 
 struct samples {
 	struct device *device;
@@ -127,6 +125,11 @@ void samples_forget_object(struct samples *samples, uint32_t id)
 		renew_builder(samples);
 }
 
+void samples_prepare_writing(const struct samples *samples, struct profile_writer *writer)
+{
+	profile_writer_prepare_tree(writer, samples->parts.tree);
+}
+
 bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
 			      struct profile_experiment experiment, GError **err)
 {
@@ -134,7 +137,7 @@ bool samples_write_experiment(struct samples *samples, struct profile_writer *wr
 	if (!profile_write_experiment(writer, &experiment, err))
 		return false;
 	if (stack_builder_is_crowded(samples->builder) ||
-	    samples->gone_from_tree >= MAX_GONE_FROM_TREE) {
+	    samples->gone_from_tree >= MAX_FORGOTTEN) {
 		profile_writer_forget_tree(writer);
 		renew_tree(samples);
 	}

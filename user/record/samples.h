@@ -43,4 +43,7 @@ struct sample_totals samples_totals(const struct samples *samples);
 bool samples_write_ending(const struct samples *samples, struct profile_writer *writer,
 			  struct profile_ending ending, GError **err);
 
+/* Spreads the cost of the next record over the ticks before it. */
+void samples_prepare_writing(const struct samples *samples, struct profile_writer *writer);
+
 #endif
