@@ -8,7 +8,8 @@
 
 #include "../burn.h"
 
-#define TURNS (3 * TURNS_PER_MS / 2)
+/* Long enough for two samples, since one may fall in a softirq, which is no program's. */
+#define TURNS (3 * TURNS_PER_MS)
 
 static long switches(void)
 {
