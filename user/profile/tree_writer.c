@@ -7,6 +7,8 @@
 
 enum { FUNCTIONS, FILES, FRAMES, NODES, NR_ARRAYS };
 
+static const char *const keys[NR_ARRAYS] = { "functions", "files", "frames", "nodes" };
+
 struct tree_writer {
 	struct call_tree_size written;
 	struct call_tree_size prepared;
@@ -102,17 +104,20 @@ char *tree_writer_piece(struct tree_writer *writer, const struct call_tree *tree
 	json_auto_t *array = new_counts(writer, tree);
 	g_autoptr(GString) counts = g_string_new(NULL);
 	struct call_tree_size from = writer->written;
+	GString *piece;
 
 	move_elements(array, counts);
 	if (!counts->len)
 		return NULL;
 	tree_writer_prepare(writer, tree);
-	return g_strdup_printf("{\"from\":[%u,%u,%u,%u],\"functions\":[%s],\"files\":[%s],"
-			       "\"frames\":[%s],\"nodes\":[%s],\"counts\":[%s],\"number\":%llu}",
-			       from.functions, from.files, from.frames, from.nodes,
-			       writer->arrays[FUNCTIONS]->str, writer->arrays[FILES]->str,
-			       writer->arrays[FRAMES]->str, writer->arrays[NODES]->str, counts->str,
+	piece = g_string_new(NULL);
+	g_string_printf(piece, "{\"from\":[%u,%u,%u,%u]", from.functions, from.files, from.frames,
+			from.nodes);
+	for (int i = 0; i < NR_ARRAYS; i++)
+		g_string_append_printf(piece, ",\"%s\":[%s]", keys[i], writer->arrays[i]->str);
+	g_string_append_printf(piece, ",\"counts\":[%s],\"number\":%llu}", counts->str,
 			       (unsigned long long)number);
+	return g_string_free(piece, FALSE);
 }
 
 void tree_writer_commit(struct tree_writer *writer, const struct call_tree *tree)
