@@ -102,7 +102,7 @@ const struct target *fixture_locate(struct symbolizer *symbolizer, uint32_t id, 
 
 		if (frame->flags & FRAME_LINE_IN_SCOPE)
 			return unique(target_copy(&line));
-		if (frames->len == 1 && frame->flags == FRAME_FUNCTION_IN_SCOPE)
+		if (frames->len == 1 && (frame->flags & FRAME_FUNCTION_IN_SCOPE))
 			return unique(target_copy(&frame->function));
 	}
 	return NULL;
