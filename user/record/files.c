@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/files.h"
 
+#include "base/clock.h"
 #include "objects/scanner.h"
 
 /* What a tick may spend on looking for files: while a name is missing, and else in a domain. */
@@ -10,7 +11,7 @@
 struct files {
 	struct files_parts parts;
 	struct scanner *scanner;	/* NULL until there are members */
-	int64_t followed_at_us;
+	uint64_t followed_at;
 };
 
 struct files *files_new(const struct files_parts *parts)
@@ -56,7 +57,7 @@ bool files_follow(struct files *files, uint64_t lost_events, bool started, GErro
 	struct files_parts *parts = &files->parts;
 	const struct object_sync_observer observer = { on_forgotten, parts };
 
-	files->followed_at_us = g_get_monotonic_time();
+	files->followed_at = clock_now();
 	/* The list comes before the samples, so that it has no file whose samples are still to come. */
 	if (!scanner_read_events(files->scanner, lost_events, err) ||
 	    !object_sync_list_idle(parts->sync, err) ||
@@ -75,7 +76,7 @@ bool files_follow(struct files *files, uint64_t lost_events, bool started, GErro
 int files_watch(const struct files *files, int *timeout_ms)
 {
 	/* Deleted files pile up while we work too, and the module spares only so many. */
-	int64_t busy_ms = (g_get_monotonic_time() - files->followed_at_us) / 1000;
+	int64_t busy_ms = (int64_t)((clock_now() - files->followed_at) / NS_PER_MS);
 	int fd = scanner_fd(files->scanner);
 
 	if (fd < 0)
