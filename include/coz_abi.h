@@ -275,11 +275,33 @@ struct coz_range {
 	__u64 end;
 };
 
+/*
+ * What a thread that is off its CPU waits for. Who ends the wait decides that. A reply is a message
+ * on a socket that the member's side connected, or any message within a latency point's request.
+ */
+enum coz_wait {
+	COZ_WAIT_NONE,
+	COZ_WAIT_DISK,
+	COZ_WAIT_NETWORK,	/* for an outsider's reply, or for room to send to it */
+	COZ_WAIT_TIMER,		/* a sleep or a timeout */
+	COZ_WAIT_OTHER,		/* another device, or a kernel thread */
+	COZ_WAIT_CPU,		/* in a run queue */
+	COZ_WAIT_THROTTLED,	/* by a cgroup's quota */
+	COZ_WAIT_IDLE,		/* for an outsider, and for no reply */
+	COZ_WAIT_MEMBER,	/* for a lock, a message or the like */
+	COZ_NR_WAITS
+};
+
+/* These are part of the call that waits. The others end when something else is done. */
+#define COZ_WAITS_OF_CALLS \
+	(1U << COZ_WAIT_DISK | 1U << COZ_WAIT_NETWORK | 1U << COZ_WAIT_TIMER | 1U << COZ_WAIT_OTHER)
+
 #define COZ_SELECT_ANY_CODE	(1U << 0)	/* whatever its frames are */
 #define COZ_SELECT_IN_KERNEL	(1U << 1)	/* only if it has COZ_SAMPLE_KERNEL */
 #define COZ_SELECT_SYSCALL	(1U << 2)	/* only in @syscall */
 #define COZ_SELECT_PROCESS	(1U << 3)	/* only if its name matches @process */
 #define COZ_SELECT_NO_CALLBACKS	(1U << 4)	/* see below */
+#define COZ_SELECT_ONLY_WAITS	(1U << 5)	/* and no time on a CPU */
 
 /*
  * Which samples an experiment speeds up; all zeros select none. A sample must meet the conditions
@@ -293,6 +315,10 @@ struct coz_range {
  * @process is a pattern like a filter's. If its first 15 bytes have no wildcard, the rest is
  * ignored, as it is in a name. A sample with COZ_SAMPLE_SOFTIRQ belongs to no process, and one with
  * COZ_SAMPLE_PROBE is never selected.
+ *
+ * A wait of a kind in @waits is selected like a sample in the kernel that has only user frames. A
+ * timer's slack is no part of it. COZ_WAIT_CPU takes no conditions: it stands for 1 / (1 - speedup)
+ * times as many CPUs.
  */
 struct coz_selector {
 	__u64 ranges;		/* these three point to struct coz_range[]: */
@@ -303,7 +329,7 @@ struct coz_selector {
 	__u32 nr_callees;
 	__u32 flags;
 	__u32 syscall;		/* at most COZ_MAX_SYSCALL; 0 without its flag */
-	__u32 reserved;
+	__u32 waits;		/* 1 << enum coz_wait: of COZ_WAITS_OF_CALLS, or COZ_WAIT_CPU alone */
 	char process[32];	/* ends with a 0; empty without its flag */
 };
 
@@ -329,14 +355,18 @@ struct coz_selector {
  * whatever the caller does. COZ_IOC_EXTEND, given a pointer to a __u64, moves the deadline to that
  * long from now; ETIME if the experiment is over, ENOENT if there is none.
  *
+ * Members that a quota has throttled all share it. A throttle shrinks as their CPU time does, if it
+ * ends within one and a half @quota_period_ns of the last, and else is a wait like any other.
+ *
  * poll() gives POLLIN once the window has closed, and POLLHUP once a session with no domain has had
  * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.
  */
 struct coz_experiment {
 	struct coz_selector selector;
-	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next two */
+	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next three */
 	__u64 length_ns;
 	__u64 deadline_ns;
+	__u64 quota_period_ns;	/* 0 for the kernel's default */
 	__u32 window_point;
 	__u32 min_visits;
 	__u32 speedup;		/* 0 to COZ_SPEEDUP_SCALE */
@@ -352,7 +382,9 @@ struct coz_tally {
 	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
 	__u64 deep_ns;		/* in COZ_SAMPLE_DEEP samples that more frames might select */
 	__u64 pauses;
-	__u64 paused_ns;	/* summed over threads */
+	__u64 paused_ns;	/* summed over threads, like the next */
+	__u64 waited_ns;	/* in selected waits */
+	__u64 throttled_ns;	/* summed over CPUs */
 	__u64 visits[COZ_MAX_POINTS];
 };
 
@@ -423,6 +455,7 @@ enum coz_state {
  * any other state. A session is not deferred if COZ_CMD_START has come already.
  */
 #define COZ_READY_DEFERRED	(1U << 0)
+#define COZ_READY_PATH		(1U << 1)	/* the rings get every enum coz_sample_type */
 
 /* COZ_IOC_SET_OUTCOME: what netlink is to say of the session once it has ended. The last counts. */
 struct coz_outcome {
@@ -468,6 +501,50 @@ struct coz_ring {
 #define COZ_SAMPLE_CUT		(1U << 3)	/* frames may be missing: the mappings were locked */
 #define COZ_SAMPLE_DEEP		(1U << 4)	/* the user stack goes on past a limit */
 #define COZ_SAMPLE_SOFTIRQ	(1U << 5)
+#define COZ_SAMPLE_DISTORTED	(1U << 6)	/* pauses may have moved the critical path */
+#define COZ_SAMPLE_DETOUR	(1U << 7)	/* see struct coz_link */
+
+enum coz_sample_type {
+	COZ_TYPE_CPU,
+	COZ_TYPE_STACK,		/* only the user frames of a wait, or of its end; it weighs 0 */
+	COZ_TYPE_WAIT,		/* this and the next have no frames */
+	COZ_TYPE_VISIT,
+};
+
+/* An id is about when its sample was taken. It is larger than its parent's, and never 0. */
+#define COZ_ID_CPU_BITS		13
+#define COZ_ID_TIME_SHIFT	8
+#define COZ_ID_TIME(id)		((id) >> COZ_ID_CPU_BITS << COZ_ID_TIME_SHIFT)
+
+/* The point that the last member's exit visits. */
+#define COZ_EXIT_POINT		COZ_MAX_POINTS
+
+/*
+ * A sample's place on the critical path. @parent is the latest sample that it had to come after, or
+ * 0. It may be in another ring, or have been lost.
+ *
+ * A wait lasts from @began to the sample's time. One that is shorter than its weight_ns stands for
+ * that much waiting, and any other for itself. COZ_WAIT_MEMBER takes no time of the path, since its
+ * parent is the waker's. So it is with COZ_WAIT_CPU behind a member, which is a COZ_WAIT_MEMBER with
+ * a @wait_for_cpu. With COZ_SAMPLE_DETOUR the thread seldom waits there: the path follows @cause
+ * back to @began, and then @parent.
+ *
+ * A visit stands for @visits, since not all are written. One that ends a request has its @began. If
+ * the request's path has a sample, its end is written even as 0 visits. Counters write no visits.
+ */
+struct coz_link {
+	__u64 id;
+	__u64 parent;
+	__u64 cause;
+	__u64 began;
+	__u64 stack;		/* a wait's: the id of a COZ_TYPE_STACK, which comes later; or 0 */
+	__u64 release;		/* the same, of the member that ended it */
+	__u32 visits;
+	__u8 type;		/* enum coz_sample_type */
+	__u8 wait;		/* enum coz_wait */
+	__u8 wait_for_cpu;
+	__u8 point;
+};
 
 #define COZ_NO_SYSCALL		(-1)
 
@@ -483,7 +560,7 @@ struct coz_ring {
  * what the thread has just sent, as over loopback, counts as the thread's own time in the kernel.
  *
  * In a ring, the last @nr_shared_frames of the @nr_frames are left out. They are the same as the
- * last frames of that ring's previous sample, so a reader must not skip samples.
+ * last frames of that ring's previous sample that had any, so a reader must not skip samples.
  */
 struct coz_sample {
 	__u64 time;
@@ -491,12 +568,13 @@ struct coz_sample {
 	__s32 tid;
 	__u32 weight_ns;	/* the CPU time that it stands for */
 	__u16 flags;
-	__u16 nr_frames;	/* of both kinds; at least 1 */
+	__u16 nr_frames;	/* of both kinds */
 	__u16 nr_kernel_frames;
 	__u16 nr_shared_frames;
 	__s16 syscall;		/* the 64-bit system call that it is in, or COZ_NO_SYSCALL */
 	__u16 softirq;		/* the vector, with COZ_SAMPLE_SOFTIRQ */
 	char name[16];		/* the process's; ends with a 0 */
+	struct coz_link link;
 	__u64 frames[];
 };
 

@@ -74,6 +74,7 @@ void coz_capture(struct coz_sample *sample, struct coz_member *member, struct pt
 	sample->nr_kernel_frames = 0;
 	sample->syscall = COZ_NO_SYSCALL;
 	sample->softirq = 0;
+	sample->link = (struct coz_link){};
 
 	if (coz_in_foreign_softirq(&sample->softirq)) {
 		sample->flags |= COZ_SAMPLE_SOFTIRQ;

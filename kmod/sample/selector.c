@@ -12,7 +12,7 @@
 
 bool coz_selector_is_valid(const struct coz_selector *selector)
 {
-	return !(selector->flags & ~KNOWN_FLAGS) && !selector->reserved &&
+	return !(selector->flags & ~KNOWN_FLAGS) &&
 	       max3(selector->nr_ranges, selector->nr_callers, selector->nr_callees) <=
 		       COZ_MAX_RANGES &&
 	       selector->syscall <= (selector->flags & COZ_SELECT_SYSCALL ? COZ_MAX_SYSCALL : 0) &&

@@ -343,9 +343,11 @@ static bool set_selector(struct coz_selector *request, const struct selector *se
 		.flags = (selector->any_code ? COZ_SELECT_ANY_CODE : 0) |
 			 (selector->no_callbacks ? COZ_SELECT_NO_CALLBACKS : 0) |
 			 (selector->in_kernel ? COZ_SELECT_IN_KERNEL : 0) |
+			 (selector->only_waits ? COZ_SELECT_ONLY_WAITS : 0) |
 			 (has_syscall ? COZ_SELECT_SYSCALL : 0) |
 			 (selector->process ? COZ_SELECT_PROCESS : 0),
 		.syscall = has_syscall ? selector->syscall : 0,
+		.waits = selector->waits,
 	};
 	return !selector->process || set_process(request, selector->process, err);
 }

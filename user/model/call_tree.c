@@ -16,6 +16,7 @@ struct call_tree {
 	GArray *frames;
 	GArray *nodes;
 	GArray *counts;
+	struct paths *paths;
 	size_t name_bytes;
 
 	GHashTable *file_numbers;
@@ -70,6 +71,7 @@ struct call_tree *call_tree_new(void)
 		.frames = g_array_new(FALSE, FALSE, sizeof(struct call_frame)),
 		.nodes = g_array_new(FALSE, TRUE, sizeof(struct call_node)),
 		.counts = g_array_new(FALSE, FALSE, sizeof(struct call_count)),
+		.paths = paths_new(),
 		.file_numbers = g_hash_table_new(g_str_hash, g_str_equal),
 		.frame_numbers = g_hash_table_new_full(hash_frame, same_frame, g_free, NULL),
 		.node_numbers = g_hash_table_new(hash_pair, NULL),
@@ -85,6 +87,7 @@ void call_tree_free(struct call_tree *tree)
 	g_hash_table_unref(tree->node_numbers);
 	g_hash_table_unref(tree->frame_numbers);
 	g_hash_table_unref(tree->file_numbers);
+	paths_free(tree->paths);
 	g_array_unref(tree->counts);
 	g_array_unref(tree->nodes);
 	g_array_unref(tree->frames);
@@ -208,6 +211,11 @@ struct frame call_tree_frame(const struct call_tree *tree, uint32_t number)
 		.line = frame->line,
 		.flags = frame->flags,
 	};
+}
+
+struct paths *call_tree_paths(const struct call_tree *tree)
+{
+	return tree->paths;
 }
 
 const struct call_frame *call_tree_frames(const struct call_tree *tree)

@@ -8,6 +8,7 @@
 #define MODEL_CALL_TREE_H
 
 #include "model/frame.h"
+#include "model/paths.h"
 #include "model/target_table.h"
 
 /* The empty stack. */
@@ -17,6 +18,7 @@
 #define CALL_TREE_MAX_DEPTH	8192
 
 #define CALL_TREE_ANY_THREAD	0
+#define CALL_TREE_WAIT_NS	1000000
 
 struct call_frame {
 	uint32_t function;
@@ -31,7 +33,10 @@ struct call_node {
 	uint32_t depth;
 };
 
-/* The samples that one thread had with one stack. */
+/*
+ * The samples that one thread had with one stack. If the stack ends in a TARGET_WAIT, the time is
+ * off the CPU, and counts as a sample for each CALL_TREE_WAIT_NS.
+ */
 struct call_count {
 	uint32_t node;
 	uint32_t thread;
@@ -70,6 +75,9 @@ struct call_tree_size call_tree_size(const struct call_tree *tree);
 const struct target *call_tree_function(const struct call_tree *tree, uint32_t number);
 const char *call_tree_file(const struct call_tree *tree, uint32_t number);
 struct frame call_tree_frame(const struct call_tree *tree, uint32_t number);
+
+/* Its critical paths, which it owns. */
+struct paths *call_tree_paths(const struct call_tree *tree);
 
 /* Arrays that move as the tree grows. */
 const struct call_frame *call_tree_frames(const struct call_tree *tree);

@@ -22,7 +22,8 @@ enum frame_flag {
 
 /*
  * A value that borrows its strings. Code with no name has its binary's path as a TARGET_BINARIES.
- * A stack also has frames for its process, for a system call and for entering the kernel.
+ * A stack also has frames for its process, for a system call and for entering the kernel. That of
+ * a wait has none of the kernel but the system call, and ends in what it waits for.
  */
 struct frame {
 	struct target function;

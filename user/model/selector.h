@@ -23,6 +23,9 @@ struct selector {
 	bool in_kernel;
 	int syscall;		/* its number */
 	const char *process;	/* a borrowed pattern, or NULL for any */
+
+	unsigned int waits;	/* as in struct coz_selector */
+	bool only_waits;
 };
 
 /* It selects nothing at first. */

@@ -36,12 +36,14 @@ struct indexed_frame {
 	uint32_t line;		/* or NO_TARGET */
 	unsigned int flags;
 	enum target_kind kind;
+	enum coz_wait wait;
 };
 
 struct indexed_target {
 	uint64_t listed;	/* in which call of stack_index_list() it last was */
 	uint32_t function;
 	bool is_pattern;
+	bool is_process;
 };
 
 struct stack_index {
@@ -103,7 +105,8 @@ static const struct indexed_frame *frame_at(const struct stack_index *index, uin
 static uint32_t number_of(struct stack_index *index, const struct target *target)
 {
 	uint32_t number = target_table_add(index->table, target);
-	struct indexed_target fresh = { .function = NO_TARGET };
+	struct indexed_target fresh = { .function = NO_TARGET,
+					.is_process = target->kind == TARGET_PROCESS };
 
 	if (number == index->targets->len)
 		g_array_append_val(index->targets, fresh);
@@ -122,6 +125,8 @@ static void catch_up(struct stack_index *index)
 			.kind = frame.function.kind,
 		};
 
+		if (indexed.kind == TARGET_WAIT)
+			indexed.wait = wait_named(frame.function.name) ?: COZ_WAIT_OTHER;
 		if (frame.file && target_at(index, indexed.line)->function == NO_TARGET)
 			target_at(index, indexed.line)->function = indexed.function;
 		g_array_append_val(index->frames, indexed);
@@ -202,7 +207,9 @@ static void list(struct stack_index *index, struct stack *stack, struct stack_en
 {
 	struct indexed_target *target = target_at(index, entry.target);
 
-	if (target->listed == index->nr_lists)
+	if (target->listed == index->nr_lists ||
+	    (target->is_process && stack->wait && stack->wait != COZ_WAIT_CPU &&
+	     stack->wait != COZ_WAIT_THROTTLED))
 		return;
 	target->listed = index->nr_lists;
 	g_array_index(index->entries, struct stack_entry, stack->count++) = entry;
@@ -284,6 +291,8 @@ struct stack stack_index_list(struct stack_index *index, uint32_t node)
 
 	catch_up(index);
 	index->nr_lists++;
+	if (node != CALL_TREE_ROOT)
+		stack.wait = frame_at(index, nodes[node].frame)->wait;
 	if (index->entries->len < most)
 		g_array_set_size(index->entries, most);
 	for (uint32_t at = node; at != CALL_TREE_ROOT; at = nodes[at].parent)

@@ -7,6 +7,7 @@
 #define MODEL_STACK_INDEX_H
 
 #include "model/call_tree.h"
+#include "model/wait.h"
 
 /* Each costs a byte for every node. More than these are on no stack. */
 #define STACK_INDEX_MAX_PATTERNS 256
@@ -23,6 +24,7 @@ struct stack {
 	unsigned int flags;			/* of all its frames */
 	uint32_t kernel_function;		/* the innermost, or NO_TARGET */
 	bool in_kernel;
+	enum coz_wait wait;	/* of its innermost frame */
 };
 
 struct stack_index;
@@ -39,7 +41,7 @@ const struct target_table *stack_index_targets(struct stack_index *index);
 /* The function that the line @target was first met in, or NO_TARGET. */
 uint32_t stack_index_function_of(const struct stack_index *index, uint32_t target);
 
-/* Valid until the next call. */
+/* Valid until the next call. A process stands for its CPU time, so a sleep lists none. */
 struct stack stack_index_list(struct stack_index *index, uint32_t node);
 
 #endif

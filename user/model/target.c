@@ -22,6 +22,7 @@ static const struct {
 	[TARGET_KERNEL] = { "kernel", "kernel" },
 	[TARGET_SYSCALL] = { "syscall", "syscall:" },
 	[TARGET_KERNEL_FUNCTION] = { "kernel_function", "kernel:" },
+	[TARGET_WAIT] = { "wait", "wait:" },
 };
 
 static int compare_numbers(unsigned int a, unsigned int b)

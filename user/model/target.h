@@ -17,6 +17,7 @@ enum target_kind {
 	TARGET_KERNEL,		/* "" */
 	TARGET_SYSCALL,		/* the system call's */
 	TARGET_KERNEL_FUNCTION,	/* the function's */
+	TARGET_WAIT,		/* as wait_name() gives it */
 	NR_TARGET_KINDS
 };
 

@@ -52,6 +52,8 @@ static int by_thread(const void *left, const void *right)
 
 static void add_time(struct survey *survey, struct stack stack, const struct call_count *count)
 {
+	double cpu_ns = stack.wait ? 0 : (double)count->ns;
+
 	survey->deep_ns += stack.flags & FRAME_DEEP ? (double)count->ns : 0;
 	for (uint32_t i = 0; i < stack.count; i++) {
 		struct time_use *use = &survey->uses[stack.entries[i].target];
@@ -60,6 +62,8 @@ static void add_time(struct survey *survey, struct stack stack, const struct cal
 		use->total_ns += (double)count->ns;
 		use->self_ns += stack.entries[i].is_self ? (double)count->ns : 0;
 		use->kernel_ns += stack.in_kernel ? (double)count->ns : 0;
+		use->cpu_ns += cpu_ns;
+		use->self_cpu_ns += stack.entries[i].is_self ? cpu_ns : 0;
 		survey->evidence[stack.entries[i].target].in_scope |= stack.entries[i].in_scope;
 	}
 }
@@ -73,6 +77,8 @@ static void add_thread(struct survey *survey, const struct call_count *counts, s
 	for (size_t i = 0; i < nr_counts; i++) {
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
 
+		if (!wait_is_in_call(stack.wait))
+			continue;
 		add_time(survey, stack, &counts[i]);
 		if (stack.flags & (FRAME_SOFTIRQ | FRAME_CUT) || !counts[i].samples)
 			continue;
@@ -189,6 +195,8 @@ static void poll_stacks(struct survey *survey,
 	for (uint32_t i = 0; i < nr_counts; i++) {
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
 
+		if (!wait_is_in_call(stack.wait))
+			continue;
 		for (uint32_t at = 0; at < MIN(stack.count, MAX_POLLED); at++) {
 			uint32_t number = stack.entries[at].target, explainer, twin;
 

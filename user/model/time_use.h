@@ -11,11 +11,14 @@
 /* A part that has this share of the whole explains it. */
 #define TIME_USE_EXPLAINS	0.95
 
+/* Time on a CPU, and in the waits that are part of a call. */
 struct time_use {
 	double samples;
 	double total_ns;
 	double self_ns;
-	double kernel_ns;	/* of the total */
+	double kernel_ns;	/* of the total, like the next */
+	double cpu_ns;
+	double self_cpu_ns;
 
 	/* These are set only for code in scope. */
 	bool is_loop;		/* main, or other code that its threads hardly ever leave */

@@ -323,9 +323,11 @@ static bool next_end_to_end(struct scheduler *scheduler)
 
 const struct window *scheduler_next(struct scheduler *scheduler)
 {
-	bool found = scheduler->options.end_to_end ? next_end_to_end(scheduler) :
-						     next_paced(scheduler);
+	bool found;
 
+	if (scheduler->options.no_pause)
+		return NULL;
+	found = scheduler->options.end_to_end ? next_end_to_end(scheduler) : next_paced(scheduler);
 	return found ? &scheduler->window : NULL;
 }
 

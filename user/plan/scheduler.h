@@ -22,6 +22,7 @@ struct scheduler_options {
 	bool has_fixed_speedup;
 	bool end_to_end;
 	bool until_confident;
+	bool no_pause;			/* no window ever begins */
 	double max_slowdown;		/* percent; 0: no bound */
 	struct rests_options rests;
 

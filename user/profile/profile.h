@@ -45,6 +45,8 @@ struct experiment {
 	uint64_t selected_ns;		/* 0 if unknown, like the next */
 	uint64_t sampled_ns;
 	uint64_t deep_ns;		/* in stacks past the depth limit, and not selected */
+	uint64_t waited_ns;		/* in the target's waits, summed over threads */
+	uint64_t throttled_ns;		/* by a quota, summed over CPUs */
 	struct index_span visits;		/* never empty */
 	struct index_span latencies;
 };

@@ -93,6 +93,8 @@ struct profile_experiment {
 	struct profile_verdicts verdicts;	/* those reached since the last experiment */
 	uint64_t deep_ns;		/* in stacks past the depth limit, and not selected */
 	const struct call_tree *tree;	/* may be NULL; only what is new in it is written */
+	uint64_t waited_ns;		/* in the target's waits, summed over threads */
+	uint64_t throttled_ns;		/* by a quota, summed over CPUs */
 };
 
 enum profile_loss_counter {

@@ -92,6 +92,8 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.sampled_ns = result->tally.sampled_ns,
 		.paused_ns = result->tally.paused_ns,
 		.deep_ns = result->tally.deep_ns,
+		.waited_ns = result->tally.waited_ns,
+		.throttled_ns = result->tally.throttled_ns,
 		.points = points,
 		.nr_points = points_count(parts->points),
 		.latencies = latencies_records(parts->latencies),
