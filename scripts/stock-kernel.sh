@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 #
 # Unpacks Debian's kernels for scripts/setup, which provides $work and $out. Each kernel's folder has
-# image, config, modules/ and build/ (its KDIR).
+# image, config, modules/ (loaded at boot), drivers/ (for scripts/vm-device) and build/ (its KDIR).
 
 GUEST_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay)
 # What builds modules for Debian 13's kernels, less what Debian 12 has too.
@@ -22,18 +22,23 @@ extract_vmlinux() {
 	"$decompress" -dc <"$work/payload" >"$out/image"
 }
 
-# collect_modules ROOT RELEASE: the modules that the guest's init loads, named in their order.
+# collect_modules FOLDER MODULE...: with those that they need, named in the order of loading.
 collect_modules() {
 	local module name count=10
 
-	mkdir "$out/modules"
-	depmod -b "$1" "$2"
-	modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a "${GUEST_MODULES[@]}" |
+	mkdir -p "$1"
+	modprobe -C /dev/null -d "$work/image" -S "$release" --show-depends -a "${@:2}" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' >"$work/modules"
 	while read -r module; do
 		name=$((count++))-$(basename "$module" .xz)
-		xz -dcf "$module" >"$out/modules/$name"
+		xz -dcf "$module" >"$1/$name"
 	done <"$work/modules"
+}
+
+# collect_drivers FOLDER
+collect_drivers() {
+	collect_modules "$1/disk" null_blk ext4
+	collect_modules "$1/network" veth sch_netem
 }
 
 # unpack_headers PACKAGE FINAL_FOLDER
@@ -87,6 +92,12 @@ download_backported_image() {
 	download linux-{base,binary-unsigned,modules}-"$release"
 }
 
+unpack_image() {
+	unpack_downloads "$work/image"
+	[ -e "$work/image/lib" ] || ln -s usr/lib "$work/image/lib"
+	quietly depmod -b "$work/image" "$release"
+}
+
 unpack_kernel() {
 	local release config image
 
@@ -95,11 +106,33 @@ unpack_kernel() {
 	6.12) download_bookworm_image linux-image-6.12-amd64 ;;
 	7.3) download_backported_image "$1" ;;
 	esac
-	unpack_downloads "$work/image"
-	[ -e "$work/image/lib" ] || ln -s usr/lib "$work/image/lib"
+	unpack_image
 	cp "$work/image/$config" "$out/config"
 	extract_vmlinux "$work/image/$image"
-	collect_modules "$work/image" "$release"
+	collect_modules "$out/modules" "${GUEST_MODULES[@]}"
+	collect_drivers "$out/drivers"
 	unpack_headers "linux-headers-$release" "$CACHE/kernel-$1"
 	[ "$1" != 7.3 ] || unpack_toolchain "$CACHE/kernel-$1"
+}
+
+# Completes a kernel that an older checkout unpacked, and that its guests may be using. If Debian
+# has dropped that release, the folder stays empty, and only scripts/vm-device fails.
+unpack_drivers() {
+	local release package
+
+	release=$(basename "$(module_dir "$1")")
+	if [ "$1" = 7.3 ]; then
+		add_source bookworm trixie-backports
+		package=linux-modules-$release
+	else
+		add_source bookworm-security bookworm-security
+		package=linux-image-$release
+	fi
+	if ! private_apt apt-cache pkgnames "$package" | grep -xF "$package" >/dev/null; then
+		say "Debian no longer has $package. For its drivers, delete $CACHE/kernel-$1."
+		return
+	fi
+	download "$package"
+	unpack_image
+	collect_drivers "$out"
 }
