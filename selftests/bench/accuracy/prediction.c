@@ -4,25 +4,29 @@
 #include "command.h"
 #include "raw.h"
 
-/* With no @line, the arguments end before it. */
+/* The arguments end at the first that is NULL. */
 static void record(const struct subject *subject, double seconds, const char *profile,
-		   const char *line, const char *speedups)
+		   const char *option, const char *value, const char *speedups)
 {
 	g_autofree char *pid = g_strdup_printf("%d", subject->pid);
 	g_autofree char *duration = g_strdup_printf("%.2f", seconds);
 
 	g_free(COMMAND_OUTPUT("cozctl", "attach", pid, "-p", "progress", "-d", duration,
-			      "-o", profile, line ? "--fixed-line" : NULL, line,
-			      "--speedups", speedups));
+			      "-o", profile, option, value, "--speedups", speedups));
+}
+
+json_t *prediction_report(const struct subject *subject, double seconds, const char *profile,
+			  const char *flag)
+{
+	record(subject, seconds, profile, flag, NULL, NULL);
+	return report_load(profile);
 }
 
 struct reading prediction_unguided(const struct subject *subject, double seconds,
 				   const char *profile)
 {
-	json_auto_t *report = NULL;
+	json_auto_t *report = prediction_report(subject, seconds, profile, NULL);
 
-	record(subject, seconds, profile, NULL, NULL);
-	report = report_load(profile);
 	return report_read(report, subject_hot_line(subject->name), "throughput");
 }
 
@@ -34,7 +38,8 @@ void prediction_fixed(const struct subject *subject, const struct speedups *spee
 
 	for (unsigned int i = 0; i < speedups->count; i++)
 		g_string_append_printf(list, ",%u", speedups->percent[i]);
-	record(subject, seconds, profile, subject_hot_line(subject->name), list->str);
+	record(subject, seconds, profile, "--fixed-line", subject_hot_line(subject->name),
+	       list->str);
 	text = COMMAND_OUTPUT("cozctl", "export", "--format", "coz", profile);
 	raw_gains(text, speedups, gains);
 }

@@ -6,6 +6,10 @@
 #include "report.h"
 #include "subject.h"
 
+/* The whole report of a run with no line named, and @flag unless it is NULL. */
+json_t *prediction_report(const struct subject *subject, double seconds, const char *profile,
+			  const char *flag);
+
 /* What the report says after a run with default options, and no line named. */
 struct reading prediction_unguided(const struct subject *subject, double seconds,
 				   const char *profile);

@@ -28,7 +28,7 @@ static const char *string(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
-static bool is_at(const json_t *location, const char *line)
+bool report_is_at(const json_t *location, const char *line)
 {
 	g_autofree char *place = g_strdup_printf("/%s:%.0f", string(location, "file"),
 						 number(location, "line"));
@@ -42,7 +42,7 @@ static const char *why_left_out(const json_t *report, const char *line)
 	const json_t *spin_waits = json_object_get(report, "spin_waits");
 
 	for (size_t i = 0; i < json_array_size(spin_waits); i++)
-		if (is_at(json_array_get(spin_waits, i), line))
+		if (report_is_at(json_array_get(spin_waits, i), line))
 			return "left out: spin-wait";
 	if (number(json_array_get(json_object_get(report, "points"), 0), "rate_limited_runs"))
 		return "left out: rate-limited";
@@ -67,7 +67,7 @@ struct reading report_read(const json_t *report, const char *line, const char *m
 		if (!g_str_equal(string(result, "measure"), measure))
 			continue;
 		rank++;
-		if (is_at(result, line))
+		if (report_is_at(result, line))
 			return report_reading(result, rank);
 	}
 	return (struct reading){ .verdict = why_left_out(report, line) };

@@ -20,10 +20,13 @@ struct reading {
 
 json_t *report_load(const char *profile);
 
+/* Whether @location is @line, which is FILE:LINE with or without folders. */
+bool report_is_at(const json_t *location, const char *line);
+
 /* One of the report's "results". */
 struct reading report_reading(const json_t *result, unsigned int rank);
 
-/* The row of @line, which is FILE:LINE with or without folders, for @measure. */
+/* The row of @line for @measure. */
 struct reading report_read(const json_t *report, const char *line, const char *measure);
 
 /* With the wider side of the interval as its margin. */

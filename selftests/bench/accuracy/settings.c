@@ -8,17 +8,6 @@
 #define MIN_SECONDS	5
 #define MAX_SECONDS	3600
 
-static void choose_workloads(struct settings *settings)
-{
-	g_auto(GStrv) known = subject_names();
-
-	settings->names = settings->names ?: g_strdupv(known);
-	for (char **name = settings->names; *name; name++)
-		if (!g_strv_contains((const char *const *)known, *name))
-			errx(2, "'%s' is not a workload of this table; those are: %s", *name,
-			     g_strjoinv(", ", known));
-}
-
 void settings_parse(struct settings *settings, int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new("[WORKLOAD...]");
@@ -41,5 +30,5 @@ void settings_parse(struct settings *settings, int argc, char **argv)
 	if (!(settings->seconds >= MIN_SECONDS && settings->seconds <= MAX_SECONDS))
 		errx(2, "--seconds is %g, and must be %d to %d", settings->seconds, MIN_SECONDS,
 		     MAX_SECONDS);
-	choose_workloads(settings);
+	settings->names = subject_choose(settings->names, false);
 }

@@ -31,7 +31,7 @@ static char *ask_workload(const char *option, const char *name)
 	return g_strchomp(COMMAND_OUTPUT(program, option, name));
 }
 
-char **subject_names(void)
+static char **list_names(bool misleading_too)
 {
 	g_autofree char *list = ask_workload("--list", NULL);
 	g_auto(GStrv) rows = g_strsplit(list, "\n", 0);
@@ -39,9 +39,21 @@ char **subject_names(void)
 	char name[64], class[64];
 
 	for (char **row = rows; *row; row++)
-		if (sscanf(*row, "%63s %63s", name, class) == 2 && !g_str_equal(class, "misleading"))
+		if (sscanf(*row, "%63s %63s", name, class) == 2 &&
+		    (misleading_too || !g_str_equal(class, "misleading")))
 			g_strv_builder_add(names, name);
 	return g_strv_builder_end(names);
+}
+
+char **subject_choose(char **names, bool misleading_too)
+{
+	g_auto(GStrv) known = list_names(misleading_too);
+
+	for (char **name = names; name && *name; name++)
+		if (!g_strv_contains((const char *const *)known, *name))
+			errx(2, "'%s' is not a workload of this table; those are: %s", *name,
+			     g_strjoinv(", ", known));
+	return names ?: g_steal_pointer(&known);
 }
 
 const char *subject_hot_line(const char *name)

@@ -25,8 +25,9 @@ struct subject {
 /* The path of @name in this program's folder, for g_free(). */
 char *subject_path(const char *name);
 
-/* The workloads that have a true gain, for g_strfreev(). */
-char **subject_names(void);
+/* Checks and returns @names, or all the workloads if it is NULL. Misleading ones gain nothing. */
+char **subject_choose(char **names, bool misleading_too);
+
 const char *subject_hot_line(const char *name);
 
 /*

@@ -46,7 +46,7 @@ static double time_attached(const struct process *process, const char *point)
 	double us;
 
 	process_thaw(process);
-	agent_attach(&agent, process, hot_line);
+	agent_attach(&agent, process, WORDS("--fixed-line", hot_line, "--fixed-speedup", "0"));
 	await_point(&agent, point);
 	us = process_us_per_visit(process, ATTACHED_SPAN);
 	agent_detach(&agent);

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* Ends the wait for an experiment that never comes. */
+/* Ends the wait for stacks that never come. */
 #define MAX_SECONDS "60"
 
 static bool read_until(FILE *file, const char *text)
@@ -19,20 +19,24 @@ static bool read_until(FILE *file, const char *text)
 	return false;
 }
 
-void agent_attach(struct agent *agent, const struct process *target, const char *line)
+void agent_attach(struct agent *agent, const struct process *target, const char *const *options)
 {
 	g_autofree char *pid = g_strdup_printf("%d", target->pid);
-	const char *const *argv = WORDS("cozctl", "attach", pid, "-p", "progress", "-o", "-",
-					"-d", MAX_SECONDS, line ? "--fixed-line" : NULL, line,
-					"--fixed-speedup", "0");
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) argv = NULL;
 	int output;
 
-	agent->pid = process_spawn(argv, &output, &agent->errors);
+	g_strv_builder_add_many(builder, "cozctl", "attach", pid, "-p", "progress", "-o", "-",
+				"-d", MAX_SECONDS, NULL);
+	if (options)
+		g_strv_builder_addv(builder, (const char **)options);
+	argv = g_strv_builder_end(builder);
+	agent->pid = process_spawn((const char *const *)argv, &output, &agent->errors);
 	agent->profile = fdopen(output, "r");
-	if (read_until(agent->profile, "\"event\":\"experiment\""))
+	if (read_until(agent->profile, "\"tree\":"))
 		return;
 	process_expect_success(agent->pid, agent->errors);
-	errx(1, "cozctl wrote no experiment");
+	errx(1, "cozctl wrote no stacks");
 }
 
 void agent_detach(struct agent *agent)

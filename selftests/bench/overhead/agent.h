@@ -14,11 +14,10 @@ struct agent {
 };
 
 /*
- * Returns once the first experiment is written, so that attaching is over. With a @line, every
- * experiment is on it at 0%; without, they are chosen as usual. Detach within a few seconds: the
- * profile waits in a pipe.
+ * Returns once the first stacks are written, so that attaching is over. @options are further
+ * arguments, or NULL. Detach within a few seconds: the profile waits in a pipe.
  */
-void agent_attach(struct agent *agent, const struct process *target, const char *line);
+void agent_attach(struct agent *agent, const struct process *target, const char *const *options);
 void agent_detach(struct agent *agent);
 
 #endif

@@ -19,6 +19,7 @@
 #define MAX_PING_PONG	0.10
 #define MAX_OUTSIDER	0.02
 #define MAX_DEEP	0.01
+#define MAX_NO_PAUSE	0.005
 #define MAX_GROWTH	1.1
 
 struct row {
@@ -36,6 +37,8 @@ struct contest {
 };
 
 static char *hot_line;
+
+#define AT_ZERO WORDS("--fixed-line", hot_line, "--fixed-speedup", "0")
 
 static bool wants_round(const struct pairs *pairs, int64_t deadline)
 {
@@ -64,7 +67,7 @@ static void print_verdict(struct estimate measured, double limit)
 static void print_limited(const char *what, const struct pairs *pairs, double limit)
 {
 	print_ratio(what, pairs);
-	printf("| ≤ %.2f ", 1 + limit);
+	printf("| ≤ %g ", 1 + limit);
 	print_verdict(rounds_slowdown(pairs), limit);
 }
 
@@ -103,7 +106,7 @@ static struct contest run_contest(const char *kind, int64_t deadline)
 			 "-o", profile, "---"));
 	process_start(&plain, NULL, TARGET, WORDS(kind, "0"));
 	while (wants_round(&contest.ours, deadline)) {
-		round_attached(&contest.ours, &plain, &plain, hot_line);
+		round_attached(&contest.ours, &plain, &plain, AT_ZERO);
 		round_launched(&contest.perf, &plain, &under_perf);
 		round_launched(&contest.coz, &plain, &under_coz);
 	}
@@ -130,13 +133,14 @@ static void measure_cpu(int64_t deadline)
 		     estimate_difference(ours, (struct estimate){ coz.value / 2, coz.margin / 2 }), 0);
 }
 
-static void time_attached(struct pairs *pairs, const char *const *arguments, int64_t deadline)
+static void time_attached(struct pairs *pairs, const char *const *arguments,
+			  const char *const *options, int64_t deadline)
 {
 	struct process process;
 
 	process_start(&process, NULL, TARGET, arguments);
 	while (wants_round(pairs, deadline))
-		round_attached(pairs, &process, &process, hot_line);
+		round_attached(pairs, &process, &process, options);
 	process_kill(&process);
 }
 
@@ -159,9 +163,9 @@ static void measure_threads(int64_t deadline)
 	struct pairs few = {}, many = {};
 	struct estimate growth;
 
-	time_attached(&few, WORDS("pipe-together", "10"), now + (deadline - now) / 3);
+	time_attached(&few, WORDS("pipe-together", "10"), AT_ZERO, now + (deadline - now) / 3);
 	print_limited("pipe ping-pong on one CPU, 10 idle threads", &few, MAX_PING_PONG);
-	time_attached(&many, WORDS("pipe-together", "10000"), deadline);
+	time_attached(&many, WORDS("pipe-together", "10000"), AT_ZERO, deadline);
 	print_limited("pipe ping-pong on one CPU, 10,000 idle threads", &many, MAX_PING_PONG);
 
 	growth = estimate_difference(rounds_slowdown(&many), rounds_slowdown(&few));
@@ -189,8 +193,27 @@ static void measure_frames(int64_t deadline)
 {
 	struct pairs pairs = {};
 
-	time_attached(&pairs, WORDS("deep", "0"), deadline);
+	time_attached(&pairs, WORDS("deep", "0"), AT_ZERO, deadline);
 	print_limited("CPU-bound under 30 frames, at 0%", &pairs, MAX_DEEP);
+}
+
+static void print_no_pause(const char *what, const char *kind, double limit, int64_t deadline)
+{
+	struct pairs pairs = {};
+
+	time_attached(&pairs, WORDS(kind, "0"), WORDS("--no-pause"), deadline);
+	print_limited(what, &pairs, limit);
+}
+
+static void measure_no_pause_cpu(int64_t deadline)
+{
+	print_no_pause("CPU-bound, `--no-pause`", "compute", MAX_NO_PAUSE, deadline);
+}
+
+static void measure_no_pause_pipe(int64_t deadline)
+{
+	print_no_pause("pipe ping-pong on one CPU, `--no-pause`", "pipe-together", MAX_PING_PONG,
+		       deadline);
 }
 
 static void print_memory(const char *what, const char *kind, int64_t deadline)
@@ -231,29 +254,39 @@ static const struct row rows[] = {
 	  "Idle threads are members of the session. The visit is every 100 round trips." },
 	{ "frames", measure_frames, 0.15,
 	  "The 30 frames are of distinct functions, which have no frame pointers." },
+	{ "no-pause-cpu", measure_no_pause_cpu, 0.15,
+	  "With `--no-pause`, the CPU-bound program's visit is every 2 ms." },
+	{ "no-pause-pipe", measure_no_pause_pipe, 0.5,
+	  "With `--no-pause`, the ping-pong's visit is every 100 round trips." },
 	{ "memory", measure_memory, 1,
 	  "Memory is anonymous and resident, in one unguided run with default options." },
 	{ "branching", measure_branching, 1,
 	  "Each new stack is one of 16 million, 24 calls deep." },
 };
 
-static void check_row_name(const char *name)
+static char *row_names(void)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
+	GString *names = g_string_new(NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+		g_string_append_printf(names, " %s", rows[i].name);
+	return g_string_free(names, FALSE);
+}
+
+static void check_row_name(const char *name, const char *known)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
 		if (g_str_equal(name, rows[i].name))
 			return;
-		g_string_append_printf(known, " %s", rows[i].name);
-	}
-	errx(2, "there is no row '%s'; there are:%s", name, known->str);
+	errx(2, "there is no row '%s'; there are:%s", name, known);
 }
 
 /* Returns the names of the rows that were asked for, or NULL for all. */
 static char **parse(int argc, char **argv, double *seconds)
 {
-	g_autoptr(GOptionContext) context =
-		g_option_context_new("[cpu|pipe|outsider|threads|frames|memory|branching...]");
+	g_autoptr(GOptionContext) context = g_option_context_new("[ROW...]");
+	g_autofree char *known = row_names();
+	g_autofree char *summary = g_strconcat("The rows are:", known, NULL);
 	char **names = NULL;
 	const GOptionEntry entries[] = {
 		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, seconds,
@@ -263,13 +296,14 @@ static char **parse(int argc, char **argv, double *seconds)
 	};
 	GError *error = NULL;
 
+	g_option_context_set_summary(context, summary);
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		errx(2, "%s; see --help", error->message);
 	if (!(*seconds >= 1 && *seconds <= MAX_SECONDS))
 		errx(2, "--seconds is %g, and must be 1 to %d", *seconds, MAX_SECONDS);
 	for (char **name = names; name && *name; name++)
-		check_row_name(*name);
+		check_row_name(*name, known);
 	return names;
 }
 

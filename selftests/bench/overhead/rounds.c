@@ -6,12 +6,12 @@
 #define SPAN_SECONDS 0.2
 
 void round_attached(struct pairs *pairs, const struct process *timed,
-		    const struct process *profiled, const char *line)
+		    const struct process *profiled, const char *const *options)
 {
 	double before = process_us_per_visit(timed, SPAN_SECONDS / 2), during;
 	struct agent agent;
 
-	agent_attach(&agent, profiled, line);
+	agent_attach(&agent, profiled, options);
 	during = process_us_per_visit(timed, SPAN_SECONDS);
 	agent_detach(&agent);
 	pairs_add(pairs, (before + process_us_per_visit(timed, SPAN_SECONDS / 2)) / 2, during);

@@ -9,9 +9,9 @@
 #include "../accuracy/estimate.h"
 #include "process.h"
 
-/* Times @timed while cozctl comes to @profiled and goes. For @line, see agent_attach(). */
+/* Times @timed while cozctl comes to @profiled and goes. For @options, see agent_attach(). */
 void round_attached(struct pairs *pairs, const struct process *timed,
-		    const struct process *profiled, const char *line);
+		    const struct process *profiled, const char *const *options);
 
 /* For a profiler that launches its program: @plain and the frozen @twin take turns. */
 void round_launched(struct pairs *pairs, const struct process *plain, const struct process *twin);

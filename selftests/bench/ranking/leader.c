@@ -10,7 +10,6 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define SOURCE		"indexer.c"
 #define MAX_LINE	1000
 
 struct experiment {
@@ -26,13 +25,14 @@ struct fit {
 };
 
 struct tally {
+	const char *source;
 	double base_duration, base_visits;
 	struct fit lines[MAX_LINE];
 };
 
-int leader_of_ours(const char *path)
+int leader_of_ours(const char *path, const char *source)
 {
-	const char *const *argv = WORDS("cozctl", "report", "--json", path);
+	const char *const *argv = WORDS("cozctl", "report", "--json", "--top", "1", path);
 	g_autofree char *text = NULL;
 	GError *error = NULL;
 	const char *file;
@@ -46,7 +46,7 @@ int leader_of_ours(const char *path)
 		errx(1, "%s", error->message);
 	report = json_loads(text, 0, NULL);
 	if (json_unpack(report, "{s:[{s:s,s:i}]}", "results", "file", &file, "line", &line) ||
-	    !g_str_has_suffix(file, SOURCE))
+	    !g_str_has_suffix(file, source))
 		line = 0;
 	json_decref(report);
 	return line;
@@ -54,8 +54,8 @@ int leader_of_ours(const char *path)
 
 static void add_experiment(struct tally *tally, const struct experiment *experiment, double visits)
 {
-	const char *source = strstr(experiment->location, SOURCE ":");
-	int line = source ? atoi(source + strlen(SOURCE ":")) : 0;
+	const char *source = strstr(experiment->location, tally->source);
+	int line = source ? atoi(source + strlen(tally->source) + 1) : 0;
 	struct fit *fit = &tally->lines[CLAMP(line, 0, MAX_LINE - 1)];
 	double speedup = experiment->speedup;
 
@@ -93,12 +93,13 @@ static void read_coz(struct tally *tally, const char *path)
 	fclose(file);
 }
 
-int leader_of_coz(const char *path, unsigned int min_experiments)
+int leader_of_coz(const char *path, const char *source, unsigned int min_experiments)
 {
 	g_autofree struct tally *tally = g_new0(struct tally, 1);
 	double base_period, steepest = -INFINITY;
 	int leader = 0;
 
+	tally->source = source;
 	read_coz(tally, path);
 	if (!tally->base_visits)
 		return 0;

@@ -41,23 +41,28 @@ static GArray *watch(const char *path, double seconds)
 }
 
 /* Cuts the profile back step by step. A @coz_threshold of 0 means that it is ours. */
-static double settled_at(const char *path, const GArray *sizes, int best,
+static double settled_at(const char *path, const GArray *sizes, const char *source, int best,
 			 unsigned int coz_threshold)
 {
 	double since = INFINITY;
+	off_t ranked_size = -1;
 
 	for (unsigned int step = sizes->len; step; step--) {
-		if (truncate(path, g_array_index(sizes, off_t, step - 1)))
+		off_t size = g_array_index(sizes, off_t, step - 1);
+
+		if (truncate(path, size))
 			err(1, "cannot shorten %s", path);
-		if (best != (coz_threshold ? leader_of_coz(path, coz_threshold) :
-					     leader_of_ours(path)))
+		if (size != ranked_size &&
+		    best != (coz_threshold ? leader_of_coz(path, source, coz_threshold) :
+					     leader_of_ours(path, source)))
 			break;
+		ranked_size = size;
 		since = step * RACE_STEP_SECONDS;
 	}
 	return since;
 }
 
-double race_ours(int best, double seconds)
+double race_ours(const struct course *course, int best, double seconds)
 {
 	g_autofree char *path = new_profile(), *pid = NULL;
 	g_autofree char *limit = g_strdup_printf("%g", 2 * seconds);
@@ -67,7 +72,7 @@ double race_ours(int best, double seconds)
 	double since;
 	GPid agent;
 
-	process_start(&target, NULL, RACE_TARGET, NULL);
+	process_start(&target, NULL, course->program, NULL);
 	pid = g_strdup_printf("%d", target.pid);
 	agent = process_spawn(WORDS("cozctl", "attach", pid, "-p", "progress", "-d", limit,
 				    "-o", path), NULL, &errors);
@@ -76,19 +81,19 @@ double race_ours(int best, double seconds)
 	process_expect_success(agent, errors);
 	process_kill(&target);
 
-	since = settled_at(path, sizes, best, 0);
+	since = settled_at(path, sizes, course->source, best, 0);
 	unlink(path);
 	return since;
 }
 
-double race_coz(int best, double seconds)
+double race_coz(const struct course *course, int best, double seconds)
 {
 	g_autofree char *path = new_profile(), *text = NULL;
 	g_autoptr(GArray) sizes = NULL;
 	struct process target;
 	double since = INFINITY;
 
-	process_start(&target, WORDS("coz", "run", "-o", path, "---"), RACE_TARGET "-coz", NULL);
+	process_start(&target, WORDS("coz", "run", "-o", path, "---"), course->for_coz, NULL);
 	sizes = watch(path, seconds);
 	process_kill(&target);
 	if (!g_file_get_contents(path, &text, NULL, NULL) || !strstr(text, "throughput-point"))
@@ -97,7 +102,8 @@ double race_coz(int best, double seconds)
 	for (size_t i = 0; i < G_N_ELEMENTS(coz_thresholds); i++) {
 		if (!g_file_set_contents(path, text, -1, NULL))
 			errx(1, "cannot write %s", path);
-		since = fmin(since, settled_at(path, sizes, best, coz_thresholds[i]));
+		since = fmin(since,
+			     settled_at(path, sizes, course->source, best, coz_thresholds[i]));
 	}
 	unlink(path);
 	return since;
