@@ -111,3 +111,8 @@ check_refused() {
 	done
 	pass "$name"
 }
+
+# check_met TARGET: a benchmark, in the last `run`, says that it met that target.
+check_met() {
+	check_matches "$1" "$(grep -F -- "- $1: " <<<"$stdout")" '\(met\)$'
+}
