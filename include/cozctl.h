@@ -176,6 +176,8 @@ struct cozctl_config {
 	bool record_command;
 	const char *trace;
 	const char *const *what_if;
+	bool no_pause;
+	uint8_t reserved[7];
 };
 
 /* Set @path or @write. */
@@ -256,8 +258,9 @@ int cozctl_session_read(struct cozctl_session *session);
 
 /*
  * Waits until the session has ended and its output is complete. Returns its first error, each time
- * that it is asked; a profile with no experiment is one, and so is a file that was deleted or
- * replaced meanwhile. ECANCELED: it ended while still deferred. ETIMEDOUT: it runs on.
+ * that it is asked; a profile with no experiment is one (with @no_pause: with no visit), and so is
+ * a file that was deleted or replaced meanwhile. ECANCELED: it ended while still deferred.
+ * ETIMEDOUT: it runs on.
  */
 int cozctl_session_wait(struct cozctl_session *session, int64_t timeout_ms);
 

@@ -11,7 +11,7 @@
 #define WINDOW_MS	100
 
 /* Frames are FUNCTION:LINE, outermost first. A name that begins with _ is out of scope. */
-struct path {
+struct chain {
 	const char *frames;
 	unsigned int samples;	/* in each window */
 	uint32_t thread;	/* only thread 0 is waited for */
@@ -44,7 +44,7 @@ static uint32_t push(struct call_tree *tree, uint32_t node, const char *word)
 	return call_tree_add_node(tree, node, call_tree_add_frame(tree, &frame));
 }
 
-static uint32_t node_of(struct call_tree *tree, const struct path *path)
+static uint32_t node_of(struct call_tree *tree, const struct chain *path)
 {
 	g_auto(GStrv) words = g_strsplit(path->frames, " ", 0);
 	uint32_t node = CALL_TREE_ROOT;
@@ -65,7 +65,7 @@ static bool selects(struct stack_index *index, const struct target *target, uint
 	return false;
 }
 
-static void take_samples(struct planner *planner, struct call_tree *tree, const struct path *paths)
+static void take_samples(struct planner *planner, struct call_tree *tree, const struct chain *paths)
 {
 	for (; paths->frames; paths++) {
 		uint32_t node = node_of(tree, paths);
@@ -78,7 +78,7 @@ static void take_samples(struct planner *planner, struct call_tree *tree, const 
 	}
 }
 
-static void run_window(struct planner *planner, struct call_tree *tree, const struct path *paths,
+static void run_window(struct planner *planner, struct call_tree *tree, const struct chain *paths,
 		       struct profile_writer *writer, unsigned int number)
 {
 	struct stack_index *index = stack_index_new(tree);
@@ -123,7 +123,7 @@ static void append(const GString *records, void *text)
 }
 
 /* The tree is replaced half way, and the run is killed. */
-static GString *record(const struct path *paths, const struct target *named, unsigned int windows)
+static GString *record(const struct chain *paths, const struct target *named, unsigned int windows)
 {
 	GString *text = g_string_new(NULL);
 	struct profile_writer *writer = profile_writer_to_sink(append, text);
@@ -164,7 +164,7 @@ static bool load(const GString *text, GError **err)
 	return is_read;
 }
 
-static void report(const struct path *paths, const struct target *named)
+static void report(const struct chain *paths, const struct target *named)
 {
 	g_autoptr(GString) text = record(paths, named, 120);
 
@@ -208,7 +208,7 @@ static void check_headline(const char *spelling, double gain)
 	check_row(spelling, gain);
 }
 
-static const struct path gatherer[] = {
+static const struct chain gatherer[] = {
 	{ "process:p main:1 request:10 wrap:20 outer:30", 10, 0 },
 	{ "process:p main:1 request:10 wrap:20 outer:31 inner:40", 25, 0 },
 	{ "process:p main:1 request:10 wrap:20 outer:32 _read kernel syscall:read kernel:copy", 25,
@@ -244,7 +244,7 @@ static void test_a_caller_that_gathers_leads_and_its_lines_follow(void)
 
 static void test_a_wrapper_has_a_row_and_does_not_lead(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "main:1 wrap:10", 2, 0 },
 		{ "main:1 wrap:11 work:20", 60, 0 },
 		{ "main:2 rest:30", 38, 0 },
@@ -257,7 +257,7 @@ static void test_a_wrapper_has_a_row_and_does_not_lead(void)
 /* Each loop is only half of all the time, beneath a start that they share. */
 static void test_a_threads_loop_does_not_lead(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "start:1 serve:10 parse:20", 45, 0 },
 		{ "start:1 serve:11 reply:30", 55, 0 },
 		{ "start:1 sweep:40 mark:50", 60, 1 },
@@ -271,7 +271,7 @@ static void test_a_threads_loop_does_not_lead(void)
 
 static void test_a_loop_that_works_itself_does_not_lead(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "main:1 step:10", 60, 0 },
 		{ "main:1 step:11 rest:20", 40, 0 },
 		{}
@@ -282,7 +282,7 @@ static void test_a_loop_that_works_itself_does_not_lead(void)
 /* The function is hotter, but its second line runs on a thread that nothing waits for. */
 static void test_the_part_that_holds_the_gain_leads(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "main:1 shared:10", 59, 0 },
 		{ "main:1 shared:11", 1, 0 },
 		{ "main:2 rest:20", 40, 0 },
@@ -296,7 +296,7 @@ static void test_the_part_that_holds_the_gain_leads(void)
 
 static void test_recursion_counts_once(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "main:1 deep:10 deep:10 deep:10 deep:11 leaf:20", 20, 0 },
 		{ "main:1 deep:10 deep:11 leaf:20", 20, 0 },
 		{ "main:2 a:30", 30, 0 },
@@ -343,7 +343,7 @@ static void test_named_targets_keep_their_names_and_shares(void)
 
 static void test_a_library_is_without_its_callbacks(void)
 {
-	static const struct path paths[] = {
+	static const struct chain paths[] = {
 		{ "_c_start main:1 _c_sort compare:10", 40, 0 },
 		{ "_c_start main:1 _c_sort", 20, 0 },
 		{ "_c_start main:2 _z_pack _c_read kernel syscall:read", 10, 0 },
@@ -397,7 +397,7 @@ static void test_random_trees(void)
 	for (uint32_t seed = 0; seed < 20; seed++) {
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-		struct path paths[11] = { 0 };
+		struct chain paths[11] = { 0 };
 
 		for (size_t i = 0; i + 1 < G_N_ELEMENTS(paths); i++) {
 			g_autoptr(GString) frames = g_string_new("main:1");
@@ -408,7 +408,7 @@ static void test_random_trees(void)
 				g_string_append_printf(frames, " f%d:%d", line / 2, line);
 			}
 			paths[i] =
-				(struct path){ g_string_chunk_insert(texts, frames->str), 10, 0 };
+				(struct chain){ g_string_chunk_insert(texts, frames->str), 10, 0 };
 		}
 		report(paths, NULL);
 		g_assert_true(analysis_recommends(analysis_result(analysis, 0)));
@@ -431,7 +431,7 @@ static void test_random_trees(void)
 
 static void test_deep_stacks_make_no_loop_of_the_rest(void)
 {
-	report((const struct path[]){
+	report((const struct chain[]){
 		{ "process:p main:1 outer:10", 30, 0 },
 		{ "process:p main:1 outer:11", 30, 0 },
 		{ "process:deep descend:20 descend:21", 40, 0 },

@@ -240,6 +240,57 @@ static void test_end_to_end(void)
 	recording_clear(&stopped);
 }
 
+static size_t count_records(const char *text, const char *event)
+{
+	g_autofree char *key = g_strdup_printf("\"event\":\"%s\"", event);
+	g_auto(GStrv) pieces = g_strsplit(text, key, -1);
+
+	return g_strv_length(pieces) - 1;
+}
+
+static void test_no_pause_writes_only_stacks(void)
+{
+	struct recording made = { .settings = { .duration_ns = RUN_NS, .no_pause = true } };
+	const struct call_tree *tree;
+	uint64_t samples = 0;
+
+	record(&made);
+	g_assert_no_error(made.error);
+	g_assert_true(made.outcome.is_kept);
+	g_assert_cmpuint(made.log->windows->len, ==, 0);
+	g_assert_cmpuint(count_records(made.text, "experiment"), ==, 0);
+	g_assert_cmpuint(count_records(made.text, "stacks"), ==, RUN_NS / NS_PER_SECOND);
+	g_assert_true(profile_last_run(made.profile)->no_pause);
+	g_assert_cmpuint(profile_last_run(made.profile)->duration_ns, >=, RUN_NS);
+	tree = made.profile->tree;
+	for (uint32_t i = 0; i < call_tree_size(tree).counts; i++)
+		samples += call_tree_counts(tree)[i].samples;
+	g_assert_cmpuint(samples, >=, RUN_NS / FAKE_STEP_NS * 9 / 10);
+	recording_clear(&made);
+}
+
+static void test_no_pause_needs_a_visit(void)
+{
+	struct recording whole = {
+		.settings = { .no_pause = true, .end_to_end = true },
+		.script.exits_at = MIDWAY_NS,
+	};
+	struct recording unvisited = {
+		.settings.no_pause = true,
+		.script.stopped_at = FAKE_STEP_NS,
+	};
+
+	record(&whole);
+	g_assert_no_error(whole.error);
+	g_assert_true(profile_last_run(whole.profile)->has_tree);
+	recording_clear(&whole);
+
+	record(&unvisited);
+	fixture_assert_error(&unvisited.error, ERROR_FAILED, "no progress point was hit*");
+	g_assert_null(unvisited.profile);
+	recording_clear(&unvisited);
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GArray) code = NULL;
@@ -255,5 +306,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/recorder/stop", test_a_stop_ends_the_run);
 	g_test_add_func("/recorder/faults", test_faults);
 	g_test_add_func("/recorder/end-to-end", test_end_to_end);
+	g_test_add_func("/recorder/no-pause", test_no_pause_writes_only_stacks);
+	g_test_add_func("/recorder/no-pause-visits", test_no_pause_needs_a_visit);
 	return g_test_run();
 }

@@ -26,6 +26,7 @@ struct typed {
 	int all;
 	int until_confident;
 	int end_to_end;
+	int no_pause;
 };
 
 bool options_number(const char *what, const char *text, uint64_t min, uint64_t max,
@@ -122,6 +123,7 @@ static bool convert(const struct typed *typed, struct cozctl_config *config, GEr
 	config->has_fixed_speedup = typed->fixed_speedup;
 	config->until_confident = typed->until_confident;
 	config->end_to_end = typed->end_to_end;
+	config->no_pause = typed->no_pause;
 	config->defer = typed->defer;
 	config->all = typed->all;
 	config->record_command = typed->record_command;
@@ -149,12 +151,14 @@ static void add_options(GOptionContext *context, struct typed *typed, struct opt
 		  "Stop after this long, rather than at exit or Ctrl-C", "SECS" },
 		{ "until-confident", 0, 0, G_OPTION_ARG_NONE, &typed->until_confident,
 		  "Stop once the head of the ranking is settled", NULL },
+		{ "no-pause", 0, 0, G_OPTION_ARG_NONE, &typed->no_pause,
+		  "Run no experiment: only follow the critical path", NULL },
 		{ "max-slowdown", 0, 0, G_OPTION_ARG_FILENAME, &typed->max_slowdown,
 		  "Slow the program by at most this, over any 10 s (--all: 10), or none", "PCT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
 		  "Append to this profile (" DEFAULT_OUTPUT "); - is stdout", "FILE" },
 		{ "what-if", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &config->what_if,
-		  "Try FILE:LINE or [LIB:]FUNCTION with all that it calls, 'CALLER>CALLEE', file:PATTERN, binary:PATTERN, process:NAME, kernel, syscall:NAME or kernel:FUNCTION; repeatable",
+		  "Try FILE:LINE or [LIB:]FUNCTION with all that it calls, 'CALLER>CALLEE', file:PATTERN, binary:PATTERN, process:NAME, kernel, syscall:NAME, kernel:FUNCTION or wait:disk|network|timer|cpu; repeatable",
 		  "TARGET" },
 		{ "fixed-line", 0, 0, G_OPTION_ARG_FILENAME, &config->fixed_line,
 		  "Try only this line", "FILE:LINE" },

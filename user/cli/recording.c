@@ -62,9 +62,11 @@ static void show_outcome(const char *output, const struct cozctl_progress *outco
 {
 	bool to_stdout = g_str_equal(output, "-");
 	g_autofree char *file = as_argument(to_stdout ? "FILE" : output);
+	g_autofree char *count = g_strdup_printf("%" PRIu64 " experiment%s", outcome->experiments,
+						 outcome->experiments == 1 ? "" : "s");
 
-	message("wrote %" PRIu64 " experiment%s in %.1f s to %s; next: cozctl report %s",
-		outcome->experiments, outcome->experiments == 1 ? "" : "s",
+	message("wrote %s in %.1f s to %s; next: cozctl report %s",
+		outcome->experiments ? count : "the critical path",
 		(double)outcome->elapsed_ns / NS_PER_SECOND, to_stdout ? "standard output" : file,
 		file);
 }
@@ -136,11 +138,11 @@ static int show_ending(struct cozctl_session *session, int result,
 	int status = message_result(result);
 
 	cozctl_session_progress(session, &outcome);
-	if (!result && (config->until_confident || config->repeat > 1))
+	if (!result && !config->no_pause && (config->until_confident || config->repeat > 1))
 		message("%s", endings[outcome.ending]);
 	if (outcome.ending == COZCTL_END_NO_POINTS && config->nr_pids)
 		points_suggest(config->pids, config->nr_pids);
-	if (outcome.experiments)
+	if (outcome.experiments || (config->no_pause && !result))
 		show_outcome(output, &outcome);
 	return status;
 }

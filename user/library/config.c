@@ -22,6 +22,7 @@ static void copy_fields(const struct cozctl_config *config, struct settings *set
 	settings->latencies = copy_list(config->latency);
 	settings->duration_ns = config->duration_ns;
 	settings->until_confident = config->until_confident;
+	settings->no_pause = config->no_pause;
 	settings->max_slowdown = config->max_slowdown;
 	settings->fixed_line = g_strdup(config->fixed_line);
 	settings->fixed_function = g_strdup(config->fixed_function);
@@ -122,7 +123,8 @@ bool config_to_settings(const struct cozctl_config *config, const struct cozctl_
 		return error_set(err, ERROR_USAGE, "the output must have one of path and write");
 	settings->output = g_strdup(output->path);
 	copy_fields(config, settings);
-	if (!check_numbers(config, err) || !check_target(config, settings, err) ||
+	if (!boundary_check_reserved(config->reserved, sizeof(config->reserved), err) ||
+	    !check_numbers(config, err) || !check_target(config, settings, err) ||
 	    !copy_speedups(config, settings, err) ||
 	    !copy_granularity(config->granularity, settings, err))
 		return false;

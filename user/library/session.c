@@ -115,7 +115,7 @@ static void *record(void *data)
 	if (session->launch.repeater)
 		repeater_stop(session->launch.repeater);
 	keep_progress(session, &outcome);
-	unwritten = session->spool ? spool_finish(session->spool, outcome.experiments) : 0;
+	unwritten = session->spool ? spool_finish(session->spool, outcome.is_kept) : 0;
 	if (unwritten && !session->error)
 		error_set(&session->error, ERROR_FAILED, "the output's writer failed: %s",
 			  g_strerror(-unwritten));

@@ -123,6 +123,7 @@ static bool read_tree(struct reader *reader, const json_t *record)
 		return true;
 	reading = tree_reader_read(reader->tree, piece, &key);
 	profile_last_run(reader->profile)->has_tree = true;
+	profile_last_run(reader->profile)->follows_paths |= !!json_object_get(piece, "paths");
 	profile_last_run(reader->profile)->counts.end =
 		call_tree_size(reader->profile->tree).counts;
 	reader->lacks_pieces |= reading == TREE_PASSED_OVER ||
@@ -139,9 +140,11 @@ static void note_deep_stacks(struct reader *reader)
 	double deep = 0, all = 0;
 
 	for (uint32_t i = own.first; i < own.end; i++) {
-		all += (double)counts[i].samples;
-		if (stack_index_list(reader->profile->stacks, counts[i].node).flags & FRAME_DEEP)
-			deep += (double)counts[i].samples;
+		struct stack stack = stack_index_list(reader->profile->stacks, counts[i].node);
+		double samples = wait_is_in_call(stack.wait) ? (double)counts[i].samples : 0;
+
+		all += samples;
+		deep += stack.flags & FRAME_DEEP ? samples : 0;
 	}
 	if (deep > 0)
 		profile_note(reader->profile,
@@ -163,6 +166,18 @@ static void finish_tree(struct reader *reader)
 	tree_reader_end_run(reader->tree);
 	reader->lacks_pieces = false;
 	reader->nr_pieces = 0;
+}
+
+/* At the end of a run, so that points keep the order that its experiments gave them. */
+static bool add_points_of_paths(struct reader *reader)
+{
+	const struct paths *paths = call_tree_paths(reader->profile->tree);
+	uint32_t number;
+
+	for (; reader->nr_paths < paths_size(paths); reader->nr_paths++)
+		if (!to_point(reader, paths_at(paths, reader->nr_paths).point, &number))
+			return false;
+	return true;
 }
 
 static bool is_counted(const struct reader *reader, uint32_t point)
@@ -199,7 +214,20 @@ static bool count_left_out(struct reader *reader, size_t *count, const char *wha
 	return *count <= MAX_LIKE_NOTES;
 }
 
-static void finish_run(struct reader *reader)
+static void note_if_killed(struct reader *reader)
+{
+	if (reader->stage == BEFORE_RUN || profile_last_run(reader->profile)->duration_ns)
+		return;
+	if (!count_left_out(reader, &reader->profile->left_out.killed_runs, "killed runs"))
+		return;
+	profile_note(reader->profile, "%s:%zu: this run was killed or is still going. %s",
+		     reader->name, reader->run_line_number,
+		     profile_last_run(reader->profile)->no_pause ?
+		     "It is used as far as it goes." :
+		     "Its whole experiments are used, but it lacks its final sample counts.");
+}
+
+static bool finish_run(struct reader *reader)
 {
 	finish_experiment(reader);
 	finish_tree(reader);
@@ -208,13 +236,8 @@ static void finish_run(struct reader *reader)
 			profile_mark_rate_limited(reader->profile, point);
 		reader->rate_limited[point] = false;
 	}
-	if (reader->stage == BEFORE_RUN || profile_last_run(reader->profile)->duration_ns)
-		return;
-	if (!count_left_out(reader, &reader->profile->left_out.killed_runs, "killed runs"))
-		return;
-	profile_note(reader->profile, "%s:%zu: this run was killed or is still going. %s",
-		     reader->name, reader->run_line_number,
-		     "Its whole experiments are used, but it lacks its final sample counts.");
+	note_if_killed(reader);
+	return add_points_of_paths(reader);
 }
 
 static const char *argument_at(const json_t *command, size_t index)
@@ -244,9 +267,8 @@ static bool read_startup(struct reader *reader, const json_t *record)
 	uint64_t digest;
 	char *command;
 
-	if (!get_digest(reader, record, &digest))
+	if (!get_digest(reader, record, &digest) || !finish_run(reader))
 		return false;
-	finish_run(reader);
 	reader->run_line_number = reader->line_number;
 	command = json_dumps(arguments, JSON_COMPACT);
 	if (json_is_true(json_object_get(settings, "end_to_end")))
@@ -255,6 +277,7 @@ static bool read_startup(struct reader *reader, const json_t *record)
 	profile_add_run(reader->profile, key);
 	run = profile_last_run(reader->profile);
 	run->baselines_by_line = json_is_true(json_object_get(settings, "baselines_by_line"));
+	run->no_pause = json_is_true(json_object_get(settings, "no_pause"));
 	run->is_guided = json_is_string(json_object_get(settings, "fixed_line")) ||
 			 json_is_string(json_object_get(settings, "fixed_function")) ||
 			 json_array_size(json_object_get(settings, "what_if"));
@@ -290,6 +313,8 @@ static bool read_experiment(struct reader *reader, const json_t *record)
 	    !get_optional_count(reader, record, "selected_ns", &next->selected_ns) ||
 	    !get_optional_count(reader, record, "sampled_ns", &next->sampled_ns) ||
 	    !get_optional_count(reader, record, "deep_ns", &next->deep_ns) ||
+	    !get_optional_count(reader, record, "waited_ns", &next->waited_ns) ||
+	    !get_optional_count(reader, record, "throttled_ns", &next->throttled_ns) ||
 	    !get_optional_count(reader, record, "overdrawn_ns", &overdrawn))
 		return false;
 	next->has_pauses = json_is_integer(json_object_get(record, "paused_ns"));
@@ -468,6 +493,7 @@ static const struct event {
 	  "between startup and runtime" },
 	{ "latency", read_latency, IN_EXPERIMENT, IN_EXPERIMENT, "after an experiment" },
 	{ "startup", read_startup, ~0U, STARTED, "anywhere" },
+	{ "stacks", read_tree, STARTED, STARTED, "after startup, in a run with no experiment" },
 	{ "runtime", read_runtime, STARTED | IN_EXPERIMENT, ENDED, "once after each startup" },
 	{ "sampling", read_sampling, ENDED, ENDED, "after runtime" },
 	{ "sample", read_sample, ENDED, ENDED, "after runtime" },
@@ -510,9 +536,10 @@ void events_note_cut(struct reader *reader, size_t line_number, bool may_count)
 		     reader->name, line_number);
 }
 
-void events_finish(struct reader *reader)
+bool events_finish(struct reader *reader)
 {
-	finish_run(reader);
+	if (!finish_run(reader))
+		return false;
 	reader->profile->left_out.wrapped_durations += reader->nr_wrapped;
 	if (reader->nr_wrapped)
 		profile_note(reader->profile, "%s: left out %zu experiment%s %s", reader->name,
@@ -520,4 +547,5 @@ void events_finish(struct reader *reader)
 			     "whose duration had wrapped below zero.");
 	if (reader->stage == BEFORE_RUN)
 		profile_note(reader->profile, "%s is empty.", reader->name);
+	return true;
 }

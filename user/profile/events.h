@@ -31,6 +31,7 @@ struct reader {
 	struct tree_reader *tree;
 	json_int_t nr_pieces;		/* of this run's tree */
 	bool lacks_pieces;
+	uint32_t nr_paths;		/* of the tree, whose points are the profile's */
 	GError **err;
 };
 
@@ -38,7 +39,7 @@ bool events_read(struct reader *reader, const json_t *record);
 
 /* A run's last line was cut off, and may have been one that counts visits. */
 void events_note_cut(struct reader *reader, size_t line_number, bool may_count);
-void events_finish(struct reader *reader);
+bool events_finish(struct reader *reader);
 
 /* Sets the error, with the file and the line, and returns false. */
 bool damaged(struct reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -140,6 +140,9 @@ bool profile_export(struct profile *profile, const char *const *paths, enum expo
 	if (has_callers(profile))
 		profile_note(profile, "Coz's formats keep no stacks, so its viewer will %s",
 			     "show too small a gain for code that calls other code.");
+	if (profile_has_no_pause_run(profile))
+		profile_note(profile, "Coz's formats keep no critical path, so its viewer will %s",
+			     "show nothing of a run with --no-pause.");
 	if (profile->latencies->len)
 		profile_note(profile, "Coz's formats keep only the requests in flight as each %s",
 			     "experiment ended, so latency will be rough.");

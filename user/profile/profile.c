@@ -183,6 +183,8 @@ void profile_count_totals(struct profile *profile)
 	for (uint32_t i = own.first; i < own.end; i++) {
 		struct stack stack = stack_index_list(profile->stacks, counts[i].node);
 
+		if (!wait_is_in_call(stack.wait))
+			continue;
 		for (uint32_t j = 0; j < stack.count; j++) {
 			void *key = GUINT_TO_POINTER(stack.entries[j].target);
 			unsigned int place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
@@ -218,6 +220,22 @@ bool profile_has_verdicts(const struct profile *profile)
 			return true;
 	}
 	return profile->spin_waits->len;
+}
+
+bool profile_follows_paths(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->runs->len; i++)
+		if (profile_run(profile, i)->follows_paths)
+			return true;
+	return false;
+}
+
+bool profile_has_no_pause_run(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->runs->len; i++)
+		if (profile_run(profile, i)->no_pause)
+			return true;
+	return false;
 }
 
 void profile_mark_spin_wait(struct profile *profile, uint32_t line)

@@ -56,6 +56,8 @@ struct run {
 	bool end_to_end;
 	bool is_guided;			/* the user named what it tried */
 	bool has_tree;			/* it keeps stacks, as release 0.1.0 and Coz did not */
+	bool follows_paths;		/* it would have kept any critical path that it found */
+	bool no_pause;			/* it was to run no experiment */
 	bool baselines_by_line;		/* as in Coz, 0% was one of the speedups drawn for a line */
 	uint64_t duration_ns;		/* 0 if the run was killed */
 	uint64_t rested_ns;		/* the part of it in which nothing was sampled */
@@ -148,6 +150,10 @@ void profile_add_latency(struct profile *profile, const struct latency *latency)
 /* The last run, which is complete, measured only its load at @point: drops those visits. */
 void profile_mark_rate_limited(struct profile *profile, uint32_t point);
 bool profile_has_verdicts(const struct profile *profile);
+
+/* Whether any run could have recorded a critical path, and whether one was to record only that. */
+bool profile_follows_paths(const struct profile *profile);
+bool profile_has_no_pause_run(const struct profile *profile);
 
 void profile_mark_spin_wait(struct profile *profile, uint32_t line);
 

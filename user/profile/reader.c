@@ -207,12 +207,11 @@ static bool read_profile(struct profile *profile, FILE *stream, const char *name
 	while (ok && (line = lines_next(lines)))
 		ok = read_line(&parser, line);
 	lines_free(lines);
-	ok = ok && settle_suspicion(&parser, "") && coz_import_flush(&parser.import);
+	ok = ok && settle_suspicion(&parser, "") && coz_import_flush(&parser.import) &&
+	     events_finish(&parser.reader);
 	coz_import_clear(&parser.import);
 	g_clear_error(&parser.suspicion);
-	if (ok)
-		events_finish(&parser.reader);
-	else
+	if (!ok)
 		g_propagate_error(err, error);
 	tree_reader_free(parser.reader.tree);
 	return ok;

@@ -88,6 +88,17 @@ const char *profile_target_parse(const json_t *object, struct target *target)
 	return NULL;
 }
 
+const char *profile_path_kind_name(enum path_kind kind)
+{
+	static const char *const names[NR_PATH_KINDS] = {
+		[PATH_THROUGHPUT] = "throughput",
+		[PATH_REQUESTS] = "latency",
+		[PATH_SLOWEST] = "p99",
+	};
+
+	return names[kind];
+}
+
 json_t *profile_record_new(const char *event)
 {
 	return json_pack("{ssss}", "schema", PROFILE_SCHEMA, "event", event);

@@ -27,6 +27,9 @@ json_t *profile_target_json(const struct target *target);
 /* The reverse: @target borrows from @object. Returns NULL, or else what is wrong with a key. */
 const char *profile_target_parse(const json_t *object, struct target *target);
 
+/* The word for @kind, which is the name of the measure that it goes with. */
+const char *profile_path_kind_name(enum path_kind kind);
+
 /* An executable or a shared library. */
 struct profile_object {
 	const char *path;
@@ -68,6 +71,8 @@ struct profile_latency {
 	"is a spin-wait or a background loop: it runs for as long as others take."
 #define PROFILE_SPIN_WAIT_REMEDY \
 	"Making it faster gains nothing. Speed up what it waits for, or make it block."
+#define PROFILE_NO_PATH_TEXT \
+	"has no critical path: a counter of Coz's doesn't tell which thread visits it, so name its line with -p."
 
 /* Findings that make gains false. They hold for the whole run, wherever in it they stand. */
 struct profile_verdicts {

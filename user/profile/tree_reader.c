@@ -4,7 +4,8 @@
 
 #include "profile/records.h"
 
-#define MAX_ROW 4
+#define MAX_ROW	5
+#define NO_PATH	UINT32_MAX
 
 /* A piece's tables, in the order of its "from". */
 enum table { FUNCTIONS, FILES, FRAMES, NODES, NR_TABLES };
@@ -13,6 +14,7 @@ struct tree_reader {
 	struct call_tree *tree;
 	GArray *numbers[NR_TABLES];	/* the tree's, by the file's */
 	GHashTable *threads;		/* likewise */
+	GArray *paths;			/* the tree's, by the present piece's */
 };
 
 static void restart(struct tree_reader *reader)
@@ -30,6 +32,7 @@ struct tree_reader *tree_reader_new(struct call_tree *tree)
 	for (enum table table = 0; table < NR_TABLES; table++)
 		reader->numbers[table] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	reader->threads = g_hash_table_new(NULL, NULL);
+	reader->paths = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	restart(reader);
 	return reader;
 }
@@ -39,6 +42,7 @@ void tree_reader_free(struct tree_reader *reader)
 	for (enum table table = 0; table < NR_TABLES; table++)
 		g_array_unref(reader->numbers[table]);
 	g_hash_table_unref(reader->threads);
+	g_array_unref(reader->paths);
 	g_free(reader);
 }
 
@@ -140,16 +144,54 @@ static bool read_count(struct tree_reader *reader, const json_t *array, size_t a
 	return true;
 }
 
+/* A path for a measure that a later release has added is passed over. */
+static bool read_path(struct tree_reader *reader, const json_t *array, size_t at)
+{
+	const json_t *path = json_array_get(array, at);
+	const char *point = json_string_value(json_object_get(path, "point"));
+	const char *measure = json_string_value(json_object_get(path, "measure"));
+	uint32_t number = NO_PATH;
+
+	if (!point || !measure)
+		return false;
+	for (enum path_kind kind = 0; kind < NR_PATH_KINDS; kind++)
+		if (g_str_equal(measure, profile_path_kind_name(kind)))
+			number = paths_add(call_tree_paths(reader->tree),
+					   (struct path){ point, kind });
+	g_array_append_val(reader->paths, number);
+	return true;
+}
+
+static bool read_path_count(struct tree_reader *reader, const json_t *array, size_t at)
+{
+	struct path_count count;
+	uint64_t row[MAX_ROW];
+
+	if (!get_row(array, at, 5, row) || row[0] >= reader->paths->len ||
+	    !translate(reader, NODES, row[1], &count.node) ||
+	    !translate(reader, NODES, row[2], &count.waiter) ||
+	    !translate(reader, NODES, row[3], &count.releaser))
+		return false;
+	count.path = g_array_index(reader->paths, uint32_t, row[0]);
+	count.ns = row[4];
+	if (count.path != NO_PATH)
+		paths_add_count(call_tree_paths(reader->tree), count);
+	return true;
+}
+
 static const struct part {
 	const char *key;
 	size_t width;
 	bool (*read)(struct tree_reader *reader, const json_t *array, size_t at);
+	bool is_optional;
 } parts[] = {
-	{ "functions", 1, read_function },
-	{ "files", 1, read_file },
-	{ "frames", 4, read_frame },
-	{ "nodes", 2, read_node },
-	{ "counts", 4, read_count },
+	{ "functions", 1, read_function, false },
+	{ "files", 1, read_file, false },
+	{ "frames", 4, read_frame, false },
+	{ "nodes", 2, read_node, false },
+	{ "counts", 4, read_count, false },
+	{ "paths", 1, read_path, true },
+	{ "path_counts", 5, read_path_count, true },
 };
 
 static bool read_part(struct tree_reader *reader, const struct part *part, const json_t *array)
@@ -157,7 +199,7 @@ static bool read_part(struct tree_reader *reader, const struct part *part, const
 	for (size_t at = 0; at < json_array_size(array); at += part->width)
 		if (!part->read(reader, array, at))
 			return false;
-	return json_is_array(array);
+	return json_is_array(array) || (!array && part->is_optional);
 }
 
 enum tree_reading tree_reader_read(struct tree_reader *reader, const json_t *piece,
@@ -176,6 +218,7 @@ enum tree_reading tree_reader_read(struct tree_reader *reader, const json_t *pie
 		restart(reader);
 		return TREE_PASSED_OVER;
 	}
+	g_array_set_size(reader->paths, 0);
 	for (const struct part *part = parts; part < parts + G_N_ELEMENTS(parts); part++) {
 		*key = part->key;
 		if (!read_part(reader, part, json_object_get(piece, *key)))

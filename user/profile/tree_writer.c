@@ -13,7 +13,8 @@ struct tree_writer {
 	struct call_tree_size written;
 	struct call_tree_size prepared;
 	GString *arrays[NR_ARRAYS];	/* the elements between those two, as JSON */
-	GArray *counts;		/* as they were then */
+	GArray *counts;		/* as they were written, like the next */
+	GArray *path_counts;
 };
 
 struct tree_writer *tree_writer_new(void)
@@ -25,6 +26,7 @@ struct tree_writer *tree_writer_new(void)
 	for (int i = 0; i < NR_ARRAYS; i++)
 		writer->arrays[i] = g_string_new(NULL);
 	writer->counts = g_array_new(FALSE, FALSE, sizeof(struct call_count));
+	writer->path_counts = g_array_new(FALSE, FALSE, sizeof(struct path_count));
 	return writer;
 }
 
@@ -33,6 +35,7 @@ void tree_writer_free(struct tree_writer *writer)
 	for (int i = 0; i < NR_ARRAYS; i++)
 		g_string_free(writer->arrays[i], TRUE);
 	g_array_unref(writer->counts);
+	g_array_unref(writer->path_counts);
 	g_free(writer);
 }
 
@@ -80,34 +83,72 @@ void tree_writer_prepare(struct tree_writer *writer, const struct call_tree *tre
 	writer->prepared = size;
 }
 
-static json_t *new_counts(const struct tree_writer *writer, const struct call_tree *tree)
+static void add_new_counts(const struct tree_writer *writer, const struct call_tree *tree,
+			   GString *text)
 {
 	const struct call_count *counts = call_tree_counts(tree);
 	uint32_t nr_counts = call_tree_size(tree).counts;
-	json_t *array = json_array();
+	json_auto_t *array = json_array();
 
 	for (uint32_t i = 0; i < nr_counts; i++) {
 		struct call_count now = counts[i], then = { 0 };
 
 		if (i < writer->counts->len)
 			then = g_array_index(writer->counts, struct call_count, i);
-		if (now.samples > then.samples)
+		if (now.samples > then.samples || now.ns > then.ns)
 			add_numbers(array, (uint64_t[]){ now.node, now.thread,
 							 now.samples - then.samples,
 							 now.ns - then.ns }, 4);
 	}
-	return array;
+	move_elements(array, text);
+}
+
+static void add_new_path_counts(const struct tree_writer *writer, const struct paths *paths,
+				GString *text)
+{
+	const struct path_count *counts = paths_counts(paths);
+	json_auto_t *array = json_array();
+
+	for (uint32_t i = 0; i < paths_nr_counts(paths); i++) {
+		struct path_count now = counts[i];
+
+		if (i < writer->path_counts->len)
+			now.ns -= g_array_index(writer->path_counts, struct path_count, i).ns;
+		if (now.ns)
+			add_numbers(array, (uint64_t[]){ now.path, now.node, now.waiter,
+							 now.releaser, now.ns }, 5);
+	}
+	move_elements(array, text);
+}
+
+/* They are few, so each piece that counts on them lists them all. */
+static void add_paths(const struct paths *paths, GString *text)
+{
+	json_auto_t *array = json_array();
+
+	for (uint32_t i = 0; i < paths_size(paths); i++) {
+		struct path path = paths_at(paths, i);
+
+		json_array_append_new(array, json_pack("{soss}", "point", syntax_string(path.point),
+						       "measure",
+						       profile_path_kind_name(path.kind)));
+	}
+	move_elements(array, text);
 }
 
 char *tree_writer_piece(struct tree_writer *writer, const struct call_tree *tree, uint64_t number)
 {
-	json_auto_t *array = new_counts(writer, tree);
 	g_autoptr(GString) counts = g_string_new(NULL);
+	g_autoptr(GString) paths = g_string_new(NULL);
+	g_autoptr(GString) path_counts = g_string_new(NULL);
 	struct call_tree_size from = writer->written;
 	GString *piece;
 
-	move_elements(array, counts);
-	if (!counts->len)
+	add_new_counts(writer, tree, counts);
+	add_new_path_counts(writer, call_tree_paths(tree), path_counts);
+	if (path_counts->len)
+		add_paths(call_tree_paths(tree), paths);
+	else if (!counts->len)
 		return NULL;
 	tree_writer_prepare(writer, tree);
 	piece = g_string_new(NULL);
@@ -115,16 +156,21 @@ char *tree_writer_piece(struct tree_writer *writer, const struct call_tree *tree
 			from.nodes);
 	for (int i = 0; i < NR_ARRAYS; i++)
 		g_string_append_printf(piece, ",\"%s\":[%s]", keys[i], writer->arrays[i]->str);
-	g_string_append_printf(piece, ",\"counts\":[%s],\"number\":%llu}", counts->str,
-			       (unsigned long long)number);
+	g_string_append_printf(piece, ",\"counts\":[%s],\"paths\":[%s],\"path_counts\":[%s]",
+			       counts->str, paths->str, path_counts->str);
+	g_string_append_printf(piece, ",\"number\":%llu}", (unsigned long long)number);
 	return g_string_free(piece, FALSE);
 }
 
 void tree_writer_commit(struct tree_writer *writer, const struct call_tree *tree)
 {
+	const struct paths *paths = call_tree_paths(tree);
+
 	writer->written = call_tree_size(tree);
 	for (int i = 0; i < NR_ARRAYS; i++)
 		g_string_truncate(writer->arrays[i], 0);
 	g_array_set_size(writer->counts, 0);
 	g_array_append_vals(writer->counts, call_tree_counts(tree), writer->written.counts);
+	g_array_set_size(writer->path_counts, 0);
+	g_array_append_vals(writer->path_counts, paths_counts(paths), paths_nr_counts(paths));
 }

@@ -10,7 +10,7 @@
  * any of these, start a new tree once the old one has been written.
  */
 #define TREE_MAX_NODES		100000
-#define TREE_MAX_COUNTS		50000	/* but for those of CALL_TREE_ANY_THREAD */
+#define TREE_MAX_COUNTS		50000	/* less those of CALL_TREE_ANY_THREAD; as many of paths */
 #define TREE_MAX_FUNCTIONS	20000
 #define TREE_MAX_NAME_BYTES	(4 << 20)
 

@@ -14,7 +14,7 @@
 
 struct profile_writer {
 	struct output output;
-	bool has_experiments;
+	bool is_kept;
 	struct tree_writer *tree;	/* NULL until a tree is written */
 	uint64_t nr_pieces;
 };
@@ -195,6 +195,10 @@ static void add_experiment(json_t *batch, const struct profile_experiment *exper
 		syntax_set_count(record, "overdrawn_ns", -(uint64_t)experiment->duration_ns);
 	if (experiment->deep_ns)
 		syntax_set_count(record, "deep_ns", experiment->deep_ns);
+	if (experiment->waited_ns)
+		syntax_set_count(record, "waited_ns", experiment->waited_ns);
+	if (experiment->throttled_ns)
+		syntax_set_count(record, "throttled_ns", experiment->throttled_ns);
 	set_verdicts(record, &experiment->verdicts);
 }
 
@@ -246,7 +250,18 @@ bool profile_write_experiment(struct profile_writer *writer,
 		add_latency(batch, &experiment->latencies[i]);
 	if (!write_with_tree(writer, batch, experiment->tree, err))
 		return false;
-	writer->has_experiments = true;
+	writer->is_kept = true;
+	return true;
+}
+
+bool profile_write_tree(struct profile_writer *writer, const struct call_tree *tree, GError **err)
+{
+	json_auto_t *batch = json_array();
+
+	add_record(batch, "stacks");
+	if (!write_with_tree(writer, batch, tree, err))
+		return false;
+	writer->is_kept = true;
 	return true;
 }
 
@@ -309,7 +324,7 @@ bool profile_write_samples(struct profile_writer *writer, const struct profile_s
 
 bool profile_writer_close(struct profile_writer *writer, GError **err)
 {
-	bool closed = !writer || output_close(&writer->output, writer->has_experiments, err);
+	bool closed = !writer || output_close(&writer->output, writer->is_kept, err);
 
 	if (writer)
 		profile_writer_forget_tree(writer);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Appends one run to a profile: open, startup, any number of experiments, ending, close.
+ * Appends one run to a profile: open, startup, any number of experiments or trees, ending, close.
  *
  * Each call goes out in one write, and one that fails is cut back, so the file is always whole.
  * A closed pipe or a file size limit is an error, never a signal.
@@ -31,6 +31,9 @@ bool profile_write_experiment(struct profile_writer *writer,
 bool profile_write_ending(struct profile_writer *writer, const struct profile_ending *ending,
 			  GError **err);
 
+/* What is new in @tree, with no experiment. The run is then kept, even if nothing is new. */
+bool profile_write_tree(struct profile_writer *writer, const struct call_tree *tree, GError **err);
+
 /* The next call tree will be another one. */
 void profile_writer_forget_tree(struct profile_writer *writer);
 
@@ -42,9 +45,9 @@ bool profile_write_samples(struct profile_writer *writer, const struct profile_s
 			   size_t count, GError **err);
 
 /*
- * Frees @writer, which may be NULL, whatever it returns. A run with no experiment is taken back:
- * a file that it created is removed, and an older one keeps just its earlier runs. Any other run
- * fails here if its file has been deleted, moved or changed meanwhile.
+ * Frees @writer, which may be NULL, whatever it returns. A run with no experiment and no tree is
+ * taken back: a file that it created is removed, and an older one keeps just its earlier runs. Any
+ * other run fails here if its file has been deleted, moved or changed meanwhile.
  */
 bool profile_writer_close(struct profile_writer *writer, GError **err);
 

@@ -71,7 +71,7 @@ static double elapsed_seconds(const struct symptoms *run)
 	return (double)run->elapsed_ns / NS_PER_SECOND;
 }
 
-static uint64_t most_visits(const struct symptoms *run)
+uint64_t diagnosis_most_visits(const struct symptoms *run)
 {
 	uint64_t most = 0;
 
@@ -96,6 +96,10 @@ static bool explain_no_visits(const struct settings *settings, const struct symp
 {
 	g_autoptr(GString) names = g_string_new(NULL);
 
+	if (settings->count_runs && settings->no_pause)
+		return error_set(err, ERROR_FAILED,
+				 "no run of the command was counted in %.1f s\n"
+				 "Check that it succeeds, and let it finish", elapsed_seconds(run));
 	if (settings->count_runs)
 		return explain_too_few_runs(settings, run, err);
 	for (unsigned int i = 0; i < points_count(run->points); i++)
@@ -112,7 +116,7 @@ static bool explain_no_samples(const struct settings *settings, const struct sym
 			       GError **err)
 {
 	bool few_samples = run->status->tally.samples < MIN_SAMPLES_FOR_SCOPE;
-	bool few_visits = !settings->end_to_end && most_visits(run) <= PACE_MIN_VISITS;
+	bool few_visits = !settings->end_to_end && diagnosis_most_visits(run) <= PACE_MIN_VISITS;
 
 	/* No scope would have made an experiment of so few runs. */
 	if (settings->repeat > 1 && (few_samples || few_visits))
@@ -162,8 +166,10 @@ bool diagnosis_explain_empty(const struct settings *settings, const struct sympt
 {
 	if (run->plan.misfit_ns)
 		return explain_misfit(settings, run, err);
-	if (!settings->end_to_end && !most_visits(run))
+	if (!settings->end_to_end && !diagnosis_most_visits(run))
 		return explain_no_visits(settings, run, err);
+	if (settings->no_pause)
+		return explain_end_to_end(run, err);
 	if (!settings_fix_code(settings) && !run->samples.in_scope)
 		return explain_no_samples(settings, run, err);
 	if (copies_abound(run))
@@ -184,7 +190,7 @@ bool diagnosis_explain_empty(const struct settings *settings, const struct sympt
 	return error_set(err, ERROR_FAILED,
 			 "no experiment finished in %.1f s, with %" PRIu64 " visits in all\n"
 			 "Profile for longer (-d SECS), name a busier point (-p SPEC), or time whole runs (--end-to-end)",
-			 elapsed_seconds(run), most_visits(run));
+			 elapsed_seconds(run), diagnosis_most_visits(run));
 }
 
 static void list_unvisited(struct messages *messages, const struct points *points, bool final)
@@ -243,7 +249,7 @@ bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GE
 	if (diagnosis->warned_of_silence || run->plan.awake_ns < PATIENCE_NS)
 		return true;
 	diagnosis->warned_of_silence = true;
-	if (!settings->end_to_end && !most_visits(run) && !may_wait_for_visits)
+	if (!settings->end_to_end && !diagnosis_most_visits(run) && !may_wait_for_visits)
 		return explain_no_visits(settings, run, err);
 	list_unvisited(diagnosis->messages, run->points, false);
 	if (!settings_fix_code(settings) && !run->samples.in_scope) {
@@ -253,11 +259,21 @@ bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GE
 	return true;
 }
 
+static void list_counters(struct messages *messages, const struct points *points)
+{
+	for (unsigned int i = 0; i < points_count(points); i++)
+		if (points_at(points, i)->has_counters)
+			messages_warn(messages, "progress point %s %s", points_at(points, i)->name,
+				      PROFILE_NO_PATH_TEXT);
+}
+
 void diagnosis_review(struct diagnosis *diagnosis, const struct symptoms *run)
 {
 	struct messages *messages = diagnosis->messages;
 
 	list_unvisited(messages, run->points, true);
+	if (diagnosis->settings->no_pause)
+		list_counters(messages, run->points);
 	if (notices_withheld(diagnosis))
 		messages_warn_and_keep(messages,
 				       "%u more notices on other files are not shown. To see a program's, add: %s",

@@ -19,6 +19,9 @@ struct symptoms {
 	bool awaits_program;	/* a point is in a file that no member had mapped */
 };
 
+/* Those of the busiest point. */
+uint64_t diagnosis_most_visits(const struct symptoms *run);
+
 struct diagnosis;
 
 struct diagnosis *diagnosis_new(const struct settings *settings, struct messages *messages);
@@ -30,7 +33,7 @@ void diagnosis_relay_notices(struct diagnosis *diagnosis, struct object_sync *sy
 /* Once, some seconds in: fails if no point has been visited, and warns of lesser trouble. */
 bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GError **err);
 
-/* Sets *@err to the reason that no experiment has been written. Returns false. */
+/* Sets *@err to the reason that nothing worth keeping was written. Returns false. */
 bool diagnosis_explain_empty(const struct settings *settings, const struct symptoms *run,
 			     GError **err);
 

@@ -21,6 +21,9 @@ static char *describe_success(const char *output, uint64_t experiments, uint64_t
 {
 	g_autofree char *place = describe_output(output);
 
+	if (!experiments)
+		return g_strdup_printf("wrote the critical path in %.1f s to %s",
+				       (double)elapsed_ns / NS_PER_SECOND, place);
 	return g_strdup_printf("wrote %" PRIu64 " experiment%s in %.1f s to %s", experiments,
 			       experiments == 1 ? "" : "s", (double)elapsed_ns / NS_PER_SECOND,
 			       place);

@@ -11,6 +11,8 @@
 #include "record/diagnosis.h"
 #include "record/experiments.h"
 #include "record/outcome.h"
+#include "record/path_run.h"
+#include "record/run_ending.h"
 #include "record/run_header.h"
 #include "record/selection.h"
 #include "symbols/kernel/kernel_symbols.h"
@@ -48,6 +50,7 @@ struct session {
 	struct run_header *header;	/* NULL until the run is about to start */
 	struct profile_writer *writer;
 
+	struct path_run path_run;
 	enum recorder_ending ending;
 	bool members_exited;
 	bool lost_profile;
@@ -65,6 +68,7 @@ static struct scheduler *make_scheduler(const struct session *session)
 		.has_fixed_speedup = settings->has_fixed_speedup,
 		.end_to_end = settings->end_to_end,
 		.until_confident = settings->until_confident,
+		.no_pause = settings->no_pause,
 		.max_slowdown = settings_max_slowdown(settings),
 		.rests.nr_cpus = info->nr_rings,
 		.rests.sample_period_ns = info->sample_period_ns,
@@ -329,6 +333,11 @@ static enum recorder_ending ending_of(const struct session *session)
 	return session->ending ?: endings[scheduler_state(session->scheduler).conclusion];
 }
 
+static bool is_kept(const struct session *session)
+{
+	return experiments_written(session->experiments) || session->path_run.is_kept;
+}
+
 static struct recorder_progress progress_of(const struct session *session)
 {
 	struct recorder_progress progress = {
@@ -337,6 +346,7 @@ static struct recorder_progress progress_of(const struct session *session)
 		/* Nobody may be told to look for experiments where there are none. */
 		.experiments =
 			session->lost_profile ? 0 : experiments_written(session->experiments),
+		.is_kept = !session->lost_profile && is_kept(session),
 	};
 
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
@@ -360,12 +370,15 @@ static struct symptoms symptoms_of(const struct session *session)
 	};
 }
 
-static bool diagnose(struct session *session, GError **err)
+static bool review(struct session *session, GError **err)
 {
 	struct symptoms symptoms = symptoms_of(session);
 
 	relay_notices(session);
-	return diagnosis_watch(session->diagnosis, &symptoms, err);
+	return diagnosis_watch(session->diagnosis, &symptoms, err) &&
+	       (!session->settings->no_pause ||
+		path_run_follow(&session->path_run, &symptoms, session->samples, session->writer,
+				err));
 }
 
 static bool tick(struct session *session, bool window_closed, GError **err)
@@ -375,7 +388,7 @@ static bool tick(struct session *session, bool window_closed, GError **err)
 
 	if (!follow_files(session, err) ||
 	    !names_watch(session->names, monitor_elapsed_ns(monitor), err) ||
-	    !monitor_read(monitor, err) || !diagnose(session, err) ||
+	    !monitor_read(monitor, err) || !review(session, err) ||
 	    !experiments_follow(session->experiments, session->writer, window_closed, err) ||
 	    !begin_experiment(session, err))
 		return false;
@@ -402,8 +415,8 @@ static int timeout_ms(const struct session *session)
 	struct scheduler_state plan = scheduler_state(session->scheduler);
 	uint64_t duration_ns = session->settings->duration_ns;
 	bool running = experiments_running(session->experiments);
-	bool dozing = (running || plan.waiting) && !names_pending(session->names) &&
-		      !tracer_is_open(session->tracer);
+	bool dozing = (running || plan.waiting || session->settings->no_pause) &&
+		      !names_pending(session->names) && !tracer_is_open(session->tracer);
 	uint64_t wait_ns = MIN(dozing ? DOZING_NS : ALERT_NS, plan.patience_ns);
 
 	if (running && !session->settings->end_to_end)
@@ -450,30 +463,6 @@ static GError **unless_set(GError **first)
 	return *first ? NULL : first;
 }
 
-static bool write_ending(struct session *session, enum profile_terminal terminal, GError **err)
-{
-	const struct coz_status *status = monitor_status(session->monitor);
-	g_autoptr(GArray) late = object_sync_describe_new(session->sync);
-	uint64_t elapsed_ns = monitor_elapsed_ns(session->monitor);
-	struct profile_ending ending = {
-		.duration_ns = elapsed_ns,
-		.rested_ns = elapsed_ns - scheduler_state(session->scheduler).awake_ns,
-		.missed_members = status->missed_members,
-		.objects = (void *)late->data,
-		.nr_objects = late->len,
-		.warnings = messages_kept(session->messages),
-		.verdicts = caveats_all(session->caveats),
-		/* The module counts losses rather than writing records of them into the rings. */
-		.sampling.lost_event_count = status->lost_events,
-		.sampling.lost_samples_count = status->lost_samples,
-		.sampling.loss_counter_status = PROFILE_LOSS_AVAILABLE,
-		.sampling.loss_counter_value = status->lost_samples,
-		.sampling.terminal_status = terminal,
-	};
-
-	return samples_write_ending(session->samples, session->writer, ending, err);
-}
-
 /* Saves what there is, even after the error in *@first. */
 static void finish(struct session *session, GError **first)
 {
@@ -493,9 +482,15 @@ static void finish(struct session *session, GError **first)
 	relay_notices(session);
 
 	symptoms = symptoms_of(session);
-	if (experiments_written(session->experiments)) {
+	if (session->settings->no_pause)
+		path_run_finish(&session->path_run, session->settings, &symptoms, session->samples,
+				session->writer, unless_set(first));
+	if (is_kept(session)) {
 		diagnosis_review(session->diagnosis, &symptoms);
-		write_ending(session, terminal, unless_set(first));
+		run_ending_write(&(struct run_ending){ &symptoms, session->sync, session->messages,
+						       session->caveats, session->samples,
+						       terminal },
+				 session->writer, unless_set(first));
 	} else if (!*first) {
 		diagnosis_explain_empty(session->settings, &symptoms, first);
 	}

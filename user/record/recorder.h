@@ -21,6 +21,7 @@ struct recorder_progress {
 	uint64_t elapsed_ns;
 	uint64_t experiments;	/* written to the profile */
 	uint64_t visits;	/* to all points */
+	bool is_kept;		/* the profile has experiments or, with no_pause, stacks */
 };
 
 /* Any function may be NULL. */

@@ -12,7 +12,7 @@ void runs_adjust(struct settings *settings)
 		return;
 	settings->count_runs |= settings->end_to_end || names_no_point(settings);
 	settings->end_to_end = false;
-	settings->until_confident = true;
+	settings->until_confident |= !settings->no_pause;
 }
 
 struct launch_options runs_launch_options(const struct settings *settings)

@@ -130,17 +130,31 @@ void samples_prepare_writing(const struct samples *samples, struct profile_write
 	profile_writer_prepare_tree(writer, samples->parts.tree);
 }
 
+/* Only once all of it has been written. */
+static void renew_crowded_tree(struct samples *samples, struct profile_writer *writer)
+{
+	if (stack_builder_is_crowded(samples->builder) ||
+	    samples->gone_from_tree >= MAX_FORGOTTEN) {
+		profile_writer_forget_tree(writer);
+		renew_tree(samples);
+	}
+}
+
 bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
 			      struct profile_experiment experiment, GError **err)
 {
 	experiment.tree = samples->parts.tree;
 	if (!profile_write_experiment(writer, &experiment, err))
 		return false;
-	if (stack_builder_is_crowded(samples->builder) ||
-	    samples->gone_from_tree >= MAX_FORGOTTEN) {
-		profile_writer_forget_tree(writer);
-		renew_tree(samples);
-	}
+	renew_crowded_tree(samples, writer);
+	return true;
+}
+
+bool samples_write_tree(struct samples *samples, struct profile_writer *writer, GError **err)
+{
+	if (!profile_write_tree(writer, samples->parts.tree, err))
+		return false;
+	renew_crowded_tree(samples, writer);
 	return true;
 }
 

@@ -37,6 +37,9 @@ void samples_forget_object(struct samples *samples, uint32_t id);
 bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
 			      struct profile_experiment experiment, GError **err);
 
+/* Writes them alone, in a run that has no experiments. */
+bool samples_write_tree(struct samples *samples, struct profile_writer *writer, GError **err);
+
 struct sample_totals samples_totals(const struct samples *samples);
 
 /* Writes @ending, with all that it has to say of the samples filled in. */

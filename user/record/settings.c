@@ -78,6 +78,20 @@ static bool check_domain(const struct settings *settings, GError **err)
 	return true;
 }
 
+/* The first option given that means nothing without experiments, or NULL. */
+static const char *option_of_experiments(const struct settings *settings)
+{
+	if (settings->what_ifs)
+		return "--what-if";
+	if (settings->fixed_line)
+		return "--fixed-line";
+	if (settings->fixed_function)
+		return "--fixed-function";
+	if (settings->nr_speedups)
+		return settings->has_fixed_speedup ? "--fixed-speedup" : "--speedups";
+	return settings->until_confident ? "--until-confident" : NULL;
+}
+
 bool settings_check_kind(const struct settings *settings, bool for_command, GError **err)
 {
 	if (for_command && (settings_have_domain(settings) || settings->excludes))
@@ -107,6 +121,11 @@ bool settings_check(const struct settings *settings, GError **err)
 	if (nr_latencies > COZ_MAX_LATENCIES)
 		return error_set(err, ERROR_USAGE, "--latency is given %u times: the limit is %d",
 				 nr_latencies, COZ_MAX_LATENCIES);
+	if (settings->no_pause && option_of_experiments(settings))
+		return error_set(err, ERROR_USAGE,
+				 "%s needs experiments, and --no-pause runs none\n"
+				 "Leave one of the two options out",
+				 option_of_experiments(settings));
 	if (settings->fixed_line && settings->fixed_function)
 		return error_set(err, ERROR_USAGE,
 				 "--fixed-line and --fixed-function exclude each other: give one");
@@ -176,6 +195,7 @@ json_t *settings_to_json(const struct settings *settings)
 	json_object_set_new(object, "latency", list_to_json(settings->latencies));
 	json_object_set_new(object, "duration_ns", json_integer((json_int_t)settings->duration_ns));
 	json_object_set_new(object, "until_confident", json_boolean(settings->until_confident));
+	json_object_set_new(object, "no_pause", json_boolean(settings->no_pause));
 	json_object_set_new(object, "max_slowdown", bound > 0 ? json_real(bound) : json_null());
 	json_object_set_new(object, "fixed_line", syntax_string(settings->fixed_line));
 	json_object_set_new(object, "fixed_function", syntax_string(settings->fixed_function));

@@ -20,6 +20,7 @@ struct settings {
 	char *output;			/* "-" is standard output; NULL: the caller's writer */
 	uint64_t duration_ns;		/* 0: until the targets exit */
 	bool until_confident;
+	bool no_pause;			/* no experiments, only the critical path */
 	double max_slowdown;		/* percent; 0: the default; INFINITY: no bound */
 	char *fixed_line;		/* FILE:LINE, or NULL */
 	char *fixed_function;
