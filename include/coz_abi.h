@@ -277,7 +277,8 @@ struct coz_range {
 
 /*
  * What a thread that is off its CPU waits for. Who ends the wait decides that. A reply is a message
- * on a socket that the member's side connected, or any message within a latency point's request.
+ * on a socket that the member's side connected. On a pipe, or any channel that has no sides, it is
+ * a message within a latency point's request.
  */
 enum coz_wait {
 	COZ_WAIT_NONE,
@@ -316,9 +317,10 @@ enum coz_wait {
  * ignored, as it is in a name. A sample with COZ_SAMPLE_SOFTIRQ belongs to no process, and one with
  * COZ_SAMPLE_PROBE is never selected.
  *
- * A wait of a kind in @waits is selected like a sample in the kernel that has only user frames. A
- * timer's slack is no part of it. COZ_WAIT_CPU takes no conditions: it stands for 1 / (1 - speedup)
- * times as many CPUs.
+ * A wait of a kind in @waits is selected by its user frames and its system call, so @waits can't go
+ * with COZ_SELECT_IN_KERNEL or COZ_SELECT_PROCESS. A timer's slack is no part of a wait. COZ_WAIT_CPU
+ * stands for 1 / (1 - speedup) times as many CPUs, and needs just COZ_SELECT_ANY_CODE and
+ * COZ_SELECT_ONLY_WAITS.
  */
 struct coz_selector {
 	__u64 ranges;		/* these three point to struct coz_range[]: */
@@ -503,12 +505,14 @@ struct coz_ring {
 #define COZ_SAMPLE_SOFTIRQ	(1U << 5)
 #define COZ_SAMPLE_DISTORTED	(1U << 6)	/* pauses may have moved the critical path */
 #define COZ_SAMPLE_DETOUR	(1U << 7)	/* see struct coz_link */
+#define COZ_SAMPLE_QUOTA	(1U << 8)	/* in a cgroup that has been throttled */
 
 enum coz_sample_type {
 	COZ_TYPE_CPU,
 	COZ_TYPE_STACK,		/* only the user frames of a wait, or of its end; it weighs 0 */
-	COZ_TYPE_WAIT,		/* this and the next have no frames */
+	COZ_TYPE_WAIT,		/* this and the rest have no frames */
 	COZ_TYPE_VISIT,
+	COZ_TYPE_REQUEST,	/* the end of one that has a sample on its path */
 };
 
 /* An id is about when its sample was taken. It is larger than its parent's, and never 0. */
@@ -529,8 +533,8 @@ enum coz_sample_type {
  * a @wait_for_cpu. With COZ_SAMPLE_DETOUR the thread seldom waits there: the path follows @cause
  * back to @began, and then @parent.
  *
- * A visit stands for @visits, since not all are written. One that ends a request has its @began. If
- * the request's path has a sample, its end is written even as 0 visits. Counters write no visits.
+ * A visit or a request stands for @visits of its type, since not all are written. Both have the
+ * @began of the request that they end, or 0. Counters write neither.
  */
 struct coz_link {
 	__u64 id;

@@ -4,6 +4,10 @@
 #define COZ_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/hrtimer.h>
+#ifdef COZ_HAS_HRTIMER_BASES_H
+#include <linux/hrtimer_bases.h>
+#endif
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/task_work.h>
@@ -65,6 +69,31 @@ static inline bool coz_dequeue_is_delayed(const struct task_struct *task)
 	return task->se.sched_delayed;
 #else
 	return false;
+#endif
+}
+
+/* Whether a quota keeps the runnable @task off its CPU. Needs its run queue's lock. */
+static inline bool coz_task_is_throttled(const struct task_struct *task)
+{
+#if defined(CONFIG_CFS_BANDWIDTH) && defined(COZ_HAS_TASK_THROTTLE)
+	return task->throttled;
+#elif defined(CONFIG_CFS_BANDWIDTH)
+	/* The thread stays in its cgroup's queue, which is taken out of the one above. */
+	for (const struct sched_entity *group = task->se.parent; group; group = group->parent) {
+		if (!group->on_rq)
+			return task->se.on_rq;
+	}
+#endif
+	return false;
+}
+
+/* Stands for the cgroup that the scheduler has @task in. It is only ever compared. */
+static inline const void *coz_task_group(const struct task_struct *task)
+{
+#ifdef CONFIG_CGROUP_SCHED
+	return READ_ONCE(task->sched_task_group);
+#else
+	return NULL;
 #endif
 }
 

@@ -10,12 +10,13 @@
 #include <trace/events/irq.h>
 #include <trace/events/net.h>
 #include <trace/events/sched.h>
+#include <trace/events/sock.h>
 #include <trace/events/syscalls.h>
 #include <trace/events/task.h>
 #include <trace/events/tcp.h>
 
-#include "clock/crowd.h"
 #include "clock/schedule.h"
+#include "clock/waker.h"
 #include "hooks.h"
 #include "members/domain.h"
 #include "members/lifecycle.h"
@@ -58,9 +59,14 @@ static void timed_waking(void *data, struct task_struct *task)
 	COZ_COST_OF(coz_on_waking(data, task), task);
 }
 
-static void __maybe_unused timed_enqueue(void *data, struct task_struct *task)
+static void timed_wakeup(void *data, struct task_struct *task)
 {
-	COZ_COST_OF(coz_on_enqueue(data, task), task);
+	COZ_COST_OF(coz_on_wakeup(data, task), task);
+}
+
+static void __maybe_unused timed_data_ready(void *data, const struct sock *socket)
+{
+	COZ_COST_OF(coz_on_data_ready(data, socket), current);
 }
 
 static void timed_switch(void *data, bool preempted, struct task_struct *prev,
@@ -94,11 +100,13 @@ static struct hook scheduler_hooks[] = {
 	HOOK(softirq_entry, timed_softirq),
 	HOOK(net_dev_queue, timed_transmit),
 	HOOK(tcp_probe, timed_receive),
-	HOOK(sched_waking, timed_waking),
-#ifdef COZ_HAS_DELAYED_DEQUEUE
-	HOOK(sched_wakeup, timed_enqueue),
-	HOOK(sched_wakeup_new, timed_enqueue),
+	HOOK(inet_sock_set_state, coz_on_socket_state),
+#ifdef COZ_HAS_SK_DATA_READY
+	HOOK(sk_data_ready, timed_data_ready),
 #endif
+	HOOK(sched_waking, timed_waking),
+	HOOK(sched_wakeup, timed_wakeup),
+	HOOK(sched_wakeup_new, timed_wakeup),
 	HOOK(sched_switch, timed_switch),
 };
 

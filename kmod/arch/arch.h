@@ -14,6 +14,7 @@
 #include <coz_abi.h>
 
 #include "arch/instruction.h"
+#include "compat.h"
 
 #define COZ_DWARF_FP			6
 #define COZ_DWARF_SP			7
@@ -66,12 +67,16 @@ static inline bool coz_in_syscall(const struct pt_regs *user_regs)
 	return (long)user_regs->orig_ax >= 0;
 }
 
-/* The 64-bit system call that the current thread, which is in the kernel, is in. */
-static inline int coz_current_syscall(void)
+/* The 64-bit system call that @task, which is in the kernel, is in. */
+static inline int coz_syscall_of(struct task_struct *task)
 {
-	unsigned long number = task_pt_regs(current)->orig_ax;
+	unsigned long number = task_pt_regs(task)->orig_ax;
 
-	return number <= COZ_MAX_SYSCALL && !in_ia32_syscall() ? number : COZ_NO_SYSCALL;
+	/* The kernel's workers in a process have a copy of their creator's registers. */
+	if (number > COZ_MAX_SYSCALL || (task_thread_info(task)->status & TS_COMPAT) ||
+	    (task->flags & PF_USER_WORKER))
+		return COZ_NO_SYSCALL;
+	return number;
 }
 
 /* Never faults, so it may be used in an interrupt; false if the memory isn't there right now. */

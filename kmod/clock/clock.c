@@ -12,14 +12,11 @@
 /* Enough to get from a switch to the pause, and too little to do real work in the kernel. */
 #define BRIEF_STINT_NS	200000
 
+/* A wait is expected to last at most this many times as long as the last at its site. */
+#define FORESIGHT	2
+
 /* A woken thread that owes more than this is too far ahead to be let run at all. */
 #define MAX_DEFERRED_NS	4000000
-
-/* Two CPUs can read the time in one order and use it in the other. */
-static s64 elapsed(u64 from, u64 to)
-{
-	return max_t(s64, to - from, 0);
-}
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid)
 {
@@ -30,25 +27,70 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->stint_ns = 0;
 	clock->waited_ns = 0;
 	clock->sent = 0;
+	clock->used_ns = 0;
+	clock->saved_ns = 0;
+	clock->early_ns = 0;
+	clock->foreseen = 0;
 	clock->held = false;
 	clock->answering = false;
 	memset(&clock->meter, 0, sizeof(clock->meter));
 }
 
+static __always_inline void raise_total(struct coz_epoch *epoch, s64 paid)
+{
+	s64 total = atomic64_read(&epoch->total);
+
+	while (paid >= total + TOTAL_STEP_NS && !atomic64_try_cmpxchg(&epoch->total, &total, paid))
+		;
+}
+
+void coz_clock_announce(const struct coz_clock *clock, struct coz_epoch *epoch)
+{
+	raise_total(epoch, clock->paid);
+}
+
+static __always_inline s64 saving(const struct coz_epoch *epoch, s64 ns)
+{
+	return div_s64(ns * epoch->speedup, COZ_SPEEDUP_SCALE);
+}
+
 static __always_inline void credit(struct coz_clock *clock, struct coz_epoch *epoch, s64 selected_ns)
 {
-	s64 total;
-
 	if (!selected_ns || !epoch->speedup)
 		return;
-	clock->paid += div_s64(selected_ns * epoch->speedup, COZ_SPEEDUP_SCALE);
-	if (selected_ns < 0)
-		return;
+	clock->paid += saving(epoch, selected_ns);
+	clock->saved_ns += saving(epoch, selected_ns);
+	if (selected_ns > 0)
+		raise_total(epoch, clock->paid);
+}
 
-	total = atomic64_read(&epoch->total);
-	while (clock->paid >= total + TOTAL_STEP_NS &&
-	       !atomic64_try_cmpxchg(&epoch->total, &total, clock->paid))
-		;
+void coz_clock_foresee_wait(struct coz_clock *clock, struct coz_epoch *epoch, u64 length_ns)
+{
+	u64 until = clock->updated + FORESIGHT * length_ns;
+
+	/* One wait at a time leads the total: the one that should end last. */
+	if (!epoch->speedup ||
+	    (atomic64_read(&epoch->foreseen) && until < READ_ONCE(epoch->foreseen_until)))
+		return;
+	clock->foreseen = (clock->paid - saving(epoch, coz_elapsed(epoch->began, clock->updated))) | 1;
+	WRITE_ONCE(epoch->foreseen_until, until);
+	atomic64_set(&epoch->foreseen, clock->foreseen);
+}
+
+/* This only makes the others pause sooner, so a wrong guess or a race changes no virtual time. */
+static __always_inline void follow_foreseen_wait(struct coz_epoch *epoch, u64 now)
+{
+	s64 foreseen = atomic64_read(&epoch->foreseen);
+
+	if (foreseen && now < READ_ONCE(epoch->foreseen_until))
+		raise_total(epoch, foreseen + saving(epoch, coz_elapsed(epoch->began, now)));
+}
+
+void coz_clock_credit_wait(struct coz_clock *clock, const struct coz_epoch *epoch, s64 selected_ns)
+{
+	if (clock->epoch != epoch->id)
+		coz_clock_start(clock, epoch, epoch->began, 0);
+	clock->paid += saving(epoch, selected_ns);
 }
 
 void coz_clock_post_wake(struct coz_clock *wakee, const struct coz_wake *wake)
@@ -95,10 +137,13 @@ void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
 	if (coz_clock_peek_wake(clock, epoch))
 		take_early_wake(clock, epoch);
 
-	passed = elapsed(clock->updated, now);
+	passed = coz_elapsed(clock->updated, now);
 	clock->updated = now;
+	clock->used_ns += passed;
+	follow_foreseen_wait(epoch, now);
 	if (clock->pausing) {
 		clock->paid += passed;
+		clock->saved_ns += passed;
 	} else {
 		clock->stint_ns += passed;
 		credit(clock, epoch, coz_meter_run(&clock->meter, passed));
@@ -138,7 +183,7 @@ void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u6
 	clock->answering = false;
 	clock->sent = 0;
 	if (is_outdated(READ_ONCE(outside->paid), clock->paid)) {
-		if (elapsed(READ_ONCE(outside->sent), clock->updated) >= OUTSIDE_STEP_NS) {
+		if (coz_elapsed(READ_ONCE(outside->sent), clock->updated) >= OUTSIDE_STEP_NS) {
 			WRITE_ONCE(outside->paid, clock->paid);
 			WRITE_ONCE(outside->sent, clock->updated);
 		} else {
@@ -185,12 +230,14 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 	if (!clock->held || clock->stint_ns >= BRIEF_STINT_NS) {
 		cpu->epoch = epoch->id;
 		cpu->left = clock->updated;
-		cpu->paid = clock->paid;
+		/* With more CPUs, the next thread can start beside this one. */
+		cpu->spare_ns = epoch->more_cpus ? saving(epoch, clock->stint_ns) : 0;
+		cpu->paid = clock->paid + cpu->spare_ns - clock->early_ns;
 		return;
 	}
 
 	/* It came from the virtual future only to pause: for the CPU, that never happened. */
-	stay = elapsed(clock->arrived, clock->updated);
+	stay = coz_elapsed(clock->arrived, clock->updated);
 	cpu->left += stay;
 	cpu->paid += stay;
 	/* Nor did the thread wait for this CPU, as it may well wake on another. */
@@ -202,7 +249,7 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 		     const struct coz_wake *wake, u64 now)
 {
-	s64 blocked = elapsed(clock->updated, wake->time);
+	s64 blocked = coz_elapsed(clock->updated, wake->time);
 	u64 ready = clock->updated + blocked;
 	s64 paid = wake->paid;
 
@@ -221,11 +268,29 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 	}
 
 	/* In virtual time the wake came first: there was no sleep, and nothing to wake from. */
-	clock->paid += elapsed(clock->updated, now);
+	clock->paid += coz_elapsed(clock->updated, now);
 	return now;
 }
 
-bool coz_clock_take_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+/* A CPU is handed over like a lock: the thread starts when both are virtually free. */
+static void hand_over(struct coz_clock *clock, const struct coz_cpu_clock *cpu, u64 ready)
+{
+	s64 free = cpu->paid + coz_elapsed(cpu->left, ready);
+
+	clock->paid += coz_elapsed(ready, cpu->left);
+	clock->waited_ns = max_t(s64, clock->paid - free - cpu->spare_ns, 0);
+	clock->paid -= clock->waited_ns;
+	clock->early_ns = max_t(s64, clock->paid - free, 0);
+}
+
+void coz_clock_yield_to_outsider(struct coz_clock *clock, const struct coz_epoch *epoch,
+				 u64 queued_ns)
+{
+	coz_clock_credit_wait(clock, epoch, 0);
+	clock->paid += min_t(s64, queued_ns, saving(epoch, queued_ns + clock->stint_ns));
+}
+
+bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 			struct coz_cpu_clock *cpu, u64 now, bool crowded)
 {
 	struct coz_wake wake = { .waker = COZ_WAKER_DEVICE };
@@ -234,21 +299,24 @@ bool coz_clock_take_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 	if (clock->epoch != epoch->id)
 		coz_clock_start(clock, epoch, epoch->began, 0);
 
+	follow_foreseen_wait(epoch, now);
+	if (clock->foreseen) {
+		atomic64_cmpxchg(&epoch->foreseen, clock->foreseen, 0);
+		clock->foreseen = 0;
+	}
 	ready = take_wake(clock, epoch, &wake) ? end_sleep(clock, epoch, &wake, now) :
 						 clock->updated;
 	if (clock->pausing) {
-		clock->paid += elapsed(clock->updated, now);
+		clock->paid += coz_elapsed(clock->updated, now);
 		ready = now;
 	}
 
-	/* A CPU is handed over like a lock: the thread starts when both are virtually free. */
 	clock->waited_ns = 0;
-	if (cpu->epoch == epoch->id) {
-		clock->paid += elapsed(ready, cpu->left);
-		clock->waited_ns = max_t(s64, 0,
-					 clock->paid - cpu->paid - elapsed(cpu->left, ready));
-		clock->paid -= clock->waited_ns;
-	}
+	clock->early_ns = 0;
+	if (cpu->epoch == epoch->id)
+		hand_over(clock, cpu, ready);
+	if (epoch->more_cpus && !clock->pausing)
+		raise_total(epoch, clock->paid);
 
 	clock->updated = now;
 	clock->arrived = now;

@@ -48,7 +48,11 @@ struct coz_epoch {
 	u64 began;
 	u32 speedup;
 	u32 slowdown;		/* a real slowdown of all code; never with a speedup */
+	bool more_cpus;		/* the speedup is theirs */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
+	/* A selected wait that is under way: its thread's paid, less the speedup since @began. */
+	atomic64_t foreseen;	/* 0 for none */
+	u64 foreseen_until;
 	/* Guesses, so races and collisions do no harm. The first serves for unknown peers. */
 	struct coz_outside_clock outside ____cacheline_aligned;
 	struct coz_peer_clock peers[1 << COZ_PEER_BITS] ____cacheline_aligned;
@@ -76,6 +80,10 @@ struct coz_clock {
 	u64 arrived;		/* when it last got a CPU */
 	u64 stint_ns;		/* run since then, pauses aside */
 	s64 waited_ns;		/* for that CPU, in virtual time */
+	s64 early_ns;		/* before that CPU was free, thanks to more CPUs */
+	s64 used_ns;		/* of CPU time that no quota has been charged with yet */
+	s64 saved_ns;		/* of that: in pauses, or virtually not needed */
+	s64 foreseen;		/* what it put in the epoch's, or 0 */
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */
 	bool answering;		/* the outside woke it, and it has sent nothing out since */
@@ -90,11 +98,12 @@ struct coz_cpu_clock {
 	u64 epoch;
 	u64 left;
 	s64 paid;
+	s64 spare_ns;		/* how much sooner than that the next may start */
 };
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
 
-/* Brings a running thread's clock up to @now. Call it before any of the next seven. */
+/* Brings a running thread's clock up to @now. Call it before any of the next nine. */
 void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now);
 
 void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
@@ -109,6 +118,12 @@ void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32
 /* The same, when it blocks. */
 void coz_clock_block(struct coz_clock *clock, struct coz_epoch *epoch, u32 site);
 
+/* After that: the wait is likely to be selected, and to take about @length_ns. */
+void coz_clock_foresee_wait(struct coz_clock *clock, struct coz_epoch *epoch, u64 length_ns);
+
+/* Others are to pause for what it has been credited for a wait, or a queue. */
+void coz_clock_announce(const struct coz_clock *clock, struct coz_epoch *epoch);
+
 void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u64 peer);
 
 /* For a thread that may not be paused, whose debt would otherwise spread to all it wakes. */
@@ -117,8 +132,16 @@ void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch);
 void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 			 struct coz_cpu_clock *cpu);
 
+/*
+ * These two come before the thread takes its CPU, which may take the credit back, and so they
+ * announce nothing. The first also makes corrections, and the second is only for more CPUs.
+ */
+void coz_clock_credit_wait(struct coz_clock *clock, const struct coz_epoch *epoch, s64 selected_ns);
+void coz_clock_yield_to_outsider(struct coz_clock *clock, const struct coz_epoch *epoch,
+				 u64 queued_ns);
+
 /* Returns whether the thread is to pause before it goes on. */
-bool coz_clock_take_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
+bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 			struct coz_cpu_clock *cpu, u64 now, bool crowded);
 
 /* Runs on the waker's CPU; wakers of one thread take turns. */

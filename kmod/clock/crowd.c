@@ -3,7 +3,7 @@
 
 DEFINE_PER_CPU_ALIGNED(struct coz_crowd, coz_crowds);
 
-void coz_on_enqueue(void *unused, struct task_struct *task)
+void coz_crowd_enqueue(struct task_struct *task)
 {
 	struct coz_crowd *crowd = per_cpu_ptr(&coz_crowds, task_cpu(task));
 

@@ -54,7 +54,8 @@ static inline bool coz_crowd_switch(struct task_struct *prev, struct task_struct
 	return coz_crowd_has_waiters(crowd);
 }
 
-void coz_on_enqueue(void *unused, struct task_struct *task);
+/* @task has been put on its run queue. */
+void coz_crowd_enqueue(struct task_struct *task);
 
 bool coz_cpu_is_crowded(void);
 

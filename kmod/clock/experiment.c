@@ -140,6 +140,7 @@ static bool request_is_valid(const struct coz_experiment *request)
 	       request->warmup_ns <= COZ_MAX_DEADLINE_NS &&
 	       request->length_ns <= COZ_MAX_DEADLINE_NS &&
 	       request->deadline_ns <= COZ_MAX_DEADLINE_NS &&
+	       request->quota_period_ns <= COZ_MAX_DEADLINE_NS &&
 	       (request->window_point < COZ_MAX_POINTS ||
 		request->window_point == COZ_NO_WINDOW_POINT);
 }
@@ -169,6 +170,8 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 
 	now = ktime_get_mono_fast_ns();
 	raw_spin_lock_init(&experiment->lock);
+	raw_spin_lock_init(&experiment->quota_lock);
+	experiment->quota.period_ns = request->quota_period_ns ?: COZ_DEFAULT_QUOTA_PERIOD_NS;
 	experiment->deadline = now + request->deadline_ns;
 	experiment->next_edge = now + request->warmup_ns;
 	experiment->length_ns = request->length_ns;
@@ -177,6 +180,7 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 	WRITE_ONCE(session->nr_experiments, session->nr_experiments + 1);
 	experiment->epoch.id = session->nr_experiments;
 	experiment->epoch.began = now;
+	experiment->epoch.more_cpus = request->selector.waits == BIT(COZ_WAIT_CPU);
 	if (request->flags & COZ_EXPERIMENT_SLOWDOWN)
 		experiment->epoch.slowdown = request->speedup;
 	else

@@ -6,7 +6,7 @@
 #include <linux/ktime.h>
 #include <linux/rcupdate.h>
 
-#include "clock/clock.h"
+#include "clock/quota.h"
 #include "sample/selector.h"
 #include "session/session.h"
 
@@ -24,27 +24,45 @@ struct coz_live_experiment {
 	struct coz_result result;	/* while the window is open, the readings at its opening */
 	s64 paid_at_opening;
 
+	atomic64_t paused_ns ____cacheline_aligned;	/* summed over threads */
+	raw_spinlock_t quota_lock;			/* a leaf */
+	struct coz_quota quota;
+
 	struct coz_range ranges[];	/* the selection's */
 };
 
 void coz_experiment_expire(struct coz_live_experiment *experiment, struct coz_session *session,
 			   u64 now);
 
-/* The session's experiment if it still runs, and then the time too. Needs an RCU read section. */
-static inline struct coz_live_experiment *coz_experiment_running(struct coz_session *session,
-								 u64 *now)
+/* The session's experiment if it still runs at @now. Needs an RCU read section. */
+static inline struct coz_live_experiment *coz_experiment_at(struct coz_session *session, u64 now)
 {
 	struct coz_live_experiment *experiment =
 		rcu_dereference_check(session->experiment, rcu_read_lock_any_held());
 
-	if (!experiment)
-		return NULL;
-	*now = ktime_get_mono_fast_ns();
-	if (*now < READ_ONCE(experiment->deadline))
+	if (!experiment || now < READ_ONCE(experiment->deadline))
 		return experiment;
 	if (READ_ONCE(experiment->deadline))
-		coz_experiment_expire(experiment, session, *now);
+		coz_experiment_expire(experiment, session, now);
 	return NULL;
+}
+
+/* The same for the present, which it gives if it gives an experiment. */
+static inline struct coz_live_experiment *coz_experiment_running(struct coz_session *session,
+								 u64 *now)
+{
+	if (!rcu_access_pointer(session->experiment))
+		return NULL;
+	*now = ktime_get_mono_fast_ns();
+	return coz_experiment_at(session, *now);
+}
+
+/* COZ_SAMPLE_DISTORTED or 0. Pauses of one part in 32 are as little as the path's own error. */
+static inline u16 coz_experiment_distortion(const struct coz_live_experiment *experiment, u64 now)
+{
+	return experiment && atomic64_read(&experiment->paused_ns) >
+				     coz_elapsed(experiment->epoch.began, now) / 32 ?
+	       COZ_SAMPLE_DISTORTED : 0;
 }
 
 /* From hooks, with interrupts off and @clock up to date. */

@@ -39,13 +39,15 @@ static bool may_pause_now(const struct coz_member *member)
 	       !coz_member_has_left(member);
 }
 
-static void count_pause(struct coz_member *member, const struct coz_epoch *epoch, u64 now)
+static void count_pause(struct coz_member *member, struct coz_live_experiment *experiment, u64 now)
 {
 	struct coz_tally *tally = &this_cpu_ptr(member->session->cpus)->tally;
 
 	/* A sleep that began in an earlier experiment is none of this one's. */
-	if (member->clock.pausing && member->pause_counted >= epoch->began)
-		tally->paused_ns += max_t(s64, now - member->pause_counted, 0);
+	if (member->clock.pausing && member->pause_counted >= experiment->epoch.began) {
+		tally->paused_ns += coz_elapsed(member->pause_counted, now);
+		atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);
+	}
 	member->pause_counted = now;
 }
 
@@ -61,7 +63,7 @@ static s64 review_pause(struct coz_member *member, bool in_task_work)
 	/* A session that has an experiment is still whole. */
 	experiment = coz_experiment_running(member->session, &now);
 	if (experiment) {
-		count_pause(member, &experiment->epoch, now);
+		count_pause(member, experiment, now);
 		coz_clock_update(clock, &experiment->epoch, now);
 		if (may_pause_now(member))
 			debt = coz_clock_debt(clock, &experiment->epoch);

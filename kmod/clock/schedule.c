@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/interrupt.h>
 #include <linux/netdevice.h>
+#include <net/sch_generic.h>
 
 #include "clock/crowd.h"
 #include "clock/experiment.h"
@@ -8,38 +8,66 @@
 #include "clock/schedule.h"
 #include "clock/site.h"
 #include "clock/trace.h"
+#include "clock/waits.h"
+#include "clock/waker.h"
 #include "members/lifecycle.h"
 #include "members/member.h"
+#include "path/follow.h"
 #include "points/visit.h"
 #include "sample/sampler.h"
 
-/* In a softirq current is a bystander, unless the softirq delivers what it has just sent. */
-struct softirq_cause {
-	const struct task_struct *sender;	/* these two are only ever compared */
-	const struct sock *socket;
-	enum coz_waker waker;
-	unsigned int vector;
-};
-
-static DEFINE_PER_CPU(struct softirq_cause, softirq_causes);
-
-static void leave_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now, bool blocks)
+static void leave_cpu(struct coz_member *member, struct coz_live_experiment *experiment, u64 now,
+		      bool blocks)
 {
-	coz_clock_update(&member->clock, epoch, now);
+	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
+	struct coz_clock *clock = &member->clock;
+	u32 site = blocks ? coz_current_site() : 0;
+	bool waits = blocks && !clock->pausing;
+
+	member->path.pausing = clock->pausing;
+	coz_path_leave_cpu(&member->path, &cpu->path, member->session->peers, now,
+			   waits ? site | 1 : 0);
+	if (!blocks && coz_task_is_throttled(member->task)) {
+		coz_session_note_quota(member->session, member->task);
+		coz_path_throttle(&member->path, &cpu->path);
+	}
+	if (!experiment)
+		return;
+	coz_clock_update(clock, &experiment->epoch, now);
 	if (blocks)
-		coz_clock_block(&member->clock, epoch, coz_current_site());
-	coz_clock_leave_cpu(&member->clock, epoch, &this_cpu_ptr(member->session->cpus)->clock);
+		coz_clock_block(clock, &experiment->epoch, site);
+	if (waits && coz_wait_may_be_selected(member, experiment))
+		coz_wait_begin(member, experiment);
+	coz_clock_leave_cpu(clock, &experiment->epoch, &cpu->clock);
+	if (coz_session_has_quota(member->session, member->task))
+		coz_wait_charge_quota(member, experiment);
 }
 
-static void take_cpu(struct coz_member *member, struct coz_epoch *epoch, u64 now, bool crowded)
+static void take_cpu(struct coz_member *member, struct coz_live_experiment *experiment, u64 now,
+		     bool crowded, bool after_outsider)
 {
-	struct coz_cpu_clock *cpu = &this_cpu_ptr(member->session->cpus)->clock;
-	struct coz_trace *trace = coz_trace_of(member->session);
+	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
+	struct coz_absence absence = {};
+	struct coz_clock *clock = &member->clock;
+	struct coz_trace *trace;
+	bool credited, held;
 
+	coz_follow_take_cpu(member, cpu, now, &absence);
+	if (!experiment)
+		return;
+	trace = coz_trace_of(member->session);
 	if (trace)
-		coz_trace_wake(trace, member, epoch, now);
-	if (coz_clock_take_cpu(&member->clock, epoch, cpu, now, crowded))
-		coz_pause_queue(member, epoch);
+		coz_trace_wake(trace, member, &experiment->epoch, now);
+	credited = experiment->selection.waits & (BIT(absence.wait) | BIT(COZ_WAIT_CPU));
+	if (credited && coz_wait_end(member, experiment, &absence, now, after_outsider))
+		coz_follow_request_stack(member);
+	held = coz_clock_take_cpu(clock, &experiment->epoch, &cpu->clock, now, crowded);
+	if (absence.throttled_ns)
+		coz_wait_end_throttle(member, experiment, absence.throttled_ns);
+	if (credited && !clock->pausing)
+		coz_clock_announce(clock, &experiment->epoch);
+	if (held)
+		coz_pause_queue(member, &experiment->epoch);
 	if (!member->pause_queued)
 		coz_sampler_resume();
 }
@@ -55,52 +83,57 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	bool crowded = coz_crowd_switch(prev, next, blocks);
 	u64 now;
 
-	if (prev->flags & PF_KTHREAD)
-		__this_cpu_write(softirq_causes.socket, NULL);
+	if (prev->flags & PF_KTHREAD) {
+		__this_cpu_write(coz_wake_causes.socket, NULL);
+		__this_cpu_write(coz_wake_causes.role, COZ_ROLE_UNKNOWN);
+	}
+	if (!leaver && !taker)
+		return;
 	if (leaver) {
 		coz_lifecycle_watch_code(leaver);
 		if (coz_counters_have_probes(&leaver->session->counters))
 			coz_points_poll_at_switch(leaver);
-		experiment = coz_experiment_running(leaver->session, &now);
-		if (experiment)
-			leave_cpu(leaver, &experiment->epoch, now, blocks);
+	}
+	now = ktime_get_mono_fast_ns();
+	if (leaver) {
+		experiment = coz_experiment_at(leaver->session, now);
+		leave_cpu(leaver, experiment, now, blocks);
 	}
 	if (taker) {
+		bool after_stranger = !leaver || leaver->session != taker->session;
+
 		coz_sampler_rearm();
-		if (!leaver || leaver->session != taker->session)
-			experiment = coz_experiment_running(taker->session, &now);
-		if (experiment)
-			take_cpu(taker, &experiment->epoch, now, crowded);
+		if (after_stranger)
+			experiment = coz_experiment_at(taker->session, now);
+		take_cpu(taker, experiment, now, crowded, after_stranger && !is_idle_task(prev));
 	}
 }
 
-/* Threaded NAPI does the work of NET_RX in kernel threads, which have no mark but their names. */
-static bool in_napi_thread(void)
+/* Under the lock of @task's run queue, unless it wakes itself. */
+void coz_on_wakeup(void *unused, struct task_struct *task)
 {
-	return in_task() && (current->flags & PF_KTHREAD) && softirq_count() &&
-	       (str_has_prefix(current->comm, "napi/") ||
-		str_has_prefix(current->comm, "backlog_napi/"));
-}
+	struct coz_member *member;
 
-/* COZ_WAKER_MEMBER here means the current thread, whoever that is. */
-static __always_inline enum coz_waker cause_of_this_context(void)
-{
-	if (in_task() && !(current->flags & PF_KTHREAD))
-		return COZ_WAKER_MEMBER;
-	if (in_task())
-		return in_napi_thread() ? COZ_WAKER_OUTSIDE : COZ_WAKER_DEVICE;
-	if (in_hardirq() || in_nmi())
-		return COZ_WAKER_DEVICE;
-	return __this_cpu_read(softirq_causes.waker);
+	coz_crowd_enqueue(task);
+	member = task != current && coz_task_is_throttled(task) ? coz_member_find(task) : NULL;
+	if (member) {
+		coz_session_note_quota(member->session, task);
+		WRITE_ONCE(member->path.throttled, true);
+	}
 }
 
 /* The current thread, @sender, wakes @wakee, or sends to an outside @peer if that is NULL. */
 static void send(struct coz_member *sender, struct coz_member *wakee, const void *peer)
 {
-	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER };
-	struct coz_live_experiment *experiment =
-		coz_experiment_running(sender->session, &wake.time);
+	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER, .time = ktime_get_mono_fast_ns() };
+	struct coz_session *session = sender->session;
+	struct coz_live_experiment *experiment = coz_experiment_at(session, wake.time);
 
+	if (!wakee)
+		coz_path_send_outside(&sender->path, session->peers, (uintptr_t)peer, wake.time);
+	else if (coz_path_wake(&sender->path, &wakee->path, &this_cpu_ptr(session->cpus)->path,
+			       wake.time))
+		wakee->path.wake.release = coz_follow_stack_id(sender, wake.time);
 	if (!experiment)
 		return;
 	coz_clock_update(&sender->clock, &experiment->epoch, wake.time);
@@ -112,21 +145,22 @@ static void send(struct coz_member *sender, struct coz_member *wakee, const void
 	}
 	wake.epoch = experiment->epoch.id;
 	wake.paid = sender->clock.paid;
-	if (coz_trace_of(sender->session))
+	if (coz_trace_of(session))
 		wake.ids = coz_trace_name_waker(sender);
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 
 static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
 {
-	struct coz_wake wake = { .waker = waker };
-	struct coz_live_experiment *experiment = coz_experiment_running(wakee->session, &wake.time);
+	struct coz_wake wake = { .waker = waker, .time = ktime_get_mono_fast_ns() };
+	struct coz_live_experiment *experiment = coz_experiment_at(wakee->session, wake.time);
 
+	coz_wake_describe(wakee->task, &wakee->path, waker, wake.time,
+			  READ_ONCE(wakee->requests.open));
 	if (!experiment)
 		return;
 	wake.epoch = experiment->epoch.id;
-	wake.peer = in_task() && !in_napi_thread() ?
-		    (uintptr_t)current : (uintptr_t)this_cpu_ptr(&softirq_causes)->socket;
+	wake.peer = wakee->path.wake.peer;
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 
@@ -140,7 +174,8 @@ void coz_on_waking(void *unused, struct task_struct *task)
 	if (task == current || (task->flags & PF_KTHREAD))
 		return;
 	wakee = coz_member_find(task);
-	waker = cause_of_this_context();
+	waker = wakee && coz_wake_interrupts(task, &wakee->path) ? COZ_WAKER_DEVICE :
+								   coz_waker_of_this_context();
 	if (waker == COZ_WAKER_MEMBER) {
 		sender = coz_member_find(current);
 		if (sender && wakee && sender->session == wakee->session) {
@@ -156,51 +191,24 @@ void coz_on_waking(void *unused, struct task_struct *task)
 		wake_from_elsewhere(wakee, waker);
 }
 
-void coz_on_softirq(void *unused, unsigned int vector)
+/* Such a device, like loopback or veth, delivers within the transmission, unless it was given one. */
+static bool has_no_queue(const struct net_device *device)
 {
-	struct softirq_cause *cause = this_cpu_ptr(&softirq_causes);
-
-	cause->socket = NULL;
-	cause->vector = vector;
-	if (vector != NET_RX_SOFTIRQ) {
-		cause->waker = COZ_WAKER_DEVICE;
-		return;
-	}
-	cause->waker = cause->sender == current ? COZ_WAKER_MEMBER : COZ_WAKER_OUTSIDE;
-	cause->sender = NULL;
-}
-
-/* In the few instructions before a softirq's handler, this still tells of the one before. */
-bool coz_in_foreign_softirq(u16 *vector)
-{
-	const struct softirq_cause *cause = this_cpu_ptr(&softirq_causes);
-
-	if (!in_serving_softirq() ||
-	    (cause->vector == NET_RX_SOFTIRQ && cause->waker == COZ_WAKER_MEMBER))
-		return false;
-	*vector = cause->vector;
-	return true;
+	return (device->priv_flags & IFF_NO_QUEUE) &&
+	       !rcu_dereference_raw(netdev_get_tx_queue(device, 0)->qdisc)->enqueue;
 }
 
 /* A client on another machine, or a busy one on this, is sent to without being woken. */
 void coz_on_transmit(void *unused, struct sk_buff *packet)
 {
-	struct coz_member *sender;
+	struct coz_member *sender = NULL;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	sender = cause_of_this_context() == COZ_WAKER_MEMBER ? coz_member_find(current) : NULL;
-	/* Only a device with no queue, like loopback or veth, delivers within the transmission. */
-	this_cpu_ptr(&softirq_causes)->sender =
-		sender && (packet->dev->priv_flags & IFF_NO_QUEUE) ? current : NULL;
+	if (coz_waker_of_this_context() == COZ_WAKER_MEMBER)
+		sender = coz_member_find(current);
+	__this_cpu_write(coz_wake_causes.sender, sender && has_no_queue(packet->dev) ? current : NULL);
 	if (sender && in_task())
 		send(sender, NULL, packet->sk);
 	local_irq_restore(flags);
-}
-
-/* Names the connection that the wakes which follow in this softirq, or thread, come from. */
-void coz_on_receive(void *unused, COZ_RECEIVE_ARGS)
-{
-	if (in_serving_softirq() || in_napi_thread())
-		this_cpu_ptr(&softirq_causes)->socket = socket;
 }

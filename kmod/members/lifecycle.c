@@ -6,6 +6,7 @@
 #include "members/domain.h"
 #include "members/lifecycle.h"
 #include "members/member.h"
+#include "path/follow.h"
 #include "uapi/events.h"
 
 #define MAP_PERIOD	(HZ / 10)
@@ -89,6 +90,8 @@ static void last_member_exits(struct coz_member *member)
 	unsigned long flags;
 
 	local_irq_save(flags);
+	coz_follow_visit(member, (struct coz_probe_action){ .point = COZ_EXIT_POINT },
+			 ktime_get_mono_fast_ns());
 	experiment = synchronise(member);
 	if (experiment)
 		coz_experiment_last_exit(experiment, member->session, &member->clock);

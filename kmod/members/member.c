@@ -13,7 +13,7 @@
 #include "uapi/events.h"
 #include "unexported.h"
 
-static_assert(sizeof(struct coz_member) <= 1024);
+static_assert(sizeof(struct coz_member) <= 1536);
 
 struct hlist_head *coz_member_table __read_mostly;
 static struct kmem_cache *member_cache;
@@ -123,6 +123,7 @@ int coz_member_add(struct coz_session *session, struct task_struct *task,
 	refcount_set(&member->refs, 1);
 	member->code_pages = parent ? READ_ONCE(parent->code_pages) : 0;
 	start_clock(member, parent);
+	coz_path_start(&member->path, parent ? &parent->path : NULL, ktime_get_mono_fast_ns());
 
 	raw_spin_lock_irqsave(&members_lock, flags);
 	verdict = check_newcomer(session, task);
@@ -149,10 +150,12 @@ bool coz_member_mark_exited(struct coz_member *member)
 	       atomic_dec_and_test(&member->session->live_members);
 }
 
-/* Takes back a pause that has not begun. One that has will end by itself. */
-static void cancel_pause(struct coz_member *member)
+/* Takes back task work that has not begun. Any that has will end by itself. */
+static void cancel_task_work(struct coz_member *member)
 {
 	if (coz_task_work_cancel(member->task, &member->pause))
+		coz_member_put(member);
+	if (coz_task_work_cancel(member->task, &member->stack_work))
 		coz_member_put(member);
 }
 
@@ -160,8 +163,8 @@ static void put_after_readers(struct rcu_head *rcu)
 {
 	struct coz_member *member = container_of(rcu, struct coz_member, rcu);
 
-	/* No hook can queue a pause any more, and one on an idle thread might never run. */
-	cancel_pause(member);
+	/* No hook can queue work any more, and work on an idle thread might never run. */
+	cancel_task_work(member);
 	coz_member_put(member);
 }
 
@@ -212,12 +215,12 @@ void coz_members_dismiss(struct coz_session *session)
 		cond_resched();
 	}
 
-	/* From here no hook can queue a pause, so those that we cancel stay cancelled. */
+	/* From here no hook can queue work, so what we cancel stays cancelled. */
 	synchronize_rcu();
 
 	while ((member = dismissed)) {
 		dismissed = member->next_dismissed;
-		cancel_pause(member);
+		cancel_task_work(member);
 		coz_member_put(member);
 		cond_resched();
 	}

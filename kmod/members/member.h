@@ -9,12 +9,27 @@
 #include <linux/sched.h>
 
 #include "clock/clock.h"
+#include "path/path.h"
 #include "points/latency.h"
 #include "sample/place.h"
 
 #define COZ_MEMBER_HASH_BITS 16
 
 struct coz_session;
+
+/* Whether the wait that a thread has begun is selected; its site has the answer. */
+struct coz_wait_verdict {
+	u64 epoch;
+	u64 blocked_at;
+	bool is_sure;
+};
+
+/* Waits that were credited by a guess, until their stack can be walked. */
+struct coz_wait_guess {
+	u64 epoch;
+	u64 waited_ns;
+	u64 selected_ns;
+};
 
 struct coz_member {
 	struct hlist_node hash_link;
@@ -26,17 +41,23 @@ struct coz_member {
 		struct coz_member *next_dismissed;
 	};
 
-	/* The table holds one reference, and a queued or running pause another. */
+	/* The table holds one reference, and queued or running task work one each. */
 	refcount_t refs ____cacheline_aligned;
 	atomic_t exited;
 	unsigned long code_pages;	/* its process's, when they were last announced */
 	u16 map_period;			/* of the last announcement */
 	u16 maps;			/* announced in that period */
 	bool pause_queued;		/* like all below: used only on the thread's own CPU */
+	bool stack_queued;
 	unsigned long probed_at;	/* the last breakpoint that it hit */
 	u64 pause_began;
 	u64 pause_counted;
 	struct callback_head pause;
+	struct callback_head stack_work;
+	u64 stack_id;			/* that it will be written with, or 0 */
+	struct coz_wait_verdict verdict;
+	struct coz_wait_guess guess;
+	struct coz_path path;
 	struct coz_clock clock;
 	struct coz_requests requests;
 	struct coz_mappings mappings;

@@ -5,6 +5,7 @@
 #include "clock/pause.h"
 #include "clock/site.h"
 #include "members/member.h"
+#include "path/follow.h"
 #include "points/visit.h"
 
 /* The last thread to leave this CPU with its counters unread. It may be gone: only a key. */
@@ -26,9 +27,10 @@ void coz_point_visit(struct coz_member *member, struct coz_probe_action action)
 {
 	struct coz_session *session = member->session;
 	struct coz_clock *clock = &member->clock;
-	u64 now;
-	struct coz_live_experiment *experiment = coz_experiment_running(session, &now);
+	u64 now = ktime_get_mono_fast_ns();
+	struct coz_live_experiment *experiment = coz_experiment_at(session, now);
 
+	coz_follow_visit(member, action, now);
 	if (!experiment) {
 		count_visits(session, action, 1, NULL, &member->requests);
 		return;

@@ -2,23 +2,49 @@
 #include <linux/sched/task_stack.h>
 
 #include "arch/arch.h"
-#include "clock/schedule.h"
+#include "clock/waker.h"
 #include "members/member.h"
 #include "sample/capture.h"
 #include "sample/kernel_stack.h"
 #include "sample/stack.h"
 #include "session/session.h"
 
-static void capture_identity(struct coz_sample *sample, struct pid_namespace *pid_ns)
-{
-	/* Once a thread has been reaped, its leader may have been freed. */
-	const struct task_struct *leader = pid_alive(current) ? current->group_leader : current;
+/* Too large for an interrupt's stack, and for a module's static per-CPU data. */
+struct sample_room {
+	u64 sample[COZ_MAX_SAMPLE_WORDS];
+	struct coz_stack_scratch scratch;
+};
 
-	sample->pid = task_tgid_nr_ns(current, pid_ns);
-	sample->tid = task_pid_nr_ns(current, pid_ns);
+static struct sample_room __percpu *rooms;
+
+int coz_captures_init(void)
+{
+	rooms = alloc_percpu(struct sample_room);
+	return rooms ? 0 : -ENOMEM;
+}
+
+void coz_captures_exit(void)
+{
+	free_percpu(rooms);
+}
+
+struct coz_sample *coz_capture_bare(const struct coz_member *member, u64 time)
+{
+	struct coz_sample *sample = (struct coz_sample *)this_cpu_ptr(rooms)->sample;
+	struct task_struct *task = member->task;
+	/* Once a thread has been reaped, its leader may have been freed. */
+	const struct task_struct *leader = pid_alive(task) ? task->group_leader : task;
+
+	lockdep_assert_irqs_disabled();
+	*sample = (struct coz_sample){
+		.time = time,
+		.pid = task_tgid_nr_ns(task, member->session->pid_ns),
+		.tid = task_pid_nr_ns(task, member->session->pid_ns),
+		.syscall = COZ_NO_SYSCALL,
+	};
 	/* A rename at this moment gives a mix of the two names. */
 	memcpy(sample->name, leader->comm, sizeof(sample->name) - 1);
-	sample->name[sizeof(sample->name) - 1] = '\0';
+	return sample;
 }
 
 /* What a probe costs is our doing, and no line of the program should be blamed for it. */
@@ -45,13 +71,13 @@ static void capture_kernel_frames(struct coz_sample *sample, struct pt_regs *reg
 	sample->nr_frames = sample->nr_kernel_frames;
 }
 
-static void capture_user_frames(struct coz_sample *sample, struct coz_member *member,
-				struct coz_stack_scratch *scratch)
+static void capture_user_frames(struct coz_sample *sample, struct coz_member *member, bool may_lock)
 {
+	struct coz_stack_scratch *scratch = &this_cpu_ptr(rooms)->scratch;
 	struct coz_session *session = member->session;
 	bool is_deep = false;
 
-	coz_mappings_refresh(&member->mappings, sample->time);
+	coz_mappings_refresh(&member->mappings, sample->time, may_lock);
 	sample->nr_frames += coz_stack_walk(scratch, &this_cpu_ptr(session->cpus)->known_calls,
 					    &member->mappings, &session->objects,
 					    task_pt_regs(current),
@@ -62,35 +88,44 @@ static void capture_user_frames(struct coz_sample *sample, struct coz_member *me
 		sample->flags |= COZ_SAMPLE_CUT;
 }
 
-void coz_capture(struct coz_sample *sample, struct coz_member *member, struct pt_regs *regs,
-		 struct coz_stack_scratch *scratch)
+/* During exec the registers and the mappings belong to different programs. */
+static bool has_program(void)
 {
-	/* During exec the registers and the mappings belong to different programs. */
-	bool has_program = current->mm && !current->in_execve;
+	return current->mm && !current->in_execve;
+}
 
-	capture_identity(sample, member->session->pid_ns);
+struct coz_sample *coz_capture_waiter(struct coz_member *member, u64 time, bool may_lock)
+{
+	struct coz_sample *sample = coz_capture_bare(member, time);
+
+	sample->link.type = COZ_TYPE_STACK;
+	sample->syscall = coz_syscall_of(current);
+	if (has_program())
+		capture_user_frames(sample, member, may_lock);
+	else
+		sample->frames[sample->nr_frames++] = 0;
+	return sample;
+}
+
+struct coz_sample *coz_capture(struct coz_member *member, u64 time, struct pt_regs *regs)
+{
+	struct coz_sample *sample = coz_capture_bare(member, time);
+
 	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
-	sample->nr_frames = 0;
-	sample->nr_kernel_frames = 0;
-	sample->syscall = COZ_NO_SYSCALL;
-	sample->softirq = 0;
-	sample->link = (struct coz_link){};
-
 	if (coz_in_foreign_softirq(&sample->softirq)) {
 		sample->flags |= COZ_SAMPLE_SOFTIRQ;
 		capture_kernel_frames(sample, regs);
-		return;
+		return sample;
 	}
-	if (has_program && is_in_probe(member, sample, task_pt_regs(current))) {
+	if (has_program() && is_in_probe(member, sample, task_pt_regs(current))) {
 		sample->flags |= COZ_SAMPLE_PROBE;
 	} else if (sample->flags & COZ_SAMPLE_KERNEL) {
 		capture_kernel_frames(sample, regs);
-		/* The kernel's workers in a process have a copy of their creator's registers. */
-		if (!(current->flags & PF_USER_WORKER))
-			sample->syscall = coz_current_syscall();
+		sample->syscall = coz_syscall_of(current);
 	}
-	if (has_program && !(sample->flags & COZ_SAMPLE_PROBE))
-		capture_user_frames(sample, member, scratch);
+	if (has_program() && !(sample->flags & COZ_SAMPLE_PROBE))
+		capture_user_frames(sample, member, true);
 	else
 		sample->frames[sample->nr_frames++] = 0;
+	return sample;
 }

@@ -11,19 +11,21 @@
 /* One library can replace another of its size between two samples, so nothing is kept for long. */
 #define MAX_AGE_NS (20 * NSEC_PER_MSEC)
 
-void coz_mappings_refresh(struct coz_mappings *mappings, u64 now)
+void coz_mappings_refresh(struct coz_mappings *mappings, u64 now, bool may_lock)
 {
 	struct mm_struct *mm = current->mm;
 	unsigned long exec_pages = READ_ONCE(mm->exec_vm);
 
 	mappings->were_locked = false;
+	mappings->may_lock = may_lock;
 	if (mappings->exec_id == current->self_exec_id && mappings->exec_pages == exec_pages &&
-	    (now - mappings->emptied < MAX_AGE_NS || rwsem_is_locked(&mm->mmap_lock)))
+	    (now - mappings->emptied < MAX_AGE_NS || !may_lock || rwsem_is_locked(&mm->mmap_lock)))
 		return;
 	*mappings = (struct coz_mappings){
 		.exec_pages = exec_pages,
 		.exec_id = current->self_exec_id,
 		.emptied = now,
+		.may_lock = may_lock,
 	};
 }
 
@@ -56,6 +58,10 @@ static const struct coz_mapping *look_up(struct coz_mappings *mappings,
 	struct vm_area_struct *vma;
 	int id;
 
+	if (!mappings->may_lock) {
+		mappings->were_locked = true;
+		return NULL;
+	}
 	if (!mmap_read_trylock(mm)) {
 		/* Its own change to the mappings is unlike its other time, so that is not guessed. */
 		mappings->were_locked = atomic_long_read(&mm->mmap_lock.owner) != (long)current;

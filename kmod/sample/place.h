@@ -25,11 +25,15 @@ struct coz_mappings {
 	u64 exec_id;
 	u64 emptied;
 	unsigned int next;
-	bool were_locked;	/* by another thread, at a look-up since the last refresh */
+	bool may_lock;
+	bool were_locked;	/* or could not be, at a look-up since the last refresh */
 };
 
-/* Forgets what may have changed. Call it once for each sample; current must have an mm. */
-void coz_mappings_refresh(struct coz_mappings *mappings, u64 now);
+/*
+ * Forgets what may have changed. Call it once for each sample; current must have an mm. Under a
+ * scheduler's lock it may not lock the mappings, since the unlock could wake a thread.
+ */
+void coz_mappings_refresh(struct coz_mappings *mappings, u64 now, bool may_lock);
 
 /* Valid until the next call. NULL if @address isn't code, or can't be looked up just now. */
 const struct coz_mapping *coz_mapping_of(struct coz_mappings *mappings, struct coz_objects *objects,

@@ -7,17 +7,8 @@
 #include "sample/capture.h"
 #include "sample/sample.h"
 #include "sample/sampler.h"
-#include "sample/stack.h"
 #include "session/cost.h"
 #include "session/state.h"
-
-/* Too large for an interrupt's stack, and for a module's static per-CPU data. */
-struct sample_room {
-	u64 sample[COZ_MAX_SAMPLE_WORDS];
-	struct coz_stack_scratch scratch;
-};
-
-static struct sample_room __percpu *rooms;
 
 static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 			  struct coz_tally *tally)
@@ -30,7 +21,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	if (!experiment)
 		return;
 	selected = coz_selects(&experiment->selection, sample);
-	sample->flags |= selected ? COZ_SAMPLE_SELECTED : 0;
+	sample->flags |= (selected ? COZ_SAMPLE_SELECTED : 0) |
+			 coz_experiment_distortion(experiment, now);
 	tally->selected_samples += selected;
 	if ((sample->flags & COZ_SAMPLE_DEEP) && !selected &&
 	    coz_may_select(&experiment->selection, sample))
@@ -62,6 +54,9 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	cpu->tally.sampled_ns += sample->weight_ns;
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
+	if (coz_session_has_quota(session, current))
+		sample->flags |= COZ_SAMPLE_QUOTA;
+	coz_path_sample(&member->path, &cpu->path, sample->time, &sample->link);
 	credit_sample(member, sample, &cpu->tally);
 	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
 	coz_points_poll_at_sample(member);
@@ -69,12 +64,9 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 
 static void take_sample(struct coz_member *member, const struct coz_tick *tick)
 {
-	struct sample_room *room = this_cpu_ptr(rooms);
-	struct coz_sample *sample = (struct coz_sample *)room->sample;
+	struct coz_sample *sample = coz_capture(member, tick->time, tick->regs);
 
-	sample->time = tick->time;
 	sample->weight_ns = tick->weight_ns;
-	coz_capture(sample, member, tick->regs, &room->scratch);
 	record_sample(member, sample);
 	coz_cost_note_sample(member, sample, tick->due);
 }
@@ -94,19 +86,18 @@ static enum coz_occupant on_tick(const struct coz_tick *tick)
 
 int coz_samples_start(void)
 {
-	int err;
+	int err = coz_captures_init();
 
-	rooms = alloc_percpu(struct sample_room);
-	if (!rooms)
-		return -ENOMEM;
+	if (err)
+		return err;
 	err = coz_sampler_start(on_tick);
 	if (err)
-		free_percpu(rooms);
+		coz_captures_exit();
 	return err;
 }
 
 void coz_samples_stop(void)
 {
 	coz_sampler_stop();
-	free_percpu(rooms);
+	coz_captures_exit();
 }

@@ -4,6 +4,7 @@
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
 
+#include "compat.h"
 #include "sample/sampler.h"
 
 /* A longer gap is a machine that stood still, and says nothing of the code. */
@@ -146,6 +147,20 @@ void coz_sampler_rearm(void)
 	if (sampler->vacant_samples == PATIENCE)
 		coz_sampler_resume();
 	sampler->vacant_samples = 0;
+}
+
+/* Our own timer is pinned, and so leads to this CPU's others. Hooks on them all would cost more. */
+const struct hrtimer *coz_sampler_running_timer(void)
+{
+	const struct perf_event *event = READ_ONCE(this_cpu_ptr(&samplers)->event);
+	const struct hrtimer_cpu_base *bases = event ? event->hw.hrtimer.base->cpu_base : NULL;
+
+	for (int i = 0; bases && bases->cpu == smp_processor_id() && i < HRTIMER_BASE_MONOTONIC_SOFT;
+	     i++) {
+		if (bases->clock_base[i].running)
+			return bases->clock_base[i].running;
+	}
+	return NULL;
 }
 
 void coz_sampler_rearm_here(void)

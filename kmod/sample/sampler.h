@@ -10,6 +10,7 @@
 /* Periods spread evenly over this much, so that they can't fall in step with the program. */
 #define COZ_SAMPLE_JITTER_NS	(1 << 18)
 
+struct hrtimer;
 struct pt_regs;
 
 struct coz_tick {
@@ -36,6 +37,9 @@ void coz_sampler_resume(void);
 
 /* A CPU that members have left alone is not interrupted. Call this, too, when one comes to it. */
 void coz_sampler_rearm(void);
+
+/* In a hard interrupt: the timer whose function it is in, or NULL. */
+const struct hrtimer *coz_sampler_running_timer(void);
 
 /* For threads that became members while they were running: here, on @cpu, or anywhere. */
 void coz_sampler_rearm_here(void);

@@ -8,11 +8,19 @@
 
 #define KNOWN_FLAGS \
 	(COZ_SELECT_ANY_CODE | COZ_SELECT_IN_KERNEL | COZ_SELECT_SYSCALL | COZ_SELECT_PROCESS | \
-	 COZ_SELECT_NO_CALLBACKS)
+	 COZ_SELECT_NO_CALLBACKS | COZ_SELECT_ONLY_WAITS)
+
+static bool waits_are_valid(const struct coz_selector *selector)
+{
+	if (selector->waits == BIT(COZ_WAIT_CPU))
+		return selector->flags == (COZ_SELECT_ANY_CODE | COZ_SELECT_ONLY_WAITS);
+	return !(selector->waits & ~COZ_WAITS_OF_CALLS) &&
+	       !(selector->waits && (selector->flags & (COZ_SELECT_IN_KERNEL | COZ_SELECT_PROCESS)));
+}
 
 bool coz_selector_is_valid(const struct coz_selector *selector)
 {
-	return !(selector->flags & ~KNOWN_FLAGS) &&
+	return !(selector->flags & ~KNOWN_FLAGS) && waits_are_valid(selector) &&
 	       max3(selector->nr_ranges, selector->nr_callers, selector->nr_callees) <=
 		       COZ_MAX_RANGES &&
 	       selector->syscall <= (selector->flags & COZ_SELECT_SYSCALL ? COZ_MAX_SYSCALL : 0) &&
@@ -54,6 +62,7 @@ int coz_selector_load(struct coz_selection *selection, const struct coz_selector
 	if (err)
 		return err;
 	selection->flags = selector->flags;
+	selection->waits = selector->waits;
 	selection->syscall = selector->syscall;
 	selection->needs_user_frames = !(selector->flags & COZ_SELECT_ANY_CODE) &&
 				       (has_user_code(&selection->code) ||
@@ -101,13 +110,18 @@ static const u64 *find(const struct coz_range_set *set, const u64 *frame, const 
 	return NULL;
 }
 
+static bool is_in_syscall(const struct coz_selection *selection, int syscall)
+{
+	return !(selection->flags & COZ_SELECT_SYSCALL) || syscall == selection->syscall;
+}
+
 static bool meets_conditions(const struct coz_selection *selection, const struct coz_sample *sample)
 {
-	if (sample->flags & COZ_SAMPLE_PROBE)
+	if ((sample->flags & COZ_SAMPLE_PROBE) || (selection->flags & COZ_SELECT_ONLY_WAITS))
 		return false;
 	if ((selection->flags & COZ_SELECT_IN_KERNEL) && !(sample->flags & COZ_SAMPLE_KERNEL))
 		return false;
-	if ((selection->flags & COZ_SELECT_SYSCALL) && sample->syscall != selection->syscall)
+	if (!is_in_syscall(selection, sample->syscall))
 		return false;
 	return !(selection->flags & COZ_SELECT_PROCESS) ||
 	       (!(sample->flags & COZ_SAMPLE_SOFTIRQ) &&
@@ -126,17 +140,30 @@ static bool is_in_code(const struct coz_selection *selection, const struct coz_s
 	return find(&selection->code, start, end);
 }
 
-bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)
+static bool has_frames(const struct coz_selection *selection, const struct coz_sample *sample)
 {
 	const u64 *end = sample->frames + sample->nr_frames;
 	const u64 *callee;
 
-	if (!meets_conditions(selection, sample))
-		return false;
 	if ((selection->flags & COZ_SELECT_ANY_CODE) || is_in_code(selection, sample))
 		return true;
 	callee = find(&selection->callees, sample->frames, end);
 	return callee && find(&selection->callers, callee + 1, end);
+}
+
+bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	return meets_conditions(selection, sample) && has_frames(selection, sample);
+}
+
+bool coz_selects_wait(const struct coz_selection *selection, const struct coz_sample *stack)
+{
+	return is_in_syscall(selection, stack->syscall) && has_frames(selection, stack);
+}
+
+bool coz_selects_syscall(const struct coz_selection *selection, int syscall)
+{
+	return is_in_syscall(selection, syscall) && (selection->flags & COZ_SELECT_ANY_CODE);
 }
 
 bool coz_may_select(const struct coz_selection *selection, const struct coz_sample *sample)

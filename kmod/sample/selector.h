@@ -16,6 +16,7 @@ struct coz_selection {
 	struct coz_range_set callers;
 	struct coz_range_set callees;
 	u32 flags;
+	u32 waits;
 	int syscall;
 	bool needs_user_frames;
 	char process[sizeof_field(struct coz_selector, process)];
@@ -33,6 +34,10 @@ int coz_selector_load(struct coz_selection *selection, const struct coz_selector
 		      struct coz_range *room);
 
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample);
+
+/* For a wait of a kind that is selected: by its @stack, or if no user frame is needed, its call. */
+bool coz_selects_wait(const struct coz_selection *selection, const struct coz_sample *stack);
+bool coz_selects_syscall(const struct coz_selection *selection, int syscall);
 
 /* Whether frames that @sample lacks could make it selected. */
 bool coz_may_select(const struct coz_selection *selection, const struct coz_sample *sample);

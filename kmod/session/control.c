@@ -24,10 +24,11 @@ static void tell(struct coz_session *session, unsigned int news)
 int coz_control_ready(struct coz_session *session, u32 flags)
 {
 	lockdep_assert_held(&session->lock);
-	if (flags & ~COZ_READY_DEFERRED)
+	if (flags & ~(COZ_READY_DEFERRED | COZ_READY_PATH))
 		return -EINVAL;
 	if (coz_state_of(session) == COZ_STATE_PREPARING)
-		tell(session, COZ_TOLD_READY | (flags ? COZ_TOLD_DEFER : 0));
+		tell(session, COZ_TOLD_READY | (flags & COZ_READY_DEFERRED ? COZ_TOLD_DEFER : 0) |
+			      (flags & COZ_READY_PATH ? COZ_TOLD_PATH : 0));
 	return 0;
 }
 

@@ -13,6 +13,8 @@
 #include "session/registry.h"
 #include "session/session.h"
 
+static_assert(NR_CPUS <= 1 << COZ_ID_CPU_BITS);
+
 /* Also unwinds a session that was only partly built. */
 static void dismantle(struct coz_session *session)
 {
@@ -20,6 +22,7 @@ static void dismantle(struct coz_session *session)
 	coz_counters_free(&session->counters);
 	coz_objects_destroy(&session->objects);
 	coz_rings_free(session->rings);
+	kvfree(session->peers);
 	free_percpu(session->cpus);
 	if (session->listener_net)
 		put_net(session->listener_net);
@@ -32,7 +35,7 @@ static void dismantle(struct coz_session *session)
 struct coz_session *coz_session_open(void)
 {
 	struct coz_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
-	int err = -ENOMEM;
+	int cpu, err = -ENOMEM;
 
 	if (!session)
 		return ERR_PTR(-ENOMEM);
@@ -46,8 +49,12 @@ struct coz_session *coz_session_open(void)
 
 	session->cpus = alloc_percpu(struct coz_session_cpu);
 	session->rings = coz_rings_alloc();
-	if (session->cpus && session->rings)
+	session->peers = kvzalloc(sizeof(*session->peers), GFP_KERNEL);
+	if (session->cpus && session->rings && session->peers) {
+		for_each_possible_cpu(cpu)
+			per_cpu_ptr(session->cpus, cpu)->path.last_id = cpu;
 		err = coz_objects_init(&session->objects, coz_release_expired);
+	}
 	if (!err)
 		err = coz_registry_enlist(session);
 	if (err) {

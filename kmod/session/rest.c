@@ -47,6 +47,7 @@ static int end_rest(struct coz_session *session)
 		return err;
 	}
 	rest->total_ns = coz_rest_total_ns(rest);
+	WRITE_ONCE(rest->ended, ktime_get_mono_fast_ns());
 	WRITE_ONCE(rest->resting, false);
 	WRITE_ONCE(rest->barred_points, 0);
 	coz_sampler_rearm_all();

@@ -13,6 +13,7 @@ struct coz_rest_state {
 	u32 kept_points;	/* for the next rest */
 	u32 barred_points;	/* whose probes don't count now */
 	u64 began;
+	u64 ended;		/* the last; 0 before the first */
 	u64 total_ns;		/* of the rests that have ended */
 	unsigned long due;	/* jiffies */
 	struct delayed_work work;

@@ -9,6 +9,7 @@
 #define COZ_TOLD_DEFER	BIT(1)
 #define COZ_TOLD_START	BIT(2)
 #define COZ_TOLD_STOP	BIT(3)
+#define COZ_TOLD_PATH	BIT(4)
 
 static inline enum coz_state coz_state_after(unsigned int told)
 {

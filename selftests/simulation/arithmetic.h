@@ -16,6 +16,9 @@
 #define atomic64_t	int64_t
 #define ____cacheline_aligned __attribute__((__aligned__(64)))
 
+#define U32_MAX		UINT32_MAX
+#define U64_MAX		UINT64_MAX
+
 #define min(a, b)		MIN(a, b)
 #define max(a, b)		MAX(a, b)
 #define min_t(type, a, b)	MIN((type)(a), (type)(b))
@@ -23,12 +26,15 @@
 #define div_s64(a, b)		((s64)(a) / (b))
 #define div64_u64(a, b)		((u64)(a) / (b))
 
+#define mul_u64_u64_div_u64(a, b, c) ((u64)((long double)(a) * (b) / (c)))
+
 #define hash_64(value, bits)	((value) * 0x9e3779b97f4a7c15ULL >> (64 - (bits)))
 
 #define READ_ONCE(place)			(place)
 #define WRITE_ONCE(place, value)		((place) = (value))
 #define atomic64_read(at)			(*(at))
 #define atomic64_set(at, value)			(*(at) = (value))
+#define atomic64_cmpxchg(at, old, value)	(*(at) = *(at) == (old) ? (value) : *(at))
 #define atomic64_try_cmpxchg(at, old, value)	(atomic64_set(at, value), (void)(old), true)
 /* One thread needs no barrier... */
 #define smp_load_acquire(at)			(*(at))

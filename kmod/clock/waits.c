@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "arch/arch.h"
+#include "clock/waits.h"
+#include "sample/capture.h"
+
+/* The quota's account is shared, so less than this waits for the next time. */
+#define MIN_CHARGE_NS	200000
+
+static struct coz_tally *tally_of(const struct coz_member *member)
+{
+	return &this_cpu_ptr(member->session->cpus)->tally;
+}
+
+/* The run queue's lock is held, so a stack that leaves the cached mappings is cut short. */
+static void judge(struct coz_member *member, const struct coz_live_experiment *experiment)
+{
+	struct coz_wait_site *site = &member->path.sites[member->path.site];
+	const struct coz_sample *stack = coz_capture_waiter(member, member->clock.updated, false);
+	struct coz_wait_verdict *verdict = &member->verdict;
+	bool selected = coz_selects_wait(&experiment->selection, stack);
+
+	verdict->is_sure = selected || !(stack->flags & COZ_SAMPLE_CUT);
+	if (verdict->is_sure || verdict->epoch != experiment->epoch.id)
+		site->selected = selected;
+	verdict->epoch = experiment->epoch.id;
+	verdict->blocked_at = member->path.left;
+}
+
+void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *experiment)
+{
+	const struct coz_wait_site *site = &member->path.sites[member->path.site];
+
+	if (experiment->epoch.more_cpus)
+		return;
+	judge(member, experiment);
+	if (site->selected)
+		coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
+}
+
+static void end_queueing(struct coz_member *member, const struct coz_epoch *epoch,
+			 const struct coz_absence *absence, u64 now, bool after_outsider)
+{
+	u64 ready = max(absence->ready, epoch->began);
+	u64 free = max(ready, this_cpu_ptr(member->session->cpus)->path.left);
+
+	if (member->clock.pausing || absence->throttled_ns)
+		return;
+	tally_of(member)->waited_ns += coz_elapsed(ready, now);
+	if (after_outsider)
+		coz_clock_yield_to_outsider(&member->clock, epoch, coz_elapsed(free, now));
+}
+
+bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experiment,
+		  const struct coz_absence *absence, u64 now, bool after_outsider)
+{
+	struct coz_wait_verdict *verdict = &member->verdict;
+	const struct coz_epoch *epoch = &experiment->epoch;
+	u64 length_ns = coz_elapsed(max(absence->began, epoch->began), absence->ended);
+	bool is_judged = verdict->epoch == epoch->id && verdict->blocked_at == member->path.left;
+	bool selected = is_judged && member->path.sites[member->path.site].selected;
+	bool is_sure = is_judged && verdict->is_sure;
+
+	if (epoch->more_cpus) {
+		end_queueing(member, epoch, absence, now, after_outsider);
+		return false;
+	}
+	if (!experiment->selection.needs_user_frames) {
+		selected = coz_selects_syscall(&experiment->selection, coz_syscall_of(member->task));
+		is_sure = true;
+	}
+	if (selected) {
+		coz_clock_credit_wait(&member->clock, epoch, length_ns);
+		tally_of(member)->waited_ns += length_ns;
+	}
+	if (is_sure)
+		return false;
+	if (member->guess.epoch != epoch->id)
+		member->guess = (struct coz_wait_guess){ .epoch = epoch->id };
+	member->guess.waited_ns += length_ns;
+	member->guess.selected_ns += selected ? length_ns : 0;
+	return true;
+}
+
+void coz_wait_settle(struct coz_member *member, const struct coz_sample *stack)
+{
+	struct coz_live_experiment *experiment = coz_experiment_at(member->session, stack->time);
+	struct coz_wait_guess guess = member->guess;
+	bool selected;
+	s64 error_ns;
+
+	member->guess.epoch = 0;
+	if (!experiment || guess.epoch != experiment->epoch.id)
+		return;
+	selected = coz_selects_wait(&experiment->selection, stack);
+	if (!selected && (stack->flags & COZ_SAMPLE_CUT))
+		return;
+	member->path.sites[member->path.site].selected = selected;
+	error_ns = (selected ? guess.waited_ns : 0) - guess.selected_ns;
+	/* A tally only grows. */
+	tally_of(member)->waited_ns += max_t(s64, error_ns, 0);
+	coz_clock_update(&member->clock, &experiment->epoch, stack->time);
+	coz_clock_credit_wait(&member->clock, &experiment->epoch, error_ns);
+	if (error_ns > 0)
+		coz_clock_announce(&member->clock, &experiment->epoch);
+}
+
+void coz_wait_charge_quota(struct coz_member *member, struct coz_live_experiment *experiment)
+{
+	if (member->clock.used_ns < MIN_CHARGE_NS)
+		return;
+	raw_spin_lock(&experiment->quota_lock);
+	coz_quota_charge(&experiment->quota, &member->clock);
+	raw_spin_unlock(&experiment->quota_lock);
+}
+
+void coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment *experiment,
+			   u64 throttled_ns)
+{
+	tally_of(member)->throttled_ns += throttled_ns;
+	/* A real slowdown is paid for in real time. */
+	if (experiment->epoch.slowdown)
+		return;
+	raw_spin_lock(&experiment->quota_lock);
+	coz_quota_release(&experiment->quota, &experiment->epoch, &member->clock, throttled_ns);
+	raw_spin_unlock(&experiment->quota_lock);
+}
