@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stalls that a window has to span: long waits on the critical path, and a quota's periods. */
+#ifndef MODEL_RHYTHM_H
+#define MODEL_RHYTHM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RHYTHM_GAPS	8
+#define RHYTHM_OCTAVES	40
+
+/* Starts zeroed. */
+struct rhythm {
+	double path_ns;			/* these two fade with age */
+	double wait_ns[RHYTHM_OCTAVES];	/* of that, by the waits' lengths */
+
+	uint64_t throttled;		/* when a throttle last ended */
+	uint64_t released;		/* the same, at the end of a period */
+	uint64_t throttle_ns;		/* and its length */
+	uint64_t gaps[RHYTHM_GAPS];	/* between the last ends */
+	unsigned int nr_gaps;
+};
+
+/* The path had @ns more, in a wait that was @length_ns long, or else with a length of 0. */
+void rhythm_note_path(struct rhythm *rhythm, double ns, uint64_t length_ns);
+
+/* In order of time. */
+void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length_ns);
+
+/* About the longest of the waits that matter to the path, or 0. */
+uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm);
+
+/* The usual one, until throttles have shown another. */
+uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm);
+
+/* Whether the members have been throttled within a few periods of @now. */
+bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now);
+
+#endif
