@@ -77,7 +77,8 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 {
 	struct exposure *exposure = &phases->exposures[phases->groups[experiment->target]];
 	double real = (double)experiment->real_duration_ns;
-	double samples = (double)experiment->selected_samples;
+	double samples = (double)experiment->selected_samples +
+			 (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
 	double rate = at_most(samples) / MAX(unpaused_ns, 1);
 
 	if (exposure->real <= 0) {

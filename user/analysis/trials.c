@@ -182,7 +182,9 @@ static bool add_experiment(struct collector *collector, const struct experiment 
 	trial.measured = reading.time;
 	trial.expected = reading.visits * near.time / near.visits;
 	*unpaused = reading.visits * near.elapsed / near.visits;
-	if (experiment->has_pauses && real > 0) {
+	/* Under a quota a pause may cost several times its length, or nothing. */
+	if (experiment->has_pauses && real > 0 &&
+	    !(experiment->throttled_ns && experiment->paused_ns)) {
 		*unpaused = CLAMP(*unpaused, real - (double)experiment->paused_ns, real);
 		/* Time saved may shorten any number of requests, or none. */
 		if (trials->measure == MEASURE_THROUGHPUT)

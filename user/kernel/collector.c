@@ -63,6 +63,9 @@ static void collect_samples(struct collector *collector)
 	for (uint32_t cpu = 0; cpu < info->nr_rings; cpu++) {
 		struct coz_ring *ring = ring_at(collector, collector->sample_rings, cpu);
 
+		/* Waits can bring many more samples than CPU time does. */
+		if (__atomic_load_n(&ring->head, __ATOMIC_RELAXED) - ring->tail > info->ring_words / 3)
+			collector->hurried_periods = HURRIED_PERIODS;
 		collector->cpu = cpu;
 		if (collector->samples->len < MAX_BACKLOG_BYTES &&
 		    !ring_drain(ring, info->ring_words, keep_sample, collector))

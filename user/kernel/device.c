@@ -187,7 +187,7 @@ GArray *device_processes(struct device *device, GError **err)
 
 bool device_ready(struct device *device, bool deferred, GError **err)
 {
-	uint32_t flags = deferred ? COZ_READY_DEFERRED : 0;
+	uint32_t flags = COZ_READY_PATH | (deferred ? COZ_READY_DEFERRED : 0);
 
 	return check(request(device, COZ_IOC_READY, &flags), "get the session ready", err);
 }

@@ -19,7 +19,8 @@ size_t ring_sample_size(const struct coz_sample *sample)
 
 static bool is_valid(const struct coz_sample *sample)
 {
-	return sample->nr_frames && sample->nr_shared_frames <= sample->nr_frames &&
+	return (sample->nr_frames || sample->link.type >= COZ_TYPE_WAIT) &&
+	       sample->nr_shared_frames <= sample->nr_frames &&
 	       sample->nr_kernel_frames <= sample->nr_frames &&
 	       sample->nr_kernel_frames <= COZ_MAX_KERNEL_FRAMES &&
 	       sample->nr_frames - sample->nr_kernel_frames <= COZ_MAX_FRAMES &&
@@ -75,6 +76,8 @@ const struct coz_sample *ring_rebuild(struct ring_stack *last, const struct coz_
 {
 	void *whole = last->words + COZ_MAX_SAMPLE_WORDS - sample->nr_frames - HEADER_WORDS;
 
+	if (!sample->nr_frames)
+		return sample;
 	if (sample->nr_shared_frames > last->nr_frames)
 		return NULL;
 	last->nr_frames = sample->nr_frames;

@@ -28,6 +28,7 @@ struct stack_builder {
 	struct stack_builder_parts parts;
 	GHashTable *objects;	/* by id: a table of struct place, by offset */
 	GArray *frames;		/* scratch */
+	uint32_t waits[COZ_NR_WAITS];	/* one more than their frames */
 
 	/* The last user stack, outermost first. The next has most of it in common. */
 	uint32_t first_node;
@@ -76,7 +77,8 @@ bool stack_builder_is_crowded(const struct stack_builder *builder)
 	struct call_tree_size size = call_tree_size(builder->parts.tree);
 
 	return !has_room_for_frames(size, 2) || size.nodes >= TREE_MAX_NODES / 2 ||
-	       size.counts >= TREE_MAX_COUNTS / 2;
+	       size.counts >= TREE_MAX_COUNTS / 2 ||
+	       paths_nr_counts(call_tree_paths(builder->parts.tree)) >= TREE_MAX_COUNTS / 2;
 }
 
 static uint32_t add_frame(struct stack_builder *builder, const struct frame *frame)
@@ -204,17 +206,27 @@ static void push_user_frames(struct stack_builder *builder, struct built_stack *
 	builder->nr_levels = count;
 }
 
+static void push_syscall(struct stack_builder *builder, struct built_stack *stack, int number)
+{
+	if (number >= 0 && number <= COZ_MAX_SYSCALL && syscall_names[number])
+		push_named(builder, stack, TARGET_SYSCALL, syscall_names[number], 0);
+}
+
 static void push_kernel_frames(struct stack_builder *builder, struct built_stack *stack,
 			       const struct coz_sample *sample)
 {
-	int number = sample->syscall;
-
 	push_named(builder, stack, TARGET_KERNEL, "",
 		   sample->flags & COZ_SAMPLE_SOFTIRQ ? FRAME_SOFTIRQ : 0);
-	if (number >= 0 && number <= COZ_MAX_SYSCALL && syscall_names[number])
-		push_named(builder, stack, TARGET_SYSCALL, syscall_names[number], 0);
+	push_syscall(builder, stack, sample->syscall);
 	for (unsigned int i = sample->nr_kernel_frames; i--;)
 		push_place(builder, stack, sample->frames[i]);
+}
+
+static void add_count(struct stack_builder *builder, struct call_count count)
+{
+	if (call_tree_size(builder->parts.tree).counts >= TREE_MAX_COUNTS)
+		count.thread = CALL_TREE_ANY_THREAD;
+	call_tree_add_count(builder->parts.tree, count);
 }
 
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample)
@@ -228,21 +240,42 @@ void stack_builder_rehearse(struct stack_builder *builder, const struct coz_samp
 struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample)
 {
 	struct built_stack stack = { CALL_TREE_ROOT, NO_TARGET, true, true };
-	bool has_room = call_tree_size(builder->parts.tree).counts < TREE_MAX_COUNTS;
 
 	if (!(sample->flags & COZ_SAMPLE_SOFTIRQ)) {
 		push_named(builder, &stack, TARGET_PROCESS, sample->name,
 			   (sample->flags & COZ_SAMPLE_DEEP ? FRAME_DEEP : 0) |
 			   (sample->flags & COZ_SAMPLE_CUT ? FRAME_CUT : 0));
-		push_user_frames(builder, &stack, sample);
+		if (sample->nr_frames)
+			push_user_frames(builder, &stack, sample);
 	}
 	if (sample->flags & COZ_SAMPLE_KERNEL)
 		push_kernel_frames(builder, &stack, sample);
-	call_tree_add_count(builder->parts.tree, (struct call_count){
-		.node = stack.node,
-		.thread = has_room ? (uint32_t)sample->tid : CALL_TREE_ANY_THREAD,
-		.samples = 1,
-		.ns = sample->weight_ns,
-	});
+	else
+		push_syscall(builder, &stack, sample->syscall);
+	if (sample->link.type == COZ_TYPE_CPU)
+		add_count(builder, (struct call_count){ stack.node, (uint32_t)sample->tid, 1,
+							sample->weight_ns });
 	return stack;
+}
+
+uint32_t stack_builder_add_wait(struct stack_builder *builder, uint32_t node, enum coz_wait wait)
+{
+	struct frame frame = { .function = { .kind = TARGET_WAIT, .name = wait_name(wait) } };
+	struct built_stack stack = { .node = node, .is_whole = true };
+	struct call_tree *tree = builder->parts.tree;
+
+	/* These few may pass the limits, or a wait would be taken for time on a CPU. */
+	builder->waits[wait] = builder->waits[wait] ?: call_tree_add_frame(tree, &frame) + 1;
+	push(builder, &stack, builder->waits[wait] - 1);
+	return stack.is_whole ? stack.node :
+				call_tree_add_node(tree, CALL_TREE_ROOT, builder->waits[wait] - 1);
+}
+
+uint64_t stack_builder_count_wait(struct stack_builder *builder, uint32_t node, uint32_t thread,
+				  uint64_t ns)
+{
+	uint64_t samples = MAX((ns + CALL_TREE_WAIT_NS / 2) / CALL_TREE_WAIT_NS, 1);
+
+	add_count(builder, (struct call_count){ node, thread, samples, ns });
+	return samples;
 }

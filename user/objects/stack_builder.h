@@ -4,6 +4,7 @@
 #define OBJECTS_STACK_BUILDER_H
 
 #include "model/call_tree.h"
+#include "model/wait.h"
 #include "objects/object_sync.h"
 
 struct built_stack {
@@ -37,8 +38,16 @@ void stack_builder_begin(struct stack_builder *builder);
 /* Reads what @sample needs, and counts nothing. */
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample);
 
+/* Only a sample on a CPU is counted. One with no frames gets the stack of its process alone. */
 struct built_stack stack_builder_add(struct stack_builder *builder,
 				     const struct coz_sample *sample);
+
+/* @node with a frame for @wait beneath it. If the tree is full, that frame alone. */
+uint32_t stack_builder_add_wait(struct stack_builder *builder, uint32_t node, enum coz_wait wait);
+
+/* Counts @ns at @node, which is a wait's. Returns how many samples that comes to. */
+uint64_t stack_builder_count_wait(struct stack_builder *builder, uint32_t node, uint32_t thread,
+				  uint64_t ns);
 
 void stack_builder_forget_object(struct stack_builder *builder, uint32_t id);
 

@@ -18,6 +18,8 @@
 /* What has come to a node of the tree since the last update. */
 struct arrivals {
 	double weight;
+	double path_ns[NR_PATH_KINDS];
+	bool is_touched;
 	uint32_t count;
 	uint64_t last_sample;
 };
@@ -27,7 +29,8 @@ struct candidates {
 	GHashTable *by_target;
 	uint64_t nr_samples;
 	double all_weight;
-	uint32_t recent[CANDIDATES_RECENT];	/* nodes */
+	double path_ns[NR_PATH_KINDS];
+	uint32_t recent[CANDIDATES_RECENT];	/* nodes; the root for a wait */
 	uint64_t reviewed_at;			/* in samples, like the next two */
 	uint64_t review_due;
 	uint64_t unreviewed;
@@ -104,19 +107,50 @@ static struct candidate *get_number(struct candidates *candidates, uint32_t numb
 	return by_number->pdata[number];
 }
 
-void candidates_note_sample(struct candidates *candidates, uint32_t node, double weight)
+static struct arrivals *arrive(struct candidates *candidates, uint32_t node)
 {
 	struct arrivals *arrivals;
 
 	if (node >= candidates->arrivals->len)
 		g_array_set_size(candidates->arrivals, node + 1);
 	arrivals = &g_array_index(candidates->arrivals, struct arrivals, node);
-	if (!arrivals->count++)
+	if (!arrivals->is_touched)
 		g_array_append_val(candidates->touched, node);
+	arrivals->is_touched = true;
+	return arrivals;
+}
+
+static void note_time(struct candidates *candidates, uint32_t node, double weight, bool on_cpu)
+{
+	struct arrivals *arrivals = arrive(candidates, node);
+
+	arrivals->count++;
 	arrivals->weight += weight;
 	candidates->all_weight += weight;
-	candidates->recent[candidates->nr_samples % CANDIDATES_RECENT] = node;
+	candidates->recent[candidates->nr_samples % CANDIDATES_RECENT] = on_cpu ? node : CALL_TREE_ROOT;
 	arrivals->last_sample = ++candidates->nr_samples;
+}
+
+void candidates_note_sample(struct candidates *candidates, uint32_t node, double weight)
+{
+	note_time(candidates, node, weight, true);
+}
+
+void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight)
+{
+	note_time(candidates, node, weight, false);
+}
+
+void candidates_note_path(struct candidates *candidates, uint32_t node, enum path_kind kind,
+			  double ns)
+{
+	arrive(candidates, node)->path_ns[kind] += ns;
+	candidates->path_ns[kind] += ns;
+}
+
+double candidates_path_ns(const struct candidates *candidates, enum path_kind kind)
+{
+	return candidates->path_ns[kind];
 }
 
 static void take_arrivals(struct candidates *candidates, uint32_t node)
@@ -125,13 +159,16 @@ static void take_arrivals(struct candidates *candidates, uint32_t node)
 	struct stack stack = stack_index_list(candidates->index, node);
 	bool is_new = false;
 
-	for (uint32_t i = 0; i < stack.count; i++) {
+	for (uint32_t i = 0; wait_is_critical_to_code(stack.wait) && i < stack.count; i++) {
 		struct candidate *candidate;
 
 		if (!stack.entries[i].in_scope)
 			continue;
 		candidate = get_number(candidates, stack.entries[i].target);
 		candidate->samples += arrivals->weight;
+		candidate->cpu_samples += stack.wait ? 0 : arrivals->weight;
+		for (enum path_kind kind = 0; kind < NR_PATH_KINDS; kind++)
+			candidate->path_ns[kind] += arrivals->path_ns[kind];
 		candidate->last_sample = MAX(candidate->last_sample, arrivals->last_sample);
 		is_new |= stack.entries[i].target >= candidates->nr_reviewed;
 	}

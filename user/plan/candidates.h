@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The targets that the planner knows, and what the samples say of them: how much time each takes
- * with all that it calls, whether it still runs, and whether it could be the answer.
+ * with all that it calls, how much of the critical path, whether it still runs, and whether it
+ * could be the answer.
  */
 #ifndef PLAN_CANDIDATES_H
 #define PLAN_CANDIDATES_H
@@ -16,7 +17,9 @@
 struct candidate {
 	struct target *target;
 	struct candidate *function;	/* of a line, or NULL */
-	double samples;		/* in windows */
+	double samples;		/* in windows, with its waits */
+	double cpu_samples;
+	double path_ns[NR_PATH_KINDS];
 	uint64_t last_sample;	/* its number, from 1 */
 
 	bool may_lead;		/* no loop, no wrapper, and not the same as another */
@@ -42,7 +45,13 @@ void candidates_watch(struct candidates *candidates, const struct call_tree *tre
 
 /* The sample counts @weight times. It is quick: the work waits for candidates_update(). */
 void candidates_note_sample(struct candidates *candidates, uint32_t node, double weight);
+void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight);
+void candidates_note_path(struct candidates *candidates, uint32_t node, enum path_kind kind,
+			  double ns);
 void candidates_update(struct candidates *candidates);
+
+/* How much of the paths of that @kind has been seen. */
+double candidates_path_ns(const struct candidates *candidates, enum path_kind kind);
 
 /* Adds it if need be. */
 struct candidate *candidates_get(struct candidates *candidates, const struct target *target);
@@ -53,7 +62,7 @@ const GPtrArray *candidates_all(const struct candidates *candidates);
 /* Takes NULL. */
 bool candidates_is_recent(const struct candidates *candidates, const struct candidate *candidate);
 
-/* The innermost code in scope of one of the latest samples, or NULL. */
+/* The innermost code in scope of one of the latest samples on a CPU, or NULL. */
 struct candidate *candidates_draw(const struct candidates *candidates, GRand *random);
 
 /* It is not recent again until it has another sample. */

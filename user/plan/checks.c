@@ -7,6 +7,8 @@
 /* Only the window point's visits fit a window exactly. Another point's may be out by one. */
 #define MIN_OTHER_VISITS 20
 
+#define WAITING_PARTS	10
+
 struct checks {
 	GPtrArray *loads;	/* struct load, by point */
 	GHashTable *spins;	/* struct target to struct spin[], by point */
@@ -93,6 +95,12 @@ bool checks_weigh_target(struct checks *checks, const struct window *window,
 	return true;
 }
 
+/* A check slows only CPU time, so it can't refute what shorter waits would gain. */
+static bool is_much_waiting(const struct coz_result *result)
+{
+	return result->tally.waited_ns > result->tally.selected_ns / WAITING_PARTS;
+}
+
 bool checks_weigh_point(struct checks *checks, const struct window *window,
 			const struct coz_result *result, uint32_t point)
 {
@@ -108,7 +116,7 @@ bool checks_weigh_point(struct checks *checks, const struct window *window,
 				   (double)result->tally.sampled_ns / (double)result->real_ns);
 	else if (enough && window->kind == WINDOW_SLOWDOWN_CHECK)
 		limited = load_note_check(load, period);
-	else if (enough && !checks_is_spin_wait(checks, choice->target))
+	else if (enough && !is_much_waiting(result) && !checks_is_spin_wait(checks, choice->target))
 		load_note_experiment(load, choice, period);
 	checks->nr_limited += limited;
 	return limited;

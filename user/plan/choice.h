@@ -22,6 +22,8 @@ struct outcome {
 	uint64_t real_ns;
 	uint64_t paused_ns;	/* summed over threads */
 	uint64_t selected_ns;
+	uint64_t waited_ns;
+	uint64_t throttled_ns;
 	uint32_t window_point;
 	const __u64 *visits;	/* COZ_MAX_POINTS of them */
 	const struct coz_latency *latency;	/* the window point's, or NULL */

@@ -34,7 +34,7 @@ struct live_ranking {
 	struct profile *profile;
 	struct candidate *leader;
 	unsigned int next_refresh;
-	double samples;			/* in windows */
+	double samples;			/* on a CPU, in windows */
 	uint64_t paced[COZ_MAX_POINTS];	/* windows, by their window point */
 	struct flight flights[COZ_MAX_POINTS];
 	const struct flight *followed;	/* NULL while they follow throughput */
@@ -69,6 +69,7 @@ static void start_afresh(struct live_ranking *ranking)
 		struct candidate *candidate = all->pdata[i];
 
 		candidate->samples = 0;
+		candidate->cpu_samples = 0;
 		candidate->trials = 0;
 		candidate->rated_trials = 0;
 	}
@@ -93,6 +94,11 @@ void live_ranking_note_sample(struct live_ranking *ranking, uint32_t node)
 {
 	candidates_note_sample(ranking->candidates, node, ranking->window_share);
 	ranking->samples += ranking->window_share;
+}
+
+void live_ranking_note_wait(struct live_ranking *ranking, uint32_t node, uint64_t samples)
+{
+	candidates_note_wait(ranking->candidates, node, ranking->window_share * (double)samples);
 }
 
 void live_ranking_note_start(struct live_ranking *ranking, const struct choice *choice)
@@ -189,6 +195,8 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 		.has_pauses = true,
 		.paused_ns = outcome->paused_ns,
 		.selected_ns = outcome->selected_ns,
+		.waited_ns = outcome->waited_ns,
+		.throttled_ns = outcome->throttled_ns,
 	};
 	struct count visits[COZ_MAX_POINTS];
 	size_t nr_visits = 0;
@@ -211,7 +219,7 @@ void live_ranking_note_result(struct live_ranking *ranking, const struct choice 
 	candidate->trials += choice->speedup > 0;
 	ranking->paced[outcome->window_point]++;
 	ranking->virtual_ns += (double)outcome->virtual_ns;
-	ranking->selected_ns += (double)outcome->selected_ns;
+	ranking->selected_ns += (double)(outcome->selected_ns + outcome->waited_ns);
 	ranking->selected_samples += candidate->samples - ranking->samples_before;
 	/* Until the next choice, no window of ours is open. */
 	ranking->window_share = 0;
@@ -225,6 +233,26 @@ void live_ranking_note_result(struct live_ranking *ranking, const struct choice 
 static bool is_recent(const struct live_ranking *ranking, const struct candidate *candidate)
 {
 	return candidates_is_recent(ranking->candidates, candidate) && !candidate->is_dropped;
+}
+
+/* Of the path of that @kind, and more by @errors of its sampling. NAN while there is none. */
+static double share_of_path(const struct live_ranking *ranking, const struct candidate *candidate,
+			    enum path_kind kind, double errors)
+{
+	double all_ns = candidates_path_ns(ranking->candidates, kind);
+
+	return all_ns > 0 ? pow(sqrt(candidate->path_ns[kind]) + errors * sqrt(SAMPLE_NS), 2) / all_ns :
+			    NAN;
+}
+
+/* With a latency point, the more that it has of its requests' path and of the slowest ones'. */
+static double critical_share(const struct live_ranking *ranking, const struct candidate *candidate,
+			     double errors)
+{
+	if (candidates_path_ns(ranking->candidates, PATH_REQUESTS) <= 0)
+		return share_of_path(ranking, candidate, PATH_THROUGHPUT, errors);
+	return fmax(share_of_path(ranking, candidate, PATH_REQUESTS, errors),
+		    share_of_path(ranking, candidate, PATH_SLOWEST, 0));
 }
 
 /* A target can't save more time than it takes. */
@@ -247,7 +275,9 @@ static double time_share_at_most(const struct live_ranking *ranking,
 static double ceiling(const struct live_ranking *ranking, const struct candidate *candidate)
 {
 	const struct flight *flight = ranking->followed;
-	double share = time_share_at_most(ranking, candidate);
+	/* It also answers for the time that it makes its thread queue, or be throttled. */
+	double share = fmax(time_share_at_most(ranking, candidate),
+			    share_of_path(ranking, candidate, PATH_THROUGHPUT, 0));
 
 	if (!flight || flight->flight_ns <= 0)
 		return share;
@@ -266,14 +296,33 @@ static double potential(const struct live_ranking *ranking, const struct candida
 }
 
 /* Trials that are not yet in the ranking will have removed some of the doubt. */
-static double promise(const struct live_ranking *ranking, const struct candidate *candidate)
+static double promise_up_to(const struct candidate *candidate, double most)
 {
 	double known = candidate->rated_trials ? candidate->slope.value : 0;
 
 	if (!candidate->may_lead)
 		return -INFINITY;
-	return known + (potential(ranking, candidate) - known) *
-		       sqrt((candidate->rated_trials + 1.0) / (candidate->trials + 1));
+	return known + (most - known) * sqrt((candidate->rated_trials + 1.0) / (candidate->trials + 1));
+}
+
+static double promise(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	return promise_up_to(candidate, potential(ranking, candidate));
+}
+
+/* The most that its slope is likely to be. The path is no bound, so experiments overrule it. */
+static double expectation(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	double share = critical_share(ranking, candidate, CAUTION);
+
+	if (isnan(share) || (candidate->rated_trials && candidate->slope.low > share))
+		return potential(ranking, candidate);
+	return fmin(potential(ranking, candidate), ranking->followed ? QUEUE_LEVERAGE * share : share);
+}
+
+static double promise_on_path(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	return promise_up_to(candidate, expectation(ranking, candidate));
 }
 
 static double worth(const struct live_ranking *ranking G_GNUC_UNUSED,
@@ -296,8 +345,15 @@ static bool lacks_row(const struct live_ranking *ranking, const struct candidate
 
 static double heat(const struct live_ranking *ranking, const struct candidate *candidate)
 {
-	return lacks_row(ranking, candidate) && candidate->samples >= ROW_SHARE * ranking->samples ?
-	       candidate->samples : -INFINITY;
+	double share = candidate->cpu_samples / MAX(ranking->samples, 1);
+	double critical = critical_share(ranking, candidate, 0);
+
+	if (!lacks_row(ranking, candidate))
+		return -INFINITY;
+	/* Code on the path comes first. Other hot code may yet show contention. */
+	if (critical >= ROW_SHARE)
+		return critical;
+	return share >= ROW_SHARE ? -1 / share : -INFINITY;
 }
 
 /* Of the wrappers that may be worth more than the leader, the outermost has the most samples. */
@@ -334,9 +390,39 @@ struct candidate *live_ranking_leader(const struct live_ranking *ranking)
 										  NULL;
 }
 
+static double least_slope(const struct candidate *candidate)
+{
+	return candidate->slope.value - CAUTION * (candidate->slope.value - candidate->slope.low);
+}
+
 struct candidate *live_ranking_challenger(const struct live_ranking *ranking)
 {
+	struct candidate *rival = best_rival(ranking, promise_on_path);
+
+	if (rival && (!ranking->leader || ranking->leader->trials < ANALYSIS_MIN_TRIALS ||
+		      expectation(ranking, rival) > least_slope(ranking->leader) + TOLERANCE))
+		return rival;
 	return best_rival(ranking, promise);
+}
+
+struct candidate *live_ranking_draw(const struct live_ranking *ranking, GRand *random)
+{
+	const GPtrArray *all = candidates_all(ranking->candidates);
+	struct candidate *drawn = NULL;
+	double sum = 0;
+
+	for (size_t i = 0; i < all->len; i++) {
+		struct candidate *candidate = all->pdata[i];
+		double share = candidate->may_lead && is_recent(ranking, candidate) ?
+			       critical_share(ranking, candidate, 0) : 0;
+
+		if (!(share > 0))
+			continue;
+		sum += share;
+		if (g_rand_double(random) * sum < share)
+			drawn = candidate;
+	}
+	return drawn;
 }
 
 struct candidate *live_ranking_runner_up(const struct live_ranking *ranking)
@@ -371,11 +457,6 @@ static struct candidate *unsure_wrapper(const struct live_ranking *ranking)
 struct candidate *live_ranking_neglected(const struct live_ranking *ranking)
 {
 	return unranked_line(ranking) ?: unsure_wrapper(ranking) ?: best_rival(ranking, heat);
-}
-
-static double least_slope(const struct candidate *candidate)
-{
-	return candidate->slope.value - CAUTION * (candidate->slope.value - candidate->slope.low);
 }
 
 bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival)

@@ -16,6 +16,7 @@ struct live_ranking *live_ranking_new(struct candidates *candidates);
 void live_ranking_free(struct live_ranking *ranking);
 
 void live_ranking_note_sample(struct live_ranking *ranking, uint32_t node);
+void live_ranking_note_wait(struct live_ranking *ranking, uint32_t node, uint64_t samples);
 void live_ranking_note_start(struct live_ranking *ranking, const struct choice *choice);
 void live_ranking_note_result(struct live_ranking *ranking, const struct choice *choice,
 			      const struct outcome *outcome);
@@ -23,8 +24,14 @@ void live_ranking_note_result(struct live_ranking *ranking, const struct choice 
 /* Each of these gives a recent candidate, or NULL. The leader is the one ranked first. */
 struct candidate *live_ranking_leader(const struct live_ranking *ranking);
 
-/* The other one that could be worth most, tried or not. */
+/*
+ * The other one that could be worth most, tried or not. Its share of the critical path is taken for
+ * a bound, for as long as that leaves the leader with a rival.
+ */
 struct candidate *live_ranking_challenger(const struct live_ranking *ranking);
+
+/* One that may lead, drawn by its share of the critical path. */
+struct candidate *live_ranking_draw(const struct live_ranking *ranking, GRand *random);
 
 /* The other one that seems to be worth most. */
 struct candidate *live_ranking_runner_up(const struct live_ranking *ranking);

@@ -2,6 +2,7 @@
 #include "plan/pace.h"
 
 #include <glib.h>
+#include <math.h>
 
 #define MEMORY_NS	(2.0 * NS_PER_SECOND)	/* the age at which visits have mostly faded */
 #define QUIET_NS	(250.0 * NS_PER_MS)	/* a shorter gap is never taken for silence */
@@ -18,6 +19,9 @@
 #define MAX_WARMUP_NS	(500.0 * NS_PER_MS)
 #define MAX_STRETCH	15.0
 #define STRETCH_DECAY	0.7
+#define WARMUP_WAITS	2
+#define WINDOW_WAITS	4
+#define WINDOW_QUOTAS	2
 
 void pace_observe(struct pace *pace, uint32_t point, uint64_t visits, uint64_t elapsed_ns)
 {
@@ -94,9 +98,23 @@ static double grow(double young, double mature, double maturity)
 	return young + MAX(mature - young, 0) * maturity;
 }
 
+/* Under a quota the rate is steady only over whole periods, so both edges go within a throttle. */
+static void fit_to_quota(const struct pace *pace, double *warmup, double *length)
+{
+	const struct rhythm *rhythm = &pace->rhythm;
+	double period = (double)rhythm_quota_period_ns(rhythm);
+	double margin = MIN((double)rhythm->throttle_ns, period) / 2;
+	double edge = (double)rhythm->released - margin - (double)pace->now;
+
+	*warmup = edge + period * ceil((MAX(*warmup - margin, 0) - edge) / period);
+	*length = period * MAX(round(*length / period), period > MIN_MATURE_NS ? 1 : WINDOW_QUOTAS) -
+		  margin;
+}
+
 bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment *experiment)
 {
 	const struct point_rate *window_point = choose_window_point(pace);
+	double wait = (double)rhythm_long_wait_ns(&pace->rhythm);
 	double period, mature, length, warmup, expected;
 
 	if (!window_point)
@@ -105,15 +123,20 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	period = period_ns(window_point);
 	mature = CLAMP(MATURE_VISITS * period, MIN_MATURE_NS, MAX_MATURE_NS);
 	length = grow(MAX(WINDOW_VISITS * period, MIN_LENGTH_NS), mature, maturity);
+	length = MAX(length, WINDOW_WAITS * wait);
 	warmup = MAX(WARMUP_PERIODS * period, MIN_WARMUP_NS);
+	warmup = MAX(warmup, WARMUP_WAITS * wait);
 	warmup = MIN(grow(warmup, MATURE_WARMUP * length, maturity), MAX_WARMUP_NS);
 	length = MIN(length * (1 + pace->stretch), MAX_LENGTH_NS);
+	if (rhythm_is_throttled(&pace->rhythm, pace->now))
+		fit_to_quota(pace, &warmup, &length);
 	expected = warmup + MAX(length, (PACE_MIN_VISITS + 1) * period * (1 + pace->stretch));
 
 	experiment->window_point = (uint32_t)(window_point - pace->points);
 	experiment->min_visits = PACE_MIN_VISITS;
 	experiment->warmup_ns = (uint64_t)warmup;
 	experiment->length_ns = (uint64_t)length;
+	experiment->quota_period_ns = rhythm_quota_period_ns(&pace->rhythm);
 	experiment->deadline_ns =
 		(uint64_t)MIN(PACE_DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
 	return true;

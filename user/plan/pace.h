@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/clock.h"
+#include "model/rhythm.h"
 
 /* A window with fewer visits of its window point says too little to be kept. */
 #define PACE_MIN_VISITS	5
@@ -30,6 +31,8 @@ struct point_rate {
 struct pace {
 	struct point_rate points[COZ_MAX_POINTS];
 	double stretch;		/* extra length, as a multiple, after windows that did not close */
+	struct rhythm rhythm;
+	uint64_t now;
 };
 
 /* @point had @visits in the last @elapsed_ns. */

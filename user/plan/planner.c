@@ -18,6 +18,8 @@
 #define EXPLORE_CHANCE		0.08
 #define SETTLED_EXPLORE_CHANCE	0.5
 #define LEADER_CHANCE		0.2
+/* The chance that such a line is drawn by its CPU time, and not by its share of the path. */
+#define OFF_PATH_CHANCE		0.3
 /* The chance that it goes to another row of the report: while the lead is contested, and else. */
 #define CONTESTED_ROW_CHANCE	0.3
 #define ROW_CHANCE		0.6
@@ -118,6 +120,18 @@ void planner_note_sample(struct planner *planner, uint32_t node)
 		live_ranking_note_sample(planner->ranking, node);
 }
 
+void planner_note_wait(struct planner *planner, uint32_t node, uint64_t samples)
+{
+	if (!planner->named->len)
+		live_ranking_note_wait(planner->ranking, node, samples);
+}
+
+void planner_note_path(struct planner *planner, uint32_t node, enum path_kind kind, uint64_t ns)
+{
+	if (!planner->named->len)
+		candidates_note_path(planner->candidates, node, kind, (double)ns);
+}
+
 void planner_name_target(struct planner *planner, const struct target *target)
 {
 	struct candidate *candidate = candidates_get(planner->candidates, target);
@@ -173,6 +187,14 @@ static bool by_chance(struct planner *planner, double chance)
 	return g_rand_double(planner->target_random) < chance;
 }
 
+static struct candidate *explore(struct planner *planner)
+{
+	struct candidate *critical = by_chance(planner, OFF_PATH_CHANCE) ? NULL :
+				     live_ranking_draw(planner->ranking, planner->target_random);
+
+	return critical ?: candidates_draw(planner->candidates, planner->target_random);
+}
+
 static struct candidate *to_probe(struct planner *planner)
 {
 	struct candidate *leader = live_ranking_leader(planner->ranking);
@@ -184,7 +206,7 @@ static struct candidate *to_probe(struct planner *planner)
 	    by_chance(planner, is_contested ? CONTESTED_ROW_CHANCE : ROW_CHANCE))
 		return neglected;
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
-		return candidates_draw(planner->candidates, planner->target_random);
+		return explore(planner);
 	if (leader && by_chance(planner, LEADER_CHANCE))
 		return leader;
 	/* Two targets are told apart soonest by trying the one that is less known. */
@@ -203,8 +225,8 @@ static struct candidate *to_refine(struct planner *planner)
 /* NULL only if no candidate is recent. */
 static struct candidate *any_candidate(struct planner *planner)
 {
-	return candidates_draw(planner->candidates, planner->target_random) ?:
-	       live_ranking_leader(planner->ranking) ?: live_ranking_challenger(planner->ranking);
+	return explore(planner) ?: live_ranking_leader(planner->ranking) ?:
+	       live_ranking_challenger(planner->ranking);
 }
 
 static struct candidate *choose_candidate(struct planner *planner, unsigned int speedup)
@@ -259,6 +281,15 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
+	return choose_target(planner, choice);
+}
+
+bool planner_survey(struct planner *planner, struct choice *choice)
+{
+	if (planner->named->len || planner->listed.count)
+		return planner_next(planner, choice);
+	candidates_update(planner->candidates);
+	choice->speedup = 0;
 	return choose_target(planner, choice);
 }
 

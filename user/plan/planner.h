@@ -29,6 +29,10 @@ void planner_watch(struct planner *planner, const struct call_tree *tree);
 /* Only code that is on one of the latest stacks with any in scope is chosen. */
 void planner_note_sample(struct planner *planner, uint32_t node);
 
+/* The same for a wait that is part of a call, and for time on a critical path. */
+void planner_note_wait(struct planner *planner, uint32_t node, uint64_t samples);
+void planner_note_path(struct planner *planner, uint32_t node, enum path_kind kind, uint64_t ns);
+
 /* From now on, only the targets that have been named are chosen, each in its turn. */
 void planner_name_target(struct planner *planner, const struct target *target);
 
@@ -37,6 +41,9 @@ void planner_drop_target(struct planner *planner, const struct target *target);
 
 /* False while there is nothing to choose. A chosen target lasts as long as the planner. */
 bool planner_next(struct planner *planner, struct choice *choice);
+
+/* The same, but a baseline outside the blocks if the planner has targets and speedups to choose. */
+bool planner_survey(struct planner *planner, struct choice *choice);
 
 /*
  * The target of @choice can't be tried now, so it is not chosen until it is sampled again, and

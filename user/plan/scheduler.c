@@ -9,6 +9,8 @@
 #define MAX_SAVED_NS		(2.0 * NS_PER_SECOND)
 /* How long pauses can outlast an agent that is stopped, in a run that is one long experiment. */
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
+/* Pauses move the critical path, so an unguided run begins with baselines for this long. */
+#define SURVEY_NS		(300 * NS_PER_MS)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 /* By then a cost that came only once has left the budget. */
@@ -46,6 +48,7 @@ struct scheduler {
 	struct choice held;	/* dealt by the planner, and waiting for the budget */
 	bool holding;
 	bool waiting;
+	uint64_t surveyed_ns;
 	bool sped_up;		/* an experiment above 0% has run */
 	bool drained;		/* the last window left no backlog */
 	bool check_next;
@@ -114,6 +117,21 @@ void scheduler_note_sample(struct scheduler *scheduler, uint32_t node, const str
 	copies_note_sample(scheduler->copies, &binary, scheduler->now);
 }
 
+void scheduler_note_wait(struct scheduler *scheduler, uint32_t node, uint64_t samples)
+{
+	planner_note_wait(scheduler->planner, node, samples);
+}
+
+void scheduler_note_path(struct scheduler *scheduler, uint32_t node, enum path_kind kind, uint64_t ns)
+{
+	planner_note_path(scheduler->planner, node, kind, ns);
+}
+
+void scheduler_note_rhythm(struct scheduler *scheduler, const struct rhythm *rhythm)
+{
+	scheduler->pace.rhythm = *rhythm;
+}
+
 void scheduler_name_target(struct scheduler *scheduler, const struct target *target)
 {
 	scheduler->has_named = true;
@@ -126,6 +144,7 @@ bool scheduler_note_costs(struct scheduler *scheduler, uint64_t now,
 	if (!rests_account(scheduler->rests, now - scheduler->started_at, costs, breach))
 		return false;
 	scheduler->now = now;
+	scheduler->pace.now = now;
 	return true;
 }
 
@@ -237,7 +256,8 @@ static bool can_try(const struct scheduler *scheduler, const struct target *targ
 
 static bool choose(struct scheduler *scheduler, struct choice *choice)
 {
-	bool found = planner_next(scheduler->planner, choice);
+	bool surveys = !scheduler->options.end_to_end && scheduler->surveyed_ns < SURVEY_NS;
+	bool found = (surveys ? planner_survey : planner_next)(scheduler->planner, choice);
 
 	while (found && !can_try(scheduler, choice->target))
 		found = planner_choose_again(scheduler->planner, choice);
@@ -260,11 +280,13 @@ static bool next_experiment(struct scheduler *scheduler)
 
 /*
  * A slowdown check comes right after a control, as a pair. Pauses leave an open loop with a backlog,
- * so a pair waits until a baseline has drained it.
+ * so a pair waits until a baseline has drained it. Under a quota, pauses only take the place of
+ * throttling, and would refute nothing.
  */
 static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 {
 	return scheduler->drained && scheduler->saved_ns > 0 &&
+	       !rhythm_is_throttled(&scheduler->pace.rhythm, scheduler->now) &&
 	       checks_share(scheduler->checks) > 0 &&
 	       window_plan_check(check, &scheduler->pace, scheduler->bound) &&
 	       window_fits_twice(check, scheduler->bound);
@@ -348,18 +370,24 @@ static uint64_t window_age(const struct scheduler *scheduler)
 
 /*
  * Pauses are summed over threads, which pause side by side. None of them is held back for longer
- * than the speedup's share of the time, or of the time in the target.
+ * than the speedup's share of the time, or of the time in the target. Under a quota, a pause also
+ * uses up time that would have been run later.
  */
 static void charge_pauses(struct scheduler *scheduler)
 {
 	const struct coz_tally *now = &scheduler->tally, *then = &scheduler->tally_before;
 	const struct window *window = &scheduler->window;
 	uint64_t exposed_ns = MIN(window_age(scheduler), window->experiment.deadline_ns);
+	bool was_throttled = now->throttled_ns > then->throttled_ns;
 	uint64_t lost_ns;
 
-	if (window->kind == WINDOW_EXPERIMENT)
-		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns);
-	lost_ns = MIN(now->paused_ns - then->paused_ns, exposed_ns * window->choice.speedup / 100);
+	if (window->kind == WINDOW_EXPERIMENT && !was_throttled)
+		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
+					     now->waited_ns - then->waited_ns);
+	lost_ns = exposed_ns * window->choice.speedup / 100;
+	if (!was_throttled || now->paused_ns == then->paused_ns)
+		lost_ns = MIN(lost_ns, now->paused_ns - then->paused_ns);
+	lost_ns = MAX(lost_ns, scheduler->charged_ns);
 	budget_charge(&scheduler->budget, elapsed_ns(scheduler),
 		      (struct budget_cost){ .passing_ns = lost_ns - scheduler->charged_ns });
 	scheduler->charged_ns = lost_ns;
@@ -422,6 +450,7 @@ static void settle_accounts(struct scheduler *scheduler, bool kept)
 	double length_ns = (double)window_age(scheduler), share = checks_share(scheduler->checks);
 
 	charge_pauses(scheduler);
+	scheduler->surveyed_ns += window_age(scheduler);
 	scheduler->check_next = scheduler->check_next && kept;
 	scheduler->drained =
 		kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
@@ -442,6 +471,8 @@ static void tell_planner(struct scheduler *scheduler, const struct window_report
 		.real_ns = result->real_ns,
 		.paused_ns = result->tally.paused_ns,
 		.selected_ns = result->tally.selected_ns,
+		.waited_ns = result->tally.waited_ns,
+		.throttled_ns = result->tally.throttled_ns,
 		.window_point = scheduler->window.experiment.window_point,
 		.visits = result->tally.visits,
 		.latency = report->latency,

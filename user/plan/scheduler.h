@@ -11,6 +11,7 @@
 #define PLAN_SCHEDULER_H
 
 #include "model/call_tree.h"
+#include "model/rhythm.h"
 #include "plan/copies.h"
 #include "plan/rests.h"
 #include "plan/window.h"
@@ -43,7 +44,11 @@ void scheduler_start(struct scheduler *scheduler, uint64_t now);
 void scheduler_watch(struct scheduler *scheduler, const struct call_tree *tree);
 void scheduler_note_sample(struct scheduler *scheduler, uint32_t node,
 			   const struct target *charged);
+void scheduler_note_wait(struct scheduler *scheduler, uint32_t node, uint64_t samples);
+void scheduler_note_path(struct scheduler *scheduler, uint32_t node, enum path_kind kind, uint64_t ns);
 void scheduler_name_target(struct scheduler *scheduler, const struct target *target);
+
+void scheduler_note_rhythm(struct scheduler *scheduler, const struct rhythm *rhythm);
 
 /*
  * A reading of the module is these three, in this order. The first is as rests_account(). The

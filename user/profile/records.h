@@ -18,6 +18,7 @@
 #define PROFILE_RECORD_START	"{\"schema\":\"" PROFILE_SCHEMA "\""
 /* Enough digits for any speedup, and few enough that 0.35 is written as such. */
 #define PROFILE_DUMP_FLAGS	(JSON_COMPACT | JSON_REAL_PRECISION(15))
+#define PROFILE_END_TO_END_POINT "end-to-end"
 #define PROFILE_MAX_LINE_MIB	16
 #define PROFILE_MAX_LINE_BYTES	((size_t)PROFILE_MAX_LINE_MIB << 20)
 

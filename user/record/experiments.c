@@ -3,8 +3,6 @@
 
 #include "record/selection.h"
 
-#define END_TO_END_POINT "end-to-end"
-
 struct experiments {
 	struct experiments_parts parts;
 	const struct window *running;	/* the scheduler's, or NULL */
@@ -106,7 +104,9 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		points[i].delta = result->tally.visits[i];
 	}
 	if (window_is_end_to_end(window))
-		points[record.nr_points++] = (struct profile_throughput){ END_TO_END_POINT, 1 };
+		points[record.nr_points++] = (struct profile_throughput){
+			PROFILE_END_TO_END_POINT, 1
+		};
 	if (!samples_write_experiment(parts->samples, writer, record, err))
 		return false;
 	tracer_note_experiment(parts->tracer, &record);

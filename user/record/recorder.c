@@ -119,8 +119,15 @@ static void make_loop(struct session *session)
 	session->monitor = monitor_new(device, scheduler, session->points, max_slowdown);
 	session->caveats = caveats_new(scheduler, session->points, session->messages, max_slowdown);
 	session->diagnosis = diagnosis_new(session->settings, session->messages);
-	session->samples = samples_new(device, session->symbolizer, session->kernel, session->sync,
-				       scheduler);
+	session->samples = samples_new(&(struct samples_parts){
+		.device = device,
+		.symbolizer = session->symbolizer,
+		.kernel = session->kernel,
+		.sync = session->sync,
+		.scheduler = scheduler,
+		.points = session->points,
+		.end_to_end = session->settings->end_to_end,
+	});
 	session->names = names_new(&(struct names_parts){
 		.settings = session->settings,
 		.members = session->members,

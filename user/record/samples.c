@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/samples.h"
 
+#include "model/path_finder.h"
 #include "objects/stack_builder.h"
 #include "profile/sample_counts.h"
+#include "profile/tree_writer.h"
 
 /* What is kept of files that are gone is let go of once they are this many. */
 #define MAX_FORGOTTEN 128
@@ -10,9 +12,13 @@
 struct samples {
 	struct device *device;
 	struct scheduler *scheduler;
+	struct points *points;
+	bool end_to_end;
 	struct stack_builder_parts parts;
 	struct stack_builder *builder;
 	struct sample_counts *counts;
+	struct path_finder *finder;
+	struct rhythm rhythm;
 
 	uint64_t running_at;
 	unsigned int gone_from_tree;	/* files */
@@ -32,6 +38,37 @@ static void renew_builder(struct samples *samples)
 	samples->builder = stack_builder_new(&samples->parts);
 }
 
+static uint32_t add_wait(uint32_t node, enum coz_wait wait, void *samples)
+{
+	return stack_builder_add_wait(((struct samples *)samples)->builder, node, wait);
+}
+
+static void count_wait(uint32_t node, enum coz_wait wait, uint32_t thread, uint64_t ns, void *data)
+{
+	struct samples *samples = data;
+	uint64_t count = stack_builder_count_wait(samples->builder, node, thread, ns);
+
+	if (wait_is_in_call(wait))
+		scheduler_note_wait(samples->scheduler, node, count);
+}
+
+static void count_path(uint32_t point, enum path_kind kind, struct path_count count, void *data)
+{
+	struct samples *samples = data;
+	struct paths *paths = call_tree_paths(samples->parts.tree);
+	struct path path = { PROFILE_END_TO_END_POINT, kind };
+
+	if (point < points_count(samples->points))
+		path.point = points_at(samples->points, point)->name;
+	else if (point != COZ_EXIT_POINT || !samples->end_to_end)
+		return;
+	if (!count.waiter)
+		scheduler_note_path(samples->scheduler, count.node, kind, count.ns);
+	count.path = paths_add(paths, path);
+	if (paths_nr_counts(paths) < TREE_MAX_COUNTS)
+		paths_add_count(paths, count);
+}
+
 static void renew_tree(struct samples *samples)
 {
 	struct call_tree *old = samples->parts.tree;
@@ -40,22 +77,25 @@ static void renew_tree(struct samples *samples)
 	samples->gone_from_tree = 0;
 	scheduler_watch(samples->scheduler, samples->parts.tree);
 	renew_builder(samples);
+	g_clear_pointer(&samples->finder, path_finder_free);
+	samples->finder = path_finder_new(&(struct path_sink){ add_wait, count_wait, count_path,
+							       samples }, &samples->rhythm);
 	g_clear_pointer(&old, call_tree_free);
 }
 
-struct samples *samples_new(struct device *device, struct symbolizer *symbolizer,
-			    struct kernel_symbols *kernel, struct object_sync *sync,
-			    struct scheduler *scheduler)
+struct samples *samples_new(const struct samples_parts *parts)
 {
 	struct samples *samples = g_new0(struct samples, 1);
 
-	samples->device = device;
-	samples->scheduler = scheduler;
+	samples->device = parts->device;
+	samples->scheduler = parts->scheduler;
+	samples->points = parts->points;
+	samples->end_to_end = parts->end_to_end;
 	samples->counts = sample_counts_new();
 	samples->parts = (struct stack_builder_parts){
-		.symbolizer = symbolizer,
-		.kernel = kernel,
-		.sync = sync,
+		.symbolizer = parts->symbolizer,
+		.kernel = parts->kernel,
+		.sync = parts->sync,
 		.charge = number_of,
 		.data = samples->counts,
 	};
@@ -65,6 +105,7 @@ struct samples *samples_new(struct device *device, struct symbolizer *symbolizer
 
 void samples_free(struct samples *samples)
 {
+	path_finder_free(samples->finder);
 	stack_builder_free(samples->builder);
 	call_tree_free(samples->parts.tree);
 	sample_counts_free(samples->counts);
@@ -76,16 +117,8 @@ void samples_count_from(struct samples *samples, uint64_t time)
 	samples->running_at = time;
 }
 
-static void take(const struct coz_sample *sample, void *data)
+static void charge(struct samples *samples, const struct coz_sample *sample, struct built_stack stack)
 {
-	struct samples *samples = data;
-	struct built_stack stack;
-
-	samples->totals.read++;
-	samples->totals.cut += !!(sample->flags & COZ_SAMPLE_CUT);
-	if (sample->time < samples->running_at || (sample->flags & COZ_SAMPLE_PROBE))
-		return;
-	stack = stack_builder_add(samples->builder, sample);
 	samples->totals.trimmed += !stack.is_whole;
 	if (stack.charged == NO_TARGET) {
 		samples->totals.unreached +=
@@ -100,10 +133,34 @@ static void take(const struct coz_sample *sample, void *data)
 			      sample_counts_target(samples->counts, stack.charged));
 }
 
+static void take(const struct coz_sample *sample, void *data)
+{
+	struct samples *samples = data;
+	bool on_cpu = sample->link.type == COZ_TYPE_CPU;
+	struct built_stack stack = { CALL_TREE_ROOT };
+
+	samples->totals.read += on_cpu;
+	samples->totals.cut += on_cpu && (sample->flags & COZ_SAMPLE_CUT);
+	if (sample->time < samples->running_at)
+		return;
+	if (sample->link.type <= COZ_TYPE_WAIT && !(sample->flags & COZ_SAMPLE_PROBE)) {
+		stack = stack_builder_add(samples->builder, sample);
+		if (on_cpu)
+			charge(samples, sample, stack);
+	}
+	path_finder_add(samples->finder, sample, stack.node);
+}
+
 bool samples_drain(struct samples *samples, GError **err)
 {
+	uint64_t now = clock_now();
+
 	stack_builder_begin(samples->builder);
-	return device_drain(samples->device, take, samples, err);
+	if (!device_drain(samples->device, take, samples, err))
+		return false;
+	path_finder_advance(samples->finder, now);
+	scheduler_note_rhythm(samples->scheduler, &samples->rhythm);
+	return true;
 }
 
 static void rehearse(const struct coz_sample *sample, void *builder)
@@ -130,31 +187,42 @@ void samples_prepare_writing(const struct samples *samples, struct profile_write
 	profile_writer_prepare_tree(writer, samples->parts.tree);
 }
 
-/* Only once all of it has been written. */
-static void renew_crowded_tree(struct samples *samples, struct profile_writer *writer)
+/* Whether the tree is to be written for the last time. Its paths are then completed. */
+static bool close_crowded_tree(struct samples *samples)
 {
-	if (stack_builder_is_crowded(samples->builder) ||
-	    samples->gone_from_tree >= MAX_FORGOTTEN) {
-		profile_writer_forget_tree(writer);
-		renew_tree(samples);
-	}
+	if (!stack_builder_is_crowded(samples->builder) && samples->gone_from_tree < MAX_FORGOTTEN)
+		return false;
+	path_finder_finish(samples->finder, clock_now());
+	return true;
+}
+
+static void replace_tree(struct samples *samples, struct profile_writer *writer)
+{
+	profile_writer_forget_tree(writer);
+	renew_tree(samples);
 }
 
 bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
 			      struct profile_experiment experiment, GError **err)
 {
+	bool is_last = close_crowded_tree(samples);
+
 	experiment.tree = samples->parts.tree;
 	if (!profile_write_experiment(writer, &experiment, err))
 		return false;
-	renew_crowded_tree(samples, writer);
+	if (is_last)
+		replace_tree(samples, writer);
 	return true;
 }
 
 bool samples_write_tree(struct samples *samples, struct profile_writer *writer, GError **err)
 {
+	bool is_last = close_crowded_tree(samples);
+
 	if (!profile_write_tree(writer, samples->parts.tree, err))
 		return false;
-	renew_crowded_tree(samples, writer);
+	if (is_last)
+		replace_tree(samples, writer);
 	return true;
 }
 
@@ -166,6 +234,7 @@ struct sample_totals samples_totals(const struct samples *samples)
 bool samples_write_ending(const struct samples *samples, struct profile_writer *writer,
 			  struct profile_ending ending, GError **err)
 {
+	path_finder_finish(samples->finder, clock_now());
 	ending.tree = samples->parts.tree;
 	ending.stacks = samples->totals.in_scope + samples->totals.unreached;
 	ending.stacks_unreached = samples->totals.unreached;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeps the samples in a call tree, for the scheduler and for the profile. */
+/* Keeps the samples and their critical paths in a call tree, for the scheduler and for the profile. */
 #ifndef RECORD_SAMPLES_H
 #define RECORD_SAMPLES_H
 
 #include "objects/object_sync.h"
 #include "plan/scheduler.h"
+#include "points/points.h"
 #include "profile/writer.h"
 
 struct sample_totals {
@@ -18,9 +19,18 @@ struct sample_totals {
 
 struct samples;
 
-struct samples *samples_new(struct device *device, struct symbolizer *symbolizer,
-			    struct kernel_symbols *kernel, struct object_sync *sync,
-			    struct scheduler *scheduler);
+/* All are borrowed. */
+struct samples_parts {
+	struct device *device;
+	struct symbolizer *symbolizer;
+	struct kernel_symbols *kernel;
+	struct object_sync *sync;
+	struct scheduler *scheduler;
+	struct points *points;
+	bool end_to_end;
+};
+
+struct samples *samples_new(const struct samples_parts *parts);
 void samples_free(struct samples *samples);
 
 /* Samples from before @time are not of the members' own work. */

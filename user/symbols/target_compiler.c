@@ -2,6 +2,7 @@
 #include "symbols/target_compiler.h"
 
 #include "base/error.h"
+#include "model/wait.h"
 #include "symbols/syscall.h"
 #include "symbols/target_code.h"
 #include "symbols/target_spec.h"
@@ -184,8 +185,13 @@ static bool select_state(const struct target *target, struct selector *selector,
 {
 	if (target->kind == TARGET_PROCESS) {
 		selector->process = target->name;
+		selector->waits = 0;
 	} else if (target->kind == TARGET_KERNEL) {
 		selector->in_kernel = true;
+		selector->waits = 0;
+	} else if (target->kind == TARGET_WAIT) {
+		selector->only_waits = true;
+		selector->waits = 1U << wait_named(target->name);
 	} else {
 		selector->syscall = syscall_find(target->name, ERROR_NOT_FOUND, err);
 		return selector->syscall >= 0;
@@ -199,7 +205,8 @@ static bool select_call(struct target_compiler *compiler, struct kernel_symbols 
 	g_autofree struct target *caller = NULL, *callee = NULL;
 
 	target_spec_parse_call(call->name, &caller, &callee);
-	if (callee->kind == TARGET_KERNEL || callee->kind == TARGET_SYSCALL) {
+	if (callee->kind == TARGET_KERNEL || callee->kind == TARGET_SYSCALL ||
+	    callee->kind == TARGET_WAIT) {
 		select_by_name(compiler, call, caller, NULL, selector);
 		return select_state(callee, selector, err);
 	}
@@ -232,7 +239,9 @@ static bool check_size(const struct target *target, const struct selector *selec
 bool target_compiler_select(struct target_compiler *compiler, struct kernel_symbols *kernel,
 			    const struct target *target, struct selector *selector, GError **err)
 {
+	selector->waits = COZ_WAITS_OF_CALLS;
 	switch (target->kind) {
+	case TARGET_WAIT:
 	case TARGET_PROCESS:
 	case TARGET_KERNEL:
 	case TARGET_SYSCALL:

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "model/wait.h"
 #include "symbols/spec.h"
 #include "symbols/syscall.h"
 
 #define FORMS	"FILE:LINE, [LIB:]FUNCTION, CALLER>CALLEE, file:PATTERN, binary:PATTERN, " \
-		"process:NAME, kernel, syscall:NAME or kernel:FUNCTION"
+		"process:NAME, kernel, syscall:NAME, kernel:FUNCTION or wait:KIND"
 
 #define MAX_PROCESS_PATTERN 31
 
@@ -72,6 +73,15 @@ static bool check_function(const char *spec, GError **err)
 			 "'%s' has nothing on one side of its colon. Give " FORMS ".", spec);
 }
 
+static bool check_wait(const char *spec, enum coz_wait wait, GError **err)
+{
+	return wait == COZ_WAIT_DISK || wait == COZ_WAIT_NETWORK || wait == COZ_WAIT_TIMER ||
+	       wait == COZ_WAIT_CPU ||
+	       error_set(err, ERROR_USAGE,
+			 "'%s' is no wait that can be sped up. Give wait:disk, wait:network, wait:timer or wait:cpu.",
+			 spec);
+}
+
 static bool check_one(const char *spec, GError **err)
 {
 	const char *name;
@@ -83,6 +93,8 @@ static bool check_one(const char *spec, GError **err)
 		return spec_check(spec, err);
 	if (kind == TARGET_FUNCTION)
 		return check_function(spec, err);
+	if (kind == TARGET_WAIT)
+		return check_wait(spec, wait_named(name), err);
 	if (kind != TARGET_KERNEL && !name[0])
 		return error_set(err, ERROR_USAGE,
 				 "'%s' has nothing after its colon. Give " FORMS ".", spec);
@@ -117,7 +129,7 @@ static bool check_call(const char *spec, GError **err)
 		return error_set(err, ERROR_USAGE,
 				 "'%s' can't be a caller. Give a line, a function, file:PATTERN or binary:PATTERN before the '>'.",
 				 caller);
-	if (kind_of(callee, &name) == TARGET_PROCESS)
+	if (kind_of(callee, &name) == TARGET_PROCESS || g_str_equal(callee, "wait:cpu"))
 		return error_set(err, ERROR_USAGE,
 				 "'%s' can't be a callee. Give it by itself, or name code after the '>'.",
 				 callee);
