@@ -31,11 +31,11 @@ $(FAKE_DEVICE): TEST_CFLAGS := -Wno-unused-parameter
 $(BUILD)/unit/recorder_test: $(FAKE_DEVICE)
 $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettime
 
-# The module's own clock rules, compiled for user space.
-SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c \
-	$(addprefix selftests/simulation/,machine.c program.c))
-$(SIMULATION) $(call objects,selftests/unit/simulation_test.c): TEST_CFLAGS := -Iselftests -Ikmod
-$(BUILD)/unit/simulation_test: $(SIMULATION)
+# The module's own rules of clocks and paths, compiled for user space.
+SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/quota.c \
+	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,machine.c program.c))
+$(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
+$(BUILD)/unit/simulation_test $(BUILD)/unit/simulated_paths_test: $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
 WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter points/counters \

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "simulation/machine.h"
 
-#include <coz_abi.h>
 #include <stdlib.h>
 
-#include "../../kmod/clock/clock.h"
+#include "../../kmod/clock/quota.h"
+#include "../../kmod/path/path.h"
 #include "../../kmod/sample/sampler.h"
 
 #define SLICE_NS	(3 * MS)
@@ -24,10 +24,12 @@ struct alarm {
 struct cpu {
 	struct thread *thread;
 	uint64_t slice_began;
+	uint64_t charged;	/* to the quota, up to then */
 	uint32_t period_ns;
 	uint64_t held_rest_ns;	/* 0 unless the sampler is held */
 	struct alarm tick;
 	struct coz_cpu_clock clock;
+	struct coz_cpu_path path;
 };
 
 struct thread {
@@ -39,7 +41,9 @@ struct thread {
 	bool pause_queued;
 	struct cpu *cpu;	/* the last that it had */
 	struct alarm alarm;
+	bool was_hot;		/* as it left its CPU */
 	struct coz_clock clock;
+	struct coz_path path;
 };
 
 struct gate {
@@ -58,7 +62,14 @@ struct machine {
 	struct thread *threads;
 	struct gate *gates;
 	GQueue runnable;
+	int64_t runtime_ns;	/* that the quota has left */
+	struct alarm refill;
 
+	machine_watcher *watcher;
+	void *watcher_data;
+	struct coz_path_peers peers;
+	struct coz_quota quota;
+	bool selects_cpus;
 	struct coz_epoch epoch;
 	enum coz_window state;
 	uint64_t next_edge;
@@ -129,14 +140,61 @@ static void resume_sampler(struct machine *machine, struct cpu *cpu)
 	cpu->held_rest_ns = 0;
 }
 
+static bool is_throttled(const struct machine *machine)
+{
+	return machine->program->quota_ns && machine->runtime_ns <= 0;
+}
+
+static void charge(struct machine *machine, struct cpu *cpu)
+{
+	machine->runtime_ns -= (int64_t)(machine->now - cpu->charged);
+	cpu->charged = machine->now;
+}
+
+static void show(struct machine *machine, struct coz_bare_sample bare, bool is_hot)
+{
+	struct coz_sample sample = {
+		.time = bare.time,
+		.weight_ns = bare.weight_ns,
+		.flags = bare.flags | (machine->program->quota_ns ? COZ_SAMPLE_QUOTA : 0),
+		.link = bare.link,
+	};
+
+	if (machine->watcher)
+		machine->watcher(&sample, is_hot, machine->watcher_data);
+}
+
+static void show_bare_samples(struct machine *machine, struct thread *thread)
+{
+	struct coz_cpu_path *cpu = &thread->cpu->path;
+
+	for (unsigned int i = 0; i < cpu->nr_samples; i++)
+		show(machine, cpu->samples[i], cpu->samples[i].needs_stack && thread->was_hot);
+	cpu->nr_samples = 0;
+}
+
 static void switch_in(struct machine *machine, void *owner)
 {
 	struct thread *thread = owner;
+	struct coz_epoch *epoch = &machine->epoch;
+	struct coz_absence absence = { 0 };
+	bool credited;
 
 	thread->cpu->slice_began = machine->now;
-	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, &machine->epoch,
-						   &thread->cpu->clock, machine->now,
-						   machine->runnable.length);
+	thread->cpu->charged = machine->now;
+	coz_path_take_cpu(&thread->path, &thread->cpu->path, &machine->peers, machine->now,
+			  machine->program->quota_ns, &absence);
+	show_bare_samples(machine, thread);
+	credited = absence.wait == COZ_WAIT_TIMER && thread->was_hot && !epoch->more_cpus;
+	if (credited)
+		coz_clock_credit_wait(&thread->clock, epoch,
+				      coz_elapsed(MAX(absence.began, epoch->began), absence.ended));
+	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, epoch, &thread->cpu->clock,
+						   machine->now, machine->runnable.length);
+	if (absence.throttled_ns)
+		coz_quota_release(&machine->quota, epoch, &thread->clock, absence.throttled_ns);
+	if (credited)
+		coz_clock_announce(&thread->clock, epoch);
 	if (!thread->pause_queued)
 		resume_sampler(machine, thread->cpu);
 	set_alarm(machine, &thread->alarm, SWITCH_NS, run);
@@ -159,7 +217,8 @@ static void make_runnable(struct machine *machine, struct thread *thread)
 		set_alarm(machine, &thread->alarm, IDLE_EXIT_NS, run);
 		return;
 	}
-	for (size_t i = 0; i < nr_cpus; i++) {
+	thread->path.throttled |= is_throttled(machine);
+	for (size_t i = 0; i < nr_cpus && !is_throttled(machine); i++) {
 		struct cpu *cpu = &machine->cpus[(first + i) % nr_cpus];
 
 		if (!cpu->thread) {
@@ -170,19 +229,49 @@ static void make_runnable(struct machine *machine, struct thread *thread)
 	g_queue_push_tail(&machine->runnable, thread);
 }
 
+static void leave_clocks(struct machine *machine, struct thread *thread, bool blocks)
+{
+	const struct step *step = &thread->script->steps[thread->step];
+	struct coz_clock *clock = updated_clock(machine, thread);
+
+	if (blocks)
+		coz_clock_block(clock, &machine->epoch, site(thread, true));
+	if (thread->path.blocked && step->action == HOT_SLEEP && !machine->selects_cpus)
+		coz_clock_foresee_wait(clock, &machine->epoch,
+				       thread->path.sites[thread->path.site].length_ns);
+	coz_clock_leave_cpu(clock, &machine->epoch, &thread->cpu->clock);
+	coz_quota_charge(&machine->quota, clock);
+}
+
 static void switch_out(struct machine *machine, struct thread *thread, bool blocks)
 {
+	enum action action = thread->script->steps[thread->step].action;
 	struct cpu *cpu = thread->cpu;
 
 	if (thread->script->outsider)
 		return;
-	if (blocks)
-		coz_clock_block(updated_clock(machine, thread), &machine->epoch,
-				site(thread, true));
-	coz_clock_leave_cpu(updated_clock(machine, thread), &machine->epoch, &cpu->clock);
+	charge(machine, cpu);
+	thread->was_hot = action == HOT_WORK || action == HOT_SLEEP;
+	thread->path.pausing = thread->clock.pausing;
+	coz_path_leave_cpu(&thread->path, &cpu->path, &machine->peers, machine->now,
+			   blocks && !thread->clock.pausing ? site(thread, true) : 0);
+	if (!blocks && is_throttled(machine))
+		coz_path_throttle(&thread->path, &cpu->path);
+	leave_clocks(machine, thread, blocks);
 	cpu->thread = NULL;
-	if (machine->runnable.length)
+	if (machine->runnable.length && !is_throttled(machine))
 		give_cpu(machine, cpu, g_queue_pop_head(&machine->runnable), 0);
+}
+
+static void refill(struct machine *machine, void *unused G_GNUC_UNUSED)
+{
+	GQueue waiters = machine->runnable;
+
+	machine->runtime_ns = MIN(machine->runtime_ns, 0) + (int64_t)machine->program->quota_ns;
+	set_alarm(machine, &machine->refill, QUOTA_PERIOD_NS, refill);
+	g_queue_init(&machine->runnable);
+	while (waiters.length)
+		make_runnable(machine, g_queue_pop_head(&waiters));
 }
 
 static void end_sleep(struct machine *machine, void *owner)
@@ -190,20 +279,39 @@ static void end_sleep(struct machine *machine, void *owner)
 	struct thread *thread = owner;
 	struct coz_wake wake = { machine->epoch.id, machine->now, .waker = COZ_WAKER_DEVICE };
 
+	thread->path.wake.time = machine->now;
+	thread->path.wake.wait = COZ_WAIT_TIMER;
 	coz_clock_post_wake(&thread->clock, &wake);
 	make_runnable(machine, thread);
 }
 
 static void go_to_sleep(struct machine *machine, struct thread *thread, uint64_t ns)
 {
+	uint64_t late_ns = vary(machine, TIMER_LATE_NS, 0.5);
+
 	switch_out(machine, thread, true);
-	set_alarm(machine, &thread->alarm, ns + vary(machine, TIMER_LATE_NS, 0.5), end_sleep);
+	thread->path.wake = (struct coz_path_wake){ .slack_ns = late_ns };
+	set_alarm(machine, &thread->alarm, ns + late_ns, end_sleep);
+}
+
+static void wake_path(struct machine *machine, struct thread *waker, struct thread *wakee)
+{
+	if (waker->script->outsider)
+		wakee->path.wake = (struct coz_path_wake){
+			machine->now, waker - machine->threads + 1, .wait = COZ_WAIT_IDLE
+		};
+	else if (wakee->script->outsider)
+		coz_path_send_outside(&waker->path, &machine->peers, wakee - machine->threads + 1,
+				      machine->now);
+	else
+		coz_path_wake(&waker->path, &wakee->path, &waker->cpu->path, machine->now);
 }
 
 static void wake(struct machine *machine, struct thread *waker, struct thread *wakee)
 {
 	struct coz_wake wake = { machine->epoch.id, machine->now, .waker = COZ_WAKER_MEMBER };
 
+	wake_path(machine, waker, wakee);
 	if (waker->script->outsider) {
 		wake.waker = COZ_WAKER_OUTSIDE;
 		wake.peer = waker - machine->threads + 1;
@@ -249,6 +357,8 @@ static void visit(struct machine *machine, struct thread *thread)
 	struct window *window = &machine->window;
 
 	pause_if_owing(machine, thread);
+	coz_path_visit(&thread->path, &thread->cpu->path, machine->now, 0, 0, 0);
+	show_bare_samples(machine, thread);
 	window->visits++;
 	if (machine->now < machine->next_edge)
 		return;
@@ -334,7 +444,9 @@ static bool perform(struct machine *machine, struct thread *thread, const struct
 		begin_work(machine, thread, step->value * machine->hot_scale);
 		return false;
 	case SLEEP:
-		go_to_sleep(machine, thread, step->value);
+	case HOT_SLEEP:
+		go_to_sleep(machine, thread, step->action == SLEEP ? step->value :
+			    vary(machine, step->value * machine->hot_scale, machine->program->jitter));
 		next_step(thread);
 		return false;
 	case TAKE:
@@ -361,14 +473,20 @@ static void run(struct machine *machine, void *owner)
 static void interrupt(struct machine *machine, struct thread *thread, uint32_t weight_ns)
 {
 	bool hot = thread->script->steps[thread->step].action == HOT_WORK;
+	struct coz_bare_sample sample = { .time = machine->now, .weight_ns = weight_ns };
 
 	cancel_alarm(&thread->alarm);
 	thread->working = false;
 	thread->work_left = MAX(thread->work_left - (machine->now - thread->work_began), 1);
 
-	coz_clock_sample(updated_clock(machine, thread), &machine->epoch, weight_ns, hot);
+	coz_path_sample(&thread->path, &thread->cpu->path, machine->now, &sample.link);
+	show(machine, sample, hot);
+	coz_clock_sample(updated_clock(machine, thread), &machine->epoch, weight_ns,
+			 hot && !machine->selects_cpus);
 	pause_if_owing(machine, thread);
-	if (machine->runnable.length && machine->now - thread->cpu->slice_began >= SLICE_NS) {
+	charge(machine, thread->cpu);
+	if (is_throttled(machine) ||
+	    (machine->runnable.length && machine->now - thread->cpu->slice_began >= SLICE_NS)) {
 		switch_out(machine, thread, false);
 		make_runnable(machine, thread);
 	} else {
@@ -407,8 +525,11 @@ struct machine *machine_new(const struct program *program, double hot_scale, uin
 	for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + program->nr_cpus; cpu++) {
 		cpu->period_ns = COZ_SAMPLE_PERIOD_NS;
 		cpu->tick.owner = cpu;
+		cpu->path.last_id = cpu - machine->cpus;
 		set_alarm(machine, &cpu->tick, vary(machine, cpu->period_ns, 1), tick);
 	}
+	if (program->quota_ns)
+		refill(machine, NULL);
 	for (unsigned int i = 0; i < program->scripts->len; i++) {
 		struct thread *thread = &machine->threads[i];
 
@@ -433,6 +554,22 @@ void machine_free(struct machine *machine)
 	free(machine);
 }
 
+void machine_select_cpus(struct machine *machine)
+{
+	machine->selects_cpus = true;
+}
+
+void machine_watch(struct machine *machine, machine_watcher *watcher, void *data)
+{
+	machine->watcher = watcher;
+	machine->watcher_data = data;
+}
+
+uint64_t machine_now(const struct machine *machine)
+{
+	return machine->now;
+}
+
 void machine_experiment(struct machine *machine, double speedup, uint64_t warmup_ns,
 			uint64_t length_ns, struct window *sum)
 {
@@ -442,7 +579,9 @@ void machine_experiment(struct machine *machine, double speedup, uint64_t warmup
 		.id = machine->epoch.id + 1,
 		.began = machine->now,
 		.speedup = speedup * COZ_SPEEDUP_SCALE,
+		.more_cpus = machine->selects_cpus,
 	};
+	machine->quota = (struct coz_quota){ .period_ns = QUOTA_PERIOD_NS };
 	machine->state = COZ_WINDOW_UNOPENED;
 	machine->next_edge = machine->now + warmup_ns;
 	machine->length_ns = length_ns;

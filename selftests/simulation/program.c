@@ -219,6 +219,97 @@ const struct family families[] = {
 
 const size_t nr_families = G_N_ELEMENTS(families);
 
+/* Threads that work, and then sleep while they hold one of @slots. */
+static void write_callers(struct program *program, GRand *random, uint64_t grain_ns,
+			  unsigned int nr_threads, unsigned int slots)
+{
+	unsigned int pool = add_gate(program, slots);
+	struct script script = { 0 };
+
+	add_work(&script, random, grain_ns / 4, false);
+	add_step(&script, TAKE, pool);
+	add_step(&script, HOT_SLEEP, about(random, grain_ns));
+	add_step(&script, GIVE, pool);
+	add_step(&script, VISIT, 0);
+	add_threads(program, &script, nr_threads);
+}
+
+static void write_wait(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_callers(program, random, grain_ns, program->nr_cpus, program->nr_cpus);
+}
+
+static void write_locked_wait(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_callers(program, random, grain_ns, 4, 1);
+}
+
+static void write_pooled_wait(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_callers(program, random, grain_ns, 8, 2);
+}
+
+/* The CPUs are full, so shorter sleeps gain nothing. */
+static void write_crowded_wait(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_callers(program, random, grain_ns, 12 * program->nr_cpus, 12 * program->nr_cpus);
+}
+
+static void write_unrelated_wait(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	struct script worker = { 0 }, sleeper = { 0 };
+
+	add_work(&worker, random, grain_ns, false);
+	add_step(&worker, SLEEP, about(random, grain_ns));
+	add_step(&worker, VISIT, 0);
+	add_threads(program, &worker, 1);
+	add_work(&sleeper, random, grain_ns / 50, false);
+	add_step(&sleeper, HOT_SLEEP, about(random, 2 * grain_ns));
+	add_threads(program, &sleeper, 1);
+}
+
+static void write_quota(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_serial(program, random, grain_ns);
+	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3) * program->nr_cpus;
+}
+
+/* Each item is also audited, by a thread that keeps up and that nothing waits for. */
+static void write_audited_quota(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	unsigned int items = add_gate(program, 0);
+	struct script worker = { 0 }, auditor = { 0 };
+
+	add_step(&worker, WORK, grain_ns);
+	add_step(&worker, GIVE, items);
+	add_step(&worker, VISIT, 0);
+	add_threads(program, &worker, 1);
+	add_step(&auditor, TAKE, items);
+	add_work(&auditor, random, grain_ns / 2, true);
+	add_threads(program, &auditor, 1);
+	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3);
+}
+
+/* The quota is what holds it back, so shorter sleeps gain nothing. */
+static void write_wait_in_quota(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_callers(program, random, grain_ns, 4, 4);
+	program->quota_ns = about(random, QUOTA_PERIOD_NS / 4);
+}
+
+const struct family waiting_families[] = {
+	{ "wait", write_wait },
+	{ "locked-wait", write_locked_wait },
+	{ "pooled-wait", write_pooled_wait },
+	{ "crowded-wait", write_crowded_wait },
+	{ "unrelated-wait", write_unrelated_wait },
+	{ "quota", write_quota },
+	{ "audited-quota", write_audited_quota },
+	{ "wait-in-quota", write_wait_in_quota },
+};
+
+const size_t nr_waiting_families = G_N_ELEMENTS(waiting_families);
+
 struct program *program_draw(const struct family *family, uint32_t seed, unsigned int nr_cpus,
 			     uint64_t grain_ns)
 {

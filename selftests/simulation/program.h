@@ -10,11 +10,13 @@
 #define MAX_STEPS	16
 #define US		1000ULL
 #define MS		1000000ULL
+#define QUOTA_PERIOD_NS	(100 * MS)
 
 enum action {
 	WORK,		/* for @value ns, give or take the program's jitter */
 	HOT_WORK,	/* the same, in the selected line */
 	SLEEP,
+	HOT_SLEEP,
 	TAKE,		/* semaphore number @value; locks and queues are made of these */
 	GIVE,
 	MEET,		/* at gate number @value, which is then a barrier */
@@ -35,6 +37,7 @@ struct script {
 struct program {
 	unsigned int nr_cpus;
 	double jitter;
+	uint64_t quota_ns;	/* of CPU time in each QUOTA_PERIOD_NS; 0 for no limit */
 	GArray *scripts;	/* struct script */
 	GArray *gates;		/* unsigned int: a semaphore's first count, a barrier's parties */
 };
@@ -47,6 +50,10 @@ struct family {
 
 extern const struct family families[];
 extern const size_t nr_families;
+
+/* Those whose selected line sleeps, and those under a quota. */
+extern const struct family waiting_families[];
+extern const size_t nr_waiting_families;
 
 struct program *program_draw(const struct family *family, uint32_t seed, unsigned int nr_cpus,
 			     uint64_t grain_ns);
