@@ -10,6 +10,13 @@
 #define QUOTED(macro)	QUOTE(macro)
 #define THIS_LINE	__FILE__ ":" QUOTED(__LINE__)
 
+/* Runs @statement, and defines the string @name as its FILE:LINE, once however often inlined. */
+#define NAMED_LINE(name, statement) do {						\
+	asm(".ifndef " #name "; .pushsection .rodata; .globl " #name "; "		\
+	    #name ": .asciz \"" THIS_LINE "\"; .popsection; .endif");			\
+	statement;									\
+} while (0)
+
 /* CPU time in microseconds. */
 struct cost {
 	unsigned int hot_us;

@@ -11,13 +11,6 @@
 /* After a function's last call, which would otherwise be a jump that leaves no frame. */
 #define KEEP_FRAME() ({ asm volatile(""); })
 
-/* Runs @statement, and defines the string @name as its FILE:LINE, once however often inlined. */
-#define NAMED_LINE(name, statement) do {						\
-	asm(".ifndef " #name "; .pushsection .rodata; .globl " #name "; "		\
-	    #name ": .asciz \"" THIS_LINE "\"; .popsection; .endif");			\
-	statement;									\
-} while (0)
-
 /* The turns of BURN() that take @us, and the same less the control block's speedup. */
 int64_t cold_turns(double us);
 int64_t hot_turns(double us);

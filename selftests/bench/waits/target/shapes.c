@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How a row's threads depend on its operation. */
+#include "operations.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#define SLOTS 2
+
+static const struct steps *steps;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_barrier_t barrier;
+static sem_t slots, jobs;
+
+static void finish_independent(void)
+{
+	static __thread unsigned int requests;
+
+	work_done();
+	if (!row->every || ++requests % row->every == 0)
+		steps->operate();
+}
+
+static void finish_locked(void)
+{
+	pthread_mutex_lock(&mutex);
+	steps->operate();
+	work_cold(row->held_us);
+	pthread_mutex_unlock(&mutex);
+	work_done();
+}
+
+static void finish_pooled(void)
+{
+	sem_wait(&slots);
+	steps->operate();
+	work_cold(row->held_us);
+	sem_post(&slots);
+	work_done();
+}
+
+static void finish_together(void)
+{
+	if (pthread_barrier_wait(&barrier)) {
+		steps->operate();
+		work_done();
+	}
+	pthread_barrier_wait(&barrier);
+}
+
+static void finish_deferring(void)
+{
+	sem_post(&jobs);
+	work_done();
+}
+
+/* The rest of a request, after its plain work. */
+static void (*const finish[])(void) = {
+	[SHAPE_INDEPENDENT] = finish_independent,
+	[SHAPE_LOCK] = finish_locked,
+	[SHAPE_POOL] = finish_pooled,
+	[SHAPE_BARRIER] = finish_together,
+	[SHAPE_BACKGROUND] = work_done,
+	[SHAPE_DEFERRED] = finish_deferring,
+};
+
+static bool has_helper(void)
+{
+	return row->shape == SHAPE_BACKGROUND || row->shape == SHAPE_DEFERRED;
+}
+
+static void *help(void *unused)
+{
+	if (steps->set_up)
+		steps->set_up();
+	for (;;) {
+		if (row->shape == SHAPE_DEFERRED)
+			sem_wait(&jobs);
+		steps->operate();
+	}
+	return unused;
+}
+
+/* The first visit tells the driver that set-up is over, so all threads start together. */
+static void *make_requests(void *unused)
+{
+	if (steps->set_up && !has_helper())
+		steps->set_up();
+	pthread_barrier_wait(&barrier);
+	for (;;) {
+		work_cold(row->work_us);
+		finish[row->shape]();
+	}
+	return unused;
+}
+
+void run_shape(const struct steps *chosen)
+{
+	steps = chosen;
+	sem_init(&slots, 0, SLOTS);
+	sem_init(&jobs, 0, 0);
+	pthread_barrier_init(&barrier, NULL, row->threads);
+	if (has_helper())
+		start_thread(help);
+	for (unsigned int i = 1; i < row->threads; i++)
+		start_thread(make_requests);
+	make_requests(NULL);
+}
