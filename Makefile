@@ -122,7 +122,7 @@ $(BUILD)/obj/preload.o: $(BUILD)/obj/preload.so
 $(BUILD)/obj/page.o: $(wildcard user/view/page/*)
 	$(call quiet,EMBED) { $(call embed,page_body,user/view/page/body.html) \
 		$(call embed,page_style,user/view/page/style.css) \
-		$(call embed,page_script,$(addprefix user/view/page/,chart.js main.js)) \
+		$(call embed,page_script,$(addprefix user/view/page/,chart.js path.js main.js)) \
 	} | $(CC) -fPIC -x c -c -o $@ -
 
 # The folders are prerequisites so that a deleted source leaves the archive.

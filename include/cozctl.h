@@ -457,7 +457,7 @@ struct cozctl_report_config {
 
 /*
  * As TABLE, JSON or HTML. @config may be NULL. EIO: there is too little to rank; a @stream has
- * the JSON even then.
+ * the JSON even then, or the table of any critical path.
  */
 int cozctl_report(const char *const *files, const struct cozctl_report_config *config,
 		  const struct cozctl_printer *printer);

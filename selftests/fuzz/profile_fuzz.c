@@ -15,7 +15,7 @@ static void show(const struct profile *profile)
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 
-	if (analysis_check(analysis, NULL))
+	if (analysis_check(analysis, NULL) || analysis_has_paths(analysis))
 		view_table(&(struct terminal){ out, 60, .unicode = true }, analysis, &choice);
 	view_json_print(out, view_json(analysis, &choice, NULL));
 	fclose(out);

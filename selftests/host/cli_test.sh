@@ -79,6 +79,10 @@ refused 2 "exclude each other" attach -p work --fixed-line a.c:1 --fixed-functio
 refused 2 "contradicts --fixed-function" attach -p work --granularity line --fixed-function f $$
 refused 2 "contradicts --fixed-line" attach -p work --granularity function --fixed-line a.c:1 $$
 refused 2 "exclude" attach -p work --what-if kernel --fixed-function work $$
+for option in --what-if=kernel --fixed-line=a.c:1 --fixed-function=work --fixed-speedup=0 \
+	--speedups=50 --until-confident; do
+	refused 2 "${option%=*} needs experiments" attach -p work --no-pause "$option" $$
+done
 refused 2 "the limit is 64" attach -p work --what-if=f{1..65} $$
 refused 2 "--debug-dir" attach -p work $$ --debug-dir
 

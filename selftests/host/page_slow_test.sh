@@ -46,6 +46,15 @@ run "${BROWSER[@]}" --blink-settings=preferredColorScheme=0 "file://$PWD/visitor
 seen scheme dark
 seen readable true
 
+sed "s|a:save|a:$TRAP|" "$SRCDIR/selftests/fuzz/seeds/profile.path" >path.jsonl
+cozctl report --html path.html path.jsonl 2>/dev/null
+run "${BROWSER[@]}" "file://$PWD/path.html"
+check_contains "a run with no pause has an answer" "$stdout" '<h1>Look first at a.c:7'
+check_contains "the parts of its path" "$stdout" '<dt>disk</dt><dd>70%'
+check_matches "its shares" "$stdout" '<div>a.c:7 in &lt;/script&gt;[^%]*<td>80.0%'
+check_contains "and its lock" "$stdout" '<p>What runs under it: a.c:7 in '
+check_equal "in which a name stays text" "$(grep -c '<img' <<<"$stdout")" 0
+
 yes SECRET | head >secret
 ln -s secret link.c
 mkfifo pipe.c

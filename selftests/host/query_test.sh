@@ -21,6 +21,9 @@ answers "throughput joins them" 'SELECT sum(duration_ns) / sum(visits) FROM expe
 	JOIN throughput ON experiment = id WHERE line = 7' 7
 answers latency 'SELECT * FROM latency LIMIT 1' 1,served,100,250,2.5
 answers samples 'SELECT line, count FROM samples ORDER BY 1' $'3,300\n7,100'
+check_equal shares "$(cozctl query --csv "SELECT target, critical_share FROM shares
+	WHERE measure = 'throughput' AND rank <= 2" "$SRCDIR/selftests/fuzz/seeds/profile.path" |
+	tail -n +2)" $'/src/a.c:7,0.8\n/src/a.c:4,0.19'
 answers results "SELECT rank, line, verdict, slope, gain FROM results WHERE measure = 'throughput'" \
 	$'1,7,worth optimising,0.6,0.3\n2,3,no effect,0.0,0.0'
 while read -r column; do

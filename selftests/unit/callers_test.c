@@ -6,11 +6,11 @@
 #include "plan/planner.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
+#include "spelled_stack.h"
 
 #define MS		1000000
 #define WINDOW_MS	100
 
-/* Frames are FUNCTION:LINE, outermost first. A name that begins with _ is out of scope. */
 struct chain {
 	const char *frames;
 	unsigned int samples;	/* in each window */
@@ -19,40 +19,6 @@ struct chain {
 
 static struct profile *profile;
 static struct analysis *analysis;
-
-static uint32_t push(struct call_tree *tree, uint32_t node, const char *word)
-{
-	g_autofree char *name = g_strdup_printf("p:%.*s", (int)strcspn(word, ":"), word);
-	struct frame frame = { .function = { .object = "/bin/p" } };
-
-	frame.function.kind = target_kind_by_prefix(word, &frame.function.name);
-	if (frame.function.kind != TARGET_FUNCTION) {
-		frame.function.object = NULL;
-		frame.flags = g_str_equal(word, "process:deep") ? FRAME_DEEP : 0;
-		return call_tree_add_node(tree, node, call_tree_add_frame(tree, &frame));
-	}
-	frame.function.name = name;
-	if (*word != '_') {
-		frame.file = "/src/a.c";
-		frame.line = atoi(strchr(word, ':') + 1);
-		frame.flags = FRAME_IN_SCOPE | FRAME_BINARY_IN_SCOPE;
-	} else if (g_str_has_prefix(word, "_c_")) {
-		frame.function.object = "/lib/libc.so.6";
-	} else if (g_str_has_prefix(word, "_z_")) {
-		frame.function.object = "/lib/libz.so.1";
-	}
-	return call_tree_add_node(tree, node, call_tree_add_frame(tree, &frame));
-}
-
-static uint32_t node_of(struct call_tree *tree, const struct chain *path)
-{
-	g_auto(GStrv) words = g_strsplit(path->frames, " ", 0);
-	uint32_t node = CALL_TREE_ROOT;
-
-	for (char **word = words; *word; word++)
-		node = push(tree, node, *word);
-	return node;
-}
 
 static bool selects(struct stack_index *index, const struct target *target, uint32_t node)
 {
@@ -68,7 +34,7 @@ static bool selects(struct stack_index *index, const struct target *target, uint
 static void take_samples(struct planner *planner, struct call_tree *tree, const struct chain *paths)
 {
 	for (; paths->frames; paths++) {
-		uint32_t node = node_of(tree, paths);
+		uint32_t node = spelled_stack(tree, paths->frames);
 
 		call_tree_add_count(tree,
 				    (struct call_count){ node, paths->thread + 1, paths->samples,
@@ -90,7 +56,7 @@ static void run_window(struct planner *planner, struct call_tree *tree, const st
 	g_assert_true(planner_next(planner, &choice));
 	take_samples(planner, tree, paths);
 	for (; paths->frames; paths++) {
-		bool is_selected = selects(index, choice.target, node_of(tree, paths));
+		bool is_selected = selects(index, choice.target, spelled_stack(tree, paths->frames));
 
 		selected += is_selected * paths->samples;
 		critical += is_selected * paths->samples * !paths->thread;

@@ -101,6 +101,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 		.measure = trials->measure,
 		.experiments = span.end - span.first + trials->own_baselines[target],
 		.phase_share = phase.value,
+		.critical_share = NAN,
 	};
 
 	if ((span.end - span.first < ANALYSIS_MIN_TRIALS && !work->interim) ||
@@ -190,7 +191,7 @@ static int compare_results(const void *left, const void *right)
 
 static struct analysis *empty_analysis(const struct profile *profile)
 {
-	struct analysis *analysis = g_new(struct analysis, 1);
+	struct analysis *analysis = g_new0(struct analysis, 1);
 
 	analysis->profile = profile;
 	analysis->attributions = attributions_new(profile);
@@ -221,7 +222,7 @@ static unsigned int find_headline(const struct analysis *analysis, const GPtrArr
 		const struct attribution *code = results[i]->code;
 
 		if (results[i]->verdict != VERDICT_WORTH_OPTIMISING || !code->may_lead ||
-		    !(code->total_share < results[headline]->code->total_share) ||
+		    code->total_ns >= results[headline]->code->total_ns ||
 		    !holds_gain(results[i], results[best]))
 			continue;
 		contenders++;
@@ -250,12 +251,31 @@ static void put_headline_first(struct analysis *analysis, uint32_t point, enum m
 	*results[0] = headline;
 }
 
+static size_t nr_paths(const struct analysis *analysis)
+{
+	return (size_t)analysis->points->len * NR_PATH_KINDS;
+}
+
+static void add_paths(struct analysis *analysis)
+{
+	analysis->paths = g_new0(struct critical_path *, nr_paths(analysis));
+	critical_paths_find(analysis->profile, analysis->attributions, analysis->paths);
+	for (size_t i = 0; i < analysis->results->len; i++) {
+		struct result *result = &g_array_index(analysis->results, struct result, i);
+		const struct critical_path *path =
+			analysis_path(analysis, result->point, result->measure);
+
+		result->critical_share = critical_path_share(path, result->code);
+	}
+}
+
 struct analysis *analysis_new(const struct profile *profile)
 {
 	struct analysis *analysis = empty_analysis(profile);
 
 	for (uint32_t point = 0; point < profile->points->len; point++)
 		analyse_point(analysis, point);
+	add_paths(analysis);
 	verdicts_reach(analysis->results);
 	g_array_sort(analysis->results, compare_results);
 	for (uint32_t point = 0; point < profile->points->len; point++)
@@ -283,6 +303,9 @@ void analysis_free(struct analysis *analysis)
 		g_clear_pointer(&result->curve, g_array_unref);
 		g_clear_pointer(&result->observations, g_array_unref);
 	}
+	for (size_t i = 0; i < nr_paths(analysis); i++)
+		critical_path_free(analysis->paths[i]);
+	g_free(analysis->paths);
 	attributions_free(analysis->attributions);
 	g_array_unref(analysis->results);
 	g_array_unref(analysis->points);
@@ -311,6 +334,20 @@ GPtrArray *analysis_ranking(const struct analysis *analysis, uint32_t point, enu
 	return ranking;
 }
 
+bool analysis_has_measure(const struct analysis *analysis, uint32_t point, enum measure measure)
+{
+	return analysis_point(analysis, point)->rankings[measure].experiments ||
+	       (measure != MEASURE_P50 && analysis_path(analysis, point, measure));
+}
+
+bool analysis_has_paths(const struct analysis *analysis)
+{
+	for (size_t i = 0; i < nr_paths(analysis); i++)
+		if (analysis->paths[i])
+			return true;
+	return false;
+}
+
 static const char *remedy_for(const struct profile *profile, size_t baselines, size_t unmatched)
 {
 	size_t total = profile->experiments->len;
@@ -332,8 +369,13 @@ bool analysis_check(const struct analysis *analysis, GError **err)
 	size_t total = profile->experiments->len, baselines = 0, unmatched = 0;
 	const char *remedy;
 
-	if (analysis->results->len)
+	if (analysis->results->len ||
+	    (profile_has_no_pause_run(profile) && analysis_has_paths(analysis)))
 		return true;
+	if (!total && profile_has_no_pause_run(profile))
+		return error_set(err, ERROR_FAILED,
+				 "nothing to rank: the profile has no critical path\n%s",
+				 "Record for longer, with a point that -p names: a counter of Coz's has no path.");
 	for (size_t i = 0; i < total; i++)
 		baselines += !profile_experiment(profile, i)->speedup;
 	for (size_t i = 0; i < analysis->points->len; i++)

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
+#include "analysis/path.h"
 #include "analysis/result.h"
 
 /* To be ranked, a target needs this many experiments above 0%, and its point this many at 0%. */
@@ -30,6 +31,7 @@ struct analysis {
 	GArray *results;		/* struct result, by measure and then in rank order */
 	GArray *points;			/* struct point_summary, by number */
 	struct attributions *attributions;
+	struct critical_path **paths;	/* see analysis_path() */
 };
 
 struct analysis *analysis_new(const struct profile *profile);
@@ -40,8 +42,10 @@ struct analysis *analysis_new_interim(const struct profile *profile, uint32_t po
 
 void analysis_free(struct analysis *analysis);
 
-/* Fails, saying why and what to do, if nothing could be ranked. */
+/* Fails, saying why and what to do, if no gain could be ranked, nor a path of --no-pause's. */
 bool analysis_check(const struct analysis *analysis, GError **err);
+
+bool analysis_has_paths(const struct analysis *analysis);
 
 /* The number of the point, or -1. */
 int analysis_find_point(const struct analysis *analysis, const char *name);
@@ -59,6 +63,16 @@ static inline const struct result *analysis_result(const struct analysis *analys
 {
 	return &g_array_index(analysis->results, struct result, index);
 }
+
+/* NULL if the profile has none. An interim analysis must not be asked. */
+static inline const struct critical_path *analysis_path(const struct analysis *analysis,
+							size_t point, enum measure measure)
+{
+	return analysis->paths[point * NR_PATH_KINDS + path_kind_of(measure)];
+}
+
+/* Whether there is anything to say of @measure. The path of p50 is only that of the mean. */
+bool analysis_has_measure(const struct analysis *analysis, uint32_t point, enum measure measure);
 
 static inline const struct point_summary *analysis_point(const struct analysis *analysis,
 							 size_t point)

@@ -13,11 +13,9 @@
 /* One for each target of the stack index. */
 struct record {
 	struct attribution attribution;
-	bool is_tried;
 	bool is_named;		/* by the user, who asked about just that */
 	bool is_spin_wait;
 	uint32_t binary;	/* the number of its binary, with lines or without */
-	double total_ns;
 	double waiting_ns;
 	GHashTable *kernel_ns;	/* by the number of the innermost kernel function */
 };
@@ -67,7 +65,7 @@ static void note_runs(struct attributions *all)
 			uint32_t number = all->numbers[profile_experiment(profile, i)->target];
 
 			all->records[number].is_named |= run->is_guided;
-			all->records[number].is_tried = true;
+			all->records[number].attribution.is_tried = true;
 		}
 		all->all_have_trees &= run->has_tree;
 		all->all_are_guided &= run->is_guided;
@@ -85,7 +83,7 @@ static uint32_t stand_in(const struct attributions *all, const struct time_use *
 
 	/* A user who asks about one target gets one answer. */
 	if (other == NO_TARGET || record->is_named ||
-	    (all->records[other].is_named && !record->is_tried))
+	    (all->records[other].is_named && !record->attribution.is_tried))
 		return number;
 	return other;
 }
@@ -102,12 +100,14 @@ static void group_alike(struct attributions *all, const struct time_use *uses)
 			continue;
 		other->attribution.same = other->attribution.same ?: g_ptr_array_new();
 		g_ptr_array_add(other->attribution.same, &own->attribution);
+		own->attribution.same_as = &other->attribution;
 		other->is_spin_wait |= own->is_spin_wait;
 	}
 	for (uint32_t i = 0; i < all->profile->targets->len; i++) {
 		uint32_t number = stand_in(all, uses, all->numbers[i]);
 
-		all->records[number].is_tried |= all->records[all->numbers[i]].is_tried;
+		all->records[number].attribution.is_tried |=
+			all->records[all->numbers[i]].attribution.is_tried;
 		all->numbers[i] = number;
 		firsts[number] = firsts[number] ?: i + 1;
 		all->groups[i] = firsts[number] - 1;
@@ -160,10 +160,14 @@ static void add_stack(struct attributions *all, struct stack stack, uint64_t ns,
 		uint32_t number = stack.entries[i].target;
 		struct record *record = &all->records[number];
 
+		record->attribution.in_scope |= stack.entries[i].in_scope;
+		record->attribution.wait_ns[stack.wait] += (double)ns;
+		if (!wait_is_in_call(stack.wait))
+			continue;
 		/* A caller of a spin-wait waits too, but its other callees don't. */
 		is_waiting |= record->is_spin_wait;
 		record->waiting_ns += is_waiting ? (double)ns : 0;
-		if (record->is_tried && stack.kernel_function != NO_TARGET)
+		if (record->attribution.is_tried && stack.kernel_function != NO_TARGET)
 			add_kernel_time(&record->kernel_ns, stack.kernel_function, ns);
 		if (stack.in_kernel && record->attribution.target->kind == TARGET_SYSCALL)
 			add_kernel_time(syscalls, number, ns);
@@ -181,6 +185,8 @@ static void add_stacks(struct attributions *all)
 		struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
 
 		add_stack(all, stack, counts[i].ns, &syscalls);
+		if (stack.wait)
+			continue;
 		all->all_ns += (double)counts[i].ns;
 		kernel_ns += stack.in_kernel ? (double)counts[i].ns : 0;
 		softirq_ns += stack.flags & FRAME_SOFTIRQ ? (double)counts[i].ns : 0;
@@ -212,7 +218,7 @@ static uint32_t number_binaries(struct attributions *all)
 	return count;
 }
 
-/* A new array: for each binary, the time of the runs that had it. */
+/* A new array: for each binary, the CPU time of the runs that had it. */
 static double *time_binaries(struct attributions *all)
 {
 	const struct call_count *counts = call_tree_counts(all->profile->tree);
@@ -225,7 +231,8 @@ static double *time_binaries(struct attributions *all)
 		double run_ns = 0;
 
 		for (uint32_t i = own.first; i < own.end; i++)
-			run_ns += (double)counts[i].ns;
+			if (!stack_index_list(all->profile->stacks, counts[i].node).wait)
+				run_ns += (double)counts[i].ns;
 		for (uint32_t i = own.first; i < own.end; i++) {
 			struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
 
@@ -248,15 +255,16 @@ static void conclude(struct attributions *all, uint32_t number, const struct tim
 	struct attribution *attribution = &record->attribution;
 	double all_ns = all->all_have_trees ? all->all_ns : NAN;
 
-	if (use->total_ns > 0)
+	if (use->cpu_ns > 0)
 		all_ns = binary_ns[record->binary];
-	record->total_ns = use->total_ns;
+	attribution->total_ns = use->total_ns;
 	attribution->function = function == NO_TARGET ? NULL :
 							target_table_at(all->targets, function);
-	attribution->self_share = use->self_ns / all_ns;
-	attribution->total_share = use->total_ns / all_ns;
+	attribution->self_share = use->self_cpu_ns / all_ns;
+	attribution->total_share = use->cpu_ns / all_ns;
 	attribution->kernel_share = use->kernel_ns / all_ns;
-	attribution->may_lead = all->all_are_guided || time_use_may_lead(use);
+	attribution->is_specific = time_use_may_lead(use);
+	attribution->may_lead = all->all_are_guided || attribution->is_specific;
 	attribution->is_waiting = record->is_spin_wait ||
 				  (!record->is_named && 2 * record->waiting_ns > use->total_ns);
 	if (record->kernel_ns)
@@ -265,8 +273,8 @@ static void conclude(struct attributions *all, uint32_t number, const struct tim
 
 static int outermost_first(const void *left, const void *right)
 {
-	double a = (*(struct attribution *const *)left)->total_share;
-	double b = (*(struct attribution *const *)right)->total_share;
+	double a = (*(struct attribution *const *)left)->total_ns;
+	double b = (*(struct attribution *const *)right)->total_ns;
 
 	return (a < b) - (a > b);
 }
@@ -326,6 +334,16 @@ const struct attribution *attributions_of(const struct attributions *all, uint32
 	return &all->records[all->numbers[target]].attribution;
 }
 
+uint32_t attributions_size(const struct attributions *all)
+{
+	return all->nr_records;
+}
+
+const struct attribution *attributions_at(const struct attributions *all, uint32_t number)
+{
+	return &all->records[number].attribution;
+}
+
 bool attributions_contain(const struct attributions *all, const struct attribution *whole,
 			  const struct attribution *part)
 {
@@ -337,6 +355,8 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 		struct stack stack = stack_index_list(all->profile->stacks, counts[i].node);
 		bool has_part = false;
 
+		if (!wait_is_in_call(stack.wait))
+			continue;
 		for (uint32_t j = 0; j < stack.count; j++) {
 			const struct attribution *met =
 				&all->records[stack.entries[j].target].attribution;
@@ -345,8 +365,7 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 			has_part |= met == part;
 		}
 	}
-	return within_ns > 0 &&
-	       within_ns >= TIME_USE_EXPLAINS * ((const struct record *)part)->total_ns;
+	return within_ns > 0 && within_ns >= TIME_USE_EXPLAINS * part->total_ns;
 }
 
 const struct attribution *attribution_within(const struct attribution *code,
@@ -356,6 +375,11 @@ const struct attribution *attribution_within(const struct attribution *code,
 		if (((const struct attribution *)code->same->pdata[i])->function == function)
 			return code->same->pdata[i];
 	return code->function == function ? code : NULL;
+}
+
+double attribution_time_in(const struct attribution *code, enum coz_wait wait)
+{
+	return code->total_ns > 0 ? code->wait_ns[wait] / code->total_ns : NAN;
 }
 
 bool attributions_are_guided(const struct attributions *all)

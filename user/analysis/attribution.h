@@ -22,9 +22,17 @@ struct attribution {
 	double kernel_share;		/* part of the total */
 	GArray *kernel_functions;	/* struct kernel_part, the hottest few; NULL for none */
 
-	bool may_lead;			/* it is no loop and no wrapper, or the user named all targets */
+	/* Its own time is on a CPU, which is COZ_WAIT_NONE here, or in waits that are part of it. */
+	double total_ns;
+	double wait_ns[COZ_NR_WAITS];	/* the other waits too */
+
+	bool in_scope;
+	bool is_tried;
+	bool is_specific;		/* it is no loop and no wrapper */
+	bool may_lead;			/* it is that, or the user named all targets */
 	bool is_waiting;		/* it is a spin-wait, or is mostly in one */
 	GPtrArray *same;		/* struct attribution with the same samples; NULL for none */
+	const struct attribution *same_as;	/* the one that has this among those, or NULL */
 };
 
 /* The kernel's part in all runs. Each array is of struct kernel_part, the hottest few. */
@@ -49,6 +57,10 @@ const uint32_t *attributions_groups(const struct attributions *all);
 /* Of the most specific target with the samples of the profile's @target. */
 const struct attribution *attributions_of(const struct attributions *all, uint32_t target);
 
+/* By the numbers of the profile's stack index. */
+uint32_t attributions_size(const struct attributions *all);
+const struct attribution *attributions_at(const struct attributions *all, uint32_t number);
+
 /* Whether nearly all the time of @part is in @whole, and beneath it. */
 bool attributions_contain(const struct attributions *all, const struct attribution *whole,
 			  const struct attribution *part);
@@ -56,6 +68,9 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 /* The line of @function that @code is, or is the same as; or NULL. */
 const struct attribution *attribution_within(const struct attribution *code,
 					     const struct target *function);
+
+/* The part of @code's own time that is in @wait; NAN if it has none. */
+double attribution_time_in(const struct attribution *code, enum coz_wait wait);
 
 /* Whether the user named what every run tried. */
 bool attributions_are_guided(const struct attributions *all);

@@ -36,6 +36,7 @@ struct result {
 	uint32_t point;
 	enum measure measure;
 	struct estimate slope;
+	double critical_share;		/* no measurement, but a first estimate of that; or NAN */
 	unsigned int experiments;	/* its baselines too */
 	double phase_share;		/* by which slope and curve have been scaled; at most 1 */
 	GArray *curve;			/* struct curve_point, ascending from speedup 0 */

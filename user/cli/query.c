@@ -13,7 +13,7 @@ int command_query(int argc, char **argv, GError **err)
 		{ 0 }
 	};
 	g_auto(GStrv) words = reading_parse(argc, argv, options, "SQL FILE...",
-		"Ask SQLite about profiles (runs, experiments, throughput, latency, samples, results)\n"
+		"Ask SQLite about profiles (runs, experiments, throughput, latency, samples, results, shares)\n"
 		"and a Perfetto trace (process, thread, slice, counter, sched, track, args, flow).",
 		2, err);
 	struct cozctl_printer printer = printing_to(NULL, json ? COZCTL_AS_JSON : COZCTL_AS_TABLE);

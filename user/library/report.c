@@ -42,12 +42,15 @@ static void show(const struct analysis *analysis, const struct view_choice *choi
 
 	if (printer->format == COZCTL_AS_JSON)
 		view_json_print(printer->terminal.out, view_json(analysis, choice, NULL));
-	else if (!ranked)
-		printer_tell_notes(printer, analysis->profile);
-	else if (printer->format == COZCTL_AS_HTML)
+	else if (printer->format == COZCTL_AS_TABLE && (ranked || analysis_has_paths(analysis)))
+		view_table(&printer->terminal, analysis, choice);
+	else if (ranked)
 		view_html(printer->terminal.out, analysis, choice);
 	else
-		view_table(&printer->terminal, analysis, choice);
+		printer_tell_notes(printer, analysis->profile);
+	/* So that the words of a failure come after what there is. */
+	if (!ranked)
+		fflush(printer->terminal.out);
 }
 
 static void report(const char *const *files, const struct view_choice *choice,

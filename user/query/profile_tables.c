@@ -6,6 +6,7 @@
 #include "query/table.h"
 
 #define LOCATION "file TEXT, line INTEGER, object TEXT, build_id TEXT"
+#define USAGE "target TEXT, in_function TEXT, self_share REAL, total_share REAL, kernel_share REAL"
 
 static void put_location(struct table_row *row, const struct target *target)
 {
@@ -164,8 +165,39 @@ static void fill_results(struct table_row *row, const void *source)
 		put_integer(row, result->experiments);
 		put_real(row, result->code->sample_share);
 		put_usage(row, result->code);
+		put_real(row, result->critical_share);
 		end_row(row);
 	}
+}
+
+static void add_shares(struct table_row *row, const struct analysis *analysis, uint32_t point,
+		       enum measure measure)
+{
+	g_autoptr(GArray) shares = critical_path_targets(analysis_path(analysis, point, measure),
+							 analysis->attributions);
+
+	for (unsigned int i = 0; i < shares->len; i++) {
+		struct path_share one = path_share_at(shares, i);
+
+		put_text(row, analysis_point(analysis, point)->name);
+		put_text(row, measure_name(measure));
+		put_integer(row, i + 1);
+		put_location(row, one.code->target);
+		put_usage(row, one.code);
+		put_real(row, one.share);
+		put_integer(row, path_may_lead(one.code));
+		end_row(row);
+	}
+}
+
+static void fill_shares(struct table_row *row, const void *source)
+{
+	const struct analysis *analysis = source;
+
+	for (uint32_t point = 0; point < analysis->points->len; point++)
+		for (enum measure measure = 0; measure < NR_MEASURES; measure++)
+			if (measure != MEASURE_P50 && analysis_path(analysis, point, measure))
+				add_shares(row, analysis, point, measure);
 }
 
 static const struct table tables[] = {
@@ -182,8 +214,9 @@ static const struct table tables[] = {
 	{ "results", "point TEXT, measure TEXT, rank INTEGER, " LOCATION ", verdict TEXT,\n"
 	  "slope REAL, slope_low REAL, slope_high REAL, gain REAL, gain_low REAL, gain_high REAL,\n"
 	  "plateau_speedup REAL, plateau_gain REAL, experiments INTEGER, sample_share REAL,\n"
-	  "target TEXT, in_function TEXT, self_share REAL, total_share REAL, kernel_share REAL",
-	  fill_results },
+	  USAGE ",\ncritical_share REAL", fill_results },
+	{ "shares", "point TEXT, measure TEXT, rank INTEGER, " LOCATION ",\n"
+	  USAGE ",\ncritical_share REAL, may_lead INTEGER", fill_shares },
 };
 
 int tables_add_profile(sqlite3 *database, const struct profile *profile)

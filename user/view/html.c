@@ -3,6 +3,7 @@
 
 #include "profile/syntax.h"
 #include "view/json.h"
+#include "view/path_words.h"
 #include "view/words.h"
 
 #define CONTEXT_LINES	4
@@ -41,10 +42,22 @@ static void add_details(json_t *object, const struct result *result,
 			const struct view_choice *choice)
 {
 	g_autofree char *context = words_context(result->code);
+	g_autofree char *time = words_row_time(result->code, result->critical_share, true);
 
+	json_object_set_new(object, "time_words", syntax_string(time));
+	json_object_set_new(object, "verdict_words", json_string(words_verdict(result)));
 	json_object_set_new(object, "context", syntax_string(context));
 	json_object_set_new(object, "observations", describe_observations(result->observations));
 	json_object_set_new(object, "source", describe_source(choice->sources, result->target));
+}
+
+static json_t *describe_parts(void)
+{
+	json_t *names = json_object();
+
+	for (enum path_part part = 0; part < NR_PATH_PARTS; part++)
+		json_object_set_new(names, path_part_name(part), json_string(path_words_part(part)));
+	return names;
 }
 
 static char *digest_of(const unsigned char *text)
@@ -69,6 +82,7 @@ void view_html(FILE *out, const struct analysis *analysis, const struct view_cho
 	for (unsigned int i = 0; used && i < used->len; i++)
 		json_array_append_new(embedded, syntax_string(used->pdata[i]));
 	json_object_set_new(report, "embedded", embedded);
+	json_object_set_new(report, "part_names", describe_parts());
 
 	/* The policy lets nothing load, and nothing run but our own script. */
 	fprintf(out, VIEW_HTML_START "\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

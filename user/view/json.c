@@ -5,6 +5,9 @@
 
 #include "analysis/verdict.h"
 #include "profile/syntax.h"
+#include "view/json_values.h"
+#include "view/path_json.h"
+#include "view/path_words.h"
 #include "view/words.h"
 
 struct escaping {
@@ -62,37 +65,6 @@ static json_t *describe_curve(const GArray *curve)
 	return array;
 }
 
-static json_t *describe_sentences(char **sentences)
-{
-	json_t *array = json_array();
-
-	for (; *sentences; sentences++)
-		json_array_append_new(array, syntax_string(*sentences));
-	return array;
-}
-
-static json_t *spell(const struct target *target)
-{
-	g_autofree char *spelling = target ? target_spelling(target) : NULL;
-
-	return syntax_string(spelling);
-}
-
-static json_t *describe_location(const struct target *target)
-{
-	json_t *object = profile_target_json(target);
-
-	if (target->kind == TARGET_FUNCTION)
-		json_object_set_new(object, "function", spell(target));
-	return object;
-}
-
-static void set_target(json_t *object, const struct target *target)
-{
-	json_object_set_new(object, "target", spell(target));
-	json_object_set_new(object, "kind", json_string(target_kind_name(target->kind)));
-}
-
 static json_t *describe_parts(const GArray *parts)
 {
 	json_t *array = json_array();
@@ -102,7 +74,8 @@ static json_t *describe_parts(const GArray *parts)
 
 		json_array_append_new(array, json_pack("{sososf}", "name",
 						       syntax_string(part->target->name), "target",
-						       spell(part->target), "share", part->share));
+						       json_of_spelling(part->target), "share",
+						       part->share));
 	}
 	return array;
 }
@@ -116,7 +89,7 @@ static json_t *describe_kernel(const struct kernel_use *kernel)
 	return json_pack("{sfsfsososo}", "share", kernel->share, "softirq_share",
 			 kernel->softirq_share, "syscalls", describe_parts(kernel->syscalls),
 			 "functions", describe_parts(kernel->functions), "sentences",
-			 describe_sentences(sentences));
+			 json_of_sentences(sentences));
 }
 
 /* The figures of @result, for its own code or for other @code that has the same samples. */
@@ -124,7 +97,8 @@ static json_t *describe_result(const struct analysis *analysis, const struct res
 			       const struct attribution *code)
 {
 	const struct point_summary *point = analysis_point(analysis, result->point);
-	json_t *object = describe_location(code->target);
+	const struct critical_path *path = analysis_path(analysis, result->point, result->measure);
+	json_t *object = json_of_location(code->target);
 
 	json_object_set_new(object, "point", syntax_string(point->name));
 	json_object_set_new(object, "measure", json_string(measure_name(result->measure)));
@@ -139,15 +113,18 @@ static json_t *describe_result(const struct analysis *analysis, const struct res
 			    json_pack("{sfsf}", "speedup", result->plateau.speedup, "gain",
 				      result->plateau.gain));
 	syntax_set_real(object, "sample_share", code->sample_share);
-	set_target(object, code->target);
-	json_object_set_new(object, "in_function", spell(code->function));
-	json_object_set_new(object, "same_as", spell(code == result->code ? NULL : result->target));
+	json_set_target(object, code->target);
+	json_object_set_new(object, "in_function", json_of_spelling(code->function));
+	json_object_set_new(object, "same_as",
+			    json_of_spelling(code == result->code ? NULL : result->target));
 	syntax_set_real(object, "self_share", code->self_share);
 	syntax_set_real(object, "total_share", code->total_share);
 	syntax_set_real(object, "user_share", code->total_share - code->kernel_share);
 	syntax_set_real(object, "kernel_share", code->kernel_share);
 	json_object_set_new(object, "kernel_functions",
 			    describe_parts(result->code->kernel_functions));
+	syntax_set_real(object, "critical_share", critical_path_share(path, code));
+	json_object_set_new(object, "time", json_of_time(code));
 	syntax_set_real(object, "phase_share", result->phase_share);
 	json_object_set_new(object, "curve", describe_curve(result->curve));
 	return object;
@@ -163,9 +140,9 @@ static json_t *describe_spin_waits(const struct profile *profile)
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < profile->spin_waits->len; i++) {
-		json_t *object = describe_location(profile->spin_waits->pdata[i]);
+		json_t *object = json_of_location(profile->spin_waits->pdata[i]);
 
-		set_target(object, profile->spin_waits->pdata[i]);
+		json_set_target(object, profile->spin_waits->pdata[i]);
 		json_object_set_new(object, "remedy", json_string(PROFILE_SPIN_WAIT_REMEDY));
 		json_array_append_new(array, object);
 	}
@@ -211,13 +188,14 @@ static json_t *describe_point(const struct analysis *analysis, size_t point)
 }
 
 static json_t *describe_answer(const struct analysis *analysis, uint32_t point,
-			       enum measure measure, const GPtrArray *ranking)
+			       enum measure measure)
 {
-	g_auto(GStrv) sentences = words_answer(analysis, ranking);
+	g_auto(GStrv) sentences = path_words_answer(analysis, point, measure);
+	g_auto(GStrv) opening = path_words_opening(analysis, point, measure);
 
-	return json_pack("{sossso}", "point", syntax_string(analysis_point(analysis, point)->name),
-			 "measure", measure_name(measure), "sentences",
-			 describe_sentences(sentences));
+	return json_pack("{sosssoso}", "point", syntax_string(analysis_point(analysis, point)->name),
+			 "measure", measure_name(measure), "sentences", json_of_sentences(sentences),
+			 "path_sentences", json_of_sentences(opening));
 }
 
 static json_t *describe_answers(const struct analysis *analysis, const struct view_choice *choice)
@@ -226,14 +204,10 @@ static json_t *describe_answers(const struct analysis *analysis, const struct vi
 
 	for (uint32_t point = 0; point < analysis->points->len; point++) {
 		for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
-			g_autoptr(GPtrArray) ranking = NULL;
-
-			if (!view_shows_point(choice, analysis, point) ||
-			    !analysis_point(analysis, point)->rankings[measure].experiments)
-				continue;
-			ranking = analysis_ranking(analysis, point, measure);
-			json_array_append_new(answers,
-					      describe_answer(analysis, point, measure, ranking));
+			if (view_shows_point(choice, analysis, point) &&
+			    analysis_has_measure(analysis, point, measure))
+				json_array_append_new(answers,
+						      describe_answer(analysis, point, measure));
 		}
 	}
 	return answers;
@@ -306,5 +280,6 @@ json_t *view_json(const struct analysis *analysis, const struct view_choice *cho
 			    describe_kernel(attributions_kernel(analysis->attributions)));
 	json_object_set_new(report, "spin_waits", describe_spin_waits(profile));
 	json_object_set_new(report, "results", describe_results(analysis, choice, extend));
+	json_object_set_new(report, "paths", view_json_paths(analysis, choice));
 	return report;
 }

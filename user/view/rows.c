@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/verdict.h"
 #include "view/programs.h"
 #include "view/words.h"
 
@@ -227,7 +226,7 @@ static void print_second_line(const struct layout *layout, const struct result *
 			      const char *source)
 {
 	const struct terminal *terminal = layout->terminal;
-	const char *verdict = verdict_name(result->verdict);
+	const char *verdict = words_verdict(result);
 	int room = MIN(terminal->width - SOURCE_COLUMN, MAX_SOURCE_WIDTH);
 	g_autofree char *curve = sparkline(layout, result->curve);
 
@@ -248,13 +247,10 @@ static void print_second_line(const struct layout *layout, const struct result *
 static void print_context(const struct terminal *terminal, const struct result *result)
 {
 	g_autofree char *context = words_context(result->code);
-	g_autofree char *text = terminal_fit(context, terminal->width - INDENT, false);
+	g_autofree char *time = words_row_time(result->code, result->critical_share, true);
 
-	if (!*text)
-		return;
-	fprintf(terminal->out, "%*s", INDENT, "");
-	terminal_put(terminal, STYLE_FAINT, text);
-	fputc('\n', terminal->out);
+	terminal_put_aside(terminal, INDENT, context);
+	terminal_put_aside(terminal, INDENT, time);
 }
 
 void view_rows(const struct terminal *terminal, const struct profile *profile,

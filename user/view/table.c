@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "analysis/percentile.h"
+#include "view/path_rows.h"
+#include "view/path_words.h"
 #include "view/programs.h"
 #include "view/rows.h"
 #include "view/words.h"
@@ -52,12 +54,11 @@ static void print_kernel(const struct terminal *terminal, const struct analysis 
 
 	if (*sentences)
 		fputc('\n', terminal->out);
-	for (char **sentence = sentences; *sentence; sentence++)
-		SAY(terminal, "%s", *sentence);
+	terminal_say_all(terminal, sentences);
 }
 
 static void print_heading(const struct terminal *terminal, const char *name,
-			  const struct ranking *ranking, enum measure measure)
+			  const struct ranking *ranking, enum measure measure, bool has_path)
 {
 	g_autoptr(GString) title = g_string_new(NULL);
 	g_autofree char *time = words_time(ranking->baseline_ns);
@@ -71,31 +72,50 @@ static void print_heading(const struct terminal *terminal, const char *name,
 		if (isfinite(ranking->baseline_ns))
 			g_string_append_printf(title, " %s", time);
 	}
-	SAY(terminal, "%s: %zu experiment%s, %zu at 0%% speedup", title->str, ranking->experiments,
-	    words_plural(ranking->experiments), ranking->baselines);
+	if (has_path && !ranking->experiments)
+		SAY(terminal, "%s: no gain is measured", title->str);
+	else
+		SAY(terminal, "%s: %zu experiment%s, %zu at 0%% speedup", title->str,
+		    ranking->experiments, words_plural(ranking->experiments), ranking->baselines);
+}
+
+static void print_gains(const struct terminal *terminal, const struct profile *profile,
+			GPtrArray *ranking, size_t most, struct sources *sources)
+{
+	g_autoptr(GPtrArray) rows = g_ptr_array_copy(ranking, NULL, NULL);
+
+	g_ptr_array_set_size(rows, (int)MIN(ranking->len, most));
+	if (rows->len)
+		view_rows(terminal, profile, rows, sources);
+	if (ranking->len > rows->len)
+		SAY(terminal, "Showing %u of %u ranked lines; --top N shows more.", rows->len,
+		    ranking->len);
 }
 
 static void print_ranking(const struct terminal *terminal, const struct analysis *analysis,
 			  const struct view_choice *choice, uint32_t point, enum measure measure)
 {
 	const struct point_summary *summary = analysis_point(analysis, point);
-	g_autoptr(GPtrArray) rows = analysis_ranking(analysis, point, measure);
-	g_auto(GStrv) answer = words_answer(analysis, rows);
-	unsigned int ranked = rows->len;
+	const struct critical_path *path = analysis_path(analysis, point, measure);
+	g_autoptr(GPtrArray) ranking = analysis_ranking(analysis, point, measure);
+	g_auto(GStrv) opening = path_words_opening(analysis, point, measure);
+	g_auto(GStrv) answer = path_words_answer(analysis, point, measure);
+	size_t most = choice->top ?: VIEW_TABLE_ROWS;
 
-	print_heading(terminal, summary->name, &summary->rankings[measure], measure);
+	print_heading(terminal, summary->name, &summary->rankings[measure], measure, path);
+	terminal_say_all(terminal, opening);
 	fputc('\n', terminal->out);
 	for (char **sentence = answer; *sentence; sentence++)
 		terminal_say(terminal, sentence == answer ? STYLE_BOLD : STYLE_PLAIN, "%s",
 			     *sentence);
 	fputc('\n', terminal->out);
-	g_ptr_array_set_size(rows, (int)MIN(ranked, choice->top ?: VIEW_TABLE_ROWS));
-	if (rows->len)
-		view_rows(terminal, analysis->profile, rows, choice->sources);
-	if (ranked > rows->len)
-		SAY(terminal, "Showing %u of %u ranked lines; --top N shows more.", rows->len,
-		    ranked);
+	print_gains(terminal, analysis->profile, ranking, most, choice->sources);
 	print_omissions(terminal, &summary->rankings[measure], measure);
+	/* The mean has just shown the same path. */
+	if (!path || measure == MEASURE_P50)
+		return;
+	view_path_rows(terminal, analysis->profile, path, ranking, most, choice->sources);
+	view_path_locks(terminal, path);
 }
 
 static void print_point(const struct terminal *terminal, const struct analysis *analysis,
@@ -113,8 +133,9 @@ static void print_point(const struct terminal *terminal, const struct analysis *
 		    words_plural(limited_runs));
 	}
 	for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
-		if (rankings[measure].experiments ||
-		    (measure == MEASURE_THROUGHPUT && !limited_runs))
+		if (analysis_has_measure(analysis, point, measure) ||
+		    (measure == MEASURE_THROUGHPUT && !limited_runs &&
+		     !analysis_has_measure(analysis, point, MEASURE_LATENCY)))
 			print_ranking(terminal, analysis, choice, point, measure);
 	}
 	if (rankings[MEASURE_LATENCY].experiments && !rankings[MEASURE_P50].experiments)

@@ -96,3 +96,20 @@ void terminal_say(const struct terminal *terminal, enum style style, const char 
 		rest = end;
 	}
 }
+
+void terminal_say_all(const struct terminal *terminal, char *const *sentences)
+{
+	for (; *sentences; sentences++)
+		terminal_say(terminal, STYLE_PLAIN, "%s", *sentences);
+}
+
+void terminal_put_aside(const struct terminal *terminal, int indent, const char *text)
+{
+	g_autofree char *fitted = terminal_fit(text, terminal->width - indent, false);
+
+	if (!*fitted)
+		return;
+	fprintf(terminal->out, "%*s", indent, "");
+	terminal_put(terminal, STYLE_FAINT, fitted);
+	fputc('\n', terminal->out);
+}

@@ -36,4 +36,10 @@ char *terminal_fit(const char *text, int width, bool keep_end);
 void terminal_say(const struct terminal *terminal, enum style style, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
+/* A plain one for each of @sentences, which NULL ends. */
+void terminal_say_all(const struct terminal *terminal, char *const *sentences);
+
+/* One faint line, made safe and cut to fit; nothing if @text is empty. */
+void terminal_put_aside(const struct terminal *terminal, int indent, const char *text);
+
 #endif

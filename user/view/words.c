@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "analysis/verdict.h"
+#include "view/sentences.h"
+#include "view/wait_words.h"
 
 /* Shares of the CPU time from which the kernel is mentioned: in a row, and for the whole. */
 #define ROW_KERNEL_SHARE	0.005
@@ -12,12 +14,16 @@
 /* With less of the samples, the hottest code is not worth a word. */
 #define HOT_SHARE		0.05
 
+/* With less of its time on a CPU, the answer tells of its waits. */
+#define MOSTLY_CPU		0.8
+
 #define ROW_KERNEL_FUNCTIONS	3
 #define ROW_OTHER_NAMES		4
 
-#define TOO_SOON "More time is needed: nothing shows a gain beyond the noise yet."
 #define TOO_VAGUE "More time is needed: a caller shows a gain, but not yet the code that holds it."
 #define NO_GAIN "None of the code tried is worth optimising."
+#define NO_GAIN_IN_WAITS "None of the waits tried is worth shortening."
+#define NEXT_BOTTLENECK "something else is then the bottleneck."
 
 double words_percent(double fraction)
 {
@@ -106,15 +112,42 @@ char *words_context(const struct attribution *code)
 	return g_string_free(text, FALSE);
 }
 
-static void add(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void add_clause(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-static void add(GPtrArray *sentences, const char *format, ...)
+static void add_clause(GString *text, const char *format, ...)
 {
 	va_list arguments;
 
+	g_string_append(text, text->len ? "; " : "");
 	va_start(arguments, format);
-	g_ptr_array_add(sentences, g_strdup_vprintf(format, arguments));
+	g_string_append_vprintf(text, format, arguments);
 	va_end(arguments);
+}
+
+char *words_row_time(const struct attribution *code, double critical_share, bool says_share)
+{
+	g_autofree char *change = wait_words_halved(code->target);
+	g_autofree char *split = wait_words_split(code);
+	const char *others = wait_words_others(code);
+	GString *text = g_string_new(NULL);
+
+	if (says_share && !isnan(critical_share))
+		add_clause(text, "%.1f%% of the critical path", words_percent(critical_share));
+	/* A profile with neither a path nor waits may be from before there were any. */
+	if (wait_of_target(code->target))
+		add_clause(text, "50%% means %s", change);
+	else if (*split && (!isnan(critical_share) || attribution_time_in(code, COZ_WAIT_NONE) < 1))
+		add_clause(text, "its time is %s", split);
+	if (others)
+		add_clause(text, "its wait for %s is not sped up", others);
+	return g_string_free(text, FALSE);
+}
+
+const char *words_verdict(const struct result *result)
+{
+	if (result->verdict == VERDICT_WORTH_OPTIMISING && wait_of_target(result->target))
+		return "worth having";
+	return verdict_name(result->verdict);
 }
 
 static void add_parts(GPtrArray *sentences, const char *title, const GArray *parts)
@@ -123,13 +156,7 @@ static void add_parts(GPtrArray *sentences, const char *title, const GArray *par
 
 	append_parts(text, parts, parts->len);
 	if (parts->len)
-		add(sentences, "%s.", text->str);
-}
-
-static char **finish(GPtrArray *sentences)
-{
-	g_ptr_array_add(sentences, NULL);
-	return (char **)g_ptr_array_free(sentences, FALSE);
+		sentences_add(sentences, "%s.", text->str);
 }
 
 char **words_kernel(const struct kernel_use *kernel)
@@ -137,15 +164,17 @@ char **words_kernel(const struct kernel_use *kernel)
 	GPtrArray *sentences = g_ptr_array_new();
 
 	if (!(kernel->share >= WHOLE_KERNEL_SHARE))
-		return finish(sentences);
-	add(sentences, "The kernel took %.1f%% of the CPU time.", words_percent(kernel->share));
+		return sentences_finish(sentences);
+	sentences_add(sentences, "The kernel took %.1f%% of the CPU time.",
+		      words_percent(kernel->share));
 	if (kernel->softirq_share >= ROW_KERNEL_SHARE)
-		add(sentences, "Softirqs took %.1f%%, which no line is charged for.",
-		    words_percent(kernel->softirq_share));
+		sentences_add(sentences, "Softirqs took %.1f%%, which no line is charged for.",
+			      words_percent(kernel->softirq_share));
 	add_parts(sentences, "Its system calls", kernel->syscalls);
 	add_parts(sentences, "Its hottest functions", kernel->functions);
-	add(sentences, "To try one, record with --what-if syscall:NAME or kernel:FUNCTION.");
-	return finish(sentences);
+	sentences_add(sentences,
+		      "To try one, record with --what-if syscall:NAME or kernel:FUNCTION.");
+	return sentences_finish(sentences);
 }
 
 static void point_inside(GPtrArray *sentences, const GPtrArray *ranking)
@@ -160,28 +189,44 @@ static void point_inside(GPtrArray *sentences, const GPtrArray *ranking)
 		if (!inside || line->verdict != VERDICT_WORTH_OPTIMISING)
 			continue;
 		name = words_short_name(inside->target);
-		add(sentences, "Its best line is %s, with a gain of %.1f%%.", name,
-		    words_percent(line->gain.value));
+		sentences_add(sentences, "Its best line is %s, with a gain of %.1f%%.", name,
+			      words_percent(line->gain.value));
 		return;
 	}
 }
 
-static void recommend(GPtrArray *sentences, const GPtrArray *ranking)
+static void recommend_wait(GPtrArray *sentences, const struct result *best)
+{
+	g_autofree char *change = wait_words_halved(best->target);
+
+	sentences_add(sentences, "With %s, %s falls by %.1f%%.", change,
+		      words_measure(best->measure), words_percent(best->gain.value));
+	if (best->plateau.speedup > 0)
+		sentences_add(sentences, "The gain levels off at %.1f%%: " NEXT_BOTTLENECK,
+			      words_percent(best->plateau.gain));
+}
+
+static void recommend_code(GPtrArray *sentences, const GPtrArray *ranking)
 {
 	const struct result *best = ranking->pdata[0];
+	const struct attribution *code = best->code;
 	g_autofree char *name = words_short_name(best->target);
+	g_autofree char *split = wait_words_split(code);
 
-	add(sentences, "Optimise %s: made %.0f%% faster, it cuts %s by %.1f%%.", name,
-	    words_percent(ANALYSIS_SHOWN_SPEEDUP), words_measure(best->measure),
-	    words_percent(best->gain.value));
+	sentences_add(sentences, "Optimise %s: made %.0f%% faster, it cuts %s by %.1f%%.", name,
+		      words_percent(ANALYSIS_SHOWN_SPEEDUP), words_measure(best->measure),
+		      words_percent(best->gain.value));
 	if (best->plateau.speedup > 0)
-		add(sentences, "The gain levels off at %.1f%% once it is %.0f%% faster: %s",
-		    words_percent(best->plateau.gain), words_percent(best->plateau.speedup),
-		    "something else is then the bottleneck.");
-	if (2 * best->code->self_share < best->code->total_share)
-		add(sentences, "That is with all that it calls: %.0f%% of the CPU time, and %.0f%% %s",
-		    words_percent(best->code->total_share), words_percent(best->code->self_share),
-		    "by itself.");
+		sentences_add(sentences,
+			      "The gain levels off at %.1f%% once it is %.0f%% faster: " NEXT_BOTTLENECK,
+			      words_percent(best->plateau.gain),
+			      words_percent(best->plateau.speedup));
+	if (attribution_time_in(code, COZ_WAIT_NONE) < MOSTLY_CPU)
+		sentences_add(sentences, "That is with its waits: its time is %s.", split);
+	else if (2 * code->self_share < code->total_share)
+		sentences_add(sentences,
+			      "That is with all that it calls: %.0f%% of the CPU time, and %.0f%% by itself.",
+			      words_percent(code->total_share), words_percent(code->self_share));
 	point_inside(sentences, ranking);
 }
 
@@ -221,8 +266,8 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 	else
 		effect = g_strdup("it had too few experiments to judge");
 	name = words_short_name(hottest->target);
-	add(sentences, "The hottest code is %s, with %.0f%% of the samples, but %s.", name,
-	    words_percent(hottest->sample_share), effect);
+	sentences_add(sentences, "The hottest code is %s, with %.0f%% of the samples, but %s.",
+		      name, words_percent(hottest->sample_share), effect);
 }
 
 static size_t count_open_rivals(const GPtrArray *ranking, double slope)
@@ -246,6 +291,14 @@ static bool has_gain(const GPtrArray *ranking)
 	return false;
 }
 
+static bool has_only_waits(const GPtrArray *ranking)
+{
+	for (unsigned int i = 0; i < ranking->len; i++)
+		if (!wait_of_target(((const struct result *)ranking->pdata[i])->target))
+			return false;
+	return true;
+}
+
 static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 		     const GPtrArray *ranking)
 {
@@ -253,14 +306,19 @@ static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 	bool found = analysis_recommends(best);
 	size_t rivals = count_open_rivals(ranking, found ? best->slope.value : 0);
 
-	if (found)
-		recommend(sentences, ranking);
+	if (found && wait_of_target(best->target))
+		recommend_wait(sentences, best);
+	else if (found)
+		recommend_code(sentences, ranking);
+	else if (has_gain(ranking) || rivals)
+		sentences_add(sentences, has_gain(ranking) ? TOO_VAGUE : WORDS_TOO_SOON);
 	else
-		add(sentences, has_gain(ranking) ? TOO_VAGUE : rivals ? TOO_SOON : NO_GAIN);
+		sentences_add(sentences, has_only_waits(ranking) ? NO_GAIN_IN_WAITS : NO_GAIN);
 	contrast(sentences, analysis, ranking);
 	if (found && rivals)
-		add(sentences, "More time is needed to rule out %zu rival%s with too little data.",
-		    rivals, words_plural(rivals));
+		sentences_add(sentences,
+			      "More time is needed to rule out %zu rival%s with too little data.",
+			      rivals, words_plural(rivals));
 }
 
 char **words_answer(const struct analysis *analysis, const GPtrArray *ranking)
@@ -270,6 +328,6 @@ char **words_answer(const struct analysis *analysis, const GPtrArray *ranking)
 	if (ranking->len)
 		conclude(sentences, analysis, ranking);
 	else
-		add(sentences, TOO_SOON);
-	return finish(sentences);
+		sentences_add(sentences, WORDS_TOO_SOON);
+	return sentences_finish(sentences);
 }

@@ -5,6 +5,8 @@
 
 #include "analysis/analysis.h"
 
+#define WORDS_TOO_SOON "More time is needed: nothing shows a gain beyond the noise yet."
+
 static inline const char *words_plural(size_t count)
 {
 	return count == 1 ? "" : "s";
@@ -25,6 +27,12 @@ const char *words_function(const struct target *function);
 
 /* What a row's figures leave unsaid: its function, its time in the kernel, its other names. */
 char *words_context(const struct attribution *code);
+
+/* A row's share of the critical path, which may be NAN, and what its time is made of. */
+char *words_row_time(const struct attribution *code, double critical_share, bool says_share);
+
+/* As verdict_name(), but nobody optimises a wait. Not a new string. */
+const char *words_verdict(const struct result *result);
 
 /* Sentences on the kernel's part in the whole; none if that is slight. */
 char **words_kernel(const struct kernel_use *kernel);

@@ -66,7 +66,7 @@ function row(result) {
 		element('td', { class: kind }, signed(result.gain), bar(2 * result.gain, kind)),
 		element('td', {}, shareText(result),
 			bar(shareOf(result), 'samples')),
-		element('td', { class: `verdict ${kind}` }, result.verdict));
+		element('td', { class: `verdict ${kind}` }, result.verdict_words));
 
 	node.addEventListener('click', () => choose(result, true));
 	return node;
@@ -101,6 +101,7 @@ function showDetail(result) {
 		element('h2', {}, nameOf(result)),
 		element('p', { class: 'aside' }, facts(result)),
 		element('p', { class: 'aside' }, plain(result.context)),
+		element('p', { class: 'aside' }, plain(result.time_words)),
 		chart(result, KINDS[result.verdict]),
 		element('p', { class: 'aside' }, 'Dots are experiments, and rings the estimate at each speedup. ' +
 			'The band is the fit\'s 95% interval. The dashes are what its share of samples would suggest.'));
@@ -126,7 +127,7 @@ function choose(result, takesFocus) {
 
 function showRows() {
 	const words = byId('search').value.toLowerCase().split(/\s+/);
-	const textOf = one => `${one.file}:${one.line} ${one.object || ''} ${one.context} ${ownText(one)} ${one.verdict}`;
+	const textOf = one => `${one.file}:${one.line} ${one.object || ''} ${one.context} ${ownText(one)} ${one.verdict_words}`;
 	const descends = state.reversed !== LARGEST_FIRST.has(state.sort);
 
 	state.shown = state.results
@@ -145,12 +146,12 @@ function showRanking() {
 	const answer = report.answers[byId('ranking').selectedIndex];
 	const [first, ...rest] = answer ? answer.sentences : ['There is no gain to show: see the notes.'];
 
-	byId('answer').replaceChildren(element('h1', {}, plain(first)),
-		...rest.map(sentence => element('p', {}, plain(sentence))));
+	byId('answer').replaceChildren(element('h1', {}, plain(first)), ...paragraphs(rest));
 	state.results = report.results
 		.filter(one => one.point === answer.point && one.measure === answer.measure)
 		.map((one, index) => ({ ...one, rank: index + 1 }));
 	byId('panes').hidden = !state.results.length;
+	showPath(answer, state.results);
 	showRows();
 }
 
