@@ -299,6 +299,8 @@ static void test_one_lock_is_one_entry(void)
 	assert_number(report, "paths 0 locks 0 under 0 share", 0.75);
 	assert_text(report, "paths 0 locks 1 kind", "handover");
 	assert_says("A contended lock is on 80% of the path: it is waited for at a.c:5 in mutex_enter");
+	assert_says("Its chief callers: step 50%, bind 31%, main 19%.");
+	assert_omits("callers: main");
 	assert_says("For 90% of the path, a thread waits at a.c:70 in receive (p:_c_read)");
 }
 

@@ -83,6 +83,7 @@ struct path_site path_site_of(const struct profile *profile, const struct attrib
 
 		if (stack.entries[i].in_scope) {
 			site.code = code;
+			site.is_in_wrapper = is_lock_wrapper(code->function ?: code->target);
 			site.caller = find_caller(all, stack, i);
 			return site;
 		}

@@ -13,12 +13,13 @@ enum lock_kind {
 	LOCK_SEMAPHORE,
 };
 
-/* Any of these may be NULL. */
+/* Any of the pointers may be NULL. */
 struct path_site {
 	const struct attribution *code;		/* the innermost in scope */
 	const struct target *call;		/* the function or system call beneath it */
 	const struct attribution *caller;	/* the nearest function above that is no lock's own */
 	enum lock_kind kind;
+	bool is_in_wrapper;			/* @code is in such a function */
 };
 
 struct path_site path_site_of(const struct profile *profile, const struct attributions *all,

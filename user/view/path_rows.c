@@ -63,12 +63,11 @@ void view_path_locks(const struct terminal *terminal, const struct critical_path
 {
 	for (unsigned int i = 0, shown = 0; i < path->locks->len && shown < SHOWN_LOCKS; i++) {
 		const struct path_lock *lock = &g_array_index(path->locks, struct path_lock, i);
-		g_auto(GStrv) sentences = NULL;
+		g_auto(GStrv) sentences = path_words_lock(lock);
 
-		if (lock->share < PATH_NOTABLE_SHARE)
+		if (!*sentences)
 			continue;
 		shown++;
-		sentences = path_words_lock(lock);
 		fputc('\n', terminal->out);
 		terminal_say_all(terminal, sentences);
 	}

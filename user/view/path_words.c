@@ -5,7 +5,9 @@
 #include "view/sentences.h"
 #include "view/words.h"
 
-/* Shares of the path. */
+/* Shares of the path. With less than the first, code has no place beside measured gains. */
+#define NOTABLE_SHARE	0.05
+#define LISTED_SHARE	0.001
 #define NAMED_PART	0.005
 #define NOTED_THROTTLE	0.01
 #define NOTED_QUEUE	0.1
@@ -174,7 +176,7 @@ static void add_names(GPtrArray *sentences, const char *title, const GArray *sha
 	for (unsigned int i = 0; i < MIN(shares->len, LOCK_NAMES); i++) {
 		struct path_share one = path_share_at(shares, i);
 
-		if (one.share < PATH_NOTABLE_SHARE)
+		if (one.share < NOTABLE_SHARE)
 			continue;
 		g_string_append(text, text->len ? ", " : "");
 		append_code(text, one.code);
@@ -191,6 +193,8 @@ char **path_words_lock(const struct path_lock *lock)
 	GPtrArray *sentences = g_ptr_array_new();
 	double percent = words_percent(lock->share);
 
+	if (lock->share < NOTABLE_SHARE || (lock->kind < LOCK_MUTEX && !lock->waited.code))
+		return sentences_finish(sentences);
 	if (lock->kind < LOCK_MUTEX)
 		sentences_add(sentences, "For %.0f%% of the path, a thread waits at %s, %s %s.",
 			      percent, waited, "until another wakes it at", released);
@@ -199,7 +203,7 @@ char **path_words_lock(const struct path_lock *lock)
 			      lock->kind == LOCK_MUTEX ? "A contended lock" :
 							 "An exhausted pool or semaphore",
 			      percent, "it is waited for at", waited, released);
-	if (lock->kind >= LOCK_MUTEX || lock->callers->len > 1)
+	if (lock->waited.is_in_wrapper || lock->callers->len > 1)
 		add_names(sentences, "Its chief callers", lock->callers);
 	add_names(sentences, lock->kind < LOCK_MUTEX ? "What runs meanwhile" : "What runs under it",
 		  lock->under);
@@ -217,7 +221,7 @@ GArray *path_words_unmeasured(const struct critical_path *path, const GPtrArray 
 		struct path_share row = path_share_at(path->leaders, i);
 
 		if (!g_hash_table_contains(measured, row.code) &&
-		    (!ranking->len || row.share >= PATH_NOTABLE_SHARE))
+		    row.share >= (ranking->len ? NOTABLE_SHARE : LISTED_SHARE))
 			g_array_append_val(rows, row);
 	}
 	return rows;

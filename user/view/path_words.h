@@ -5,9 +5,6 @@
 
 #include "analysis/analysis.h"
 
-/* With less of the path, code is not listed beside measured gains, and a lock is not told of. */
-#define PATH_NOTABLE_SHARE 0.05
-
 const char *path_words_part(enum path_part part);
 
 /* Where the time of the point's path goes. Without one: why not, if that is worth saying. */
@@ -16,6 +13,7 @@ char **path_words_opening(const struct analysis *analysis, uint32_t point, enum 
 /* As words_answer(), but where no gain is ranked it goes by the path. */
 char **path_words_answer(const struct analysis *analysis, uint32_t point, enum measure measure);
 
+/* None for a slight one, or for a hand-over with no code in scope, such as a shell's wait. */
 char **path_words_lock(const struct path_lock *lock);
 
 /* A new array of struct path_share: the leaders of @path to list after @ranking. */

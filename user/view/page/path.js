@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The critical path: where its time goes, the code on it that has no measured gain, and its locks.
 
-const NOTABLE_SHARE = 0.05;
+const NOTABLE_SHARE = 0.05, LISTED_SHARE = 0.001;
 const TIME_NAMES = { cpu: 'CPU', other: 'other waits' };
 
 // The median has no path of its own.
@@ -40,7 +40,7 @@ function shareTable(path, results) {
 	const keyOf = one => `${one.target} ${one.object} ${one.build_id ?? one.checksum}`;
 	const measured = new Set(results.map(keyOf));
 	const targets = path.targets.filter(one => one.may_lead && !measured.has(keyOf(one)) &&
-		one.critical_share > (results.length ? NOTABLE_SHARE : 0));
+		one.critical_share >= (results.length ? NOTABLE_SHARE : LISTED_SHARE));
 
 	if (!targets.length)
 		return [];
@@ -54,7 +54,7 @@ function shareTable(path, results) {
 
 function showPath(answer, results) {
 	const path = pathOf(answer), sentences = answer?.path_sentences ?? [];
-	const locks = path?.locks.filter(lock => lock.share >= NOTABLE_SHARE) ?? [];
+	const locks = path?.locks.filter(lock => lock.sentences.length) ?? [];
 
 	// The bars say what the first sentence does.
 	byId('path').replaceChildren(...path ?
