@@ -33,4 +33,9 @@ check_matches "a run that is too short for a gain fails" "$status $stderr" '^1 .
 check_contains "but shows its path" "$stdout" "Critical path: disk 70%"
 check_contains "and its shares" "$stdout" "Look first at a.c:7"
 
+sed 's/"runtime"/&,"rate_limited":["served"]/' short.jsonl >limited.jsonl
+run cozctl report limited.jsonl
+check_contains "a rate-limited run keeps its path" "$stdout" "Critical path: disk 70%"
+check_contains "which promises no gain" "$stdout" "No speedup raises this rate"
+
 finish

@@ -348,6 +348,7 @@ static void test_runs_add_up_by_point_and_measure(void)
 	show(record((struct scene){ other, .kind = PATH_REQUESTS }, text));
 	g_assert_cmpuint(json_array_size(at(report, "paths")), ==, 2);
 	assert_text(report, "paths 0 measure", "latency");
+	assert_number(report, "paths 0 ns", 2 * PIECES * 100 * MS);
 	assert_number(target_named("/src/a.c:30"), "critical_share", 0.3);
 	assert_text(report, "paths 1 measure", "p99");
 	assert_number(report, "paths 1 parts program", 1);

@@ -129,14 +129,21 @@ char **path_words_answer(const struct analysis *analysis, uint32_t point, enum m
 {
 	const struct critical_path *path = analysis_path(analysis, point, measure);
 	g_autoptr(GPtrArray) ranking = analysis_ranking(analysis, point, measure);
+	size_t experiments = analysis_point(analysis, point)->rankings[measure].experiments;
+	bool is_limited = measure == MEASURE_THROUGHPUT && !experiments &&
+			  analysis->profile->limited_runs[point];
 	GPtrArray *sentences;
 
 	if (ranking->len || !path || measure == MEASURE_P50)
 		return words_answer(analysis, ranking);
 	sentences = g_ptr_array_new();
-	if (analysis_point(analysis, point)->rankings[measure].experiments)
+	if (experiments)
 		sentences_add(sentences, WORDS_TOO_SOON);
-	add_lead(sentences, path);
+	if (is_limited)
+		sentences_add(sentences, "No speedup raises this rate: %s",
+			      "the shares only tell where the time goes.");
+	else
+		add_lead(sentences, path);
 	return sentences_finish(sentences);
 }
 
