@@ -79,6 +79,11 @@ static inline int coz_syscall_of(struct task_struct *task)
 	return number;
 }
 
+static inline unsigned long coz_first_argument_of(struct task_struct *task)
+{
+	return task_pt_regs(task)->di;
+}
+
 /* Never faults, so it may be used in an interrupt; false if the memory isn't there right now. */
 static inline bool coz_peek_user(void *to, unsigned long address, size_t size)
 {

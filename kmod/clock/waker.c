@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
+#include <linux/fdtable.h>
 #include <linux/interrupt.h>
 #include <net/af_unix.h>
 #include <net/sock.h>
@@ -64,27 +66,11 @@ void coz_on_socket_state(void *unused, const struct sock *socket, const int befo
 		note_socket(NULL, before == TCP_SYN_SENT ? COZ_ROLE_CLIENT : COZ_ROLE_SERVER);
 }
 
-/* A socket that was accepted has its listener's address. One of a pair has none, nor has its peer. */
-static enum coz_role role_of_local_socket(const struct sock *socket)
-{
-	const struct unix_sock *local = (const struct unix_sock *)socket, *peer;
-
-	if (READ_ONCE(local->addr))
-		return COZ_ROLE_SERVER;
-	/* A stream's peer is the sender, and so can't go away. */
-	peer = socket->sk_type == SOCK_DGRAM ? NULL : (struct unix_sock *)READ_ONCE(local->peer);
-	return peer && READ_ONCE(peer->addr) ? COZ_ROLE_CLIENT : COZ_ROLE_UNKNOWN;
-}
-
 void coz_on_data_ready(void *unused, const struct sock *socket)
 {
-	if (socket->sk_family == AF_UNIX && in_task()) {
-		this_cpu_write(coz_wake_causes.task_role, role_of_local_socket(socket));
-		this_cpu_write(coz_wake_causes.deliverer, current);
-	} else if (socket->sk_protocol == IPPROTO_UDP && is_receiving()) {
+	if (socket->sk_protocol == IPPROTO_UDP && is_receiving())
 		note_socket(NULL, socket->sk_userlocks & SOCK_BINDPORT_LOCK ? COZ_ROLE_SERVER :
 									      COZ_ROLE_CLIENT);
-	}
 }
 
 static bool sends(int syscall)
@@ -96,6 +82,53 @@ static bool sends(int syscall)
 	default:
 		return false;
 	}
+}
+
+static bool receives(int syscall)
+{
+	switch (syscall) {
+	case __NR_read: case __NR_readv: case __NR_recvfrom: case __NR_recvmmsg: case __NR_recvmsg:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* A socket that was accepted has its listener's address. Neither of a pair has one. */
+static enum coz_role role_of_local_peer(const struct sock *socket)
+{
+	const struct unix_sock *local = (const struct unix_sock *)socket, *peer;
+
+	/* Only a connection holds on to its peer for as long as it is open. */
+	if (socket->sk_family != AF_UNIX || socket->sk_type == SOCK_DGRAM)
+		return COZ_ROLE_UNKNOWN;
+	peer = (const struct unix_sock *)READ_ONCE(local->peer);
+	if (peer && READ_ONCE(peer->addr))
+		return COZ_ROLE_SERVER;
+	return peer && READ_ONCE(local->addr) ? COZ_ROLE_CLIENT : COZ_ROLE_UNKNOWN;
+}
+
+/*
+ * The far side of the Unix socket that the current thread's call is on. No tracepoint would do,
+ * since to read a request also wakes the client, which waits on for the reply.
+ */
+static enum coz_role role_of_wakee(void)
+{
+	struct files_struct *files = current->files;
+	int syscall = coz_syscall_of(current);
+	enum coz_role role = COZ_ROLE_UNKNOWN;
+	struct socket *socket;
+	struct file *file;
+
+	/* The lock keeps the file open. It can't be waited for under the scheduler's. */
+	if (!files || !(sends(syscall) || receives(syscall)) || !spin_trylock(&files->file_lock))
+		return role;
+	file = files_lookup_fd_locked(files, coz_first_argument_of(current));
+	socket = file ? sock_from_file(file) : NULL;
+	if (socket && socket->sk)
+		role = role_of_local_peer(socket->sk);
+	spin_unlock(&files->file_lock);
+	return role;
 }
 
 /* These also sleep uninterruptibly, for a grace period or a driver. Most others do so for a file. */
@@ -121,8 +154,7 @@ static enum coz_wait wait_for_outsider(struct coz_path_wake *wake, int syscall, 
 	if (in_task() && !coz_in_napi_thread()) {
 		wake->peer = (uintptr_t)current;
 		wake->is_connection = false;
-		role = cause->deliverer == current ? cause->task_role : COZ_ROLE_UNKNOWN;
-		cause->deliverer = NULL;
+		role = role_of_wakee();
 	}
 	if (role == COZ_ROLE_CLIENT || sends(syscall) || (role == COZ_ROLE_UNKNOWN && in_request))
 		return COZ_WAIT_NETWORK;
@@ -157,13 +189,15 @@ static enum coz_wait wait_of(struct task_struct *task, struct coz_path *path, en
 	int syscall = coz_syscall_of(task);
 	enum coz_wait wait;
 
-	if (task->in_iowait)
+	/* io_uring takes any wait to be for I/O, even a server's for its next request. */
+	if (task->in_iowait && !(syscall == __NR_io_uring_enter && (state & TASK_INTERRUPTIBLE) &&
+				 (waker == COZ_WAKER_OUTSIDE || READ_ONCE(site->serves))))
 		return COZ_WAIT_DISK;
 	if (state & TASK_UNINTERRUPTIBLE)
 		return waker == COZ_WAKER_OUTSIDE || uses_no_file(syscall) ? COZ_WAIT_OTHER :
 									     COZ_WAIT_DISK;
 	/* It was stopped or frozen. */
-	if (!(state & TASK_INTERRUPTIBLE))
+	if (!(state & TASK_INTERRUPTIBLE) || cgroup_task_frozen(task))
 		return COZ_WAIT_IDLE;
 	if (coz_wake_interrupts(task, path))
 		return READ_ONCE(site->wait);

@@ -17,11 +17,9 @@ enum coz_role { COZ_ROLE_UNKNOWN, COZ_ROLE_CLIENT, COZ_ROLE_SERVER };
 
 /* In a softirq current is a bystander, unless the softirq delivers what it has just sent. */
 struct coz_wake_cause {
-	const struct task_struct *sender;	/* these three are only ever compared */
+	const struct task_struct *sender;	/* these two are only ever compared */
 	const struct sock *socket;
-	const struct task_struct *deliverer;	/* who has found task_role, outside any softirq */
 	enum coz_role role;
-	enum coz_role task_role;
 	enum coz_waker waker;
 	unsigned int vector;
 };
