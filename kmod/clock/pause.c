@@ -7,6 +7,7 @@
 #include "clock/pause.h"
 #include "clock/trace.h"
 #include "compat.h"
+#include "path/follow.h"
 #include "sample/sampler.h"
 #include "unexported.h"
 
@@ -128,6 +129,10 @@ static void serve_pause(struct callback_head *work)
 	struct coz_member *member = container_of(work, struct coz_member, pause);
 	s64 debt;
 
+	/* The credit for the wait that it has just ended may be all that it owes. */
+	local_irq_disable();
+	coz_follow_walk_stack(member);
+	local_irq_enable();
 	while ((debt = review_pause(member, true)) > 0)
 		wait_a_while(member, debt, COZ_MAX_SLEEP_NS);
 	coz_member_put(member);

@@ -29,11 +29,15 @@ static void judge(struct coz_member *member, const struct coz_live_experiment *e
 void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *experiment)
 {
 	const struct coz_wait_site *site = &member->path.sites[member->path.site];
+	const struct coz_selection *selection = &experiment->selection;
 
-	if (experiment->epoch.more_cpus)
+	/* A thread that stops or dies in a call still has that call's site. */
+	if (experiment->epoch.more_cpus || !(READ_ONCE(current->__state) & TASK_NORMAL))
 		return;
-	judge(member, experiment);
-	if (site->selected)
+	if (selection->needs_user_frames)
+		judge(member, experiment);
+	if (selection->needs_user_frames ? site->selected :
+					   coz_selects_syscall(selection, coz_syscall_of(current)))
 		coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
 }
 
@@ -98,7 +102,8 @@ void coz_wait_settle(struct coz_member *member, const struct coz_sample *stack)
 	error_ns = (selected ? guess.waited_ns : 0) - guess.selected_ns;
 	/* A tally only grows. */
 	tally_of(member)->waited_ns += max_t(s64, error_ns, 0);
-	coz_clock_update(&member->clock, &experiment->epoch, stack->time);
+	/* Unlocking the mappings may have woken a thread, and so updated the clock since the walk. */
+	coz_clock_update(&member->clock, &experiment->epoch, ktime_get_mono_fast_ns());
 	coz_clock_credit_wait(&member->clock, &experiment->epoch, error_ns);
 	if (error_ns > 0)
 		coz_clock_announce(&member->clock, &experiment->epoch);

@@ -12,26 +12,31 @@ static bool is_wanted(const struct coz_session *session)
 }
 
 /* A sleeper's user stack has not changed, and here its mappings can be looked up. */
+void coz_follow_walk_stack(struct coz_member *member)
+{
+	u64 id = member->stack_id;
+	struct coz_session_cpu *cpu;
+	struct coz_sample *stack;
+
+	member->stack_id = 0;
+	/* If it is still a member, its session is whole. */
+	if ((!id && !member->guess.epoch) || coz_member_find(current) != member)
+		return;
+	cpu = this_cpu_ptr(member->session->cpus);
+	stack = coz_capture_waiter(member, ktime_get_mono_fast_ns(), true);
+	coz_wait_settle(member, stack);
+	stack->link.id = id;
+	if (id)
+		coz_ring_write_sample(member->session->rings, &cpu->ring, &cpu->last_stack, stack);
+}
+
 static void walk_stack(struct callback_head *work)
 {
 	struct coz_member *member = container_of(work, struct coz_member, stack_work);
-	u64 id;
 
 	local_irq_disable();
-	id = member->stack_id;
-	member->stack_id = 0;
 	member->stack_queued = false;
-	/* If it is still a member, its session is whole. */
-	if (coz_member_find(current) == member) {
-		struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
-		struct coz_sample *stack = coz_capture_waiter(member, ktime_get_mono_fast_ns(), true);
-
-		coz_wait_settle(member, stack);
-		stack->link.id = id;
-		if (id)
-			coz_ring_write_sample(member->session->rings, &cpu->ring, &cpu->last_stack,
-					      stack);
-	}
+	coz_follow_walk_stack(member);
 	local_irq_enable();
 	coz_member_put(member);
 }

@@ -19,8 +19,10 @@ static inline void coz_follow_take_cpu(struct coz_member *member, struct coz_ses
 	u64 woke = READ_ONCE(session->rest.ended);
 
 	/* No hook saw what it did during the rest. */
-	if (unlikely(member->path.left < woke))
+	if (unlikely(member->path.left < woke)) {
 		coz_path_start(&member->path, NULL, woke);
+		member->path.wake.began = max(member->path.wake.began, woke);
+	}
 	coz_path_take_cpu(&member->path, &cpu->path, session->peers, now,
 			  coz_session_has_quota(session, member->task), absence);
 	if (unlikely(cpu->path.nr_samples))
@@ -35,5 +37,8 @@ bool coz_follow_request_stack(struct coz_member *member);
 
 /* The same, and returns the id that the stack will be written with, or 0. */
 u64 coz_follow_stack_id(struct coz_member *member, u64 now);
+
+/* Does now what those have asked for, if anything. Only from the member's task work. */
+void coz_follow_walk_stack(struct coz_member *member);
 
 #endif
