@@ -168,5 +168,11 @@ bool coz_selects_syscall(const struct coz_selection *selection, int syscall)
 
 bool coz_may_select(const struct coz_selection *selection, const struct coz_sample *sample)
 {
+	const u64 *user = sample->frames + sample->nr_kernel_frames;
+
+	/* No frame beyond the program's innermost counts. */
+	if ((selection->flags & COZ_SELECT_NO_CALLBACKS) && !selection->callees.count &&
+	    find(&selection->callers, user, sample->frames + sample->nr_frames))
+		return false;
 	return selection->needs_user_frames && meets_conditions(selection, sample);
 }

@@ -347,6 +347,7 @@ TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 	const void *longest = stack_of(COZ_MAX_FRAMES, RUN);
 	const void *too_long = stack_of(COZ_MAX_FRAMES + 1, RUN);
 	const struct coz_range elsewhere = { COZ_PLACE(1, 0), COZ_PLACE(1, 1) };
+	const struct coz_range any_file = { COZ_PLACE(1, 0), COZ_PLACE(COZ_LAST_OBJECT, 0) };
 	struct coz_experiment experiment = {
 		.selector.ranges = (uintptr_t)&elsewhere,
 		.selector.nr_ranges = 1,
@@ -375,6 +376,14 @@ TEST(a_stack_past_the_limit_is_cut_and_counted_unless_selected)
 	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
 
 	experiment.selector.flags = COZ_SELECT_ANY_CODE;
+	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &experiment));
+	EXPECT_GT(run_job(&walk, job_astray, too_long).deep, 0);
+	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
+
+	/* Nor in a library, once the program has a frame. */
+	experiment.selector.flags = COZ_SELECT_NO_CALLBACKS;
+	experiment.selector.callers = (uintptr_t)&any_file;
+	experiment.selector.nr_callers = 1;
 	ASSERT_EQ(0, try_ioctl(walk.session, COZ_IOC_BEGIN, &experiment));
 	EXPECT_GT(run_job(&walk, job_astray, too_long).deep, 0);
 	EXPECT_EQ(0, session_end(walk.session).tally.deep_ns);
