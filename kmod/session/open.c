@@ -13,7 +13,7 @@
 #include "session/registry.h"
 #include "session/session.h"
 
-static_assert(NR_CPUS <= 1 << COZ_ID_CPU_BITS);
+static_assert(CONFIG_NR_CPUS <= 1 << COZ_ID_CPU_BITS);
 
 /* Also unwinds a session that was only partly built. */
 static void dismantle(struct coz_session *session)
