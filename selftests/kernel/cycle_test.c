@@ -31,6 +31,7 @@ static void hold_session(const struct worker *target, bool by_cgroup, int speedu
 {
 	int session = by_cgroup ? session_open_in(OUTER, NO_FILTERS) : session_open_on(target);
 
+	session_follow_path(session);
 	session_add_probe(session, progress, 0);
 	session_begin_unpaced(session, speedup);
 	REQUIRE(EVENTUALLY(session_status(session).tally.pauses > 0));

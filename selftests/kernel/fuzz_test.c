@@ -71,6 +71,8 @@ static void renew(int session)
 
 	REQUIRE(fresh >= 0 && dup2(fresh, session) == session);
 	close(fresh);
+	if (one_in(2))
+		session_follow_path(session);
 	for (int i = 0; i < 4; i++)
 		accepted[kind] += request_send(&world, session, kind);
 }

@@ -2,18 +2,17 @@
 /* Members that do unusual things while an experiment pauses them, and a machine that changes. */
 #include <fcntl.h>
 #include <kselftest_harness.h>
-#include <linux/io_uring.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 
 #include "chance.h"
 #include "code.h"
 #include "session.h"
 #include "support.h"
+#include "uring.h"
 
 #define NOBODY		65534
 #define REPEATS		3
@@ -75,34 +74,6 @@ static void exec_setuid(void)
 	REQUIRE(execl("./test", "test", "-r", "secret", NULL) == 0);
 }
 
-struct uring {
-	int fd;
-	char *rings;
-	struct io_uring_sqe *requests;
-	struct io_uring_params layout;
-};
-
-static void *map_uring(int fd, off_t part)
-{
-	void *memory = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, part);
-
-	REQUIRE(memory != MAP_FAILED);
-	return memory;
-}
-
-static int uring_call(struct uring *uring, struct io_uring_sqe request)
-{
-	atomic_uint *tail = (atomic_uint *)(uring->rings + uring->layout.sq_off.tail);
-	atomic_uint *head = (atomic_uint *)(uring->rings + uring->layout.cq_off.head);
-	struct io_uring_cqe *replies = (void *)(uring->rings + uring->layout.cq_off.cqes);
-
-	uring->requests[0] = request;
-	++*tail;
-	REQUIRE(syscall(SYS_io_uring_enter, uring->fd, 1, 0, IORING_ENTER_SQ_WAKEUP, NULL, 0) == 1);
-	REQUIRE(syscall(SYS_io_uring_enter, uring->fd, 0, 1, IORING_ENTER_GETEVENTS, NULL, 0) == 0);
-	return replies[(*head)++ % uring->layout.cq_entries].res;
-}
-
 /* Both the kernel's workers and its polling thread are threads of the member. */
 static void use_io_uring(void)
 {
@@ -120,9 +91,7 @@ static void use_io_uring(void)
 		struct uring uring = { .layout = { .flags = polled ? IORING_SETUP_SQPOLL : 0,
 						   .sq_thread_idle = 2 } };
 
-		uring.fd = syscall(SYS_io_uring_setup, 1, &uring.layout);
-		uring.rings = map_uring(uring.fd, IORING_OFF_SQ_RING);
-		uring.requests = map_uring(uring.fd, IORING_OFF_SQES);
+		uring_open(&uring);
 		for (int i = 0; i < 3; i++) {
 			burn_cold(MS);
 			REQUIRE(uring_call(&uring, timeout) == -ETIME);
@@ -198,6 +167,7 @@ FIXTURE_SETUP(paused)
 	worker_pin(self->hot, 0);
 	worker_pin(self->member, 1);
 	self->session = session_open_on(self->hot);
+	session_follow_path(self->session);
 	session_add_probe(self->session, progress, 0);
 	session_add_probe(self->session, stepped_progress, 1);
 	chance_start(0);

@@ -116,10 +116,17 @@ static struct coz_selector some_selector(void)
 
 	if (one_in(2))
 		return selector;
+	if (one_in(8))
+		return (struct coz_selector){ .flags = COZ_SELECT_ANY_CODE | COZ_SELECT_ONLY_WAITS,
+					      .waits = 1 << COZ_WAIT_CPU };
 	selector.nr_ranges = chance_below(3);
 	selector.nr_callers = chance_below(3);
 	selector.nr_callees = chance_below(3);
-	selector.flags = chance_below(2 * COZ_SELECT_NO_CALLBACKS);
+	selector.flags = chance_below(2 * COZ_SELECT_ONLY_WAITS);
+	if (one_in(2))
+		selector.waits = chance_below(1 << COZ_NR_WAITS) & COZ_WAITS_OF_CALLS;
+	if (selector.waits && !one_in(8))
+		selector.flags &= ~(COZ_SELECT_IN_KERNEL | COZ_SELECT_PROCESS);
 	if (selector.flags & COZ_SELECT_SYSCALL)
 		selector.syscall = SYS_wait4;
 	if (selector.flags & COZ_SELECT_PROCESS)
@@ -152,6 +159,7 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 			.selector = some_selector(),
 			.speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
 			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
+			.quota_period_ns = one_in(2) ? 0 : odd_number(),
 			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
 		};
 		break;

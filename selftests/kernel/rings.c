@@ -57,6 +57,11 @@ static bool take(struct coz_ring *ring, uint32_t ring_words, union sample *last,
 		return false;
 	for (size_t i = 0; i < HEADER_WORDS; i++)
 		sample->words[i] = ring->data[tail++ % ring_words];
+	if (fields->link.type > COZ_TYPE_STACK) {
+		REQUIRE(!fields->nr_frames && !fields->nr_shared_frames && tail <= head);
+		__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
+		return true;
+	}
 	REQUIRE(fields->nr_frames >= 1 && fields->nr_kernel_frames <= COZ_MAX_KERNEL_FRAMES);
 	REQUIRE(fields->nr_frames - fields->nr_kernel_frames <= COZ_MAX_FRAMES);
 	REQUIRE(fields->nr_frames >=

@@ -297,7 +297,7 @@ TEST_F(context, a_bad_selector_is_refused)
 
 	memset(endless.process, 'x', sizeof(endless.process));
 	EXPECT_EQ(EINVAL, try_select(self->session, endless));
-	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = 2 * COZ_SELECT_NO_CALLBACKS));
+	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = 2 * COZ_SELECT_ONLY_WAITS));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.syscall = 1));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.flags = COZ_SELECT_SYSCALL, .syscall = COZ_MAX_SYSCALL + 1));
 	EXPECT_EQ(EINVAL, TRY_SELECT(.process = "x"));

@@ -81,6 +81,13 @@ uint64_t session_visits(int session, uint32_t point)
 	return session_status(session).tally.visits[point];
 }
 
+void session_follow_path(int session)
+{
+	uint32_t flags = COZ_READY_PATH;
+
+	REQUIRE(ioctl(session, COZ_IOC_READY, &flags) == 0);
+}
+
 void session_add_target(int session, const struct worker *target)
 {
 	REQUIRE(try_add_target(session, target->pid) == 0);
@@ -132,6 +139,7 @@ void session_begin(int session, struct coz_experiment experiment)
 void session_begin_unpaced(int session, int speedup_percent)
 {
 	struct coz_experiment experiment = {
+		.selector.waits = COZ_WAITS_OF_CALLS,
 		.speedup = COZ_SPEEDUP_SCALE * speedup_percent / 100,
 		.window_point = COZ_NO_WINDOW_POINT,
 	};

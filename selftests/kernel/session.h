@@ -20,6 +20,7 @@ int session_open_on(const struct worker *target);
 struct coz_info session_info(int session);
 struct coz_status session_status(int session);
 uint64_t session_visits(int session, uint32_t point);
+void session_follow_path(int session);
 void session_add_target(int session, const struct worker *target);
 uint32_t session_add_object(int session, int fd);
 int session_open_object(int session, uint32_t id);
@@ -30,6 +31,7 @@ void session_add_probe(int session, void (*function)(void), uint32_t point);
 
 /* Begins @experiment with burn_hot() selected. A deadline of 0 stands for the longest. */
 void session_begin(int session, struct coz_experiment experiment);
+/* With no window point, and with any wait in that code too. */
 void session_begin_unpaced(int session, int speedup_percent);
 struct coz_result session_end(int session);
 

@@ -273,7 +273,7 @@ TEST_F(state, bad_ioctls_are_refused)
 	EXPECT_EQ(EINVAL, try_outcome(self->session, (struct coz_outcome){ .error = 4096 }));
 	EXPECT_EQ(EINVAL, try_outcome(self->session, (struct coz_outcome){ .reserved = 1 }));
 	EXPECT_EQ(EFAULT, try_ioctl(self->session, COZ_IOC_SET_OUTCOME, NULL));
-	EXPECT_EQ(EINVAL, try_ready(self->session, COZ_READY_DEFERRED << 1));
+	EXPECT_EQ(EINVAL, try_ready(self->session, COZ_READY_PATH << 1));
 	EXPECT_EQ(EFAULT, try_ioctl(self->session, COZ_IOC_READY, NULL));
 	EXPECT_EQ(COZ_STATE_PREPARING, session_status(self->session).state);
 	close(self->session);

@@ -168,6 +168,12 @@ long job_burn_hot(long ns)
 	return 0;
 }
 
+long job_nap(long ns)
+{
+	nap(ns);
+	return 0;
+}
+
 long job_visit(long times)
 {
 	while (times--)

@@ -38,6 +38,7 @@ bool worker_runs_free(struct worker *worker, struct worker *reference);
 bool worker_is_held(struct worker *worker, struct worker *reference);
 
 long job_burn_hot(long ns);
+long job_nap(long ns);
 long job_visit(long times);
 long job_read_code(long offset);	/* a byte of progress(), where a probe shows */
 long job_exit_thread(long unused);
