@@ -14,6 +14,7 @@ check_ranked() {
 		<<<"$stdout")" "0 0 $TASK"
 }
 
+# shellcheck disable=SC2317 # wait_until calls it
 has_stacks() {
 	[ -e "$1" ] && [ "$(grep -c '"event":"stacks"' "$1")" -ge "$2" ]
 }
