@@ -207,7 +207,8 @@ void coz_on_transmit(void *unused, struct sk_buff *packet)
 	local_irq_save(flags);
 	if (coz_waker_of_this_context() == COZ_WAKER_MEMBER)
 		sender = coz_member_find(current);
-	__this_cpu_write(coz_wake_causes.sender, sender && has_no_queue(packet->dev) ? current : NULL);
+	this_cpu_ptr(&coz_wake_causes)->sender =
+		sender && has_no_queue(packet->dev) ? current : NULL;
 	if (sender && in_task())
 		send(sender, NULL, packet->sk);
 	local_irq_restore(flags);
