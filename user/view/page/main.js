@@ -40,7 +40,7 @@ function shareOf(result) {
 
 function shareText(result) {
 	if (result.total_share !== null)
-		return `${percent(result.self_share)} self, ${percent(result.total_share)} total`;
+		return `${percent(result.self_share)}\u00a0self, ${percent(result.total_share)}\u00a0total`;
 	return result.sample_share === null ? 'unknown' : percent(result.sample_share);
 }
 
