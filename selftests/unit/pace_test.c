@@ -139,6 +139,37 @@ static void test_silent_point_stalls_no_other(void)
 	g_assert_false(pace_stalled(&pace, 0));
 }
 
+static void test_windows_span_the_long_waits_of_the_path(void)
+{
+	struct pace pace = { 0 };
+
+	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
+	rhythm_note_path(&pace.rhythm, 100 * NS_PER_MS, 100 * NS_PER_MS);
+	g_assert_cmpuint(choose(&pace).warmup_ns, >=, 200 * NS_PER_MS);
+	g_assert_cmpuint(choose(&pace).length_ns, >=, 400 * NS_PER_MS);
+	/* One that was only a hiccup. */
+	rhythm_note_path(&pace.rhythm, 10 * NS_PER_SECOND, 0);
+	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
+}
+
+static void test_under_a_quota_both_edges_fall_in_throttles(void)
+{
+	const uint64_t period = 80 * NS_PER_MS, throttle = 30 * NS_PER_MS;
+	struct pace pace = { 0 };
+
+	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
+	for (int i = 1; i <= 20; i++)
+		rhythm_note_throttle(&pace.rhythm, i * period, throttle);
+	for (pace.now = 20 * period; pace.now < 22 * period; pace.now += 7 * NS_PER_MS) {
+		struct coz_experiment chosen = choose(&pace);
+
+		g_assert_cmpuint(chosen.quota_period_ns, ==, period);
+		g_assert_cmpuint((pace.now + chosen.warmup_ns) % period, >, period - throttle);
+		g_assert_cmpuint(chosen.length_ns % period, >, period - throttle);
+		g_assert_cmpuint(chosen.warmup_ns, <=, period);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -149,5 +180,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/pace/missed-deadlines", test_missed_deadlines_lengthen_for_a_while);
 	g_test_add_func("/pace/window_point", test_slowest_usable_point_paces);
 	g_test_add_func("/pace/silent-point", test_silent_point_stalls_no_other);
+	g_test_add_func("/pace/long-waits", test_windows_span_the_long_waits_of_the_path);
+	g_test_add_func("/pace/quota", test_under_a_quota_both_edges_fall_in_throttles);
 	return g_test_run();
 }

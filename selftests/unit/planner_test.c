@@ -213,10 +213,35 @@ static void test_a_dropped_line_is_only_explored(void)
 	planner_free(planner);
 }
 
+/* The hottest line is off the path, and the third has nearly no CPU time, but waits on it. */
+static void test_the_path_orders_the_candidates(void)
+{
+	int tried[G_N_ELEMENTS(lines)] = { 0 };
+
+	for (uint32_t seed = 0; seed < SEEDS; seed++) {
+		struct planner *planner = sampled_planner(seed, NULL, 0);
+		uint32_t waiter = flat_tree_count(tree, &lines[2]);
+		struct choice choice;
+
+		planner_note_wait(planner, waiter, 900);
+		planner_note_path(planner, waiter, PATH_THROUGHPUT, 900 * NS_PER_MS);
+		planner_note_path(planner, flat_tree_count(tree, &lines[1]), PATH_THROUGHPUT,
+				  100 * NS_PER_MS);
+		g_assert_true(planner_survey(planner, &choice));
+		g_assert_cmpuint(choice.speedup, ==, 0);
+		for (int i = 0; i < 50; i++)
+			tried[next(planner).target->line - 1]++;
+		planner_free(planner);
+	}
+	g_assert_cmpint(tried[2], >, 35 * SEEDS);
+	g_assert_cmpint(tried[0], >, SEEDS);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	tree = call_tree_new();
+	g_test_add_func("/planner/path", test_the_path_orders_the_candidates);
 	g_test_add_func("/planner/default",
 			test_default_speedups_are_mostly_large_with_baselines_near);
 	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);

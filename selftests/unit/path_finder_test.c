@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From links between samples to the time of the critical path, on histories whose answer is known. */
+#include "base/clock.h"
+#include "model/path_finder.h"
+
+#define MS		NS_PER_MS
+#define NR_NODES	8
+
+enum { PROCESS = 1, FIRST, SECOND, THIRD, LOCK, UNLOCK };
+
+struct history {
+	struct path_finder *finder;
+	struct rhythm rhythm;
+	uint64_t now;
+	uint64_t nr_ids;
+	uint16_t flags;
+
+	double ns[NR_PATH_KINDS][COZ_NR_WAITS][NR_NODES];
+	double locked_ns;
+	double under_ns[NR_NODES];
+	double waited_ns[NR_NODES];
+};
+
+static uint32_t add_wait(uint32_t node, enum coz_wait wait, void *data G_GNUC_UNUSED)
+{
+	return node + wait * NR_NODES;
+}
+
+static void count_wait(uint32_t node, enum coz_wait wait, uint32_t thread G_GNUC_UNUSED, uint64_t ns,
+		       void *data)
+{
+	g_assert_cmpuint(node / NR_NODES, ==, wait);
+	((struct history *)data)->waited_ns[node % NR_NODES] += ns;
+}
+
+static void count_path(uint32_t point G_GNUC_UNUSED, enum path_kind kind, struct path_count count,
+		       void *data)
+{
+	struct history *history = data;
+
+	if (!count.waiter)
+		history->ns[kind][count.node / NR_NODES][count.node % NR_NODES] += count.ns;
+	else if (count.node)
+		history->under_ns[count.node % NR_NODES] += count.ns;
+	else if (count.waiter == add_wait(LOCK, COZ_WAIT_MEMBER, NULL) && count.releaser == UNLOCK)
+		history->locked_ns += count.ns;
+}
+
+static void begin(struct history *history)
+{
+	*history = (struct history){ .now = NS_PER_SECOND };
+	history->finder = path_finder_new(&(struct path_sink){ add_wait, count_wait, count_path,
+							       history }, &history->rhythm);
+}
+
+static void end(struct history *history)
+{
+	path_finder_finish(history->finder, history->now + MS);
+	path_finder_free(history->finder);
+}
+
+static uint64_t add(struct history *history, struct coz_link link, uint32_t node, uint16_t flags)
+{
+	struct coz_sample sample = { .time = history->now, .flags = flags | history->flags };
+
+	sample.link = link;
+	sample.link.id = link.id ?: steps_id_at(history->now) + ++history->nr_ids % 8000;
+	sample.weight_ns = link.type == COZ_TYPE_CPU ? MS : 0;
+	path_finder_add(history->finder, &sample, node);
+	return sample.link.id;
+}
+
+static void pass(struct history *history, uint64_t ns)
+{
+	history->now += ns;
+	history->nr_ids = 0;
+	path_finder_advance(history->finder, history->now - MS);
+}
+
+/* A sample at this moment. It and the next return the thread's new head. */
+static uint64_t sample(struct history *history, uint64_t head, uint32_t node)
+{
+	return add(history, (struct coz_link){ .parent = head }, node, 0);
+}
+
+static uint64_t work(struct history *history, uint64_t head, uint32_t node, int ms)
+{
+	for (; ms; ms--) {
+		pass(history, MS);
+		head = sample(history, head, node);
+	}
+	return head;
+}
+
+static void visit(struct history *history, uint64_t head, uint32_t visits)
+{
+	add(history, (struct coz_link){ .parent = head, .visits = visits, .type = COZ_TYPE_VISIT }, 0, 0);
+}
+
+/* A wait for a lock that has lasted @ms, with both its stacks. */
+static uint64_t wait_for_lock(struct history *history, struct coz_link link, int ms)
+{
+	link.type = COZ_TYPE_WAIT;
+	link.wait = COZ_WAIT_MEMBER;
+	link.began = history->now - ms * MS;
+	link.stack = add(history, (struct coz_link){ .type = COZ_TYPE_STACK }, LOCK, 0);
+	link.release = add(history, (struct coz_link){ .type = COZ_TYPE_STACK }, UNLOCK, 0);
+	return add(history, link, PROCESS, link.cause ? COZ_SAMPLE_DETOUR : 0);
+}
+
+static double total(const struct history *history, enum path_kind kind)
+{
+	double ns = 0;
+
+	for (int wait = 0; wait < COZ_NR_WAITS; wait++)
+		for (int node = 0; node < NR_NODES; node++)
+			ns += history->ns[kind][wait][node];
+	return ns;
+}
+
+#define ASSERT_SHARE(history, kind, wait, node, share) \
+	g_assert_cmpfloat_with_epsilon((history).ns[kind][wait][node] / total(&(history), kind), \
+				       share, 0.01)
+
+static void test_work_outside_a_saturated_lock_is_off_the_path(void)
+{
+	uint64_t holder = 0, other = 0;
+	struct history history;
+
+	begin(&history);
+	for (int i = 0; i < 1000; i++) {
+		holder = work(&history, holder, FIRST, 1);
+		visit(&history, sample(&history, other, SECOND), 1);
+		other = work(&history, holder, FIRST, 3);
+		holder = wait_for_lock(&history, (struct coz_link){ .parent = other }, 3);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 1);
+	g_assert_cmpfloat_with_epsilon(total(&history, PATH_THROUGHPUT), 3970 * MS, 30 * MS);
+	g_assert_cmpfloat_with_epsilon(history.locked_ns, 2975 * MS, 25 * MS);
+	g_assert_cmpfloat_with_epsilon(history.under_ns[FIRST], 2975 * MS, 25 * MS);
+	g_assert_cmpfloat(history.under_ns[SECOND], ==, 0);
+}
+
+static void test_independent_threads_count_by_their_visits(void)
+{
+	uint64_t fast = 0, slow = 0;
+	struct history history;
+
+	begin(&history);
+	for (int i = 0; i < 3000; i++) {
+		fast = work(&history, fast, FIRST, 1);
+		slow = sample(&history, slow, SECOND);
+		visit(&history, fast, 3);
+		visit(&history, slow, 1);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 0.75);
+}
+
+static void test_a_detour_lasts_only_as_long_as_its_wait(void)
+{
+	uint64_t worker = 0, background = 0;
+	struct history history;
+
+	begin(&history);
+	for (int i = 1; i <= 4000; i++) {
+		pass(&history, MS);
+		background = sample(&history, background, SECOND);
+		if (i % 100 > 0 && i % 100 <= 95)
+			worker = sample(&history, worker, FIRST);
+		if (i % 100 == 0)
+			worker = wait_for_lock(&history, (struct coz_link){ .parent = worker,
+									    .cause = background }, 5);
+		visit(&history, worker, 1);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.05);
+}
+
+static void test_time_among_pauses_is_left_out(void)
+{
+	struct history history;
+	uint64_t head = 0;
+
+	begin(&history);
+	for (int i = 0; i < 2000; i++) {
+		history.flags = i / 50 % 2 ? COZ_SAMPLE_DISTORTED : 0;
+		head = work(&history, head, history.flags ? SECOND : FIRST, 2);
+		visit(&history, head, 1);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 1);
+	g_assert_cmpfloat_with_epsilon(total(&history, PATH_THROUGHPUT), 1950 * MS, 50 * MS);
+}
+
+static void test_a_wait_gets_a_stack_that_comes_a_second_late(void)
+{
+	struct history history;
+	uint64_t head = 0;
+
+	begin(&history);
+	for (int i = 0; i < 10; i++) {
+		struct coz_link wait = { .type = COZ_TYPE_WAIT, .wait = COZ_WAIT_DISK };
+
+		wait.stack = steps_id_at(history.now + MS);
+		for (int j = 0; j < 10; j++) {
+			wait.parent = head;
+			wait.began = history.now;
+			pass(&history, 100 * MS);
+			head = add(&history, wait, PROCESS, 0);
+			visit(&history, head, 1);
+		}
+		add(&history, (struct coz_link){ .id = wait.stack, .type = COZ_TYPE_STACK }, FIRST, 0);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_DISK, FIRST, 1);
+	g_assert_cmpfloat(history.waited_ns[FIRST], ==, 10000 * MS);
+	g_assert_cmpuint(rhythm_long_wait_ns(&history.rhythm), >=, 100 * MS);
+	g_assert_cmpuint(rhythm_long_wait_ns(&history.rhythm), <=, 200 * MS);
+}
+
+static void test_a_throttled_period_is_shared_among_all_that_ran(void)
+{
+	struct coz_link throttle = { .type = COZ_TYPE_WAIT, .wait = COZ_WAIT_THROTTLED };
+	struct history history;
+	uint64_t head = 0;
+
+	begin(&history);
+	for (int i = 0; i < 200; i++) {
+		history.flags = COZ_SAMPLE_QUOTA;
+		for (int ms = 0; ms < 10; ms++) {
+			head = work(&history, head, FIRST, 1);
+			sample(&history, 0, SECOND);
+			visit(&history, head, 1);
+		}
+		history.flags = 0;
+		sample(&history, 0, THIRD);
+		throttle.parent = head;
+		throttle.began = history.now;
+		pass(&history, 40 * MS);
+		head = add(&history, throttle, PROCESS, 0);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.1);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, SECOND, 0.4);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, THIRD, 0);
+	g_assert_cmpuint(rhythm_quota_period_ns(&history.rhythm), ==, 50 * MS);
+	g_assert_true(rhythm_is_throttled(&history.rhythm, history.now));
+	g_assert_false(rhythm_is_throttled(&history.rhythm, history.now + NS_PER_SECOND));
+}
+
+static void test_requests_have_paths_of_their_own(void)
+{
+	struct history history;
+	uint64_t head = 0;
+
+	begin(&history);
+	for (int i = 1; i <= 2000; i++) {
+		struct coz_link link = { .visits = 1, .type = COZ_TYPE_VISIT };
+
+		head = work(&history, head, THIRD, 1);
+		link.began = history.now;
+		head = work(&history, work(&history, head, FIRST, 1), SECOND, i % 50 ? 0 : 9);
+		link.parent = head;
+		add(&history, link, 0, 0);
+		link.type = COZ_TYPE_REQUEST;
+		add(&history, link, 0, 0);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, THIRD, 50.0 / 109);
+	ASSERT_SHARE(history, PATH_REQUESTS, COZ_WAIT_NONE, SECOND, 9.0 / 59);
+	ASSERT_SHARE(history, PATH_SLOWEST, COZ_WAIT_NONE, SECOND, 0.9);
+}
+
+/* Lost samples, and links that point anywhere, may lose time but can't make any. */
+static void test_any_links_count_no_more_than_has_passed(void)
+{
+	for (uint32_t seed = 0; seed < 20; seed++) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		uint64_t heads[4] = { 0 };
+		struct history history;
+
+		begin(&history);
+		for (int i = 0; i < 2000; i++) {
+			uint64_t parent = heads[g_rand_int_range(random, 0, 4)];
+
+			if (!g_rand_int_range(random, 0, 200))
+				parent = steps_id_at(history.now + g_rand_int_range(random, 0, 3) * MS) + 1;
+			parent = work(&history, parent, FIRST, 1);
+			heads[g_rand_int_range(random, 0, 4)] = parent;
+			if (g_rand_boolean(random))
+				visit(&history, parent, g_rand_int_range(random, 1, 9));
+		}
+		end(&history);
+		g_assert_cmpfloat(total(&history, PATH_THROUGHPUT), >, 0);
+		g_assert_cmpfloat(total(&history, PATH_THROUGHPUT), <=, 2000 * MS);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/path/lock", test_work_outside_a_saturated_lock_is_off_the_path);
+	g_test_add_func("/path/independent", test_independent_threads_count_by_their_visits);
+	g_test_add_func("/path/detour", test_a_detour_lasts_only_as_long_as_its_wait);
+	g_test_add_func("/path/pauses", test_time_among_pauses_is_left_out);
+	g_test_add_func("/path/late-stack", test_a_wait_gets_a_stack_that_comes_a_second_late);
+	g_test_add_func("/path/quota", test_a_throttled_period_is_shared_among_all_that_ran);
+	g_test_add_func("/path/requests", test_requests_have_paths_of_their_own);
+	g_test_add_func("/path/any-links", test_any_links_count_no_more_than_has_passed);
+	return g_test_run();
+}
