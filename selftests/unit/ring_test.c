@@ -66,7 +66,7 @@ static void test_full_ring(void)
 	g_autofree struct coz_ring *ring = ring_new(RING_WORDS - 1);
 	uint64_t written = 0, read = 0;
 
-	while (put(ring, written, 2))
+	while (put(ring, written, 16 - HEADER_WORDS))
 		written++;
 	g_assert_cmpuint(ring->head - ring->tail, ==, RING_WORDS);
 	g_assert_true(ring_drain(ring, RING_WORDS, expect_next, &read));
