@@ -54,12 +54,24 @@ static void end_queueing(struct coz_member *member, const struct coz_epoch *epoc
 		coz_clock_yield_to_outsider(&member->clock, epoch, coz_elapsed(free, now));
 }
 
+/* Waking on a free CPU is part of the call. It is no part of a device's time, or of a set one. */
+static u64 end_of_call(const struct coz_member *member, const struct coz_live_experiment *experiment,
+		       const struct coz_absence *absence, u64 now, bool after_outsider)
+{
+	if (after_outsider || absence->throttled_ns || absence->wait == COZ_WAIT_TIMER ||
+	    (experiment->selection.flags & COZ_SELECT_ONLY_WAITS) ||
+	    this_cpu_ptr(member->session->cpus)->path.left > absence->ready)
+		return absence->ended;
+	return now;
+}
+
 bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experiment,
 		  const struct coz_absence *absence, u64 now, bool after_outsider)
 {
 	struct coz_wait_verdict *verdict = &member->verdict;
 	const struct coz_epoch *epoch = &experiment->epoch;
-	u64 length_ns = coz_elapsed(max(absence->began, epoch->began), absence->ended);
+	u64 length_ns = coz_elapsed(max(absence->began, epoch->began),
+				    end_of_call(member, experiment, absence, now, after_outsider));
 	bool is_judged = verdict->epoch == epoch->id && verdict->blocked_at == member->path.left;
 	bool selected = is_judged && member->path.sites[member->path.site].selected;
 	bool is_sure = is_judged && verdict->is_sure;

@@ -3,6 +3,7 @@
 #include "clock/waits.h"
 #include "path/follow.h"
 #include "sample/capture.h"
+#include "session/cost.h"
 #include "session/state.h"
 #include "unexported.h"
 
@@ -28,9 +29,10 @@ void coz_follow_walk_stack(struct coz_member *member)
 	stack->link.id = id;
 	if (id)
 		coz_ring_write_sample(member->session->rings, &cpu->ring, &cpu->last_stack, stack);
+	coz_cost_note_walk(member, stack->time);
 }
 
-static void walk_stack(struct callback_head *work)
+static void coz_follow_stack_work(struct callback_head *work)
 {
 	struct coz_member *member = container_of(work, struct coz_member, stack_work);
 
@@ -49,7 +51,7 @@ bool coz_follow_request_stack(struct coz_member *member)
 	if (member->task->flags & (PF_EXITING | PF_USER_WORKER))
 		return false;
 	/* The work can't run before interrupts are back on, so its reference is in time. */
-	init_task_work(&member->stack_work, walk_stack);
+	init_task_work(&member->stack_work, coz_follow_stack_work);
 	if (!coz_task_work_add(member->task, &member->stack_work))
 		return false;
 	refcount_inc(&member->refs);

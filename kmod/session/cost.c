@@ -57,6 +57,12 @@ void coz_cost_note_sample(struct coz_member *member, const struct coz_sample *sa
 		cost->after_probe_ns += sample->weight_ns;
 }
 
+void coz_cost_note_walk(struct coz_member *member, u64 began)
+{
+	if (static_branch_unlikely(&coz_cost_wanted))
+		cost_here(member)->sampler_ns += ktime_get_mono_fast_ns() - began;
+}
+
 int coz_cost_report(struct coz_session *session, struct coz_costs *request)
 {
 	struct coz_cpu_cost __user *costs = u64_to_user_ptr(request->cpus);

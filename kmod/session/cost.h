@@ -33,6 +33,9 @@ void coz_cost_note_hook(u64 began, const struct task_struct *other);
 /* The current thread, @member, has had @sample, which was due at @due. Needs interrupts off. */
 void coz_cost_note_sample(struct coz_member *member, const struct coz_sample *sample, u64 due);
 
+/* The same for the walk of a wait's stack, which @began then. */
+void coz_cost_note_walk(struct coz_member *member, u64 began);
+
 /* Needs the session's lock. */
 int coz_cost_report(struct coz_session *session, struct coz_costs *request);
 

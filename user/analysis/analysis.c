@@ -182,6 +182,10 @@ static int compare_results(const void *left, const void *right)
 		return a->measure < b->measure ? -1 : 1;
 	if (a->verdict != b->verdict)
 		return a->verdict < b->verdict ? -1 : 1;
+	/* Where the experiments leave it open, the path is the better guess. */
+	if (a->verdict == VERDICT_TOO_LITTLE_DATA &&
+	    fmax(a->critical_share, 0) != fmax(b->critical_share, 0))
+		return fmax(a->critical_share, 0) > fmax(b->critical_share, 0) ? -1 : 1;
 	if (a->sure_slope != b->sure_slope)
 		return a->sure_slope > b->sure_slope ? -1 : 1;
 	if (a->slope.low != b->slope.low)

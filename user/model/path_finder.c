@@ -183,8 +183,8 @@ static bool is_distorted(const struct steps *steps, uint32_t first, uint32_t end
 static void note_rhythm(struct rhythm *rhythm, const struct path_step *step, double share)
 {
 	if (step->link.wait != COZ_WAIT_MEMBER)
-		rhythm_note_path(rhythm, share * (double)step_ns(step),
-				 wait_is_in_call(step->link.wait) ? step_length(step) : 0);
+		rhythm_note_path(rhythm, share * (double)step_ns(step), step->link.wait,
+				 step_length(step));
 }
 
 /* Counts each step up to the id @until by the share of the new visits that descend from it. */

@@ -14,14 +14,17 @@
 #define MAX_PERIOD_NS		(NS_PER_SECOND + NS_PER_MS)
 #define QUIET_PERIODS		8
 
-void rhythm_note_path(struct rhythm *rhythm, double ns, uint64_t length_ns)
+void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns)
 {
 	rhythm->path_ns += ns;
-	if (length_ns)
+	if (!wait || wait == COZ_WAIT_CPU)
+		rhythm->busy_ns += ns;
+	else if (wait_is_in_call(wait))
 		rhythm->wait_ns[MIN(g_bit_storage(length_ns), RHYTHM_OCTAVES - 1)] += ns;
 	if (rhythm->path_ns < MEMORY_NS)
 		return;
 	rhythm->path_ns /= 2;
+	rhythm->busy_ns /= 2;
 	for (int octave = 0; octave < RHYTHM_OCTAVES; octave++)
 		rhythm->wait_ns[octave] /= 2;
 }
@@ -36,6 +39,11 @@ uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm)
 			return 1ULL << octave;
 	}
 	return 0;
+}
+
+bool rhythm_is_busy(const struct rhythm *rhythm)
+{
+	return rhythm->busy_ns > (1 - NOTABLE_SHARE) * rhythm->path_ns;
 }
 
 void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length_ns)

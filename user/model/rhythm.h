@@ -3,15 +3,17 @@
 #ifndef MODEL_RHYTHM_H
 #define MODEL_RHYTHM_H
 
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "model/wait.h"
 
 #define RHYTHM_GAPS	8
 #define RHYTHM_OCTAVES	40
 
 /* Starts zeroed. */
 struct rhythm {
-	double path_ns;			/* these two fade with age */
+	double path_ns;			/* these three fade with age */
+	double busy_ns;
 	double wait_ns[RHYTHM_OCTAVES];	/* of that, by the waits' lengths */
 
 	uint64_t throttled;		/* when a throttle last ended */
@@ -21,14 +23,17 @@ struct rhythm {
 	unsigned int nr_gaps;
 };
 
-/* The path had @ns more, in a wait that was @length_ns long, or else with a length of 0. */
-void rhythm_note_path(struct rhythm *rhythm, double ns, uint64_t length_ns);
+/* The path had @ns more: on a CPU, or in a @wait that was @length_ns long. */
+void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns);
 
 /* In order of time. */
 void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length_ns);
 
 /* About the longest of the waits that matter to the path, or 0. */
 uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm);
+
+/* Whether there is a path, and it is nearly all on a CPU or queued for one. */
+bool rhythm_is_busy(const struct rhythm *rhythm);
 
 /* The usual one, until throttles have shown another. */
 uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm);

@@ -20,6 +20,9 @@
 /* Its profile counts samples of this length. */
 #define SAMPLE_NS	1e6
 
+/* If this many trials show nothing of the largest share, the others must have their turn. */
+#define FAVOURITE_TRIALS 12
+
 /* A row is due to code with this share of the samples, or this share of a leading function's. */
 #define ROW_SHARE	0.05
 
@@ -403,6 +406,27 @@ struct candidate *live_ranking_challenger(const struct live_ranking *ranking)
 		      expectation(ranking, rival) > least_slope(ranking->leader) + TOLERANCE))
 		return rival;
 	return best_rival(ranking, promise);
+}
+
+/* Its share of the path, as far as its experiments leave room for that. */
+static double guess(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	double share = critical_share(ranking, candidate, 0);
+
+	if (!candidate->may_lead || !(share > 0))
+		return -INFINITY;
+	return candidate->rated_trials ? fmin(share, potential(ranking, candidate)) : share;
+}
+
+struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
+{
+	struct candidate *leader = live_ranking_leader(ranking), *best = best_rival(ranking, guess);
+
+	if (leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0)
+		return NULL;
+	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0))
+		best = leader;
+	return best && guess(ranking, best) > TOLERANCE && best->trials < FAVOURITE_TRIALS ? best : NULL;
 }
 
 struct candidate *live_ranking_draw(const struct live_ranking *ranking, GRand *random)

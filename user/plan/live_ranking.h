@@ -30,6 +30,9 @@ struct candidate *live_ranking_leader(const struct live_ranking *ranking);
  */
 struct candidate *live_ranking_challenger(const struct live_ranking *ranking);
 
+/* While no gain is beyond doubt, the one that the critical path points to. */
+struct candidate *live_ranking_favourite(const struct live_ranking *ranking);
+
 /* One that may lead, drawn by its share of the critical path. */
 struct candidate *live_ranking_draw(const struct live_ranking *ranking, GRand *random);
 

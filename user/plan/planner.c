@@ -14,6 +14,9 @@
 #define MIN_PROBE		60
 #define MAX_PROBE		90
 
+/* The chance that a trial goes where the critical path points, until some gain is sure. */
+#define FAVOURITE_CHANCE	0.85
+
 /* The chance that a probe goes to a line drawn from the samples, and else to the leader. */
 #define EXPLORE_CHANCE		0.08
 #define SETTLED_EXPLORE_CHANCE	0.5
@@ -59,6 +62,7 @@ struct planner {
 	struct live_ranking *ranking;
 	double usual_maturity;	/* moving averages over trials above 0% */
 	double usual_pauses;
+	bool has_surveyed;
 	bool has_latency;	/* which has no bounds, and so always needs its baselines */
 };
 
@@ -240,6 +244,9 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 	if ((listed || !speedup) && planner->last && !planner->last->is_dropped &&
 	    candidates_is_recent(planner->candidates, planner->last))
 		return planner->last;
+	candidate = live_ranking_favourite(planner->ranking);
+	if (candidate && by_chance(planner, FAVOURITE_CHANCE))
+		return candidate;
 	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
 		candidate = to_probe(planner);
 	else
@@ -290,7 +297,13 @@ bool planner_survey(struct planner *planner, struct choice *choice)
 		return planner_next(planner, choice);
 	candidates_update(planner->candidates);
 	choice->speedup = 0;
-	return choose_target(planner, choice);
+	if (!choose_target(planner, choice))
+		return false;
+	/* Between windows the agent works, and may take a CPU that the path needs. */
+	choice->maturity = planner->has_surveyed ? 0 : PACE_MATURE;
+	planner->has_surveyed = true;
+	live_ranking_note_start(planner->ranking, choice);
+	return true;
 }
 
 bool planner_choose_again(struct planner *planner, struct choice *choice)

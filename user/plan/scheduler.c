@@ -11,6 +11,8 @@
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
 /* Pauses move the critical path, so an unguided run begins with baselines for this long. */
 #define SURVEY_NS		(300 * NS_PER_MS)
+/* A path that never waits is hardly rate-limited, so its checks leave this long to the ranking. */
+#define BUSY_PATIENCE_NS	(2 * NS_PER_SECOND)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 /* By then a cost that came only once has left the budget. */
@@ -285,8 +287,11 @@ static bool next_experiment(struct scheduler *scheduler)
  */
 static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 {
+	const struct rhythm *rhythm = &scheduler->pace.rhythm;
+
 	return scheduler->drained && scheduler->saved_ns > 0 &&
-	       !rhythm_is_throttled(&scheduler->pace.rhythm, scheduler->now) &&
+	       !rhythm_is_throttled(rhythm, scheduler->now) &&
+	       (!rhythm_is_busy(rhythm) || elapsed_ns(scheduler) >= BUSY_PATIENCE_NS) &&
 	       checks_share(scheduler->checks) > 0 &&
 	       window_plan_check(check, &scheduler->pace, scheduler->bound) &&
 	       window_fits_twice(check, scheduler->bound);
