@@ -7,8 +7,8 @@
 
 #define COZ_SAMPLE_PERIOD_NS	1000000
 
-/* Periods spread evenly over this much, so that they can't fall in step with the program. */
-#define COZ_SAMPLE_JITTER_NS	(1 << 18)
+/* Periods spread evenly over this much, so that no sample's place in a loop tells the next one's. */
+#define COZ_SAMPLE_JITTER_NS	(1 << 20)
 
 struct hrtimer;
 struct pt_regs;
