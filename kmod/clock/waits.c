@@ -54,15 +54,15 @@ static void end_queueing(struct coz_member *member, const struct coz_epoch *epoc
 		coz_clock_yield_to_outsider(&member->clock, epoch, coz_elapsed(free, now));
 }
 
-/* Waking on a free CPU is part of the call. It is no part of a device's time, or of a set one. */
+/* Waking on a free CPU is part of the call. It is no part of a device's time. */
 static u64 end_of_call(const struct coz_member *member, const struct coz_live_experiment *experiment,
 		       const struct coz_absence *absence, u64 now, bool after_outsider)
 {
-	if (after_outsider || absence->throttled_ns || absence->wait == COZ_WAIT_TIMER ||
+	if (after_outsider || absence->throttled_ns ||
 	    (experiment->selection.flags & COZ_SELECT_ONLY_WAITS) ||
 	    this_cpu_ptr(member->session->cpus)->path.left > absence->ready)
 		return absence->ended;
-	return now;
+	return absence->ended + coz_elapsed(absence->ready, now);
 }
 
 bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experiment,

@@ -175,7 +175,8 @@ static enum coz_wait wait_for_device(const struct task_struct *task, struct coz_
 		return COZ_WAIT_DISK;
 	/* Only a timer on the sleeper's own stack is sure not to have been freed by its function. */
 	if (timer && (unsigned long)timer - (unsigned long)task->stack < THREAD_SIZE)
-		wake->slack_ns = clamp_t(s64, wake->time + timer->base->offset -
+		wake->slack_ns = clamp_t(s64, min(wake->time + timer->base->offset,
+						  hrtimer_get_expires(timer)) -
 					      hrtimer_get_softexpires(timer), 0, U32_MAX);
 	return timer || vector == TIMER_SOFTIRQ || vector == HRTIMER_SOFTIRQ ? COZ_WAIT_TIMER :
 									       COZ_WAIT_OTHER;
