@@ -105,6 +105,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	};
 
 	if ((span.end - span.first < ANALYSIS_MIN_TRIALS && !work->interim) ||
+	    (phases_missed(trials->phases, target) && !work->interim) ||
 	    trials_count_baselines(trials) < ANALYSIS_MIN_BASELINES ||
 	    !find_slope(work, span, &result.slope))
 		return false;

@@ -10,6 +10,9 @@
 /* And the factor, since the time between windows makes the due itself a little uncertain. */
 #define EXCESS		1.1
 
+/* Experiments with under this share of their due say nothing of a target. */
+#define MISSED		0.25
+
 /* A window with under this share of a target's usual samples shows that it had stopped running. */
 #define LULL		0.5
 
@@ -17,6 +20,15 @@
  * Code that was not tried for this share of a run, at its start or its end, may have been absent.
  */
 #define GAP		0.25
+
+/* Sums in which each experiment counts as it does for the slope: by the square of its speedup. */
+struct weighed {
+	double unpaused;
+	double real;
+	double samples;
+	double waits;		/* part of those */
+	double squares;		/* as @unpaused, with the weights squared */
+};
 
 /* Sums over a target's experiments in the run at hand. */
 struct exposure {
@@ -26,6 +38,7 @@ struct exposure {
 	double lowest_rate;	/* in any one window, at most */
 	double first_start;
 	double last_end;
+	struct weighed weighed;
 };
 
 /* Sums over all runs. */
@@ -34,6 +47,7 @@ struct sightings {
 	double due;		/* had it run at its mean rate over the whole run */
 	double least_due;
 	double most_due;
+	double waits;		/* of those seen */
 	double possible;	/* the same, had no pause ever held it up */
 };
 
@@ -79,6 +93,7 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 	double real = (double)experiment->real_duration_ns;
 	double samples = (double)experiment->selected_samples +
 			 (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
+	double weight = pow((double)experiment->speedup / PROFILE_SPEEDUP_SCALE, 2);
 	double rate = at_most(samples) / MAX(unpaused_ns, 1);
 
 	if (exposure->real <= 0) {
@@ -90,6 +105,11 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 	exposure->unpaused += unpaused_ns;
 	exposure->real += real;
 	exposure->samples += samples;
+	exposure->weighed.unpaused += weight * unpaused_ns;
+	exposure->weighed.squares += weight * weight * unpaused_ns;
+	exposure->weighed.real += weight * real;
+	exposure->weighed.samples += weight * samples;
+	exposure->weighed.waits += weight * (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
 	phases->lacks_real_times |= real <= 0;
 	phases->unpaused += unpaused_ns;
 	phases->real += real;
@@ -113,6 +133,19 @@ static struct estimate rate_without_stacks(const struct exposure *exposure, cons
 	return (struct estimate){ MAX(own_rate, span * rate), span < 1 ? own_rate : rate, rate };
 }
 
+/* Scaled to as many samples as would be just as telling. */
+static struct weighed weigh(const struct exposure *exposure, const struct run *run)
+{
+	struct weighed own = exposure->weighed;
+	double scale = own.squares > 0 ? own.unpaused / own.squares : 0;
+
+	/* Without stacks, baselines are part of the evidence on a caller. */
+	if (!run->has_tree)
+		return (struct weighed){ exposure->unpaused, exposure->real, exposure->samples, 0, 0 };
+	return (struct weighed){ scale * own.unpaused, scale * own.real, scale * own.samples,
+				 scale * own.waits, 0 };
+}
+
 static void compare(struct phases *phases, const struct run *run, struct count count)
 {
 	struct exposure *exposure = &phases->exposures[phases->groups[count.id]];
@@ -122,17 +155,19 @@ static void compare(struct phases *phases, const struct run *run, struct count c
 		(double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
 	double taken = (double)count.value / run->kept_share;
 	struct estimate rate = { taken / length, taken / length, taken / length };
+	struct weighed own = weigh(exposure, run);
 
 	/* Far fewer than its experiments alone had is no count of the same thing. */
 	if (exposure->unpaused <= 0 || taken < exposure->samples / 2)
 		return;
 	if (!run->has_tree)
 		rate = rate_without_stacks(exposure, run, rate.value);
-	sightings->seen += exposure->samples;
-	sightings->due += rate.value * exposure->unpaused;
-	sightings->least_due += rate.low * exposure->unpaused;
-	sightings->most_due += rate.high * exposure->unpaused;
-	sightings->possible += rate.value * exposure->real;
+	sightings->seen += own.samples;
+	sightings->waits += own.waits;
+	sightings->due += rate.value * own.unpaused;
+	sightings->least_due += rate.low * own.unpaused;
+	sightings->most_due += rate.high * own.unpaused;
+	sightings->possible += rate.value * own.real;
 	*exposure = (struct exposure){ 0 };
 }
 
@@ -163,7 +198,15 @@ static double share_if(const struct sightings *sightings, double due)
 {
 	double steady = EXCESS * MAX(sightings->possible / sightings->due, 1) * due;
 
+	/* A few long waits are not sampled, but timed, and windows may well have too few of them. */
+	if (2 * sightings->waits > sightings->seen && EXCESS * at_most(sightings->seen) < due)
+		return due / sightings->seen;
 	return sightings->seen <= at_most(steady) ? 1 : due / sightings->seen;
+}
+
+bool phases_missed(const struct phases *phases, uint32_t target)
+{
+	return at_most(phases->sightings[target].seen) < MISSED * phases->sightings[target].least_due;
 }
 
 struct estimate phases_share(const struct phases *phases, uint32_t target)

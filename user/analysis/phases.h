@@ -21,9 +21,13 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 void phases_end_run(struct phases *phases, const struct run *run);
 
 /*
- * The factor, at most 1, from the gain of @target while it runs to its gain over the whole. Its
- * interval is a point, unless a run without stacks can't tell a phase from a caller.
+ * The factor from the gain of @target in its experiments to its gain over the whole. It is at most
+ * 1, unless they had too few of its long waits. Its interval is a point, unless a run without stacks
+ * can't tell a phase from a caller.
  */
 struct estimate phases_share(const struct phases *phases, uint32_t target);
+
+/* Whether nearly all of its time came between its experiments. */
+bool phases_missed(const struct phases *phases, uint32_t target);
 
 #endif

@@ -38,7 +38,7 @@ struct result {
 	struct estimate slope;
 	double critical_share;		/* no measurement, but a first estimate of that; or NAN */
 	unsigned int experiments;	/* its baselines too */
-	double phase_share;		/* by which slope and curve have been scaled; at most 1 */
+	double phase_share;		/* by which slope and curve have been scaled */
 	GArray *curve;			/* struct curve_point, ascending from speedup 0 */
 	GArray *observations;		/* struct observation: all, or an even choice of them */
 
