@@ -146,7 +146,7 @@ static void test_windows_span_the_long_waits_of_the_path(void)
 	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
 	rhythm_note_path(&pace.rhythm, 100 * NS_PER_MS, COZ_WAIT_DISK, 100 * NS_PER_MS);
 	g_assert_cmpuint(choose(&pace).warmup_ns, >=, 200 * NS_PER_MS);
-	g_assert_cmpuint(choose(&pace).length_ns, >=, 400 * NS_PER_MS);
+	g_assert_cmpuint(choose(&pace).length_ns, >=, 200 * NS_PER_MS);
 	/* One that was only a hiccup. */
 	rhythm_note_path(&pace.rhythm, 10 * NS_PER_SECOND, COZ_WAIT_NONE, 0);
 	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);

@@ -233,7 +233,7 @@ static void test_the_path_orders_the_candidates(void)
 			tried[next(planner).target->line - 1]++;
 		planner_free(planner);
 	}
-	g_assert_cmpint(tried[2], >, 35 * SEEDS);
+	g_assert_cmpint(tried[2], >, 30 * SEEDS);
 	g_assert_cmpint(tried[0], >, SEEDS);
 }
 

@@ -12,6 +12,10 @@
 /* A new tree must have this many samples before it overrules the last. */
 #define MIN_FRESH_SAMPLES	CANDIDATES_RECENT
 
+/* A long wait comes seldom, so it stays recent for longer, by this many times its length. */
+#define WAIT_STAY		8
+#define MAX_WAIT_STAY		8192
+
 /* One that was never chosen outlasts its tree only with this share of the samples. */
 #define KEPT_SHARE		0.002
 
@@ -136,9 +140,13 @@ void candidates_note_sample(struct candidates *candidates, uint32_t node, double
 	note_time(candidates, node, weight, true);
 }
 
-void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight)
+void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight,
+			  uint64_t samples)
 {
+	uint64_t stay = MIN(WAIT_STAY * samples, MAX_WAIT_STAY);
+
 	note_time(candidates, node, weight, false);
+	arrive(candidates, node)->last_sample = candidates->nr_samples + stay;
 }
 
 void candidates_note_path(struct candidates *candidates, uint32_t node, enum path_kind kind,
@@ -278,7 +286,7 @@ const GPtrArray *candidates_all(const struct candidates *candidates)
 bool candidates_is_recent(const struct candidates *candidates, const struct candidate *candidate)
 {
 	return candidate && candidate->last_sample &&
-	       candidates->nr_samples - candidate->last_sample < CANDIDATES_RECENT;
+	       candidates->nr_samples < candidate->last_sample + CANDIDATES_RECENT;
 }
 
 static struct candidate *charged_at(const struct candidates *candidates, uint32_t node)

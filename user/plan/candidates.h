@@ -20,7 +20,7 @@ struct candidate {
 	double samples;		/* in windows, with its waits */
 	double cpu_samples;
 	double path_ns[NR_PATH_KINDS];
-	uint64_t last_sample;	/* its number, from 1 */
+	uint64_t last_sample;	/* its number, from 1; a long wait lasts into the future */
 
 	bool may_lead;		/* no loop, no wrapper, and not the same as another */
 	bool is_distinct;	/* it may lead, or is a wrapper that would have a row of its own */
@@ -30,6 +30,7 @@ struct candidate {
 	/* For the live ranking. */
 	bool is_chosen;
 	bool is_dropped;
+	unsigned int starts;		/* of trials above 0%, kept or not */
 	unsigned int trials;
 	unsigned int rated_trials;	/* those that @slope rests on */
 	struct estimate slope;
@@ -45,7 +46,8 @@ void candidates_watch(struct candidates *candidates, const struct call_tree *tre
 
 /* The sample counts @weight times. It is quick: the work waits for candidates_update(). */
 void candidates_note_sample(struct candidates *candidates, uint32_t node, double weight);
-void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight);
+void candidates_note_wait(struct candidates *candidates, uint32_t node, double weight,
+			  uint64_t samples);
 void candidates_note_path(struct candidates *candidates, uint32_t node, enum path_kind kind,
 			  double ns);
 void candidates_update(struct candidates *candidates);

@@ -101,7 +101,8 @@ void live_ranking_note_sample(struct live_ranking *ranking, uint32_t node)
 
 void live_ranking_note_wait(struct live_ranking *ranking, uint32_t node, uint64_t samples)
 {
-	candidates_note_wait(ranking->candidates, node, ranking->window_share * (double)samples);
+	candidates_note_wait(ranking->candidates, node, ranking->window_share * (double)samples,
+			     samples);
 }
 
 void live_ranking_note_start(struct live_ranking *ranking, const struct choice *choice)
@@ -109,6 +110,7 @@ void live_ranking_note_start(struct live_ranking *ranking, const struct choice *
 	struct candidate *candidate = candidates_get(ranking->candidates, choice->target);
 
 	candidate->is_chosen = true;
+	candidate->starts += choice->speedup > 0;
 	/* Only windows are timed, so the samples of a warm-up must not count. */
 	ranking->window_share = pace_window_share(choice->maturity);
 	ranking->samples_before = candidate->samples;
@@ -426,7 +428,7 @@ struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
 		return NULL;
 	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0))
 		best = leader;
-	return best && guess(ranking, best) > TOLERANCE && best->trials < FAVOURITE_TRIALS ? best : NULL;
+	return best && guess(ranking, best) > TOLERANCE && best->starts < FAVOURITE_TRIALS ? best : NULL;
 }
 
 struct candidate *live_ranking_draw(const struct live_ranking *ranking, GRand *random)

@@ -21,7 +21,9 @@
 #define STRETCH_DECAY	0.7
 #define WARMUP_WAITS	2
 #define WINDOW_WAITS	4
+#define WINDOW_STALLS	2			/* waits too long for that */
 #define WINDOW_QUOTAS	2
+#define MATURE_QUOTAS	4
 
 void pace_observe(struct pace *pace, uint32_t point, uint64_t visits, uint64_t elapsed_ns)
 {
@@ -99,16 +101,16 @@ static double grow(double young, double mature, double maturity)
 }
 
 /* Under a quota the rate is steady only over whole periods, so both edges go within a throttle. */
-static void fit_to_quota(const struct pace *pace, double *warmup, double *length)
+static void fit_to_quota(const struct pace *pace, double maturity, double *warmup, double *length)
 {
 	const struct rhythm *rhythm = &pace->rhythm;
 	double period = (double)rhythm_quota_period_ns(rhythm);
 	double margin = MIN((double)rhythm->throttle_ns, period) / 2;
 	double edge = (double)rhythm->released - margin - (double)pace->now;
+	double least = grow(WINDOW_QUOTAS, MATURE_QUOTAS, maturity) * MIN(period, MIN_MATURE_NS);
 
 	*warmup = edge + period * ceil((MAX(*warmup - margin, 0) - edge) / period);
-	*length = period * MAX(round(*length / period), period > MIN_MATURE_NS ? 1 : WINDOW_QUOTAS) -
-		  margin;
+	*length = period * MAX(round(MAX(*length, least) / period), 1) - margin;
 }
 
 bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment *experiment)
@@ -123,13 +125,13 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	period = period_ns(window_point);
 	mature = CLAMP(MATURE_VISITS * period, MIN_MATURE_NS, MAX_MATURE_NS);
 	length = grow(MAX(WINDOW_VISITS * period, MIN_LENGTH_NS), mature, maturity);
-	length = MAX(length, WINDOW_WAITS * wait);
+	length = MAX(length, MAX(MIN(WINDOW_WAITS * wait, MAX_MATURE_NS), WINDOW_STALLS * wait));
 	warmup = MAX(WARMUP_PERIODS * period, MIN_WARMUP_NS);
 	warmup = MAX(warmup, WARMUP_WAITS * wait);
 	warmup = MIN(grow(warmup, MATURE_WARMUP * length, maturity), MAX_WARMUP_NS);
 	length = MIN(length * (1 + pace->stretch), MAX_LENGTH_NS);
 	if (rhythm_is_throttled(&pace->rhythm, pace->now))
-		fit_to_quota(pace, &warmup, &length);
+		fit_to_quota(pace, maturity, &warmup, &length);
 	expected = warmup + MAX(length, (PACE_MIN_VISITS + 1) * period * (1 + pace->stretch));
 
 	experiment->window_point = (uint32_t)(window_point - pace->points);
