@@ -174,10 +174,12 @@ static enum coz_wait wait_for_device(const struct task_struct *task, struct coz_
 	    syscall == __NR_io_pgetevents)
 		return COZ_WAIT_DISK;
 	/* Only a timer on the sleeper's own stack is sure not to have been freed by its function. */
-	if (timer && (unsigned long)timer - (unsigned long)task->stack < THREAD_SIZE)
-		wake->slack_ns = clamp_t(s64, min(wake->time + timer->base->offset,
-						  hrtimer_get_expires(timer)) -
-					      hrtimer_get_softexpires(timer), 0, U32_MAX);
+	if (timer && (unsigned long)timer - (unsigned long)task->stack < THREAD_SIZE) {
+		ktime_t fired = min_t(ktime_t, wake->time + timer->base->offset,
+				      hrtimer_get_expires(timer));
+
+		wake->slack_ns = clamp_t(s64, fired - hrtimer_get_softexpires(timer), 0, U32_MAX);
+	}
 	return timer || vector == TIMER_SOFTIRQ || vector == HRTIMER_SOFTIRQ ? COZ_WAIT_TIMER :
 									       COZ_WAIT_OTHER;
 }
