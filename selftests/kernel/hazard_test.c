@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 
 #include "chance.h"
 #include "code.h"
@@ -228,6 +229,54 @@ TEST_F(paused, no_call_is_interrupted_or_cut_short)
 TEST_F(paused, a_tracer_sees_only_its_own_signals)
 {
 	expect_unharmed(_metadata, self, step_a_tracee);
+}
+
+static void drain(int fd)
+{
+	char bytes[64];
+
+	while (read(fd, bytes, sizeof(bytes)) > 0)
+		;
+}
+
+static int sockets[2], changing;
+static atomic_bool is_done;
+
+static void *swap_sockets(void *unused)
+{
+	while (!is_done) {
+		int other[2];
+
+		REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, other) == 0);
+		REQUIRE(dup2(other[0], changing) >= 0 && !close(other[0]) && !close(other[1]));
+		REQUIRE(dup2(sockets[0], changing) >= 0);
+		sched_yield();
+	}
+	return unused;
+}
+
+/* The module looks at the socket that a waker's call is on. */
+TEST_F_TIMEOUT(paused, an_outsider_wakes_a_member_through_a_descriptor_that_changes, 120)
+{
+	pthread_t swapper;
+	pid_t reader;
+
+	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
+	changing = dup(sockets[0]);
+	reader = fork();
+	if (!reader) {
+		close(self->session);
+		drain(sockets[1]);
+		_exit(0);
+	}
+	ASSERT_EQ(0, try_add_target(self->session, reader));
+	ASSERT_EQ(0, pthread_create(&swapper, NULL, swap_sockets, NULL));
+	for (int sent = 0; sent < 100; nap(MS / 10))
+		sent += send(changing, "", 1, MSG_NOSIGNAL) == 1;
+	is_done = true;
+	pthread_join(swapper, NULL);
+	ASSERT_EQ(0, shutdown(sockets[0], SHUT_WR));
+	EXPECT_EQ(reader, waitpid(reader, NULL, 0));
 }
 
 static bool hot_code_is_sampled(int session)

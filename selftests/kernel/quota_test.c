@@ -87,4 +87,25 @@ TEST_F(quota, that_is_not_used_up_throttles_nobody)
 	EXPECT_GT(path_waited(&self->path, self->member, COZ_WAIT_CPU), BURN_NS / 4);
 }
 
+TEST_F(quota, its_members_come_and_go_and_outlive_the_module)
+{
+	struct worker *sibling = worker_new_thread(self->member);
+	long rounds;
+
+	worker_pin(sibling, 0);
+	worker_start(self->member, job_spin, 100);
+	worker_start(sibling, job_spin, 0);
+	session_begin_unpaced(self->path.session, 80);
+	for (int i = 0; i < 8; i++) {
+		cgroup_move(i % 2 ? INNER : BESIDE, self->member->pid);
+		nap(i % 2 ? 2 * PERIOD_NS + i * MS : MS);
+	}
+	EXPECT_GT(session_status(self->path.session).tally.throttled_ns, 0);
+	path_close(&self->path);
+	ASSERT_EQ(0, try_unload());
+	rounds = sibling->rounds;
+	EXPECT_TRUE(EVENTUALLY(sibling->rounds > rounds + 2));
+	ASSERT_EQ(0, try_load());
+}
+
 TEST_HARNESS_MAIN
