@@ -195,6 +195,28 @@ static void test_phases(void)
 	g_assert_cmpfloat_with_epsilon(result_for(1)->code->sample_share, 0.05, 1e-9);
 }
 
+/* Each line waits for half of the run. Its experiments at 50% meet that share, half of it, or none. */
+static void test_long_waits_that_experiments_miss(void)
+{
+	begin();
+	profile_last_run(profile)->has_tree = true;
+	for (unsigned int line = 1; line <= 3; line++) {
+		for (int i = 0; i < 40; i++) {
+			double share = i % 2 ? 0.25 * (3 - line) : 0.5;
+			struct experiment *last;
+
+			try(line, i % 2 * 0.5, i % 2 * 0.5 * share);
+			last = profile_experiment(profile, profile->experiments->len - 1);
+			last->selected_samples = 0;
+			last->waited_ns = llround(share * VISITS * period_ns);
+		}
+		profile_add_total(profile, number_of(line), 120UL * VISITS / 2);
+	}
+	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.5, 1e-6);
+	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.5, 1e-6);
+	g_assert_null(result_for(3));
+}
+
 /* Each line has as many samples of its own as its experiments selected, in a third of the run. */
 static void test_phases_without_stacks(void)
 {
@@ -416,6 +438,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/no-visits", test_experiment_without_visits_counts);
 	g_test_add_func("/analysis/luck-does-not-win", test_luck_does_not_win);
 	g_test_add_func("/analysis/phases", test_phases);
+	g_test_add_func("/analysis/long-waits", test_long_waits_that_experiments_miss);
 	g_test_add_func("/analysis/phases-without-stacks", test_phases_without_stacks);
 	g_test_add_func("/analysis/unseen-callers", test_unseen_callers_are_not_of_no_effect);
 	g_test_add_func("/analysis/bounds", test_bounds);

@@ -194,6 +194,25 @@ static void test_time_among_pauses_is_left_out(void)
 	g_assert_cmpfloat_with_epsilon(total(&history, PATH_THROUGHPUT), 1950 * MS, 50 * MS);
 }
 
+static void test_the_backlog_after_pauses_is_left_out(void)
+{
+	struct coz_link timer = { .type = COZ_TYPE_WAIT, .wait = COZ_WAIT_TIMER };
+	struct history history;
+	uint64_t head = 0;
+
+	begin(&history);
+	for (int i = 0; i < 3000; i++) {
+		history.flags = i / 50 % 3 == 1 ? COZ_SAMPLE_DISTORTED : 0;
+		timer.parent = head;
+		timer.began = history.now;
+		pass(&history, i / 50 % 3 ? 0 : 3 * MS);
+		head = i / 50 % 3 ? work(&history, head, SECOND, 1) : add(&history, timer, FIRST, 0);
+		visit(&history, head, 1);
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_TIMER, FIRST, 1);
+}
+
 static void test_a_wait_gets_a_stack_that_comes_a_second_late(void)
 {
 	struct history history;
@@ -305,6 +324,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/independent", test_independent_threads_count_by_their_visits);
 	g_test_add_func("/path/detour", test_a_detour_lasts_only_as_long_as_its_wait);
 	g_test_add_func("/path/pauses", test_time_among_pauses_is_left_out);
+	g_test_add_func("/path/backlog", test_the_backlog_after_pauses_is_left_out);
 	g_test_add_func("/path/late-stack", test_a_wait_gets_a_stack_that_comes_a_second_late);
 	g_test_add_func("/path/quota", test_a_throttled_period_is_shared_among_all_that_ran);
 	g_test_add_func("/path/requests", test_requests_have_paths_of_their_own);

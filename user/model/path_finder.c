@@ -26,13 +26,17 @@
 #define BUCKETS_PER_OCTAVE	8
 #define NR_BUCKETS		(40 * BUCKETS_PER_OCTAVE)
 
-/* All but @latencies are ids of steps. */
 struct point_path {
-	uint64_t counted;	/* up to here */
+	uint64_t counted;	/* up to this id, as the next three are */
 	uint64_t followed;	/* the last visit that has been followed back */
 	uint64_t first;		/* the first after that, or 0 */
 	uint64_t last;
 	double *latencies;	/* a histogram, or NULL */
+
+	/* Work that comes by a timetable piles up during pauses, until the path next waits for more. */
+	double paced_ns;
+	double other_ns;
+	bool has_backlog;
 };
 
 struct path_finder {
@@ -187,6 +191,55 @@ static void note_rhythm(struct rhythm *rhythm, const struct path_step *step, dou
 				 step_length(step));
 }
 
+/* Gives each step the share of the visits that descend from it; below 0 if pauses come soon after. */
+static void pass_shares_back(const struct path_tally *tally, double *shares, uint32_t first,
+			     uint32_t end)
+{
+	unsigned int unsettled = 0;
+
+	for (uint32_t i = end; i-- > first;) {
+		const struct path_step *step = steps_at(tally->steps, i);
+		uint32_t parent;
+
+		if (step->flags & COZ_SAMPLE_DISTORTED)
+			unsettled = SETTLING_VISITS;
+		else if (unsettled && is_visit(step, tally->point))
+			unsettled--;
+		if (shares[i - first] <= 0)
+			continue;
+		parent = path_find_last_throttle(tally, i);
+		if (parent == NO_STEP)
+			parent = steps_find(tally->steps, step->link.parent);
+		if (parent >= first && parent < i)
+			shares[parent - first] += shares[i - first];
+		if (unsettled)
+			shares[i - first] *= -1;
+	}
+}
+
+static bool is_paced(const struct path_step *step)
+{
+	return step->link.wait == COZ_WAIT_TIMER || step->link.wait == COZ_WAIT_IDLE;
+}
+
+static void count_step(struct point_path *point, const struct path_tally *tally, uint32_t index,
+		       double share)
+{
+	const struct path_step *step = steps_at(tally->steps, index);
+	uint32_t last = path_find_last_throttle(tally, index);
+
+	if (last != NO_STEP) {
+		if (!is_distorted(tally->steps, last + 1, index + 1))
+			path_count_period(tally, index, last, fabs(share));
+	} else if (point->has_backlog) {
+		point->has_backlog = !is_paced(step) || share < 0;
+	} else if (share > 0) {
+		path_count_step(tally, index, share, 0);
+		*(is_paced(step) ? &point->paced_ns : &point->other_ns) +=
+			step->link.wait == COZ_WAIT_MEMBER ? 0 : share * (double)step_ns(step);
+	}
+}
+
 /* Counts each step up to the id @until by the share of the new visits that descend from it. */
 static void follow_visits(struct path_finder *finder, uint8_t number, uint64_t until)
 {
@@ -196,30 +249,17 @@ static void follow_visits(struct path_finder *finder, uint8_t number, uint64_t u
 	uint32_t first = steps_from(steps, point->counted + 1);
 	uint32_t end = MAX(steps_from(steps, point->last + 1), first);
 	g_autofree double *shares = share_among_visits(finder, number, first, end);
-	unsigned int unsettled = 0;
 
-	for (uint32_t i = end; i-- > first;) {
+	pass_shares_back(&tally, shares, first, end);
+	for (uint32_t i = first; i < end && steps_at(steps, i)->link.id <= until; i++) {
 		const struct path_step *step = steps_at(steps, i);
-		double share = shares[i - first];
-		uint32_t last, parent;
 
 		if (step->flags & COZ_SAMPLE_DISTORTED)
-			unsettled = SETTLING_VISITS;
-		else if (unsettled && is_visit(step, number))
-			unsettled--;
-		if (share <= 0)
+			point->has_backlog = point->paced_ns > point->other_ns;
+		if (shares[i - first] == 0 || step->link.type == COZ_TYPE_VISIT)
 			continue;
-		last = path_find_last_throttle(&tally, i);
-		parent = last == NO_STEP ? steps_find(steps, step->link.parent) : last;
-		if (parent >= first && parent < i)
-			shares[parent - first] += share;
-		if (step->link.id > until || step->link.type == COZ_TYPE_VISIT)
-			continue;
-		note_rhythm(finder->rhythm, step, share);
-		if (last == NO_STEP && !unsettled)
-			path_count_step(&tally, i, share, 0);
-		else if (last != NO_STEP && !is_distorted(steps, last + 1, i + 1))
-			path_count_period(&tally, i, last, share);
+		note_rhythm(finder->rhythm, step, fabs(shares[i - first]));
+		count_step(point, &tally, i, shares[i - first]);
 	}
 	point->counted = MAX(point->counted, until);
 	point->followed = point->last;
