@@ -104,6 +104,20 @@ static void test_plateau(void)
 	g_assert_null(result_for(2));
 }
 
+/* Shorter waits leave more work for the CPUs, so each step gains a little less than the last. */
+static void test_gentle_bend(void)
+{
+	begin();
+	noise = 0.002;
+	for (int i = 0; i < 70; i++) {
+		double speedup = 0.6 + 0.05 * (i % 7);
+
+		try(1, 0, 0);
+		try(1, speedup, speedup - 0.2 * speedup * speedup);
+	}
+	g_assert_cmpfloat_with_epsilon(result_for(1)->gain.value, 0.45, 0.003);
+}
+
 static void test_drift_cancels(void)
 {
 	begin();
@@ -438,6 +452,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/no-visits", test_experiment_without_visits_counts);
 	g_test_add_func("/analysis/luck-does-not-win", test_luck_does_not_win);
 	g_test_add_func("/analysis/phases", test_phases);
+	g_test_add_func("/analysis/gentle-bend", test_gentle_bend);
 	g_test_add_func("/analysis/long-waits", test_long_waits_that_experiments_miss);
 	g_test_add_func("/analysis/phases-without-stacks", test_phases_without_stacks);
 	g_test_add_func("/analysis/unseen-callers", test_unseen_callers_are_not_of_no_effect);

@@ -16,6 +16,7 @@
 /* By how much a bend must lower chi squared. */
 #define BEND_EVIDENCE	9
 #define BEND_STEP	0.05
+#define MIN_PARABOLA_POINTS 5
 #define LEAST_MARGIN	1e-3
 
 static double normal_quantile(double tail)
@@ -52,6 +53,11 @@ static enum verdict judge(struct estimate slope, struct estimate sure)
 	return slope.high < SLIGHT_SLOPE ? VERDICT_NO_EFFECT : VERDICT_TOO_LITTLE_DATA;
 }
 
+static double weight_of(const struct curve_point *point)
+{
+	return pow(fmax((point->gain.high - point->gain.low) / 4, LEAST_MARGIN), -2);
+}
+
 /* Fits gain = *@slope * min(speedup, @bend), and returns how much of chi squared that explains. */
 static double fit_bend(const GArray *curve, double bend, double *slope)
 {
@@ -59,20 +65,44 @@ static double fit_bend(const GArray *curve, double bend, double *slope)
 
 	for (unsigned int i = 1; i < curve->len; i++) {
 		const struct curve_point *point = &g_array_index(curve, struct curve_point, i);
-		double error = fmax((point->gain.high - point->gain.low) / 4, LEAST_MARGIN);
 		double speedup = fmin(point->speedup, bend);
 
-		products += speedup * point->gain.value / (error * error);
-		squares += speedup * speedup / (error * error);
+		products += speedup * point->gain.value * weight_of(point);
+		squares += speedup * speedup * weight_of(point);
 	}
 	*slope = squares > 0 ? products / squares : 0;
 	return *slope * products;
 }
 
-static struct observation find_plateau(const GArray *curve)
+/* The same for gain = a * speedup + b * speedup^2, which gives its *@gain at the shown speedup. */
+static double fit_parabola(const GArray *curve, double *gain)
+{
+	double s2 = 0, s3 = 0, s4 = 0, sg = 0, s2g = 0, determinant, a, b;
+
+	for (unsigned int i = 1; i < curve->len; i++) {
+		const struct curve_point *point = &g_array_index(curve, struct curve_point, i);
+		double s = point->speedup, weight = weight_of(point);
+
+		s2 += weight * s * s;
+		s3 += weight * s * s * s;
+		s4 += weight * s * s * s * s;
+		sg += weight * s * point->gain.value;
+		s2g += weight * s * s * point->gain.value;
+	}
+	determinant = s2 * s4 - s3 * s3;
+	if (curve->len <= MIN_PARABOLA_POINTS || determinant <= 0)
+		return 0;
+	a = (sg * s4 - s2g * s3) / determinant;
+	b = (s2g * s2 - sg * s3) / determinant;
+	*gain = (a + b * ANALYSIS_SHOWN_SPEEDUP) * ANALYSIS_SHOWN_SPEEDUP;
+	return a * sg + b * s2g;
+}
+
+/* Only one that explains more than *@best, which it then raises. */
+static struct observation find_plateau(const GArray *curve, double *best)
 {
 	struct observation plateau = { 0 };
-	double slope, first, last, best = fit_bend(curve, 1, &slope) + BEND_EVIDENCE;
+	double slope, first, last;
 
 	if (curve->len < 3)
 		return plateau;
@@ -82,12 +112,26 @@ static struct observation find_plateau(const GArray *curve)
 	for (int step = 0; first + (step + 1) * BEND_STEP < last; step++) {
 		double bend = first + step * BEND_STEP, explained = fit_bend(curve, bend, &slope);
 
-		if (explained > best && slope > 0) {
-			best = explained;
+		if (explained > *best && slope > 0) {
+			*best = explained;
 			plateau = (struct observation){ bend, slope * bend };
 		}
 	}
 	return plateau;
+}
+
+/* The gain at the shown speedup, from a line unless a plateau or a gentle bend fits far better. */
+static double shape_curve(struct result *result)
+{
+	double slope, gain = 0, best = fit_bend(result->curve, 1, &slope) + BEND_EVIDENCE;
+	struct observation plateau = find_plateau(result->curve, &best);
+
+	result->plateau = plateau;
+	if (fit_parabola(result->curve, &gain) > best + BEND_EVIDENCE && gain > 0)
+		return gain;
+	if (plateau.speedup > 0)
+		return plateau.gain * fmin(ANALYSIS_SHOWN_SPEEDUP / plateau.speedup, 1);
+	return result->slope.value * ANALYSIS_SHOWN_SPEEDUP;
 }
 
 static void reach_one(struct result *result, double strict_z, double usual_z)
@@ -103,9 +147,7 @@ static void reach_one(struct result *result, double strict_z, double usual_z)
 	result->sure_slope = sure.low;
 	result->verdict = judge(slope, sure);
 	if (result->verdict == VERDICT_WORTH_OPTIMISING)
-		result->plateau = find_plateau(result->curve);
-	if (result->plateau.speedup > 0)
-		shown = result->plateau.gain * fmin(shown / result->plateau.speedup, 1) / slope.value;
+		shown = shape_curve(result) / slope.value;
 	result->gain = estimate_scale(slope, shown);
 }
 
