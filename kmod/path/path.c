@@ -77,6 +77,12 @@ static __always_inline void add_wait(struct coz_path *path, struct coz_cpu_path 
 	extend(path, cpu, ended, &sample->link);
 }
 
+/* These samples only name locks, and each costs two walks, so half as many will do. */
+static __always_inline u32 thin_hand_over(struct coz_wait_thinning *thinning, u64 began, u64 ended)
+{
+	return 2 * coz_thin_wait(thinning, coz_elapsed(began, ended) / 2, ended);
+}
+
 static void add_own_time(struct coz_path *path, u64 ns)
 {
 	path->own_ns += min_t(u64, ns, MEMORY_NS);
@@ -161,7 +167,7 @@ bool coz_path_wake(struct coz_path *waker, struct coz_path *wakee, struct coz_cp
 	wake->time = now;
 	wake->wait = COZ_WAIT_MEMBER;
 	wake->head = waker->head;
-	wake->weight_ns = coz_thin_wait(&cpu->waits[COZ_WAIT_MEMBER], coz_elapsed(began, now), now);
+	wake->weight_ns = thin_hand_over(&cpu->waits[COZ_WAIT_MEMBER], began, now);
 	if (!wake->weight_ns)
 		return false;
 	wake->began = began;
@@ -264,8 +270,7 @@ static u64 follow_cpu(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready
 	    path->lone_samples == LONE_SAMPLES)
 		return ready;
 	path->head = cpu->head;
-	weight_ns = coz_thin_wait(&cpu->hand_overs, coz_elapsed(began, cpu->left),
-				  cpu->left);
+	weight_ns = thin_hand_over(&cpu->hand_overs, began, cpu->left);
 	if (weight_ns) {
 		sample = new_wait(cpu, COZ_WAIT_MEMBER, began, cpu->left, weight_ns);
 		sample->link.wait_for_cpu = true;

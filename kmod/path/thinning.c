@@ -5,7 +5,7 @@
 #define REVIEW_SAMPLES		64
 #define MIN_GAP_NS		500000ULL
 #define MAX_GAP_NS		(4 * MIN_GAP_NS)
-#define MAX_DOUBLINGS		10
+#define MAX_DOUBLINGS		9
 
 /* So that a lull after a burst has its visits written. */
 #define MAX_SILENCE_NS		(4 * MAX_GAP_NS)
