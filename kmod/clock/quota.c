@@ -19,7 +19,7 @@ static s64 most_paid(const struct coz_quota *quota, u64 now)
 }
 
 void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct coz_clock *clock,
-		       u64 throttled_ns)
+		       struct coz_cpu_clock *cpu, u64 throttled_ns)
 {
 	u64 now = clock->updated, period_ns = quota->period_ns;
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
@@ -32,6 +32,9 @@ void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct 
 	quota->released = now;
 	most = most_paid(quota, now);
 	clock->paid = min(clock->paid + length_ns, most);
+	/* For the threads that queue behind it, even if it has come only to pause. */
+	*cpu = (struct coz_cpu_clock){ .epoch = epoch->id, .left = now, .paid = clock->paid };
+	clock->waited_ns = 0;
 	/* The quota takes back whatever else was gained, so nobody owes that any more. */
 	if (atomic64_read(&epoch->total) > most)
 		atomic64_set(&epoch->total, most);

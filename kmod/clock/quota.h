@@ -26,8 +26,8 @@ struct coz_quota {
 /* @clock has left its CPU. */
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock);
 
-/* @clock has just taken its CPU, after it was throttled for @throttled_ns. */
+/* @clock has just taken @cpu, after it was throttled for @throttled_ns. */
 void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct coz_clock *clock,
-		       u64 throttled_ns);
+		       struct coz_cpu_clock *cpu, u64 throttled_ns);
 
 #endif

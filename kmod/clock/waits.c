@@ -138,6 +138,7 @@ void coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment
 	if (experiment->epoch.slowdown)
 		return;
 	raw_spin_lock(&experiment->quota_lock);
-	coz_quota_release(&experiment->quota, &experiment->epoch, &member->clock, throttled_ns);
+	coz_quota_release(&experiment->quota, &experiment->epoch, &member->clock,
+			  &this_cpu_ptr(member->session->cpus)->clock, throttled_ns);
 	raw_spin_unlock(&experiment->quota_lock);
 }

@@ -192,7 +192,8 @@ static void switch_in(struct machine *machine, void *owner)
 	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, epoch, &thread->cpu->clock,
 						   machine->now, machine->runnable.length);
 	if (absence.throttled_ns)
-		coz_quota_release(&machine->quota, epoch, &thread->clock, absence.throttled_ns);
+		coz_quota_release(&machine->quota, epoch, &thread->clock, &thread->cpu->clock,
+				  absence.throttled_ns);
 	if (credited)
 		coz_clock_announce(&thread->clock, epoch);
 	if (!thread->pause_queued)

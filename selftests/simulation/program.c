@@ -274,6 +274,12 @@ static void write_quota(struct program *program, GRand *random, uint64_t grain_n
 	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3) * program->nr_cpus;
 }
 
+static void write_crowded_quota(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_crowd(program, random, grain_ns);
+	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3);
+}
+
 /* Each item is also audited, by a thread that keeps up and that nothing waits for. */
 static void write_audited_quota(struct program *program, GRand *random, uint64_t grain_ns)
 {
@@ -304,6 +310,7 @@ const struct family waiting_families[] = {
 	{ "crowded-wait", write_crowded_wait },
 	{ "unrelated-wait", write_unrelated_wait },
 	{ "quota", write_quota },
+	{ "crowded-quota", write_crowded_quota },
 	{ "audited-quota", write_audited_quota },
 	{ "wait-in-quota", write_wait_in_quota },
 };

@@ -199,6 +199,7 @@ static const struct group groups[] = {
 	GROUP(gain, "crowded-wait", 3000, 1, 2.5),
 	GROUP(gain, "unrelated-wait", 3000, 1, 2.5),
 	GROUP(gain, "quota", 3000, 1, 2.5),
+	GROUP(gain, "crowded-quota", 1000, 1.5, 3),
 	GROUP(gain, "audited-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait-in-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait", 14000, 1, 2.5),
