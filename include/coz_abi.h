@@ -384,8 +384,9 @@ struct coz_tally {
 	__u64 probe_ns;		/* at least this part of sampled_ns went on probes */
 	__u64 deep_ns;		/* in COZ_SAMPLE_DEEP samples that more frames might select */
 	__u64 pauses;
-	__u64 paused_ns;	/* summed over threads, like the next */
-	__u64 waited_ns;	/* in selected waits */
+	__u64 paused_ns;	/* summed over threads, like the next two */
+	__u64 waited_ns;	/* in selected waits, as they end */
+	__u64 foreseen_ns;	/* the most that others may pause for, as they begin */
 	__u64 throttled_ns;	/* summed over CPUs */
 	__u64 visits[COZ_MAX_POINTS];
 };

@@ -12,9 +12,6 @@
 /* Enough to get from a switch to the pause, and too little to do real work in the kernel. */
 #define BRIEF_STINT_NS	200000
 
-/* A wait is expected to last at most this many times as long as the last at its site. */
-#define FORESIGHT	2
-
 /* A woken thread that owes more than this is too far ahead to be let run at all. */
 #define MAX_DEFERRED_NS	4000000
 
@@ -66,7 +63,7 @@ static __always_inline void credit(struct coz_clock *clock, struct coz_epoch *ep
 
 void coz_clock_foresee_wait(struct coz_clock *clock, struct coz_epoch *epoch, u64 length_ns)
 {
-	u64 until = clock->updated + FORESIGHT * length_ns;
+	u64 until = clock->updated + COZ_FORESIGHT * length_ns;
 
 	/* One wait at a time leads the total: the one that should end last. */
 	if (!epoch->speedup ||

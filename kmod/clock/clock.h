@@ -28,6 +28,9 @@
 /* A sleeper looks again this often, so nothing has to wake it when its experiment ends. */
 #define COZ_MAX_SLEEP_NS	4000000
 
+/* A wait is expected to last at most this many times as long as the last at its site. */
+#define COZ_FORESIGHT		2ULL
+
 #define COZ_PEER_BITS		10
 
 /* A peer is a connection or an outside thread. Its next message follows our last one to it. */

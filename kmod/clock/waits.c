@@ -36,9 +36,11 @@ void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *exper
 		return;
 	if (selection->needs_user_frames)
 		judge(member, experiment);
-	if (selection->needs_user_frames ? site->selected :
-					   coz_selects_syscall(selection, coz_syscall_of(current)))
-		coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
+	if (selection->needs_user_frames ? !site->selected :
+					   !coz_selects_syscall(selection, coz_syscall_of(current)))
+		return;
+	coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
+	tally_of(member)->foreseen_ns += COZ_FORESIGHT * site->length_ns;
 }
 
 static void end_queueing(struct coz_member *member, const struct coz_epoch *epoch,

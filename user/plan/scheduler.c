@@ -388,7 +388,8 @@ static void charge_pauses(struct scheduler *scheduler)
 
 	if (window->kind == WINDOW_EXPERIMENT && !was_throttled)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
-					     now->waited_ns - then->waited_ns);
+					     MAX(now->waited_ns - then->waited_ns,
+						 now->foreseen_ns - then->foreseen_ns));
 	lost_ns = exposed_ns * window->choice.speedup / 100;
 	if (!was_throttled || now->paused_ns == then->paused_ns)
 		lost_ns = MIN(lost_ns, now->paused_ns - then->paused_ns);
