@@ -6,14 +6,22 @@
 # shellcheck source=selftests/guest/common.sh
 . "$SRCDIR/selftests/guest/common.sh"
 
+# slope_of PROFILE FILE:LINE
+slope_of() {
+	cozctl report --json "$1" |
+		jq --arg line "${2##*/}" 'first(.results[] | select(.target | endswith($line))).slope'
+}
+
 for name in pool-outside sleep; do
 	start_workload "$name"
 	run cozctl attach "$target" -p progress -d 10 -o "$name.jsonl"
 	check_complete "$name is profiled" "$name.jsonl"
 	check_equal "with no false alarm" "$(grep -c 'rate_limited\|spin_waits' "$name.jsonl")" 0
 	check_between "and its gain is reported" \
-		"$(cozctl report --json "$name.jsonl" | jq '.results[0].slope')" 0.32 0.41
+		"$(slope_of "$name.jsonl" "$("$WORKLOAD" --hot-line)")" 0.32 0.41
 done
+check_between "the sleep, which is half of the time, gains more" \
+	"$(cozctl report --json sleep.jsonl | jq '.results[0].slope')" 0.46 0.53
 
 start_workload serial
 run cozctl attach "$target" -p progress --until-confident -d 60 -o settled.jsonl
