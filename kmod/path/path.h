@@ -85,7 +85,7 @@ struct coz_cpu_path {
 	u64 throttled_to;	/* U64_MAX while it lasts */
 
 	unsigned int nr_samples;	/* the caller empties these after each rule */
-	struct coz_bare_sample samples[5];
+	struct coz_bare_sample samples[5];	/* a wait, its slack, a hand-over, a throttle, a queue */
 	struct coz_wait_thinning waits[COZ_NR_WAITS];
 	struct coz_wait_thinning hand_overs;
 	struct coz_visit_thinning visits[COZ_EXIT_POINT + 1];

@@ -199,7 +199,8 @@ static const struct group groups[] = {
 	GROUP(gain, "crowded-wait", 3000, 1, 2.5),
 	GROUP(gain, "unrelated-wait", 3000, 1, 2.5),
 	GROUP(gain, "quota", 3000, 1, 2.5),
-	GROUP(gain, "crowded-quota", 1000, 1.5, 3),
+	/* This model throttles only at samples, so short stints get too many. */
+	GROUP(gain, "crowded-quota", 1000, 2, 4),
 	GROUP(gain, "audited-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait-in-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait", 14000, 1, 2.5),
