@@ -12,6 +12,9 @@
 /* A share is the mean over about this much sampled time, so that it can follow a change. */
 #define MEMORY_NS	(64U * 1000 * 1000)
 
+/* With less, one stray sample could decide a long stretch that can't be read. */
+#define TELLING_NS	(4U * 1000 * 1000)
+
 static s64 report(struct coz_meter *meter, u64 estimate_ns)
 {
 	s64 news = estimate_ns - meter->reported_ns;
@@ -58,14 +61,14 @@ s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 
 u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns)
 {
-	if (!meter->lately_sampled_ns)
+	if (meter->lately_sampled_ns < TELLING_NS)
 		return 0;
 	return div64_u64((u64)weight_ns * meter->lately_selected_ns, meter->lately_sampled_ns);
 }
 
 s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns)
 {
-	if (!meter->lately_sampled_ns)
+	if (meter->lately_sampled_ns < TELLING_NS)
 		meter->unguessed_ns = min_t(u64, (u64)meter->unguessed_ns + weight_ns, MEMORY_NS);
 	meter->guessed_ns += coz_meter_guess(meter, weight_ns);
 	return coz_meter_run(meter, 0);

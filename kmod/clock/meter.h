@@ -33,7 +33,7 @@ struct coz_meter {
 	u64 reported_ns;
 	u32 lately_sampled_ns;	/* these two: in any segment */
 	u32 lately_selected_ns;
-	u32 unguessed_ns;	/* skipped in this segment, before any sample was read */
+	u32 unguessed_ns;	/* skipped in this segment, before enough samples were read */
 	u32 from;
 	u32 expected_share;
 	bool expecting;		/* else the open segment goes by its own samples */
@@ -50,7 +50,7 @@ s64 coz_meter_cut(struct coz_meter *meter, u32 site);
 s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns);
 u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns);
 
-/* Until a sample has been read, skipped time waits for it. This is for time that mustn't. */
+/* Until a few have been read, skipped time waits for the next. This is for time that mustn't. */
 static inline void coz_meter_drop_unguessed(struct coz_meter *meter)
 {
 	meter->unguessed_ns = 0;

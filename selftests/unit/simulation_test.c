@@ -192,6 +192,16 @@ static void test_early_skipped_samples_are_like_the_first(void)
 	}
 }
 
+static void test_one_stray_sample_decides_no_skipped_ones(void)
+{
+	struct coz_meter meter = { 0 };
+	int64_t selected_ns = coz_meter_sample(&meter, MS, false);
+
+	for (int ms = 0; ms < 20; ms++)
+		selected_ns += coz_meter_skip(&meter, MS);
+	g_assert_cmpint(selected_ns + coz_meter_sample(&meter, MS, true), ==, 21 * MS);
+}
+
 static void add_group(const struct family *family, const char *grain, uint64_t grain_ns)
 {
 	g_autofree char *path = g_strdup_printf("/simulation/%s/%s", family->name, grain);
@@ -214,5 +224,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/simulation/slowdown", test_slowdown_adds_up_over_short_requests);
 	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
 	g_test_add_func("/simulation/skipped-early", test_early_skipped_samples_are_like_the_first);
+	g_test_add_func("/simulation/skipped-stray", test_one_stray_sample_decides_no_skipped_ones);
 	return g_test_run();
 }
