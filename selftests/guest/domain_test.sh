@@ -61,7 +61,7 @@ spawn "./$LONG" -t >/dev/null
 spawn chrt -f 1 $'./nap\e[2J' 100
 wait_until 20 grep -q ^nap "/proc/$spawned/comm"
 # At 100% the busy thread would stop the other, and use up the default bound for no result.
-run cozctl attach --comm "$LONG" --comm 'nap*' -p tick --speedups 0,20 -d 1.5 -o named.jsonl
+run cozctl attach --comm "$LONG" --comm 'nap*' -p tick --speedups 0,20 -d 3 -o named.jsonl
 check_complete "--comm alone chooses from the whole machine" named.jsonl
 check_contains "a long name matches, and the start says who is in" "$stderr" \
 	"following 3 threads in 2 processes: ${LONG:0:15}, nap"

@@ -288,14 +288,19 @@ TEST_F(low_rate_limit, costs_no_sample)
 {
 	struct worker *worker = worker_new();
 	int session = session_open_on(worker);
+	struct rings rings = rings_map(session);
 	struct coz_result result;
+	union sample sample;
 
 	/* Long enough for the samplers to doze off. */
 	nap(20 * MS);
 	session_begin_unpaced(session, 50);
 	worker_call(worker, job_burn_hot, 200 * MS);
 	result = session_end(session);
-	EXPECT_NEAR(result.real_ns / MS, result.tally.samples, 3);
+	/* Their number varies by chance. A missing one would add its weight to the next, or to none. */
+	EXPECT_NEAR(result.real_ns, result.tally.sampled_ns, 3);
+	while (rings_next(&rings, &sample))
+		EXPECT_LT(sample.fields.weight_ns, 1600 * MS / 1000);
 	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, 2);
 	EXPECT_EQ(0, session_status(session).throttles);
 }
