@@ -258,7 +258,9 @@ static bool can_try(const struct scheduler *scheduler, const struct target *targ
 
 static bool choose(struct scheduler *scheduler, struct choice *choice)
 {
-	bool surveys = !scheduler->options.end_to_end && scheduler->surveyed_ns < SURVEY_NS;
+	/* Under a bound, most of the time has no pauses anyway. */
+	bool surveys = !scheduler->options.end_to_end && !scheduler->bound &&
+		       scheduler->surveyed_ns < SURVEY_NS;
 	bool found = (surveys ? planner_survey : planner_next)(scheduler->planner, choice);
 
 	while (found && !can_try(scheduler, choice->target))
