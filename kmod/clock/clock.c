@@ -30,6 +30,8 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->foreseen = 0;
 	clock->held = false;
 	clock->answering = false;
+	clock->calling = false;
+	clock->paid_before_pause = paid;
 	memset(&clock->meter, 0, sizeof(clock->meter));
 }
 
@@ -178,6 +180,8 @@ void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u6
 	struct coz_outside_clock *outside = &epoch->outside;
 
 	clock->answering = false;
+	WRITE_ONCE(clock->calling, true);
+	clock->overlap_ns = 0;
 	clock->sent = 0;
 	if (is_outdated(READ_ONCE(outside->paid), clock->paid)) {
 		if (coz_elapsed(READ_ONCE(outside->sent), clock->updated) >= OUTSIDE_STEP_NS) {
@@ -250,7 +254,11 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 	u64 ready = clock->updated + blocked;
 	s64 paid = wake->paid;
 
-	if (wake->waker == COZ_WAKER_DEVICE)
+	/* The call went on during those pauses, so they held nothing up. */
+	if (wake->waker == COZ_WAKER_REPLY && clock->calling)
+		clock->paid -= clock->overlap_ns;
+	WRITE_ONCE(clock->calling, false);
+	if (wake->waker == COZ_WAKER_DEVICE || wake->waker == COZ_WAKER_REPLY)
 		return ready;
 	if (wake->waker == COZ_WAKER_OUTSIDE) {
 		clock->answering = true;
@@ -322,7 +330,8 @@ bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 	 * A thread that was woken for a lock or a message must take it first. If it paused, one
 	 * from the virtual past could take it instead, with no wake to set that one's clock right.
 	 */
-	if (wake.waker != COZ_WAKER_DEVICE && coz_clock_debt(clock, epoch) < MAX_DEFERRED_NS)
+	if ((wake.waker == COZ_WAKER_MEMBER || wake.waker == COZ_WAKER_OUTSIDE) &&
+	    coz_clock_debt(clock, epoch) < MAX_DEFERRED_NS)
 		clock->held = clock->pausing;
 	else
 		clock->held = clock->pausing || coz_clock_must_pause(clock, epoch, crowded);

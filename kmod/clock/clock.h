@@ -64,6 +64,7 @@ struct coz_epoch {
 enum coz_waker {
 	COZ_WAKER_MEMBER,
 	COZ_WAKER_OUTSIDE,	/* another process, or the network */
+	COZ_WAKER_REPLY,	/* that, answering what the thread has just sent */
 	COZ_WAKER_DEVICE,	/* a timer, a disk, a kernel thread */
 };
 
@@ -89,6 +90,9 @@ struct coz_clock {
 	s64 foreseen;		/* what it put in the epoch's, or 0 */
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */
+	s64 paid_before_pause;
+	s64 overlap_ns;		/* paused since its last message out */
+	bool calling;		/* it has sent something out since it last waited */
 	bool answering;		/* the outside woke it, and it has sent nothing out since */
 	bool pausing;
 	bool held;		/* it came to this CPU to pause, and hasn't finished */
@@ -179,11 +183,15 @@ static inline bool coz_clock_must_pause(const struct coz_clock *clock,
 /* Between these two the thread's virtual time stands still. Update the clock before each. */
 static inline void coz_clock_begin_pause(struct coz_clock *clock)
 {
+	if (!clock->pausing)
+		clock->paid_before_pause = clock->paid;
 	clock->pausing = true;
 }
 
 static inline void coz_clock_end_pause(struct coz_clock *clock)
 {
+	if (clock->pausing)
+		clock->overlap_ns += max_t(s64, clock->paid - clock->paid_before_pause, 0);
 	clock->pausing = false;
 	clock->held = false;
 }

@@ -138,7 +138,9 @@ static void send(struct coz_member *sender, struct coz_member *wakee, const void
 		return;
 	coz_clock_update(&sender->clock, &experiment->epoch, wake.time);
 	coz_clock_synchronise(&sender->clock, &experiment->epoch, coz_current_site());
-	coz_pause_if_owing(sender, &experiment->epoch);
+	/* A pause just after a call would run beside it, and hold nothing up. */
+	if (wakee || !sender->path.makes_calls)
+		coz_pause_if_owing(sender, &experiment->epoch);
 	if (!wakee) {
 		coz_clock_send_outside(&sender->clock, &experiment->epoch, (uintptr_t)peer);
 		return;
@@ -161,6 +163,8 @@ static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
 		return;
 	wake.epoch = experiment->epoch.id;
 	wake.peer = wakee->path.wake.peer;
+	if (wakee->path.wake.wait == COZ_WAIT_NETWORK && READ_ONCE(wakee->clock.calling))
+		wake.waker = COZ_WAKER_REPLY;
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 

@@ -218,6 +218,7 @@ static void end_other_wait(struct coz_path *path, struct coz_cpu_path *cpu,
 	const struct coz_path_wake *wake = &path->wake;
 	u64 ready = absence->ended;
 
+	path->makes_calls |= wake->wait == COZ_WAIT_NETWORK;
 	if (wake->is_request)
 		WRITE_ONCE(site->serves, true);
 	if (wake->wait == COZ_WAIT_IDLE || wake->is_connection)

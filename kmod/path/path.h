@@ -61,6 +61,7 @@ struct coz_path {
 	bool blocked;
 	bool pausing;		/* it left to serve a pause, which is no wait */
 	bool throttled;
+	bool makes_calls;	/* it has waited for a reply */
 	struct coz_path_wake wake;
 	struct coz_wait_site sites[COZ_PATH_SITES];
 	u64 requests[COZ_MAX_LATENCIES];	/* when each began */

@@ -148,6 +148,30 @@ static void test_slowdown_adds_up_over_short_requests(void)
 	check_drag_adds_up(0, 4 * US);
 }
 
+/* The reply comes when it would have anyway, and another thread has since sent to the same peer. */
+static void test_a_pause_during_a_call_is_owed_again(void)
+{
+	struct coz_wake reply = { .epoch = 1, .time = 5 * MS, .peer = 1, .waker = COZ_WAKER_REPLY };
+	struct coz_epoch epoch = { .id = 1, .speedup = COZ_SPEEDUP_SCALE / 2, .total = 2 * MS };
+	struct coz_clock caller = { 0 }, other = { 0 };
+	struct coz_cpu_clock cpu = { 0 };
+
+	coz_clock_update(&caller, &epoch, 0);
+	coz_clock_send_outside(&caller, &epoch, reply.peer);
+	coz_clock_begin_pause(&caller);
+	coz_clock_update(&caller, &epoch, 2 * MS);
+	coz_clock_end_pause(&caller);
+	g_assert_cmpint(coz_clock_debt(&caller, &epoch), ==, 0);
+	coz_clock_block(&caller, &epoch, 1);
+	coz_clock_leave_cpu(&caller, &epoch, &cpu);
+	coz_clock_start(&other, &epoch, 3 * MS, epoch.total);
+	coz_clock_send_outside(&other, &epoch, reply.peer);
+
+	coz_clock_post_wake(&caller, &reply);
+	g_assert_true(coz_clock_take_cpu(&caller, &epoch, &cpu, reply.time, false));
+	g_assert_cmpint(coz_clock_read(&caller), ==, reply.time);
+}
+
 /* A fifth of the code is selected, and a third of the samples can't be read. */
 static void test_skipped_samples_are_like_the_rest(void)
 {
@@ -222,6 +246,7 @@ int main(int argc, char **argv)
 		add_group(&families[i], "fine", FINE_NS);
 	}
 	g_test_add_func("/simulation/slowdown", test_slowdown_adds_up_over_short_requests);
+	g_test_add_func("/simulation/call", test_a_pause_during_a_call_is_owed_again);
 	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
 	g_test_add_func("/simulation/skipped-early", test_early_skipped_samples_are_like_the_first);
 	g_test_add_func("/simulation/skipped-stray", test_one_stray_sample_decides_no_skipped_ones);
