@@ -158,8 +158,12 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 	struct pace pace = { 0 };
 
 	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
-	for (int i = 1; i <= 20; i++)
+	for (int i = 1; i <= 20; i++) {
+		/* Once, another CPU gives back time in mid-period. */
+		if (i == 18)
+			rhythm_note_throttle(&pace.rhythm, i * period - period / 2, throttle);
 		rhythm_note_throttle(&pace.rhythm, i * period, throttle);
+	}
 	for (pace.now = 20 * period; pace.now < 22 * period; pace.now += 7 * NS_PER_MS) {
 		struct coz_experiment chosen = choose(&pace);
 

@@ -266,7 +266,7 @@ static void test_a_throttled_period_is_shared_among_all_that_ran(void)
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, THIRD, 0);
 	g_assert_cmpuint(rhythm_quota_period_ns(&history.rhythm), ==, 50 * MS);
 	g_assert_true(rhythm_is_throttled(&history.rhythm, history.now));
-	g_assert_false(rhythm_is_throttled(&history.rhythm, history.now + NS_PER_SECOND));
+	g_assert_false(rhythm_is_throttled(&history.rhythm, history.now + 2 * NS_PER_SECOND));
 }
 
 static void test_requests_have_paths_of_their_own(void)

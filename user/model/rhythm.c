@@ -13,6 +13,8 @@
 #define DEFAULT_PERIOD_NS	(100 * NS_PER_MS)
 #define MAX_PERIOD_NS		(NS_PER_SECOND + NS_PER_MS)
 #define QUIET_PERIODS		8
+#define MIN_RECURRENCES		3
+#define LIKE_PARTS		32
 
 void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns)
 {
@@ -58,18 +60,29 @@ void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length
 	rhythm->throttle_ns = length_ns;
 }
 
+static unsigned int count_gaps_like(const struct rhythm *rhythm, uint64_t gap)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < MIN(rhythm->nr_gaps, RHYTHM_GAPS); i++)
+		count += rhythm->gaps[i] >= gap && rhythm->gaps[i] - gap <= gap / LIKE_PARTS;
+	return count;
+}
+
+/* The shortest gap that recurs: not every period need be throttled, and one may be so twice. */
 uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm)
 {
-	uint64_t period_ns = rhythm->nr_gaps ? UINT64_MAX : DEFAULT_PERIOD_NS;
+	uint64_t period_ns = UINT64_MAX;
 
-	/* Not every period need be throttled. */
 	for (unsigned int i = 0; i < MIN(rhythm->nr_gaps, RHYTHM_GAPS); i++)
-		period_ns = MIN(period_ns, rhythm->gaps[i]);
-	return period_ns;
+		if (count_gaps_like(rhythm, rhythm->gaps[i]) >= MIN_RECURRENCES)
+			period_ns = MIN(period_ns, rhythm->gaps[i]);
+	return period_ns == UINT64_MAX ? DEFAULT_PERIOD_NS : period_ns;
 }
 
 bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now)
 {
 	return rhythm->throttled &&
-	       now < rhythm->throttled + QUIET_PERIODS * rhythm_quota_period_ns(rhythm);
+	       now < rhythm->throttled + MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm),
+					     MAX_PERIOD_NS);
 }
