@@ -13,6 +13,9 @@
 #define SURVEY_NS		(300 * NS_PER_MS)
 /* A path that never waits is hardly rate-limited, so its checks leave this long to the ranking. */
 #define BUSY_PATIENCE_NS	(2 * NS_PER_SECOND)
+/* Waits this long make windows so few that checks leave the first of them to the ranking. */
+#define STALL_NS		(200 * NS_PER_MS)
+#define STALLED_WINDOWS		20
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 /* By then a cost that came only once has left the budget. */
@@ -294,6 +297,7 @@ static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 	return scheduler->drained && scheduler->saved_ns > 0 &&
 	       !rhythm_is_throttled(rhythm, scheduler->now) &&
 	       (!rhythm_is_busy(rhythm) || elapsed_ns(scheduler) >= BUSY_PATIENCE_NS) &&
+	       (rhythm_long_wait_ns(rhythm) < STALL_NS || scheduler->begun >= STALLED_WINDOWS) &&
 	       checks_share(scheduler->checks) > 0 &&
 	       window_plan_check(check, &scheduler->pace, scheduler->bound) &&
 	       window_fits_twice(check, scheduler->bound);
