@@ -358,7 +358,7 @@ struct coz_selector {
  * long from now; ETIME if the experiment is over, ENOENT if there is none.
  *
  * Members that a quota has throttled all share it. A throttle shrinks as their CPU time does, if it
- * ends within one and a half @quota_period_ns of the last, and else is a wait like any other.
+ * follows another by one @quota_period_ns, or up to three in a series. Else it is a fixed wait.
  *
  * poll() gives POLLIN once the window has closed, and POLLHUP once a session with no domain has had
  * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.

@@ -34,6 +34,12 @@ static inline bool coz_crowd_has_waiters(const struct coz_crowd *crowd)
 	return !READ_ONCE(crowd->has_sleeper) || READ_ONCE(crowd->waiters);
 }
 
+/* Before the switch: whether this CPU goes idle though threads seem to be queued for it. */
+static inline bool coz_crowd_is_stranded(const struct task_struct *next)
+{
+	return is_idle_task(next) && __this_cpu_read(coz_crowds.waiters);
+}
+
 /* Under the run queue's lock. Returns whether the CPU is crowded. Inline: every switch pays for it. */
 static inline bool coz_crowd_switch(struct task_struct *prev, struct task_struct *next, bool blocks)
 {

@@ -18,17 +18,27 @@ static s64 most_paid(const struct coz_quota *quota, u64 now)
 						 quota->used_ns);
 }
 
+/* Once a series is under way, pauses that sleep may leave a period or two unthrottled. */
+static bool goes_on(const struct coz_quota *quota, u64 now)
+{
+	u64 half_ns = quota->period_ns / 2;
+	u64 periods = (u64)coz_elapsed(quota->began, quota->released) > half_ns ? 3 : 1;
+
+	return quota->released &&
+	       (u64)coz_elapsed(quota->released, now) < periods * quota->period_ns + half_ns;
+}
+
 void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct coz_clock *clock,
 		       struct coz_cpu_clock *cpu, u64 throttled_ns)
 {
-	u64 now = clock->updated, period_ns = quota->period_ns;
+	u64 now = clock->updated;
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
 
 	/* A throttle is no part of a pause. */
 	if (clock->pausing)
 		clock->paid -= length_ns;
-	if (!quota->released || (u64)coz_elapsed(quota->released, now) > period_ns + period_ns / 2)
-		*quota = (struct coz_quota){ period_ns, .began = now, .paid = clock->paid };
+	if (!goes_on(quota, now))
+		*quota = (struct coz_quota){ quota->period_ns, .began = now, .paid = clock->paid };
 	quota->released = now;
 	most = most_paid(quota, now);
 	clock->paid = min(clock->paid + length_ns, most);

@@ -17,7 +17,7 @@
 #include "sample/sampler.h"
 
 static void leave_cpu(struct coz_member *member, struct coz_live_experiment *experiment, u64 now,
-		      bool blocks)
+		      bool blocks, bool strands)
 {
 	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
 	struct coz_clock *clock = &member->clock;
@@ -29,7 +29,11 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 			   waits ? site | 1 : 0);
 	if (!blocks && coz_task_is_throttled(member->task)) {
 		coz_session_note_quota(member->session, member->task);
-		coz_path_throttle(&member->path, &cpu->path);
+		member->path.throttled = true;
+		coz_path_throttle(&cpu->path);
+	} else if (strands && coz_session_has_quota(member->session, member->task)) {
+		/* It blocked just as the quota ran out, so it is the others that are throttled. */
+		coz_path_throttle(&cpu->path);
 	}
 	if (!experiment)
 		return;
@@ -80,6 +84,7 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	struct coz_member *taker = coz_member_find(next);
 	struct coz_live_experiment *experiment = NULL;
 	bool blocks = !preempted && prev_state;
+	bool strands = coz_crowd_is_stranded(next);
 	bool crowded = coz_crowd_switch(prev, next, blocks);
 	u64 now;
 
@@ -97,7 +102,7 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 	now = ktime_get_mono_fast_ns();
 	if (leaver) {
 		experiment = coz_experiment_at(leaver->session, now);
-		leave_cpu(leaver, experiment, now, blocks);
+		leave_cpu(leaver, experiment, now, blocks, strands);
 	}
 	if (taker) {
 		bool after_stranger = !leaver || leaver->session != taker->session;
@@ -122,20 +127,12 @@ void coz_on_wakeup(void *unused, struct task_struct *task)
 	}
 }
 
-/* The current thread, @sender, wakes @wakee, or sends to an outside @peer if that is NULL. */
-static void send(struct coz_member *sender, struct coz_member *wakee, const void *peer)
+/* Apart, since most kernels clear a wake on the stack, and a run with no pause needs none. */
+static noinline void send_clock(struct coz_member *sender, struct coz_member *wakee, const void *peer,
+				struct coz_live_experiment *experiment, u64 now)
 {
-	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER, .time = ktime_get_mono_fast_ns() };
-	struct coz_session *session = sender->session;
-	struct coz_live_experiment *experiment = coz_experiment_at(session, wake.time);
+	struct coz_wake wake = { .waker = COZ_WAKER_MEMBER, .time = now };
 
-	if (!wakee)
-		coz_path_send_outside(&sender->path, session->peers, (uintptr_t)peer, wake.time);
-	else if (coz_path_wake(&sender->path, &wakee->path, &this_cpu_ptr(session->cpus)->path,
-			       wake.time))
-		wakee->path.wake.release = coz_follow_stack_id(sender, wake.time);
-	if (!experiment)
-		return;
 	coz_clock_update(&sender->clock, &experiment->epoch, wake.time);
 	coz_clock_synchronise(&sender->clock, &experiment->epoch, coz_current_site());
 	/* A pause just after a call would run beside it, and hold nothing up. */
@@ -147,12 +144,28 @@ static void send(struct coz_member *sender, struct coz_member *wakee, const void
 	}
 	wake.epoch = experiment->epoch.id;
 	wake.paid = sender->clock.paid;
-	if (coz_trace_of(session))
+	if (coz_trace_of(sender->session))
 		wake.ids = coz_trace_name_waker(sender);
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 
-static void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
+/* The current thread, @sender, wakes @wakee, or sends to an outside @peer if that is NULL. */
+static __always_inline void send(struct coz_member *sender, struct coz_member *wakee,
+				 const void *peer)
+{
+	struct coz_session *session = sender->session;
+	u64 now = ktime_get_mono_fast_ns();
+	struct coz_live_experiment *experiment = coz_experiment_at(session, now);
+
+	if (!wakee)
+		coz_path_send_outside(&sender->path, session->peers, (uintptr_t)peer, now);
+	else if (coz_path_wake(&sender->path, &wakee->path, &this_cpu_ptr(session->cpus)->path, now))
+		wakee->path.wake.release = coz_follow_stack_id(sender, now);
+	if (experiment)
+		send_clock(sender, wakee, peer, experiment, now);
+}
+
+static noinline void wake_from_elsewhere(struct coz_member *wakee, enum coz_waker waker)
 {
 	struct coz_wake wake = { .waker = waker, .time = ktime_get_mono_fast_ns() };
 	struct coz_live_experiment *experiment = coz_experiment_at(wakee->session, wake.time);

@@ -140,13 +140,6 @@ void coz_path_leave_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 	cpu->was_lone = path->lone_samples == LONE_SAMPLES;
 }
 
-void coz_path_throttle(struct coz_path *path, struct coz_cpu_path *cpu)
-{
-	path->throttled = true;
-	cpu->throttled_from = path->left;
-	cpu->throttled_to = U64_MAX;
-}
-
 static bool is_habit(const struct coz_path *path, u64 more_ns)
 {
 	return READ_ONCE(path->sites[READ_ONCE(path->site)].waited_ns) + more_ns >=
@@ -313,7 +306,7 @@ void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 		ready += coz_elapsed(began, released);
 	}
 	/* A thread is preempted in proportion to the CPU time that its code takes. */
-	if (!path->pausing)
+	if (now > ready && !path->pausing)
 		add_wait(path, cpu, COZ_WAIT_CPU, ready, now, !path->blocked);
 	path->arrived = now;
 	WRITE_ONCE(path->blocked, false);

@@ -132,8 +132,12 @@ void coz_path_sample(struct coz_path *path, struct coz_cpu_path *cpu, u64 now,
 void coz_path_leave_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 			struct coz_path_peers *peers, u64 now, u32 site);
 
-/* After that: a quota has taken the CPU from it. */
-void coz_path_throttle(struct coz_path *path, struct coz_cpu_path *cpu);
+/* After that: a quota has taken the CPU from its cgroup. */
+static inline void coz_path_throttle(struct coz_cpu_path *cpu)
+{
+	cpu->throttled_from = cpu->left;
+	cpu->throttled_to = U64_MAX;
+}
 
 /* @has_quota: it is of a cgroup that has been throttled. */
 void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,

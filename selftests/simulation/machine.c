@@ -256,8 +256,8 @@ static void switch_out(struct machine *machine, struct thread *thread, bool bloc
 	thread->path.pausing = thread->clock.pausing;
 	coz_path_leave_cpu(&thread->path, &cpu->path, &machine->peers, machine->now,
 			   blocks && !thread->clock.pausing ? site(thread, true) : 0);
-	if (!blocks && is_throttled(machine))
-		coz_path_throttle(&thread->path, &cpu->path);
+	if (is_throttled(machine))
+		coz_path_throttle(&cpu->path);
 	leave_clocks(machine, thread, blocks);
 	cpu->thread = NULL;
 	if (machine->runnable.length && !is_throttled(machine))
