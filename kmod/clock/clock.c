@@ -102,6 +102,7 @@ void coz_clock_post_wake(struct coz_clock *wakee, const struct coz_wake *wake)
 	wakee->wake.peer = wake->peer;
 	wakee->wake.ids = wake->ids;
 	wakee->wake.waker = wake->waker;
+	wakee->wake.is_early = wake->is_early;
 	/* Pairs with the acquire in coz_clock_peek_wake(): it shows full only once it is. */
 	smp_store_release(&wakee->wake.epoch, wake->epoch);
 }
@@ -181,6 +182,7 @@ void coz_clock_send_outside(struct coz_clock *clock, struct coz_epoch *epoch, u6
 
 	clock->answering = false;
 	WRITE_ONCE(clock->calling, true);
+	clock->called = peer;
 	clock->overlap_ns = 0;
 	clock->sent = 0;
 	if (is_outdated(READ_ONCE(outside->paid), clock->paid)) {
@@ -255,9 +257,10 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 	s64 paid = wake->paid;
 
 	/* The call went on during those pauses, so they held nothing up. */
-	if (wake->waker == COZ_WAKER_REPLY && clock->calling)
-		clock->paid -= clock->overlap_ns;
-	WRITE_ONCE(clock->calling, false);
+	if (wake->waker == COZ_WAKER_REPLY)
+		clock->paid -= coz_clock_overlap(clock, wake->peer);
+	clock->overlap_ns = 0;
+	WRITE_ONCE(clock->calling, clock->calling && wake->is_early);
 	if (wake->waker == COZ_WAKER_DEVICE || wake->waker == COZ_WAKER_REPLY)
 		return ready;
 	if (wake->waker == COZ_WAKER_OUTSIDE) {

@@ -75,6 +75,7 @@ struct coz_wake {
 	u64 peer;		/* an outside waker; 0 if unknown */
 	u64 ids;		/* a member waker's, for the trace; peer is a kernel address */
 	enum coz_waker waker;
+	bool is_early;		/* a reply is still to come */
 };
 
 struct coz_clock {
@@ -91,7 +92,8 @@ struct coz_clock {
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */
 	s64 paid_before_pause;
-	s64 overlap_ns;		/* paused since its last message out */
+	u64 called;		/* the peer of its last message out */
+	s64 overlap_ns;		/* paused since then */
 	bool calling;		/* it has sent something out since it last waited */
 	bool answering;		/* the outside woke it, and it has sent nothing out since */
 	bool pausing;
@@ -160,6 +162,12 @@ static inline const struct coz_wake *coz_clock_peek_wake(const struct coz_clock 
 {
 	/* Pairs with the release in coz_clock_post_wake(). */
 	return smp_load_acquire(&clock->wake.epoch) == epoch->id ? &clock->wake : NULL;
+}
+
+/* The pauses that ran beside the call which @peer answers. */
+static inline s64 coz_clock_overlap(const struct coz_clock *clock, u64 peer)
+{
+	return clock->calling && (!peer || peer == clock->called) ? clock->overlap_ns : 0;
 }
 
 /* Virtual time, as of the last update. */

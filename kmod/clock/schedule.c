@@ -176,8 +176,10 @@ static noinline void wake_from_elsewhere(struct coz_member *wakee, enum coz_wake
 		return;
 	wake.epoch = experiment->epoch.id;
 	wake.peer = wakee->path.wake.peer;
-	if (wakee->path.wake.wait == COZ_WAIT_NETWORK && READ_ONCE(wakee->clock.calling))
+	if (wakee->path.wake.wait == COZ_WAIT_NETWORK && READ_ONCE(wakee->clock.calling)) {
 		wake.waker = COZ_WAKER_REPLY;
+		wake.is_early = wakee->path.wake.is_early;
+	}
 	coz_clock_post_wake(&wakee->clock, &wake);
 }
 

@@ -83,9 +83,8 @@ bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experim
 		return false;
 	}
 	/* Pauses since it made the call were part of the wait. */
-	if (absence->wait == COZ_WAIT_NETWORK && member->clock.calling &&
-	    member->clock.epoch == epoch->id)
-		length_ns += member->clock.overlap_ns;
+	if (absence->wait == COZ_WAIT_NETWORK && member->clock.epoch == epoch->id)
+		length_ns += coz_clock_overlap(&member->clock, member->path.wake.peer);
 	if (!experiment->selection.needs_user_frames) {
 		selected = coz_selects_syscall(&experiment->selection, coz_syscall_of(member->task));
 		is_sure = true;

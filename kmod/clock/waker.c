@@ -154,6 +154,7 @@ static enum coz_wait wait_for_outsider(struct coz_path_wake *wake, int syscall, 
 	if (in_task() && !coz_in_napi_thread()) {
 		wake->peer = (uintptr_t)current;
 		wake->is_connection = false;
+		wake->is_early = receives(coz_syscall_of(current));
 		role = role_of_wakee();
 	}
 	if (role == COZ_ROLE_CLIENT || sends(syscall) || (role == COZ_ROLE_UNKNOWN && in_request))
@@ -222,5 +223,6 @@ void coz_wake_describe(struct task_struct *task, struct coz_path *path, enum coz
 	wake->slack_ns = 0;
 	wake->is_connection = false;
 	wake->is_request = false;
+	wake->is_early = false;
 	wake->wait = wait_of(task, path, waker, in_request);
 }

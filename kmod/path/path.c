@@ -273,19 +273,26 @@ static u64 follow_cpu(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready
 	return cpu->left;
 }
 
-/* Returns when the throttle ended, or @ready if it had none. */
+/* Returns when this CPU's last throttle ended. */
 static u64 end_throttle(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready, u64 now,
 			struct coz_absence *absence)
 {
-	if (cpu->throttled_to == U64_MAX || (path->throttled && cpu->throttled_to <= ready)) {
-		if (cpu->throttled_to != U64_MAX)
-			cpu->throttled_from = ready;
-		cpu->throttled_to = now;
-		if (now > max(ready, cpu->throttled_from) + MIN_THROTTLE_NS)
-			absence->throttled_ns = now - max(ready, cpu->throttled_from);
-	}
+	bool is_marked = cpu->throttled_to == U64_MAX, is_own = path->throttled;
+	u64 began = is_marked ? max(ready, cpu->throttled_from) : ready;
+
 	path->throttled = false;
-	return cpu->throttled_to;
+	if (!is_marked && (!is_own || cpu->throttled_to > ready))
+		return cpu->throttled_to;
+	/* The threads that it was marked for may have moved to another CPU. */
+	if (now <= began + MIN_THROTTLE_NS || (!is_own && ready > cpu->throttled_from)) {
+		cpu->throttled_to = 0;
+		return 0;
+	}
+	if (!is_marked)
+		cpu->throttled_from = ready;
+	cpu->throttled_to = now;
+	absence->throttled_ns = now - began;
+	return now;
 }
 
 void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,

@@ -40,6 +40,7 @@ struct coz_path_wake {
 	u8 wait;
 	bool is_connection;	/* the peer is, and so answers only what was sent on it */
 	bool is_request;
+	bool is_early;		/* the peer has only read the call, and has yet to reply */
 
 	/* These are for COZ_WAIT_MEMBER. The last three are set if it is sampled. */
 	struct coz_head head;

@@ -166,10 +166,17 @@ static void test_a_pause_during_a_call_is_owed_again(void)
 	coz_clock_leave_cpu(&caller, &epoch, &cpu);
 	coz_clock_start(&other, &epoch, 3 * MS, epoch.total);
 	coz_clock_send_outside(&other, &epoch, reply.peer);
+	g_assert_cmpint(coz_clock_overlap(&caller, reply.peer + 1), ==, 0);
 
-	coz_clock_post_wake(&caller, &reply);
-	g_assert_true(coz_clock_take_cpu(&caller, &epoch, &cpu, reply.time, false));
-	g_assert_cmpint(coz_clock_read(&caller), ==, reply.time);
+	/* On a Unix socket the server wakes it twice: as it reads, and as it replies. */
+	for (int wakes = 2; wakes--; reply.time += MS) {
+		g_assert_true(caller.calling);
+		reply.is_early = wakes;
+		coz_clock_post_wake(&caller, &reply);
+		g_assert_true(coz_clock_take_cpu(&caller, &epoch, &cpu, reply.time, false));
+		g_assert_cmpint(coz_clock_read(&caller), ==, reply.time);
+	}
+	g_assert_false(caller.calling);
 }
 
 /* A fifth of the code is selected, and a third of the samples can't be read. */
