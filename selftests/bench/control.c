@@ -9,12 +9,20 @@
 #include <time.h>
 #include <unistd.h>
 
+#define CALIBRATIONS 3
+
 static double turns_per_ns(void)
 {
 	static double measured;
 
-	if (!measured)
-		measured = measure_turns_per_ns();
+	if (measured)
+		return measured;
+	/* Interrupts only ever slow the loop, and a device that is being set up brings many. */
+	for (int i = 0; i < CALIBRATIONS; i++) {
+		double rate = measure_turns_per_ns();
+
+		measured = rate > measured ? rate : measured;
+	}
 	return measured;
 }
 

@@ -20,14 +20,14 @@ check_row() {
 	check_between "$1: the report is within $4 points of that" "$(cell "$1" 6)" "-$4" "$4"
 }
 
-lines=(sleep-lock fsync-alone remote-alone quota-one)
+lines=(sleep-lock fsync-alone remote-lock quota-one)
 run "$BUILD/bench/waits" "${lines[@]}" idle-server disk
 check_status "each program is profiled" 0
 note "$stdout"
 
 check_row sleep-lock 43 45 3
 check_row fsync-alone 39 42 3
-check_row remote-alone 28 31 3
+check_row remote-lock 43 46 3
 check_row quota-one 29 31 3
 check_between "their mean error is at most 1.5 points" \
 	"$(for row in "${lines[@]}"; do cell "$row" 6; done |
