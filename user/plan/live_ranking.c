@@ -424,11 +424,12 @@ struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
 {
 	struct candidate *leader = live_ranking_leader(ranking), *best = best_rival(ranking, guess);
 
-	if (leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0)
-		return best && best->starts < ANALYSIS_MIN_TRIALS &&
-		       guess(ranking, best) > leader->slope.value / 2 ? best : NULL;
-	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0))
+	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0)) {
+		if (leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0)
+			return best && best->starts < ANALYSIS_MIN_TRIALS &&
+			       guess(ranking, best) > leader->slope.value / 2 ? best : NULL;
 		best = leader;
+	}
 	return best && guess(ranking, best) > TOLERANCE && best->starts < FAVOURITE_TRIALS ? best : NULL;
 }
 

@@ -30,7 +30,7 @@ struct candidate *live_ranking_leader(const struct live_ranking *ranking);
  */
 struct candidate *live_ranking_challenger(const struct live_ranking *ranking);
 
-/* The one that the critical path points to: while no gain is sure, or a close rival has no row. */
+/* The one that the critical path points to: until its gain is sure, and a close rival has a row. */
 struct candidate *live_ranking_favourite(const struct live_ranking *ranking);
 
 /* One that may lead, drawn by its share of the critical path. */

@@ -14,7 +14,7 @@
 #define MIN_PROBE		60
 #define MAX_PROBE		90
 
-/* The chance that a trial goes where the critical path points, until some gain is sure. */
+/* The chance that a trial goes where the critical path points, while it points anywhere. */
 #define FAVOURITE_CHANCE	0.85
 
 /* The chance that a probe goes to a line drawn from the samples, and else to the leader. */
