@@ -2,6 +2,7 @@
 #include "perfetto/tracer.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "perfetto/file.h"
 #include "perfetto/pauses.h"
@@ -19,6 +20,7 @@ struct tracer {
 	bool is_open;
 	struct destination file;
 	FILE *out;
+	int write_error;		/* the first errno of @out */
 	struct system_trace *system;	/* NULL without one */
 
 	/* From the start. */
@@ -77,12 +79,27 @@ static void end_tracing(struct tracer *tracer, const GError *error)
 		destination_remove(&tracer->file);
 	g_clear_pointer(&tracer->pauses, pauses_free);
 	g_clear_pointer(&tracer->timeline, timeline_free);
-	if (tracer->out) {
+	if (tracer->out)
 		fclose(tracer->out);
-		tracer->file.fd = -1;
-	}
 	destination_close(&tracer->file);
 	tracer->is_open = false;
+}
+
+/* A stream keeps no cause when it fails as it empties a full buffer, so this does. */
+static ssize_t write_out(void *data, const char *bytes, size_t size)
+{
+	struct tracer *tracer = data;
+	size_t done = 0;
+
+	while (done < size && !tracer->write_error) {
+		ssize_t count = write(tracer->file.fd, bytes + done, size - done);
+
+		if (count > 0)
+			done += (size_t)count;
+		else if (!count || errno != EINTR)
+			tracer->write_error = count ? errno : EIO;
+	}
+	return (ssize_t)done;
 }
 
 bool tracer_open(struct tracer *tracer, GError **err)
@@ -95,7 +112,7 @@ bool tracer_open(struct tracer *tracer, GError **err)
 	if (!trace_file_open(&tracer->file, path, err))
 		return false;
 	tracer->is_open = true;
-	tracer->out = fdopen(tracer->file.fd, "a");
+	tracer->out = fopencookie(tracer, "w", (cookie_io_functions_t){ .write = write_out });
 	if (!tracer->out)
 		return trace_file_fail(path, errno, err);
 	if (tracer->options.system_trace)
@@ -159,11 +176,8 @@ static void write_rates(struct tracer *tracer, uint64_t now, const struct points
 
 static bool save(const struct tracer *tracer, GError **err)
 {
-	FILE *out = tracer->out;
-
-	errno = 0;
-	return (!fflush(out) && !ferror(out)) ||
-	       trace_file_fail(tracer->options.path, errno ?: EIO, err);
+	fflush(tracer->out);
+	return !tracer->write_error || trace_file_fail(tracer->options.path, tracer->write_error, err);
 }
 
 void tracer_tick(struct tracer *tracer, uint64_t now, const struct points *points,
