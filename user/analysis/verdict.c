@@ -94,6 +94,9 @@ static double fit_parabola(const GArray *curve, double *gain)
 		return 0;
 	a = (sg * s4 - s2g * s3) / determinant;
 	b = (s2g * s2 - sg * s3) / determinant;
+	/* One that turns down again is no gentle bend, but a stray window or a plateau. */
+	if (a + 2 * b * g_array_index(curve, struct curve_point, curve->len - 1).speedup <= 0)
+		return 0;
 	*gain = (a + b * ANALYSIS_SHOWN_SPEEDUP) * ANALYSIS_SHOWN_SPEEDUP;
 	return a * sg + b * s2g;
 }
