@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "launch/repeater.h"
-
-#define RUN_POINT "end-to-end"
+#include "profile/records.h"
 
 static bool add_own_file(struct device *device, const char *path, uint32_t *id, GError **err)
 {
@@ -35,7 +34,7 @@ bool repeats_leave_out_repeater(struct device *device, struct object_sync *sync,
 /* A probe, since a counter is noticed too late to be the edge of a window. */
 bool repeats_count_runs(struct device *device, struct points *points, GError **err)
 {
-	int number = points_add_own(points, RUN_POINT);
+	int number = points_add_own(points, PROFILE_END_TO_END_POINT);
 	struct coz_probe probe = { .point = (uint32_t)number };
 	uint64_t offset;
 	uint32_t id = 0;
