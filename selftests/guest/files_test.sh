@@ -41,7 +41,8 @@ check_contains "though their line is counted" \
 check_between "the other lines have the experiments instead" \
 	"$(grep -c '"event":"experiment"' same.jsonl)" 5 100
 check_contains "and the user is told why" "$stderr" "test-0 can't be sped up: new copies"
-run cozctl run -p tested -s %/brief.c -o none.jsonl -- "${BUILDER[@]}" 200 same
+# The first experiment begins once the agent has read the C library, after up to 170 copies.
+run cozctl run -p tested -s %/brief.c -o none.jsonl -- "${BUILDER[@]}" 500 same
 check_refused "with no other line, that is the error" "test-0 can't be sped up" 'build it once'
 
 "${BUILDER[@]}" 1000000 distinct >/dev/null &

@@ -176,6 +176,43 @@ static void test_a_new_copy_loses_the_window(void)
 	scheduler_free(run->scheduler);
 }
 
+static void sample_for(struct run *run, unsigned int length_ms, bool is_being_copied)
+{
+	static const struct target copied = { .object = "/program" };
+
+	for (unsigned int ms = 0; ms < length_ms; ms += PERIOD_MS) {
+		pass(run, PERIOD_MS, 0);
+		if (is_being_copied) {
+			binary.count++;
+			binary.latest_at = run->now_ms * NS_PER_MS;
+		}
+		scheduler_note_sample(run->scheduler, 0, &copied);
+	}
+}
+
+static void test_copies_are_counted_from_the_start(void)
+{
+	for (unsigned int before_ms = 100; before_ms < 1000; before_ms += 400) {
+		g_autofree struct run *run = g_new0(struct run, 1);
+		struct window_report report = { .result = &(struct coz_result){ 0 } };
+
+		run->scheduler =
+			scheduler_new(&(struct scheduler_options){ .arrivals_of = arrivals_of });
+		scheduler_name_target(run->scheduler, &(struct target){ .object = binary.path });
+		sample_for(run, before_ms, true);
+		g_assert_nonnull(scheduler_next(run->scheduler));
+		scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS);
+		sample_for(run, 1000 - before_ms, true);
+		g_assert_cmpuint(scheduler_state(run->scheduler).copied_samples, ==, 0);
+		g_assert_false(scheduler_end_window(run->scheduler, &report));
+		g_assert_cmpuint(scheduler_state(run->scheduler).copied_samples, ==, 1000 / PERIOD_MS);
+		pass(run, 1000, 0);
+		sample_for(run, 1000, false);
+		g_assert_cmpuint(scheduler_state(run->scheduler).copied_samples, ==, 1000 / PERIOD_MS);
+		scheduler_free(run->scheduler);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -183,5 +220,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/scheduler/too-tight", test_a_bound_that_is_too_tight_runs_nothing);
 	g_test_add_func("/scheduler/mark-levels", test_a_mark_is_probed_at_a_moderate_rate);
 	g_test_add_func("/scheduler/new-copy", test_a_new_copy_loses_the_window);
+	g_test_add_func("/scheduler/late-loss", test_copies_are_counted_from_the_start);
 	return g_test_run();
 }

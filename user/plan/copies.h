@@ -28,8 +28,11 @@ void copies_note_loss(struct copies *copies, const struct arrivals *binary, uint
 bool copies_hold_back(const struct copies *copies, const struct arrivals *binary, uint64_t now);
 void copies_note_sample(struct copies *copies, const struct arrivals *binary, uint64_t now);
 
-/* The samples that were held back, and the binary of the last loss or NULL. */
-uint64_t copies_held_back(const struct copies *copies);
+/*
+ * The whole run's samples in binaries that were too new to try, and the binary of the last loss.
+ * Many copies may also be met at the start, so these are 0 and NULL until an experiment is lost.
+ */
+uint64_t copies_samples(const struct copies *copies);
 const char *copies_path(const struct copies *copies);
 
 #endif

@@ -8,7 +8,6 @@
 #define QUIET_NS	(250.0 * NS_PER_MS)	/* a shorter gap is never taken for silence */
 #define QUIET_PERIODS	8
 #define WINDOW_VISITS	20
-#define MIN_LENGTH_NS	(50.0 * NS_PER_MS)
 #define MAX_LENGTH_NS	(2.0 * NS_PER_SECOND)
 #define MATURE_VISITS	100
 #define MIN_MATURE_NS	(200.0 * NS_PER_MS)
@@ -124,7 +123,7 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 
 	period = period_ns(window_point);
 	mature = CLAMP(MATURE_VISITS * period, MIN_MATURE_NS, MAX_MATURE_NS);
-	length = grow(MAX(WINDOW_VISITS * period, MIN_LENGTH_NS), mature, maturity);
+	length = grow(MAX(WINDOW_VISITS * period, PACE_MIN_LENGTH_NS), mature, maturity);
 	length = MAX(length, MAX(MIN(WINDOW_WAITS * wait, MAX_MATURE_NS), WINDOW_STALLS * wait));
 	warmup = MAX(WARMUP_PERIODS * period, MIN_WARMUP_NS);
 	warmup = MAX(warmup, WARMUP_WAITS * wait);
@@ -146,7 +145,7 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 
 double pace_window_share(double maturity)
 {
-	return 1 / (1 + grow(MIN_WARMUP_NS / MIN_LENGTH_NS, MATURE_WARMUP, maturity));
+	return 1 / (1 + grow(MIN_WARMUP_NS / PACE_MIN_LENGTH_NS, MATURE_WARMUP, maturity));
 }
 
 bool pace_stalled(const struct pace *pace, uint32_t window_point)

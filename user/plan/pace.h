@@ -13,6 +13,8 @@
 /* A window with fewer visits of its window point says too little to be kept. */
 #define PACE_MIN_VISITS	5
 
+#define PACE_MIN_LENGTH_NS (50 * NS_PER_MS)
+
 /* A deadline is this many times the expected length, since pauses slow the real rate down. */
 #define PACE_DEADLINE_FACTOR 5
 

@@ -113,12 +113,9 @@ void scheduler_watch(struct scheduler *scheduler, const struct call_tree *tree)
 
 void scheduler_note_sample(struct scheduler *scheduler, uint32_t node, const struct target *charged)
 {
-	struct arrivals binary;
+	struct arrivals binary = arrivals_of(scheduler, charged);
 
 	planner_note_sample(scheduler->planner, node);
-	if (!copies_path(scheduler->copies))
-		return;
-	binary = arrivals_of(scheduler, charged);
 	copies_note_sample(scheduler->copies, &binary, scheduler->now);
 }
 
@@ -568,7 +565,7 @@ struct scheduler_state scheduler_state(const struct scheduler *scheduler)
 		/* Once there are results, a load that no longer fits may well come back. */
 		.never_fits = scheduler->misfit_ns && !scheduler->sped_up &&
 			      scheduler->now - scheduler->misfit_at >= MISFIT_PATIENCE_NS,
-		.held_back = copies_held_back(scheduler->copies),
+		.copied_samples = copies_samples(scheduler->copies),
 		.copied_path = copies_path(scheduler->copies),
 	};
 }

@@ -120,7 +120,7 @@ struct scheduler_state {
 	uint64_t misfit_ns;	/* the cheapest experiment's length, while even that can't fit */
 	bool never_fits;	/* and it is no use waiting */
 
-	uint64_t held_back;	/* samples, since their binary keeps being copied */
+	uint64_t copied_samples;	/* in a binary that keeps being copied */
 	const char *copied_path;
 };
 

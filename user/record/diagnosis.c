@@ -6,7 +6,7 @@
 /* Unreadable samples are mentioned once they are one in this many. */
 #define CUT_PARTS		10
 /* And so are the samples of programs that come and go too fast for an experiment. */
-#define HELD_BACK_PARTS		4
+#define COPIED_PARTS		4
 #define PATIENCE_NS		(10 * NS_PER_SECOND)
 /* In less CPU time, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	(2 * NS_PER_SECOND)
@@ -158,7 +158,7 @@ static bool explain_misfit(const struct settings *settings, const struct symptom
 
 static bool copies_abound(const struct symptoms *run)
 {
-	return run->plan.held_back * HELD_BACK_PARTS > run->samples.in_scope;
+	return run->plan.copied_samples * COPIED_PARTS > run->samples.in_scope;
 }
 
 bool diagnosis_explain_empty(const struct settings *settings, const struct symptoms *run,
