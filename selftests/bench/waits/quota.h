@@ -10,7 +10,7 @@
 #define QUOTA_US	30000
 #define QUOTA_PERIOD_US	100000
 
-void quota_impose(enum quota quota, pid_t pid);
+void quota_impose(unsigned int quota, pid_t pid);
 
 /* Once the program has been reaped. Leaves the cgroups as they were. */
 void quota_remove(void);

@@ -7,6 +7,7 @@
 #define LOCKED		.shape = SHAPE_LOCK, .threads = 4, .work_us = 1000, .held_us = 500
 #define POOLED		.shape = SHAPE_POOL, .threads = 8, .work_us = 300, .held_us = 200
 #define OFF_PATH	.shape = SHAPE_BACKGROUND, .threads = 1, .work_us = 3000
+#define BRIEF		.threads = 1, .work_us = 400, .operation_us = 600
 #define SHORT_LOCKED	.shape = SHAPE_LOCK, .threads = 4, .work_us = 100, .operation_us = 280
 
 const struct row rows[] = {
@@ -55,7 +56,7 @@ const struct row rows[] = {
 	{ "idle-server", "a server's wait for a client that thinks", GROUP_EDGES, OP_SERVE, ALONE },
 
 	{ "quota-one", "60% of one thread's work, on 30% of a CPU", GROUP_QUOTAS, OP_COMPUTE,
-	  .threads = 1, .work_us = 400, .operation_us = 600, .quota = QUOTA_OWN },
+	  BRIEF, .quota = QUOTA_OWN },
 	{ "quota-threads", "80% of the work of eight", GROUP_QUOTAS, OP_COMPUTE,
 	  .threads = 8, .work_us = 200, .operation_us = 800, .quota = QUOTA_OWN },
 	{ "quota-off-path", "work that no request waits for, and 30% of the quota", GROUP_QUOTAS,
@@ -63,6 +64,23 @@ const struct row rows[] = {
 	  .quota = QUOTA_OWN },
 	{ "quota-parent", "60% of the work of two, with the quota on a parent cgroup", GROUP_QUOTAS,
 	  OP_COMPUTE, .threads = 2, .work_us = 400, .operation_us = 600, .quota = QUOTA_PARENT },
+	{ "quota-siblings", "as quota-off-path, in two cgroups under one quota", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_DEFERRED, .threads = 1, .work_us = 1400, .operation_us = 600,
+	  .quota = QUOTA_PARENT | QUOTA_FREE_SIBLING },
+	{ "quota-each", "as quota-one, beside a busy thread with a quota of its own", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_NEIGHBOUR, BRIEF, .quota = QUOTA_OWN | QUOTA_SIBLING },
+	{ "quota-neighbour", "the same, where only that thread has a quota", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_NEIGHBOUR, BRIEF, .quota = QUOTA_SIBLING },
+	{ "quota-bystander", "that thread's own work, where each has a quota", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_BACKGROUND, BRIEF, .quota = QUOTA_OWN | QUOTA_SIBLING },
+	{ "quota-outside", "the same, where it has none", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_BACKGROUND, BRIEF, .quota = QUOTA_OWN | QUOTA_FREE_SIBLING },
+	{ "quota-server", "a throttled server's work, for a client with no quota", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_SERVED, .threads = 1, .work_us = 200, .operation_us = 1000,
+	  .quota = QUOTA_SIBLING },
+	{ "quota-client", "a free server's work, for a throttled client", GROUP_QUOTAS,
+	  OP_COMPUTE, SHAPE_SERVED, .threads = 1, .work_us = 1000, .operation_us = 1000,
+	  .quota = QUOTA_OWN | QUOTA_FREE_SIBLING },
 
 	{ "disk", "a faster disk, for a request that reads, calls and sleeps", GROUP_WHAT_IF,
 	  OP_MIXED, ALONE, .operation_us = 6000, .change = CHANGE_DISK },

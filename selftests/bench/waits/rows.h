@@ -36,12 +36,22 @@ enum shape {
 	SHAPE_BARRIER,		/* one thread does it, once all have worked */
 	SHAPE_BACKGROUND,	/* another thread repeats it */
 	SHAPE_DEFERRED,		/* another thread does it once a request, and none waits for that */
+	SHAPE_SERVED,		/* the same, but the request waits */
+	SHAPE_NEIGHBOUR,	/* requests do it, and another thread computes on its own */
 };
 
 /* What is really made faster, for the truth. */
 enum change { CHANGE_LINE, CHANGE_DISK, CHANGE_NETWORK, CHANGE_TIMER, CHANGE_CPUS };
 
-enum quota { QUOTA_NONE, QUOTA_OWN, QUOTA_PARENT };
+/* The cgroups that have a quota. With any of the last two, the other thread is in a sibling. */
+enum quota {
+	QUOTA_OWN = 1,
+	QUOTA_PARENT = 2,
+	QUOTA_SIBLING = 4,
+	QUOTA_FREE_SIBLING = 8,
+};
+
+#define HELPER_NAME	"helper"
 
 struct row {
 	const char *name;
@@ -55,7 +65,7 @@ struct row {
 	unsigned int operation_us;	/* unless a device decides it */
 	unsigned int every;		/* requests to an operation, if more than one */
 	enum change change;
-	enum quota quota;
+	unsigned int quota;		/* of enum quota */
 };
 
 /* In the order of their groups, up to one with no name. */

@@ -10,7 +10,7 @@
 static const struct steps *steps;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
-static sem_t slots, jobs;
+static sem_t slots, jobs, answers;
 
 static void finish_independent(void)
 {
@@ -54,6 +54,13 @@ static void finish_deferring(void)
 	work_done();
 }
 
+static void finish_served(void)
+{
+	sem_post(&jobs);
+	sem_wait(&answers);
+	work_done();
+}
+
 /* The rest of a request, after its plain work. */
 static void (*const finish[])(void) = {
 	[SHAPE_INDEPENDENT] = finish_independent,
@@ -62,21 +69,35 @@ static void (*const finish[])(void) = {
 	[SHAPE_BARRIER] = finish_together,
 	[SHAPE_BACKGROUND] = work_done,
 	[SHAPE_DEFERRED] = finish_deferring,
+	[SHAPE_SERVED] = finish_served,
+	[SHAPE_NEIGHBOUR] = finish_independent,
 };
 
 static bool has_helper(void)
 {
-	return row->shape == SHAPE_BACKGROUND || row->shape == SHAPE_DEFERRED;
+	return row->shape == SHAPE_BACKGROUND || row->shape == SHAPE_DEFERRED ||
+	       row->shape == SHAPE_SERVED;
+}
+
+static void *keep_busy(void *unused)
+{
+	pthread_setname_np(pthread_self(), HELPER_NAME);
+	for (;;)
+		work_cold(row->work_us);
+	return unused;
 }
 
 static void *help(void *unused)
 {
+	pthread_setname_np(pthread_self(), HELPER_NAME);
 	if (steps->set_up)
 		steps->set_up();
 	for (;;) {
-		if (row->shape == SHAPE_DEFERRED)
+		if (row->shape != SHAPE_BACKGROUND)
 			sem_wait(&jobs);
 		steps->operate();
+		if (row->shape == SHAPE_SERVED)
+			sem_post(&answers);
 	}
 	return unused;
 }
@@ -99,9 +120,12 @@ void run_shape(const struct steps *chosen)
 	steps = chosen;
 	sem_init(&slots, 0, SLOTS);
 	sem_init(&jobs, 0, 0);
+	sem_init(&answers, 0, 0);
 	pthread_barrier_init(&barrier, NULL, row->threads);
 	if (has_helper())
 		start_thread(help);
+	if (row->shape == SHAPE_NEIGHBOUR)
+		start_thread(keep_busy);
 	for (unsigned int i = 1; i < row->threads; i++)
 		start_thread(make_requests);
 	make_requests(NULL);
