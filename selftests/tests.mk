@@ -33,7 +33,7 @@ $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettim
 
 # The module's own rules of clocks and paths, compiled for user space.
 SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/quota.c \
-	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,machine.c program.c))
+	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,hooks.c machine.c program.c))
 $(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
 $(BUILD)/unit/simulation_test $(BUILD)/unit/simulated_paths_test: $(SIMULATION)
 

@@ -3,79 +3,13 @@
 
 #include <stdlib.h>
 
-#include "../../kmod/clock/quota.h"
-#include "../../kmod/path/path.h"
 #include "../../kmod/sample/sampler.h"
+#include "simulation/hooks.h"
 
 #define SLICE_NS	(3 * MS)
 #define SWITCH_NS	(3 * US)
 #define IDLE_EXIT_NS	(25 * US)
 #define TIMER_LATE_NS	(30 * US)
-#define MIN_VISITS	5
-
-struct alarm {
-	uint64_t at;
-	uint64_t order;
-	GSequenceIter *entry;
-	void (*ring)(struct machine *machine, void *owner);
-	void *owner;
-};
-
-struct cpu {
-	struct thread *thread;
-	uint64_t slice_began;
-	uint64_t charged;	/* to the quota, up to then */
-	uint32_t period_ns;
-	uint64_t held_rest_ns;	/* 0 unless the sampler is held */
-	struct alarm tick;
-	struct coz_cpu_clock clock;
-	struct coz_cpu_path path;
-};
-
-struct thread {
-	const struct script *script;
-	unsigned int step;
-	uint64_t work_left;
-	uint64_t work_began;
-	bool working;
-	bool pause_queued;
-	struct cpu *cpu;	/* the last that it had */
-	struct alarm alarm;
-	bool was_hot;		/* as it left its CPU */
-	struct coz_clock clock;
-	struct coz_path path;
-};
-
-struct gate {
-	unsigned int count;
-	GQueue waiters;
-};
-
-struct machine {
-	const struct program *program;
-	double hot_scale;
-	GRand *random;
-	GSequence *alarms;
-	uint64_t now;
-	uint64_t nr_alarms;
-	struct cpu *cpus;
-	struct thread *threads;
-	struct gate *gates;
-	GQueue runnable;
-	int64_t runtime_ns;	/* that the quota has left */
-	struct alarm refill;
-
-	machine_watcher *watcher;
-	void *watcher_data;
-	struct coz_path_peers peers;
-	struct coz_quota quota;
-	bool selects_cpus;
-	struct coz_epoch epoch;
-	enum coz_window state;
-	uint64_t next_edge;
-	uint64_t length_ns;
-	struct window window;
-};
 
 static void run(struct machine *machine, void *thread);
 static void tick(struct machine *machine, void *cpu);
@@ -108,23 +42,6 @@ static uint64_t vary(struct machine *machine, double ns, double jitter)
 	return ns * g_rand_double_range(machine->random, 1 - jitter, 1 + jitter);
 }
 
-static struct coz_clock *updated_clock(struct machine *machine, struct thread *thread)
-{
-	coz_clock_update(&thread->clock, &machine->epoch, machine->now);
-	return &thread->clock;
-}
-
-static void pause_if_owing(struct machine *machine, struct thread *thread)
-{
-	thread->pause_queued |= coz_clock_must_pause(&thread->clock, &machine->epoch,
-						     machine->runnable.length);
-}
-
-static uint32_t site(const struct thread *thread, bool blocks)
-{
-	return (thread->step * 2 + blocks + 1) * 0x9e3779b9U;
-}
-
 static void hold_sampler(struct machine *machine, struct cpu *cpu)
 {
 	if (cpu->held_rest_ns)
@@ -151,51 +68,13 @@ static void charge(struct machine *machine, struct cpu *cpu)
 	cpu->charged = machine->now;
 }
 
-static void show(struct machine *machine, struct coz_bare_sample bare, bool is_hot)
-{
-	struct coz_sample sample = {
-		.time = bare.time,
-		.weight_ns = bare.weight_ns,
-		.flags = bare.flags | (machine->program->quota_ns ? COZ_SAMPLE_QUOTA : 0),
-		.link = bare.link,
-	};
-
-	if (machine->watcher)
-		machine->watcher(&sample, is_hot, machine->watcher_data);
-}
-
-static void show_bare_samples(struct machine *machine, struct thread *thread)
-{
-	struct coz_cpu_path *cpu = &thread->cpu->path;
-
-	for (unsigned int i = 0; i < cpu->nr_samples; i++)
-		show(machine, cpu->samples[i], cpu->samples[i].needs_stack && thread->was_hot);
-	cpu->nr_samples = 0;
-}
-
 static void switch_in(struct machine *machine, void *owner)
 {
 	struct thread *thread = owner;
-	struct coz_epoch *epoch = &machine->epoch;
-	struct coz_absence absence = { 0 };
-	bool credited;
 
 	thread->cpu->slice_began = machine->now;
 	thread->cpu->charged = machine->now;
-	coz_path_take_cpu(&thread->path, &thread->cpu->path, &machine->peers, machine->now,
-			  machine->program->quota_ns, &absence);
-	show_bare_samples(machine, thread);
-	credited = absence.wait == COZ_WAIT_TIMER && thread->was_hot && !epoch->more_cpus;
-	if (credited)
-		coz_clock_credit_wait(&thread->clock, epoch,
-				      coz_elapsed(MAX(absence.began, epoch->began), absence.ended));
-	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, epoch, &thread->cpu->clock,
-						   machine->now, machine->runnable.length);
-	if (absence.throttled_ns)
-		coz_quota_release(&machine->quota, epoch, &thread->clock, &thread->cpu->clock,
-				  absence.throttled_ns);
-	if (credited)
-		coz_clock_announce(&thread->clock, epoch);
+	hooks_take_cpu(machine, thread);
 	if (!thread->pause_queued)
 		resume_sampler(machine, thread->cpu);
 	set_alarm(machine, &thread->alarm, SWITCH_NS, run);
@@ -230,35 +109,14 @@ static void make_runnable(struct machine *machine, struct thread *thread)
 	g_queue_push_tail(&machine->runnable, thread);
 }
 
-static void leave_clocks(struct machine *machine, struct thread *thread, bool blocks)
-{
-	const struct step *step = &thread->script->steps[thread->step];
-	struct coz_clock *clock = updated_clock(machine, thread);
-
-	if (blocks)
-		coz_clock_block(clock, &machine->epoch, site(thread, true));
-	if (thread->path.blocked && step->action == HOT_SLEEP && !machine->selects_cpus)
-		coz_clock_foresee_wait(clock, &machine->epoch,
-				       thread->path.sites[thread->path.site].length_ns);
-	coz_clock_leave_cpu(clock, &machine->epoch, &thread->cpu->clock);
-	coz_quota_charge(&machine->quota, clock);
-}
-
 static void switch_out(struct machine *machine, struct thread *thread, bool blocks)
 {
-	enum action action = thread->script->steps[thread->step].action;
 	struct cpu *cpu = thread->cpu;
 
 	if (thread->script->outsider)
 		return;
 	charge(machine, cpu);
-	thread->was_hot = action == HOT_WORK || action == HOT_SLEEP;
-	thread->path.pausing = thread->clock.pausing;
-	coz_path_leave_cpu(&thread->path, &cpu->path, &machine->peers, machine->now,
-			   blocks && !thread->clock.pausing ? site(thread, true) : 0);
-	if (is_throttled(machine))
-		coz_path_throttle(&cpu->path);
-	leave_clocks(machine, thread, blocks);
+	hooks_leave_cpu(machine, thread, blocks, is_throttled(machine));
 	cpu->thread = NULL;
 	if (machine->runnable.length && !is_throttled(machine))
 		give_cpu(machine, cpu, g_queue_pop_head(&machine->runnable), 0);
@@ -278,11 +136,8 @@ static void refill(struct machine *machine, void *unused G_GNUC_UNUSED)
 static void end_sleep(struct machine *machine, void *owner)
 {
 	struct thread *thread = owner;
-	struct coz_wake wake = { machine->epoch.id, machine->now, .waker = COZ_WAKER_DEVICE };
 
-	thread->path.wake.time = machine->now;
-	thread->path.wake.wait = COZ_WAIT_TIMER;
-	coz_clock_post_wake(&thread->clock, &wake);
+	hooks_end_sleep(machine, thread);
 	make_runnable(machine, thread);
 }
 
@@ -295,45 +150,16 @@ static void go_to_sleep(struct machine *machine, struct thread *thread, uint64_t
 	set_alarm(machine, &thread->alarm, ns + late_ns, end_sleep);
 }
 
-static void wake_path(struct machine *machine, struct thread *waker, struct thread *wakee)
-{
-	if (waker->script->outsider)
-		wakee->path.wake = (struct coz_path_wake){
-			machine->now, waker - machine->threads + 1, .wait = COZ_WAIT_IDLE
-		};
-	else if (wakee->script->outsider)
-		coz_path_send_outside(&waker->path, &machine->peers, wakee - machine->threads + 1,
-				      machine->now);
-	else
-		coz_path_wake(&waker->path, &wakee->path, &waker->cpu->path, machine->now);
-}
-
 static void wake(struct machine *machine, struct thread *waker, struct thread *wakee)
 {
-	struct coz_wake wake = { machine->epoch.id, machine->now, .waker = COZ_WAKER_MEMBER };
-
-	wake_path(machine, waker, wakee);
-	if (waker->script->outsider) {
-		wake.waker = COZ_WAKER_OUTSIDE;
-		wake.peer = waker - machine->threads + 1;
-	} else {
-		coz_clock_synchronise(updated_clock(machine, waker), &machine->epoch,
-				      site(waker, false));
-		pause_if_owing(machine, waker);
-		wake.paid = waker->clock.paid;
-	}
-	if (!wakee->script->outsider)
-		coz_clock_post_wake(&wakee->clock, &wake);
-	else if (!waker->script->outsider)
-		coz_clock_send_outside(&waker->clock, &machine->epoch,
-				       wakee - machine->threads + 1);
+	hooks_wake(machine, waker, wakee);
 	make_runnable(machine, wakee);
 }
 
 /* True while the pause goes on. */
 static bool serve_pause(struct machine *machine, struct thread *thread)
 {
-	struct coz_clock *clock = updated_clock(machine, thread);
+	struct coz_clock *clock = hooks_updated_clock(machine, thread);
 	int64_t debt = coz_clock_debt(clock, &machine->epoch);
 
 	if (debt <= 0) {
@@ -350,28 +176,6 @@ static bool serve_pause(struct machine *machine, struct thread *thread)
 	else
 		go_to_sleep(machine, thread, MIN(debt, COZ_MAX_SLEEP_NS));
 	return true;
-}
-
-static void visit(struct machine *machine, struct thread *thread)
-{
-	double virtual_now = (double)machine->now - updated_clock(machine, thread)->paid;
-	struct window *window = &machine->window;
-
-	pause_if_owing(machine, thread);
-	coz_path_visit(&thread->path, &thread->cpu->path, machine->now, 0, 0, 0);
-	show_bare_samples(machine, thread);
-	window->visits++;
-	if (machine->now < machine->next_edge)
-		return;
-	if (machine->state == COZ_WINDOW_UNOPENED) {
-		*window = (struct window){ virtual_now, machine->now, 0 };
-		machine->state = COZ_WINDOW_CUT;
-		machine->next_edge = machine->now + machine->length_ns;
-	} else if (machine->state == COZ_WINDOW_CUT && window->visits >= MIN_VISITS) {
-		window->virtual_ns = virtual_now - window->virtual_ns;
-		window->real_ns = machine->now - window->real_ns;
-		machine->state = COZ_WINDOW_CLOSED;
-	}
 }
 
 static void next_step(struct thread *thread)
@@ -457,7 +261,7 @@ static bool perform(struct machine *machine, struct thread *thread, const struct
 	case MEET:
 		return meet(machine, thread, &machine->gates[step->value]);
 	case VISIT:
-		visit(machine, thread);
+		hooks_visit(machine, thread);
 	}
 	return true;
 }
@@ -473,18 +277,11 @@ static void run(struct machine *machine, void *owner)
 
 static void interrupt(struct machine *machine, struct thread *thread, uint32_t weight_ns)
 {
-	bool hot = thread->script->steps[thread->step].action == HOT_WORK;
-	struct coz_bare_sample sample = { .time = machine->now, .weight_ns = weight_ns };
-
 	cancel_alarm(&thread->alarm);
 	thread->working = false;
 	thread->work_left = MAX(thread->work_left - (machine->now - thread->work_began), 1);
 
-	coz_path_sample(&thread->path, &thread->cpu->path, machine->now, &sample.link);
-	show(machine, sample, hot);
-	coz_clock_sample(updated_clock(machine, thread), &machine->epoch, weight_ns,
-			 hot && !machine->selects_cpus);
-	pause_if_owing(machine, thread);
+	hooks_sample(machine, thread, weight_ns);
 	charge(machine, thread->cpu);
 	if (is_throttled(machine) ||
 	    (machine->runnable.length && machine->now - thread->cpu->slice_began >= SLICE_NS)) {

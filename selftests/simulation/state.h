@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the scheduler's model and the hooks that it calls both know. */
+#ifndef SIMULATION_STATE_H
+#define SIMULATION_STATE_H
+
+#include "../../kmod/clock/quota.h"
+#include "../../kmod/path/path.h"
+#include "simulation/machine.h"
+
+struct alarm {
+	uint64_t at;
+	uint64_t order;
+	GSequenceIter *entry;
+	void (*ring)(struct machine *machine, void *owner);
+	void *owner;
+};
+
+struct cpu {
+	struct thread *thread;
+	uint64_t slice_began;
+	uint64_t charged;	/* to the quota, up to then */
+	uint32_t period_ns;
+	uint64_t held_rest_ns;	/* 0 unless the sampler is held */
+	struct alarm tick;
+	struct coz_cpu_clock clock;
+	struct coz_cpu_path path;
+};
+
+struct thread {
+	const struct script *script;
+	unsigned int step;
+	uint64_t work_left;
+	uint64_t work_began;
+	bool working;
+	bool pause_queued;
+	struct cpu *cpu;	/* the last that it had */
+	struct alarm alarm;
+	bool was_hot;		/* as it left its CPU */
+	struct coz_clock clock;
+	struct coz_path path;
+};
+
+struct gate {
+	unsigned int count;
+	GQueue waiters;
+};
+
+struct machine {
+	const struct program *program;
+	double hot_scale;
+	GRand *random;
+	GSequence *alarms;
+	uint64_t now;
+	uint64_t nr_alarms;
+	struct cpu *cpus;
+	struct thread *threads;
+	struct gate *gates;
+	GQueue runnable;
+	int64_t runtime_ns;	/* that the quota has left */
+	struct alarm refill;
+
+	machine_watcher *watcher;
+	void *watcher_data;
+	struct coz_path_peers peers;
+	struct coz_quota quota;
+	bool selects_cpus;
+	struct coz_epoch epoch;
+	enum coz_window state;
+	uint64_t next_edge;
+	uint64_t length_ns;
+	struct window window;
+};
+
+#endif
