@@ -35,6 +35,7 @@
 #define COZ_MAX_PROBES		4096		/* probed instructions in a session */
 #define COZ_MAX_NUMBERED_PROBES 64		/* probed system calls, or counters, likewise */
 #define COZ_MAX_LATENCIES	8		/* points that have ever had begins or ends */
+#define COZ_MAX_QUOTAS		64		/* numbers for cgroups' quotas, likewise */
 #define COZ_MAX_SYSCALL		1023
 #define COZ_MAX_OBJECT_ROWS	(1 << 22)	/* unwind rows for one object */
 #define COZ_MAX_SESSION_ROWS	(1 << 24)
@@ -357,8 +358,10 @@ struct coz_selector {
  * whatever the caller does. COZ_IOC_EXTEND, given a pointer to a __u64, moves the deadline to that
  * long from now; ETIME if the experiment is over, ENOENT if there is none.
  *
- * Members that a quota has throttled all share it. A throttle shrinks as their CPU time does, if it
- * follows another by one @quota_period_ns, or up to three in a series. Else it is a fixed wait.
+ * A throttle shrinks as the CPU time of the members under its quota does, if it follows another by
+ * one period, or up to three in a series. Else it is a fixed wait. @critical_quotas are those that
+ * hold up progress in every period. Once the selected code has run outside one of them, its members
+ * spin away @speedup of their CPU time, and all others pause as much.
  *
  * poll() gives POLLIN once the window has closed, and POLLHUP once a session with no domain has had
  * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.
@@ -368,7 +371,8 @@ struct coz_experiment {
 	__u64 warmup_ns;	/* at most COZ_MAX_DEADLINE_NS, like the next three */
 	__u64 length_ns;
 	__u64 deadline_ns;
-	__u64 quota_period_ns;	/* 0 for the kernel's default */
+	__u64 quota_period_ns;	/* of COZ_QUOTA_UNNAMED; 0 for the kernel's default */
+	__u64 critical_quotas;	/* a mask of their numbers, without COZ_QUOTA_NONE */
 	__u32 window_point;
 	__u32 min_visits;
 	__u32 speedup;		/* 0 to COZ_SPEEDUP_SCALE */
@@ -506,7 +510,6 @@ struct coz_ring {
 #define COZ_SAMPLE_SOFTIRQ	(1U << 5)
 #define COZ_SAMPLE_DISTORTED	(1U << 6)	/* pauses may have moved the critical path */
 #define COZ_SAMPLE_DETOUR	(1U << 7)	/* see struct coz_link */
-#define COZ_SAMPLE_QUOTA	(1U << 8)	/* in a cgroup that has been throttled */
 
 enum coz_sample_type {
 	COZ_TYPE_CPU,
@@ -577,7 +580,8 @@ struct coz_sample {
 	__u16 nr_kernel_frames;
 	__u16 nr_shared_frames;
 	__s16 syscall;		/* the 64-bit system call that it is in, or COZ_NO_SYSCALL */
-	__u16 softirq;		/* the vector, with COZ_SAMPLE_SOFTIRQ */
+	__u8 softirq;		/* the vector, with COZ_SAMPLE_SOFTIRQ */
+	__u8 quota;		/* that its thread is under: see struct coz_cgroup_quota */
 	char name[16];		/* the process's; ends with a 0 */
 	struct coz_link link;
 	__u64 frames[];
@@ -646,6 +650,23 @@ struct coz_costs {
 	__u64 rested_ns;	/* out */
 };
 
+/*
+ * COZ_IOC_NAME_QUOTA: a cgroup of v2 has a quota of its own. The module can't see which of a
+ * thread's cgroups throttles it, so a member is under the quota of the nearest that has been named.
+ * With none, it is under COZ_QUOTA_UNNAMED once a member in its cgroup has been throttled.
+ *
+ * Quotas are numbered in the order of naming. Naming one again changes only its period. ENOSPC: the
+ * numbers are used up.
+ */
+#define COZ_QUOTA_NONE		0
+#define COZ_QUOTA_UNNAMED	1
+#define COZ_QUOTA_FIRST_NAMED	2
+
+struct coz_cgroup_quota {
+	__u64 cgroup;		/* its id, which is its folder's inode number */
+	__u64 period_ns;	/* above 0, and at most COZ_MAX_DEADLINE_NS */
+};
+
 #define COZ_IOC_MAGIC		0xC2
 #define COZ_IOC_INFO		_IOR(COZ_IOC_MAGIC, 0, struct coz_info)
 #define COZ_IOC_STATUS		_IOR(COZ_IOC_MAGIC, 1, struct coz_status)
@@ -671,6 +692,7 @@ struct coz_costs {
 #define COZ_IOC_REST		_IOW(COZ_IOC_MAGIC, 21, struct coz_rest)
 #define COZ_IOC_COSTS		_IOWR(COZ_IOC_MAGIC, 22, struct coz_costs)
 #define COZ_IOC_KERNEL_SYMBOL	_IOWR(COZ_IOC_MAGIC, 23, struct coz_kernel_symbol)
+#define COZ_IOC_NAME_QUOTA	_IOW(COZ_IOC_MAGIC, 24, struct coz_cgroup_quota)
 
 /*
  * Generic netlink, in the initial network namespace only. GET_SESSION, START and STOP take SESSION,

@@ -52,10 +52,12 @@ struct coz_epoch {
 	u32 speedup;
 	u32 slowdown;		/* a real slowdown of all code; never with a speedup */
 	bool more_cpus;		/* the speedup is theirs */
+	u64 critical_quotas;	/* as in struct coz_experiment */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
 	/* A selected wait that is under way: its thread's paid, less the speedup since @began. */
 	atomic64_t foreseen;	/* 0 for none */
 	u64 foreseen_until;
+	atomic64_t gaining_quotas;	/* a bit for each under which time has been gained */
 	/* Guesses, so races and collisions do no harm. The first serves for unknown peers. */
 	struct coz_outside_clock outside ____cacheline_aligned;
 	struct coz_peer_clock peers[1 << COZ_PEER_BITS] ____cacheline_aligned;
@@ -86,8 +88,10 @@ struct coz_clock {
 	u64 stint_ns;		/* run since then, pauses aside */
 	s64 waited_ns;		/* for that CPU, in virtual time */
 	s64 early_ns;		/* before that CPU was free, thanks to more CPUs */
-	s64 used_ns;		/* of CPU time that no quota has been charged with yet */
+	s64 used_ns;		/* of CPU time */
 	s64 saved_ns;		/* of that: in pauses, or virtually not needed */
+	s64 charged_used_ns;	/* those two, as a quota was last charged with them */
+	s64 charged_saved_ns;
 	s64 foreseen;		/* what it put in the epoch's, or 0 */
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */

@@ -141,8 +141,21 @@ static bool request_is_valid(const struct coz_experiment *request)
 	       request->length_ns <= COZ_MAX_DEADLINE_NS &&
 	       request->deadline_ns <= COZ_MAX_DEADLINE_NS &&
 	       request->quota_period_ns <= COZ_MAX_DEADLINE_NS &&
+	       !(request->critical_quotas & BIT_ULL(COZ_QUOTA_NONE)) &&
 	       (request->window_point < COZ_MAX_POINTS ||
 		request->window_point == COZ_NO_WINDOW_POINT);
+}
+
+static void open_quotas(struct coz_live_experiment *experiment, const struct coz_session *session,
+			const struct coz_experiment *request)
+{
+	u64 unnamed_ns = request->quota_period_ns ?: COZ_DEFAULT_QUOTA_PERIOD_NS;
+
+	raw_spin_lock_init(&experiment->quota_lock);
+	experiment->epoch.critical_quotas = request->critical_quotas;
+	for (u8 number = 0; number < COZ_MAX_QUOTAS; number++)
+		experiment->quotas[number].period_ns =
+			coz_quota_table_period(&session->quotas, number) ?: unnamed_ns;
 }
 
 int coz_experiment_begin(struct coz_session *session, const struct coz_experiment *request)
@@ -170,8 +183,7 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 
 	now = ktime_get_mono_fast_ns();
 	raw_spin_lock_init(&experiment->lock);
-	raw_spin_lock_init(&experiment->quota_lock);
-	experiment->quota.period_ns = request->quota_period_ns ?: COZ_DEFAULT_QUOTA_PERIOD_NS;
+	open_quotas(experiment, session, request);
 	experiment->deadline = now + request->deadline_ns;
 	experiment->next_edge = now + request->warmup_ns;
 	experiment->length_ns = request->length_ns;

@@ -26,7 +26,7 @@ struct coz_live_experiment {
 
 	atomic64_t paused_ns ____cacheline_aligned;	/* summed over threads */
 	raw_spinlock_t quota_lock;			/* a leaf */
-	struct coz_quota quota;
+	struct coz_quota quotas[COZ_MAX_QUOTAS];
 
 	struct coz_range ranges[];	/* the selection's */
 };

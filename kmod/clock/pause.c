@@ -52,12 +52,28 @@ static void count_pause(struct coz_member *member, struct coz_live_experiment *e
 	member->pause_counted = now;
 }
 
-/* What the thread owes now. The pause goes on if that is above 0, and has ended if not. */
-static s64 review_pause(struct coz_member *member, bool in_task_work)
+struct due {
+	s64 ns;
+	bool wastes_quota;	/* so it has to be spun */
+};
+
+static struct due find_due(const struct coz_member *member, const struct coz_epoch *epoch,
+			   bool in_task_work)
+{
+	s64 waste_ns = coz_quota_to_waste(member->quota.number, epoch, &member->clock);
+
+	/* Some kernels throttle in task work, and until that has run the quota is overdrawn. */
+	if (waste_ns && !(in_task_work && task_work_pending(current)))
+		return (struct due){ waste_ns, true };
+	return (struct due){ coz_clock_debt(&member->clock, epoch) };
+}
+
+/* The pause goes on if what is due now is above 0, and has ended if not. */
+static struct due review_pause(struct coz_member *member, bool in_task_work)
 {
 	struct coz_clock *clock = &member->clock;
 	struct coz_live_experiment *experiment;
-	s64 debt = 0;
+	struct due due = {};
 	u64 now;
 
 	local_irq_disable();
@@ -67,9 +83,9 @@ static s64 review_pause(struct coz_member *member, bool in_task_work)
 		count_pause(member, experiment, now);
 		coz_clock_update(clock, &experiment->epoch, now);
 		if (may_pause_now(member))
-			debt = coz_clock_debt(clock, &experiment->epoch);
+			due = find_due(member, &experiment->epoch, in_task_work);
 	}
-	if (debt <= 0) {
+	if (due.ns <= 0) {
 		struct coz_trace *trace = coz_trace_of(member->session);
 
 		if (trace && clock->pausing)
@@ -88,11 +104,11 @@ static s64 review_pause(struct coz_member *member, bool in_task_work)
 		coz_sampler_hold(now);
 	}
 	local_irq_enable();
-	return debt;
+	return due;
 }
 
 /* A debt can't shrink but by being served, so there is no need to watch the total meanwhile. */
-static void spin(struct coz_member *member, s64 ns)
+static void spin(struct coz_member *member, s64 ns, bool even_if_crowded)
 {
 	u64 until = member->pause_counted + ns;
 	bool owing;
@@ -103,20 +119,20 @@ static void spin(struct coz_member *member, s64 ns)
 		rcu_read_lock();
 		owing = coz_experiment_running(member->session, &now) && now < until;
 		rcu_read_unlock();
-	} while (owing && !coz_cpu_is_crowded() && !coz_cpu_is_wanted() &&
+	} while (owing && (even_if_crowded || !coz_cpu_is_crowded()) && !coz_cpu_is_wanted() &&
 		 !signal_pending(current));
 }
 
-static void wait_a_while(struct coz_member *member, s64 debt, s64 longest_ns)
+static void wait_a_while(struct coz_member *member, struct due due, s64 longest_ns)
 {
-	ktime_t timeout = min(debt, longest_ns);
+	ktime_t timeout = min(due.ns, longest_ns);
 
-	if (debt <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded()) {
+	if (due.wastes_quota || (due.ns <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded())) {
 		/* The scheduler may only want to take a sleeper off its queue. */
 		if (coz_cpu_is_wanted())
 			schedule();
 		else
-			spin(member, timeout);
+			spin(member, timeout, due.wastes_quota);
 		return;
 	}
 	/* Interruptible, so that signals and the freezer never wait for us. */
@@ -127,14 +143,14 @@ static void wait_a_while(struct coz_member *member, s64 debt, s64 longest_ns)
 static void serve_pause(struct callback_head *work)
 {
 	struct coz_member *member = container_of(work, struct coz_member, pause);
-	s64 debt;
+	struct due due;
 
 	/* The credit for the wait that it has just ended may be all that it owes. */
 	local_irq_disable();
 	coz_follow_walk_stack(member);
 	local_irq_enable();
-	while ((debt = review_pause(member, true)) > 0)
-		wait_a_while(member, debt, COZ_MAX_SLEEP_NS);
+	while ((due = review_pause(member, true)).ns > 0)
+		wait_a_while(member, due, COZ_MAX_SLEEP_NS);
 	coz_member_put(member);
 }
 
@@ -161,16 +177,17 @@ static struct coz_member *get_owing_member(void)
 void coz_pause_at_probe(void)
 {
 	struct coz_member *member;
-	s64 debt, left;
+	struct due due;
 	u64 until;
+	s64 left;
 
 	member = task_work_pending(current) && !atomic_read(&passes) ? get_owing_member() : NULL;
 	if (!member)
 		return;
 	until = ktime_get_mono_fast_ns() + COZ_MAX_SLEEP_NS;
-	while ((debt = review_pause(member, false)) > 0 &&
+	while ((due = review_pause(member, false)).ns > 0 &&
 	       (left = until - member->pause_counted) > 0)
-		wait_a_while(member, debt, left);
+		wait_a_while(member, due, left);
 	coz_member_put(member);
 }
 

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <coz_abi.h>
+
 #include "clock/quota.h"
 
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock)
 {
-	quota->used_ns += clock->used_ns;
-	quota->saved_ns += clock->saved_ns;
-	clock->used_ns = 0;
-	clock->saved_ns = 0;
+	quota->used_ns += clock->used_ns - clock->charged_used_ns;
+	quota->saved_ns += clock->saved_ns - clock->charged_saved_ns;
+	clock->charged_used_ns = clock->used_ns;
+	clock->charged_saved_ns = clock->saved_ns;
 }
 
 static s64 most_paid(const struct coz_quota *quota, u64 now)
@@ -28,8 +30,39 @@ static bool goes_on(const struct coz_quota *quota, u64 now)
 	       (u64)coz_elapsed(quota->released, now) < periods * quota->period_ns + half_ns;
 }
 
-void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct coz_clock *clock,
-		       struct coz_cpu_clock *cpu, u64 throttled_ns)
+static bool has_gain_outside(u8 number, const struct coz_epoch *epoch)
+{
+	return atomic64_read(&epoch->gaining_quotas) & ~(1ULL << number);
+}
+
+static bool is_wasted(u8 number, const struct coz_epoch *epoch)
+{
+	return (epoch->critical_quotas & 1ULL << number) && has_gain_outside(number, epoch);
+}
+
+/* After a release, at which the quota has allowed its members no more than @most. */
+static void reconcile(u8 number, struct coz_epoch *epoch, struct coz_clock *clock,
+		      struct coz_cpu_clock *cpu, s64 most)
+{
+	s64 total = atomic64_read(&epoch->total);
+
+	if (has_gain_outside(number, epoch)) {
+		/* Those who made that gain keep it, also if they get this CPU next. */
+		cpu->paid = max(cpu->paid, total);
+		clock->held |= coz_clock_must_pause(clock, epoch, true);
+	} else if (total > most) {
+		/* The quota takes back whatever else was gained, so nobody owes that any more. */
+		atomic64_set(&epoch->total, most);
+	}
+	/* All the others now pause for what is wasted here. */
+	if (is_wasted(number, epoch))
+		coz_quota_note_gain(epoch, number);
+	if (is_wasted(number, epoch) || !has_gain_outside(number, epoch))
+		coz_clock_announce(clock, epoch);
+}
+
+bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epoch,
+		       struct coz_clock *clock, struct coz_cpu_clock *cpu, u64 throttled_ns)
 {
 	u64 now = clock->updated;
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
@@ -37,6 +70,9 @@ void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct 
 	/* A throttle is no part of a pause. */
 	if (clock->pausing)
 		clock->paid -= length_ns;
+	/* The series began before the experiment, and might end if this debt were slept off. */
+	if (!quota->released && is_wasted(number, epoch))
+		clock->paid += min(max_t(s64, coz_clock_debt(clock, epoch), 0), length_ns);
 	if (!goes_on(quota, now))
 		*quota = (struct coz_quota){ quota->period_ns, .began = now, .paid = clock->paid };
 	quota->released = now;
@@ -45,8 +81,17 @@ void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct 
 	/* For the threads that queue behind it, even if it has come only to pause. */
 	*cpu = (struct coz_cpu_clock){ .epoch = epoch->id, .left = now, .paid = clock->paid };
 	clock->waited_ns = 0;
-	/* The quota takes back whatever else was gained, so nobody owes that any more. */
-	if (atomic64_read(&epoch->total) > most)
-		atomic64_set(&epoch->total, most);
-	coz_clock_announce(clock, epoch);
+	reconcile(number, epoch, clock, cpu, most);
+	return clock->held;
+}
+
+s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, const struct coz_clock *clock)
+{
+	s64 due_ns;
+
+	if (!is_wasted(number, epoch))
+		return 0;
+	/* The total can't grow faster than this, so they are left with no debt to sleep off. */
+	due_ns = div_s64(clock->used_ns * epoch->speedup, COZ_SPEEDUP_SCALE) - clock->saved_ns;
+	return due_ns < COZ_MIN_PAUSE_NS ? 0 : due_ns;
 }

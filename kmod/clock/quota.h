@@ -4,7 +4,7 @@
  * time that the cgroup uses, on the critical path or off it. So the time that may be taken off the
  * clocks is the share of the CPU time that was saved.
  *
- * Pure arithmetic: this also compiles in user space. The caller serialises the calls.
+ * Pure arithmetic: this also compiles in user space. The caller serialises the calls on a quota.
  */
 #ifndef COZ_QUOTA_H
 #define COZ_QUOTA_H
@@ -13,7 +13,7 @@
 
 #define COZ_DEFAULT_QUOTA_PERIOD_NS 100000000
 
-/* An unbroken series of throttled periods. */
+/* One experiment's account of a quota, over an unbroken series of throttled periods. */
 struct coz_quota {
 	u64 period_ns;
 	u64 began;
@@ -23,11 +23,32 @@ struct coz_quota {
 	s64 saved_ns;
 };
 
+/* A member under quota @number, which may be COZ_QUOTA_NONE, runs or waits in the selected code. */
+static inline void coz_quota_note_gain(struct coz_epoch *epoch, u8 number)
+{
+	if (!(atomic64_read(&epoch->gaining_quotas) & 1ULL << number))
+		atomic64_or(1ULL << number, &epoch->gaining_quotas);
+}
+
 /* @clock has left its CPU. */
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock);
 
-/* @clock has just taken @cpu, after it was throttled for @throttled_ns. */
-void coz_quota_release(struct coz_quota *quota, struct coz_epoch *epoch, struct coz_clock *clock,
-		       struct coz_cpu_clock *cpu, u64 throttled_ns);
+/* Before a thread takes @cpu after a throttle: it did not wait for a member that ran meanwhile. */
+static inline void coz_quota_skip_hand_over(struct coz_cpu_clock *cpu, u64 now, u64 throttled_ns)
+{
+	if (cpu->left > now - throttled_ns)
+		cpu->epoch = 0;
+}
+
+/* Once @clock has taken it. Returns whether it is to pause before it goes on. */
+bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epoch,
+		       struct coz_clock *clock, struct coz_cpu_clock *cpu, u64 throttled_ns);
+
+/*
+ * A pause that sleeps only takes the place of throttling, and holds nothing up. So to keep in step
+ * with gains outside a critical quota, its members waste a share of it. This is how long @clock
+ * must spin now, whatever it owes.
+ */
+s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, const struct coz_clock *clock);
 
 #endif

@@ -20,21 +20,24 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 		      bool blocks, bool strands)
 {
 	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
+	bool throttled = !blocks && coz_task_is_throttled(member->task);
+	struct coz_quota_table *quotas = &member->session->quotas;
 	struct coz_clock *clock = &member->clock;
 	u32 site = blocks ? coz_current_site() : 0;
 	bool waits = blocks && !clock->pausing;
+	u8 quota;
 
 	member->path.pausing = clock->pausing;
 	coz_path_leave_cpu(&member->path, &cpu->path, member->session->peers, now,
 			   waits ? site | 1 : 0);
-	if (!blocks && coz_task_is_throttled(member->task)) {
-		coz_session_note_quota(member->session, member->task);
+	if (throttled) {
+		coz_quota_table_note_throttle(quotas, member->task);
 		member->path.throttled = true;
-		coz_path_throttle(&cpu->path);
-	} else if (strands && coz_session_has_quota(member->session, member->task)) {
-		/* It blocked just as the quota ran out, so it is the others that are throttled. */
-		coz_path_throttle(&cpu->path);
 	}
+	quota = coz_quota_table_find(quotas, member->task, &member->quota);
+	/* If it blocked just as the quota ran out, it is the others that are throttled. */
+	if (quota && (throttled || strands))
+		coz_path_throttle(&cpu->path, quota);
 	if (!experiment)
 		return;
 	coz_clock_update(clock, &experiment->epoch, now);
@@ -43,7 +46,7 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 	if (waits && coz_wait_may_be_selected(member, experiment))
 		coz_wait_begin(member, experiment);
 	coz_clock_leave_cpu(clock, &experiment->epoch, &cpu->clock);
-	if (coz_session_has_quota(member->session, member->task))
+	if (quota)
 		coz_wait_charge_quota(member, experiment);
 }
 
@@ -65,9 +68,11 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 	credited = experiment->selection.waits & (BIT(absence.wait) | BIT(COZ_WAIT_CPU));
 	if (credited && coz_wait_end(member, experiment, &absence, now, after_outsider))
 		coz_follow_request_stack(member);
+	if (absence.throttled_ns)
+		coz_quota_skip_hand_over(&cpu->clock, now, absence.throttled_ns);
 	held = coz_clock_take_cpu(clock, &experiment->epoch, &cpu->clock, now, crowded);
 	if (absence.throttled_ns)
-		coz_wait_end_throttle(member, experiment, absence.throttled_ns);
+		held |= coz_wait_end_throttle(member, experiment, absence.throttled_ns);
 	if (credited && !clock->pausing)
 		coz_clock_announce(clock, &experiment->epoch);
 	if (held)
@@ -122,7 +127,7 @@ void coz_on_wakeup(void *unused, struct task_struct *task)
 	coz_crowd_enqueue(task);
 	member = task != current && coz_task_is_throttled(task) ? coz_member_find(task) : NULL;
 	if (member) {
-		coz_session_note_quota(member->session, task);
+		coz_quota_table_note_throttle(&member->session->quotas, task);
 		WRITE_ONCE(member->path.throttled, true);
 	}
 }

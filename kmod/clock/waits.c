@@ -39,6 +39,7 @@ void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *exper
 	if (selection->needs_user_frames ? !site->selected :
 					   !coz_selects_syscall(selection, coz_syscall_of(current)))
 		return;
+	coz_quota_note_gain(&experiment->epoch, member->quota.number);
 	coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
 	tally_of(member)->foreseen_ns += COZ_FORESIGHT * site->length_ns;
 }
@@ -91,6 +92,7 @@ bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experim
 	}
 	if (selected) {
 		coz_clock_credit_wait(&member->clock, epoch, length_ns);
+		coz_quota_note_gain(&experiment->epoch, member->quota.number);
 		tally_of(member)->waited_ns += length_ns;
 	}
 	if (is_sure)
@@ -122,28 +124,35 @@ void coz_wait_settle(struct coz_member *member, const struct coz_sample *stack)
 	/* Unlocking the mappings may have woken a thread, and so updated the clock since the walk. */
 	coz_clock_update(&member->clock, &experiment->epoch, ktime_get_mono_fast_ns());
 	coz_clock_credit_wait(&member->clock, &experiment->epoch, error_ns);
-	if (error_ns > 0)
-		coz_clock_announce(&member->clock, &experiment->epoch);
+	if (error_ns <= 0)
+		return;
+	coz_quota_note_gain(&experiment->epoch, member->quota.number);
+	coz_clock_announce(&member->clock, &experiment->epoch);
 }
 
 void coz_wait_charge_quota(struct coz_member *member, struct coz_live_experiment *experiment)
 {
-	if (member->clock.used_ns < MIN_CHARGE_NS)
+	if (member->clock.used_ns - member->clock.charged_used_ns < MIN_CHARGE_NS)
 		return;
 	raw_spin_lock(&experiment->quota_lock);
-	coz_quota_charge(&experiment->quota, &member->clock);
+	coz_quota_charge(&experiment->quotas[member->quota.number], &member->clock);
 	raw_spin_unlock(&experiment->quota_lock);
 }
 
-void coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment *experiment,
+bool coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment *experiment,
 			   u64 throttled_ns)
 {
+	u8 number = member->quota.number;
+	bool held;
+
 	tally_of(member)->throttled_ns += throttled_ns;
 	/* A real slowdown is paid for in real time. */
 	if (experiment->epoch.slowdown)
-		return;
+		return false;
 	raw_spin_lock(&experiment->quota_lock);
-	coz_quota_release(&experiment->quota, &experiment->epoch, &member->clock,
-			  &this_cpu_ptr(member->session->cpus)->clock, throttled_ns);
+	held = coz_quota_release(&experiment->quotas[number], number, &experiment->epoch,
+				 &member->clock, &this_cpu_ptr(member->session->cpus)->clock,
+				 throttled_ns);
 	raw_spin_unlock(&experiment->quota_lock);
+	return held;
 }

@@ -25,9 +25,9 @@ bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experim
 /* @stack is where the current thread's waits were, since it was last in user mode. */
 void coz_wait_settle(struct coz_member *member, const struct coz_sample *stack);
 
-/* As it leaves its CPU, and after its clock has taken one. */
+/* As it leaves its CPU, and after its clock has taken one. The second says whether it is to pause. */
 void coz_wait_charge_quota(struct coz_member *member, struct coz_live_experiment *experiment);
-void coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment *experiment,
+bool coz_wait_end_throttle(struct coz_member *member, struct coz_live_experiment *experiment,
 			   u64 throttled_ns);
 
 #endif

@@ -29,7 +29,7 @@ void coz_on_softirq(void *unused, unsigned int vector)
 }
 
 /* In the few instructions before a softirq's handler, this still tells of the one before. */
-bool coz_in_foreign_softirq(u16 *vector)
+bool coz_in_foreign_softirq(u8 *vector)
 {
 	const struct coz_wake_cause *cause = this_cpu_ptr(&coz_wake_causes);
 

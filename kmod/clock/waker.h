@@ -66,6 +66,6 @@ void coz_on_socket_state(void *unused, const struct sock *socket, const int befo
 void coz_on_data_ready(void *unused, const struct sock *socket);
 
 /* Whether this interrupt stopped a softirq that is not the current thread's doing, and which. */
-bool coz_in_foreign_softirq(u16 *vector);
+bool coz_in_foreign_softirq(u8 *vector);
 
 #endif

@@ -23,6 +23,17 @@ static inline bool coz_cgroups_nest(struct cgroup *a, struct cgroup *b)
 	return !a || !b || cgroup_is_descendant(a, b) || cgroup_is_descendant(b, a);
 }
 
+/* Needs an RCU read section, for as long as it or an ancestor is used. */
+static inline struct cgroup *coz_cgroup_of(struct task_struct *task)
+{
+	return task_dfl_cgroup(task);
+}
+
+static inline struct cgroup *coz_cgroup_parent(struct cgroup *cgroup)
+{
+	return cgroup_parent(cgroup);
+}
+
 #else
 
 static inline struct cgroup *coz_cgroup_get(int fd)
@@ -37,6 +48,16 @@ static inline void coz_cgroup_put(struct cgroup *cgroup)
 static inline bool coz_cgroups_nest(struct cgroup *a, struct cgroup *b)
 {
 	return true;
+}
+
+static inline struct cgroup *coz_cgroup_of(struct task_struct *task)
+{
+	return NULL;
+}
+
+static inline struct cgroup *coz_cgroup_parent(struct cgroup *cgroup)
+{
+	return NULL;
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include <linux/sched.h>
 
 #include "clock/clock.h"
+#include "members/quota_table.h"
 #include "path/path.h"
 #include "points/latency.h"
 #include "sample/place.h"
@@ -57,6 +58,7 @@ struct coz_member {
 	u64 stack_id;			/* that it will be written with, or 0 */
 	struct coz_wait_verdict verdict;
 	struct coz_wait_guess guess;
+	struct coz_member_quota quota;
 	struct coz_path path;
 	struct coz_clock clock;
 	struct coz_requests requests;

@@ -24,7 +24,8 @@ static inline void coz_follow_take_cpu(struct coz_member *member, struct coz_ses
 		member->path.wake.began = max(member->path.wake.began, woke);
 	}
 	coz_path_take_cpu(&member->path, &cpu->path, session->peers, now,
-			  coz_session_has_quota(session, member->task), absence);
+			  coz_quota_table_find(&session->quotas, member->task, &member->quota),
+			  absence);
 	if (unlikely(cpu->path.nr_samples))
 		coz_follow_write(member, cpu, now);
 }

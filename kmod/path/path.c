@@ -273,40 +273,43 @@ static u64 follow_cpu(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready
 	return cpu->left;
 }
 
-/* Returns when this CPU's last throttle ended. */
-static u64 end_throttle(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready, u64 now,
+/* Returns when it ended. */
+static u64 end_throttle(struct coz_path *path, struct coz_throttle *throttle, u64 ready, u64 now,
 			struct coz_absence *absence)
 {
-	bool is_marked = cpu->throttled_to == U64_MAX, is_own = path->throttled;
-	u64 began = is_marked ? max(ready, cpu->throttled_from) : ready;
+	bool is_marked = throttle->to == U64_MAX, is_own = path->throttled;
+	u64 began = is_marked ? max(ready, throttle->from) : ready;
 
 	path->throttled = false;
-	if (!is_marked && (!is_own || cpu->throttled_to > ready))
-		return cpu->throttled_to;
+	if (!is_marked && (!is_own || throttle->to > ready))
+		return throttle->to;
 	/* The threads that it was marked for may have moved to another CPU. */
-	if (now <= began + MIN_THROTTLE_NS || (!is_own && ready > cpu->throttled_from)) {
-		cpu->throttled_to = 0;
+	if (now <= began + MIN_THROTTLE_NS || (!is_own && ready > throttle->from)) {
+		throttle->to = 0;
 		return 0;
 	}
 	if (!is_marked)
-		cpu->throttled_from = ready;
-	cpu->throttled_to = now;
+		throttle->from = ready;
+	throttle->to = now;
 	absence->throttled_ns = now - began;
 	return now;
 }
 
 void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
-		       const struct coz_path_peers *peers, u64 now, bool has_quota,
+		       const struct coz_path_peers *peers, u64 now, u8 quota,
 		       struct coz_absence *absence)
 {
 	u64 ready = path->blocked ? end_wait(path, cpu, peers, now, absence) : path->left;
-	u64 released = has_quota ? end_throttle(path, cpu, ready, now, absence) : 0;
+	struct coz_throttle *throttle = &cpu->throttles[quota];
+	u64 released = quota ? end_throttle(path, throttle, ready, now, absence) : 0;
 
 	absence->ready = ready;
-	if (cpu->left > ready && !path->pausing)
+	/* It did not wait for a member that left during its throttle. */
+	if (cpu->left > ready && !path->pausing &&
+	    (cpu->left > released || cpu->left <= throttle->from))
 		ready = follow_cpu(path, cpu, ready);
 	if (released > ready) {
-		u64 began = max(ready, cpu->throttled_from);
+		u64 began = max(ready, throttle->from);
 
 		add_wait(path, cpu, COZ_WAIT_THROTTLED, began, released, false);
 		/* Its time in the queue, on either side of the throttle. */

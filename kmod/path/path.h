@@ -77,14 +77,18 @@ struct coz_bare_sample {
 	struct coz_link link;
 };
 
+/* A quota's last throttle on one CPU. */
+struct coz_throttle {
+	u64 from;
+	u64 to;		/* U64_MAX while it lasts */
+};
+
 struct coz_cpu_path {
 	u64 last_id;		/* the caller keeps the CPU's number in its low bits */
 	struct coz_head head;	/* these four: of the member that last left */
 	u64 arrived;
 	u64 left;
 	bool was_lone;
-	u64 throttled_from;
-	u64 throttled_to;	/* U64_MAX while it lasts */
 
 	unsigned int nr_samples;	/* the caller empties these after each rule */
 	struct coz_bare_sample samples[5];	/* a wait, its slack, a hand-over, a throttle, a queue */
@@ -92,6 +96,7 @@ struct coz_cpu_path {
 	struct coz_wait_thinning hand_overs;
 	struct coz_visit_thinning visits[COZ_EXIT_POINT + 1];
 	struct coz_visit_thinning requests[COZ_MAX_LATENCIES];
+	struct coz_throttle throttles[COZ_MAX_QUOTAS];
 };
 
 /* The last message to an outsider. These are guesses, so races and collisions do no harm. */
@@ -133,16 +138,15 @@ void coz_path_sample(struct coz_path *path, struct coz_cpu_path *cpu, u64 now,
 void coz_path_leave_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 			struct coz_path_peers *peers, u64 now, u32 site);
 
-/* After that: a quota has taken the CPU from its cgroup. */
-static inline void coz_path_throttle(struct coz_cpu_path *cpu)
+/* After that: @quota has taken the CPU from its members. */
+static inline void coz_path_throttle(struct coz_cpu_path *cpu, u8 quota)
 {
-	cpu->throttled_from = cpu->left;
-	cpu->throttled_to = U64_MAX;
+	cpu->throttles[quota] = (struct coz_throttle){ cpu->left, U64_MAX };
 }
 
-/* @has_quota: it is of a cgroup that has been throttled. */
+/* @quota is the one that it is under, or COZ_QUOTA_NONE. */
 void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
-		       const struct coz_path_peers *peers, u64 now, bool has_quota,
+		       const struct coz_path_peers *peers, u64 now, u8 quota,
 		       struct coz_absence *absence);
 
 /*

@@ -41,6 +41,7 @@ struct coz_sample *coz_capture_bare(const struct coz_member *member, u64 time)
 		.pid = task_tgid_nr_ns(task, member->session->pid_ns),
 		.tid = task_pid_nr_ns(task, member->session->pid_ns),
 		.syscall = COZ_NO_SYSCALL,
+		.quota = member->quota.number,
 	};
 	/* A rename at this moment gives a mix of the two names. */
 	memcpy(sample->name, leader->comm, sizeof(sample->name) - 1);

@@ -24,6 +24,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	sample->flags |= (selected ? COZ_SAMPLE_SELECTED : 0) |
 			 coz_experiment_distortion(experiment, now);
 	tally->selected_samples += selected;
+	if (selected)
+		coz_quota_note_gain(&experiment->epoch, sample->quota);
 	if ((sample->flags & COZ_SAMPLE_DEEP) && !selected &&
 	    coz_may_select(&experiment->selection, sample))
 		tally->deep_ns += sample->weight_ns;
@@ -40,7 +42,10 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
 		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
 	}
-	coz_pause_if_owing(member, &experiment->epoch);
+	if (coz_quota_to_waste(sample->quota, &experiment->epoch, clock))
+		coz_pause_queue(member, &experiment->epoch);
+	else
+		coz_pause_if_owing(member, &experiment->epoch);
 }
 
 static void record_sample(struct coz_member *member, struct coz_sample *sample)
@@ -54,8 +59,7 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 	cpu->tally.sampled_ns += sample->weight_ns;
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
-	if (coz_session_has_quota(session, current))
-		sample->flags |= COZ_SAMPLE_QUOTA;
+	sample->quota = coz_quota_table_find(&session->quotas, current, &member->quota);
 	coz_path_sample(&member->path, &cpu->path, sample->time, &sample->link);
 	credit_sample(member, sample, &cpu->tally);
 	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);

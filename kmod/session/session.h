@@ -12,6 +12,7 @@
 
 #include "clock/clock.h"
 #include "compat.h"
+#include "members/quota_table.h"
 #include "path/path.h"
 #include "points/counters.h"
 #include "points/latency.h"
@@ -48,7 +49,6 @@ struct coz_session {
 	struct pid *owner;
 	void *rings;
 	struct coz_path_peers *peers;
-	atomic64_t throttled_groups;	/* a bit for each, by a hash */
 	struct net *listener_net;	/* referenced; set once, before the port */
 	u32 listener_port;
 	u32 id;
@@ -58,6 +58,7 @@ struct coz_session {
 	struct coz_counters counters;
 	struct coz_latencies latencies;
 	struct coz_rest_state rest;
+	struct coz_quota_table quotas;
 
 	struct coz_objects objects ____cacheline_aligned;
 
@@ -86,27 +87,6 @@ struct coz_session {
 void coz_session_put(struct coz_session *session);
 
 bool coz_session_may_take(const struct coz_session *session, struct task_struct *task);
-
-static inline u64 coz_task_group_bit(const struct task_struct *task)
-{
-	return BIT_ULL(hash_ptr(coz_task_group(task), ilog2(BITS_PER_TYPE(u64))));
-}
-
-/* Whether a member in the cgroup of @task has been throttled. */
-static inline bool coz_session_has_quota(const struct coz_session *session,
-					 const struct task_struct *task)
-{
-	u64 groups = atomic64_read(&session->throttled_groups);
-
-	return unlikely(groups) && (groups & coz_task_group_bit(task));
-}
-
-static inline void coz_session_note_quota(struct coz_session *session,
-					  const struct task_struct *task)
-{
-	if (!coz_session_has_quota(session, task))
-		atomic64_or(coz_task_group_bit(task), &session->throttled_groups);
-}
 
 void coz_session_tally(const struct coz_session *session, struct coz_tally *sum);
 

@@ -44,6 +44,7 @@ union argument {
 	struct coz_rest rest;
 	struct coz_costs costs;
 	struct coz_kernel_symbol symbol;
+	struct coz_cgroup_quota quota;
 	u64 deadline_ns;
 	u64 address;
 	u32 point;
@@ -189,6 +190,11 @@ static int name_kernel_symbol(struct coz_session *session, union argument *arg)
 	return coz_kernel_symbol_name(&arg->symbol);
 }
 
+static int name_quota(struct coz_session *session, union argument *arg)
+{
+	return coz_quota_table_name(&session->quotas, &arg->quota);
+}
+
 static int extend(struct coz_session *session, union argument *arg)
 {
 	return coz_experiment_extend(session, arg->deadline_ns);
@@ -225,6 +231,7 @@ static const struct request {
 	{ COZ_IOC_REST, rest },
 	{ COZ_IOC_COSTS, get_costs },
 	{ COZ_IOC_KERNEL_SYMBOL, name_kernel_symbol },
+	{ COZ_IOC_NAME_QUOTA, name_quota },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

@@ -238,6 +238,11 @@ bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
 	return true;
 }
 
+bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quota, GError **err)
+{
+	g_assert_not_reached();
+}
+
 bool device_end(struct device *device, struct coz_result *result, GError **err)
 {
 	g_assert_true(device->is_running);

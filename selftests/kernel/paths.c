@@ -42,6 +42,7 @@ void path_read(struct path *path)
 			.tid = fields->tid,
 			.syscall = fields->syscall,
 			.flags = fields->flags,
+			.quota = fields->quota,
 		};
 	}
 	REQUIRE(!session_status(path->session).lost_samples);

@@ -14,6 +14,7 @@ struct step {
 	pid_t tid;
 	int syscall;
 	uint16_t flags;
+	uint8_t quota;
 };
 
 struct path {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Members that a cgroup's cpu.max throttles, which each kernel does in its own way. */
 #include <kselftest_harness.h>
+#include <sys/stat.h>
 
+#include "code.h"
 #include "domains.h"
 #include "paths.h"
 #include "session.h"
@@ -19,11 +21,12 @@ FIXTURE(quota) {
 };
 
 FIXTURE_VARIANT(quota) {
+	const char *cgroup;
 	const char *limit;
 };
 
-FIXTURE_VARIANT_ADD(quota, of_its_own_cgroup) { INNER "/cpu.max" };
-FIXTURE_VARIANT_ADD(quota, of_a_parent) { OUTER "/cpu.max" };
+FIXTURE_VARIANT_ADD(quota, of_its_own_cgroup) { INNER, INNER "/cpu.max" };
+FIXTURE_VARIANT_ADD(quota, of_a_parent) { OUTER, OUTER "/cpu.max" };
 
 FIXTURE_SETUP(quota)
 {
@@ -39,8 +42,40 @@ FIXTURE_SETUP(quota)
 FIXTURE_TEARDOWN_PARENT(quota)
 {
 	write_text(OUTER "/cgroup.kill", "1");
+	write_text(BESIDE "/cgroup.kill", "1");
 	cgroups_remove();
 	write_text(TOP "/cgroup.subtree_control", "-cpu");
+}
+
+static int try_name(int session, uint64_t cgroup, uint64_t period_ns)
+{
+	return try_ioctl(session, COZ_IOC_NAME_QUOTA, &(struct coz_cgroup_quota){ cgroup, period_ns });
+}
+
+static void name(int session, const char *cgroup)
+{
+	struct stat status;
+
+	REQUIRE(stat(cgroup, &status) == 0 && try_name(session, status.st_ino, PERIOD_NS) == 0);
+}
+
+static int quota_of(struct path *path, struct worker *worker)
+{
+	worker_call(worker, job_burn_hot, PERIOD_NS);
+	path_read(path);
+	REQUIRE(path->count);
+	return path->steps[path->count - 1].quota;
+}
+
+/* A busy member on the other CPU, outside the fixture's quota. */
+static void add_neighbour(int session, const char *limit, long hot_percent)
+{
+	struct worker *neighbour = worker_new_in(BESIDE);
+
+	write_text(BESIDE "/cpu.max", limit);
+	worker_pin(neighbour, 0);
+	session_add_target(session, neighbour);
+	worker_start(neighbour, job_spin, hot_percent);
 }
 
 TEST_F(quota, a_throttle_is_no_wait_for_a_cpu)
@@ -54,7 +89,8 @@ TEST_F(quota, a_throttle_is_no_wait_for_a_cpu)
 	EXPECT_LT(path_waited(&self->path, self->member, COZ_WAIT_CPU), PERIOD_NS / 4);
 	for (size_t i = 0; i < self->path.count; i++) {
 		samples += self->path.steps[i].link.type == COZ_TYPE_CPU;
-		marked += !!(self->path.steps[i].flags & COZ_SAMPLE_QUOTA);
+		marked += self->path.steps[i].link.type == COZ_TYPE_CPU &&
+			  self->path.steps[i].quota == COZ_QUOTA_UNNAMED;
 	}
 	EXPECT_NEAR(samples, marked, 2 * TOLERANCE);
 }
@@ -72,6 +108,58 @@ TEST_F(quota, throttles_shrink_with_the_cpu_time)
 	result = session_end(self->path.session);
 	EXPECT_NEAR(THROTTLED_NS, result.tally.throttled_ns, TOLERANCE);
 	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, TOLERANCE);
+}
+
+TEST_F(quota, a_member_is_under_the_nearest_that_is_named)
+{
+	name(self->path.session, BESIDE);
+	EXPECT_EQ(COZ_QUOTA_UNNAMED, quota_of(&self->path, self->member));
+	name(self->path.session, OUTER);
+	name(self->path.session, OUTER);
+	EXPECT_EQ(COZ_QUOTA_FIRST_NAMED + 1, quota_of(&self->path, self->member));
+	name(self->path.session, INNER);
+	EXPECT_EQ(COZ_QUOTA_FIRST_NAMED + 2, quota_of(&self->path, self->member));
+	cgroup_move(BESIDE, self->member->pid);
+	EXPECT_EQ(COZ_QUOTA_FIRST_NAMED, quota_of(&self->path, self->member));
+}
+
+TEST_F(quota, each_has_an_account_of_its_own)
+{
+	struct coz_result result;
+
+	name(self->path.session, variant->cgroup);
+	name(self->path.session, BESIDE);
+	add_neighbour(self->path.session, "20000 40000", 0);
+	session_add_probe(self->path.session, progress, 0);
+	worker_start(self->member, job_spin_and_visit, 100);
+	session_begin(self->path.session, (struct coz_experiment){
+		.speedup = COZ_SPEEDUP_SCALE / 2, .warmup_ns = 2 * PERIOD_NS, .length_ns = SECOND,
+	});
+	ASSERT_TRUE(session_poll(self->path.session, 10 * SECOND));
+	result = session_end(self->path.session);
+	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, TOLERANCE);
+}
+
+TEST_F(quota, that_is_critical_is_wasted_in_step_with_a_gain_outside_it)
+{
+	struct coz_result results[2];
+
+	name(self->path.session, variant->cgroup);
+	add_neighbour(self->path.session, "max", 100);
+	session_add_probe(self->path.session, progress, 0);
+	worker_start(self->member, job_spin_and_visit, 0);
+	for (int i = 0; i < 2; i++) {
+		session_begin(self->path.session, (struct coz_experiment){
+			.speedup = i * COZ_SPEEDUP_SCALE / 2,
+			.critical_quotas = 1 << COZ_QUOTA_FIRST_NAMED,
+			.warmup_ns = 2 * PERIOD_NS, .length_ns = SECOND,
+		});
+		ASSERT_TRUE(session_poll(self->path.session, 10 * SECOND));
+		results[i] = session_end(self->path.session);
+	}
+	EXPECT_NEAR(results[1].real_ns / 2, results[1].virtual_ns, TOLERANCE);
+	EXPECT_NEAR(results[0].virtual_ns / results[0].tally.visits[0],
+		    results[1].virtual_ns / results[1].tally.visits[0], TOLERANCE);
 }
 
 TEST_F(quota, that_is_not_used_up_throttles_nobody)
@@ -95,7 +183,13 @@ TEST_F(quota, its_members_come_and_go_and_outlive_the_module)
 	worker_pin(sibling, 0);
 	worker_start(self->member, job_spin, 100);
 	worker_start(sibling, job_spin, 0);
-	session_begin_unpaced(self->path.session, 80);
+	name(self->path.session, variant->cgroup);
+	add_neighbour(self->path.session, "max", 100);
+	session_begin(self->path.session, (struct coz_experiment){
+		.speedup = COZ_SPEEDUP_SCALE * 8 / 10,
+		.critical_quotas = 1 << COZ_QUOTA_FIRST_NAMED,
+		.window_point = COZ_NO_WINDOW_POINT,
+	});
 	for (int i = 0; i < 8; i++) {
 		cgroup_move(i % 2 ? INNER : BESIDE, self->member->pid);
 		nap(i % 2 ? 2 * PERIOD_NS + i * MS : MS);
@@ -106,6 +200,18 @@ TEST_F(quota, its_members_come_and_go_and_outlive_the_module)
 	rounds = sibling->rounds;
 	EXPECT_TRUE(EVENTUALLY(sibling->rounds > rounds + 2));
 	ASSERT_EQ(0, try_load());
+}
+
+TEST(names_have_limits)
+{
+	int session = session_open();
+
+	EXPECT_EQ(EINVAL, try_name(session, 1, 0));
+	EXPECT_EQ(EINVAL, try_name(session, 1, COZ_MAX_DEADLINE_NS + 1));
+	for (int number = COZ_QUOTA_FIRST_NAMED; number < COZ_MAX_QUOTAS; number++)
+		EXPECT_EQ(0, try_name(session, number, PERIOD_NS));
+	EXPECT_EQ(ENOSPC, try_name(session, COZ_MAX_QUOTAS, PERIOD_NS));
+	EXPECT_EQ(0, try_name(session, COZ_QUOTA_FIRST_NAMED, COZ_MAX_DEADLINE_NS));
 }
 
 TEST_HARNESS_MAIN

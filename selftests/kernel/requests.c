@@ -30,6 +30,7 @@ union argument {
 	struct coz_rest rest;
 	struct coz_costs costs;
 	struct coz_kernel_symbol symbol;
+	struct coz_cgroup_quota quota;
 	uint64_t number;
 };
 
@@ -47,7 +48,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
 	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
-	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL,
+	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL, COZ_IOC_NAME_QUOTA,
 };
 
 uint64_t odd_number(void)
@@ -160,6 +161,7 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 			.speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
 			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
 			.quota_period_ns = one_in(2) ? 0 : odd_number(),
+			.critical_quotas = one_in(2) ? 0 : odd_number() << 1,
 			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
 		};
 		break;
@@ -181,6 +183,10 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		break;
 	case COZ_IOC_COSTS:
 		arg->costs.nr_cpus = chance_below(4);
+		break;
+	case COZ_IOC_NAME_QUOTA:
+		/* The root has the id 1, and all members are under it. */
+		arg->quota = (struct coz_cgroup_quota){ chance_below(100), chance_below(SECOND) };
 		break;
 	case COZ_IOC_KERNEL_SYMBOL:
 		arg->symbol.place = COZ_PLACE(COZ_OBJECT_KERNEL, COZ_KERNEL_ANCHOR_OFFSET) +

@@ -34,6 +34,7 @@
 #define WRITE_ONCE(place, value)		((place) = (value))
 #define atomic64_read(at)			(*(at))
 #define atomic64_set(at, value)			(*(at) = (value))
+#define atomic64_or(bits, at)			(*(at) |= (bits))
 #define atomic64_cmpxchg(at, old, value)	(*(at) = *(at) == (old) ? (value) : *(at))
 #define atomic64_try_cmpxchg(at, old, value)	(atomic64_set(at, value), (void)(old), true)
 /* One thread needs no barrier... */

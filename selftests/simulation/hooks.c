@@ -9,10 +9,15 @@ struct coz_clock *hooks_updated_clock(struct machine *machine, struct thread *th
 	return &thread->clock;
 }
 
+int64_t hooks_to_waste(const struct machine *machine, const struct thread *thread)
+{
+	return coz_quota_to_waste(thread->cgroup->number, &machine->epoch, &thread->clock);
+}
+
 static void pause_if_owing(struct machine *machine, struct thread *thread)
 {
 	thread->pause_queued |= coz_clock_must_pause(&thread->clock, &machine->epoch,
-						     machine->runnable.length);
+						     next_in_line(machine));
 }
 
 static uint32_t site(const struct thread *thread, bool blocks)
@@ -20,12 +25,14 @@ static uint32_t site(const struct thread *thread, bool blocks)
 	return (thread->step * 2 + blocks + 1) * 0x9e3779b9U;
 }
 
-static void show(struct machine *machine, struct coz_bare_sample bare, bool is_hot)
+static void show(struct machine *machine, const struct thread *thread, struct coz_bare_sample bare,
+		 bool is_hot)
 {
 	struct coz_sample sample = {
 		.time = bare.time,
 		.weight_ns = bare.weight_ns,
-		.flags = bare.flags | (machine->program->quota_ns ? COZ_SAMPLE_QUOTA : 0),
+		.flags = bare.flags,
+		.quota = thread->cgroup->number,
 		.link = bare.link,
 	};
 
@@ -38,30 +45,38 @@ static void show_bare_samples(struct machine *machine, struct thread *thread)
 	struct coz_cpu_path *cpu = &thread->cpu->path;
 
 	for (unsigned int i = 0; i < cpu->nr_samples; i++)
-		show(machine, cpu->samples[i], cpu->samples[i].needs_stack && thread->was_hot);
+		show(machine, thread, cpu->samples[i],
+		     cpu->samples[i].needs_stack && thread->was_hot);
 	cpu->nr_samples = 0;
 }
 
 void hooks_take_cpu(struct machine *machine, struct thread *thread)
 {
 	struct coz_epoch *epoch = &machine->epoch;
+	struct cgroup *cgroup = thread->cgroup;
 	struct coz_absence absence = { 0 };
 	bool credited;
 
 	coz_path_take_cpu(&thread->path, &thread->cpu->path, &machine->peers, machine->now,
-			  machine->program->quota_ns, &absence);
+			  cgroup->number, &absence);
 	show_bare_samples(machine, thread);
 	credited = absence.wait == COZ_WAIT_TIMER && thread->was_hot && !epoch->more_cpus;
 	if (credited)
 		coz_clock_credit_wait(&thread->clock, epoch,
 				      coz_elapsed(MAX(absence.began, epoch->began), absence.ended));
-	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, epoch, &thread->cpu->clock,
-						   machine->now, machine->runnable.length);
 	if (absence.throttled_ns)
-		coz_quota_release(&machine->quota, epoch, &thread->clock, &thread->cpu->clock,
-				  absence.throttled_ns);
-	if (credited)
+		coz_quota_skip_hand_over(&thread->cpu->clock, machine->now, absence.throttled_ns);
+	thread->pause_queued |= coz_clock_take_cpu(&thread->clock, epoch, &thread->cpu->clock,
+						   machine->now, next_in_line(machine));
+	if (absence.throttled_ns) {
+		thread->pause_queued |= coz_quota_release(&cgroup->quota, cgroup->number, epoch,
+							  &thread->clock, &thread->cpu->clock,
+							  absence.throttled_ns);
+	}
+	if (credited) {
+		coz_quota_note_gain(epoch, cgroup->number);
 		coz_clock_announce(&thread->clock, epoch);
+	}
 }
 
 static void leave_clocks(struct machine *machine, struct thread *thread, bool blocks)
@@ -75,10 +90,10 @@ static void leave_clocks(struct machine *machine, struct thread *thread, bool bl
 		coz_clock_foresee_wait(clock, &machine->epoch,
 				       thread->path.sites[thread->path.site].length_ns);
 	coz_clock_leave_cpu(clock, &machine->epoch, &thread->cpu->clock);
-	coz_quota_charge(&machine->quota, clock);
+	coz_quota_charge(&thread->cgroup->quota, clock);
 }
 
-void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks, bool throttled)
+void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks)
 {
 	enum action action = thread->script->steps[thread->step].action;
 	struct cpu *cpu = thread->cpu;
@@ -87,8 +102,8 @@ void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks
 	thread->path.pausing = thread->clock.pausing;
 	coz_path_leave_cpu(&thread->path, &cpu->path, &machine->peers, machine->now,
 			   blocks && !thread->clock.pausing ? site(thread, true) : 0);
-	if (throttled)
-		coz_path_throttle(&cpu->path);
+	if (is_throttled(thread))
+		coz_path_throttle(&cpu->path, thread->cgroup->number);
 	leave_clocks(machine, thread, blocks);
 }
 
@@ -160,11 +175,15 @@ void hooks_visit(struct machine *machine, struct thread *thread)
 void hooks_sample(struct machine *machine, struct thread *thread, uint32_t weight_ns)
 {
 	bool hot = thread->script->steps[thread->step].action == HOT_WORK;
+	bool selected = hot && !machine->selects_cpus;
 	struct coz_bare_sample sample = { .time = machine->now, .weight_ns = weight_ns };
 
 	coz_path_sample(&thread->path, &thread->cpu->path, machine->now, &sample.link);
-	show(machine, sample, hot);
+	show(machine, thread, sample, hot);
 	coz_clock_sample(hooks_updated_clock(machine, thread), &machine->epoch, weight_ns,
-			 hot && !machine->selects_cpus);
+			 selected);
+	if (selected)
+		coz_quota_note_gain(&machine->epoch, thread->cgroup->number);
 	pause_if_owing(machine, thread);
+	thread->pause_queued |= hooks_to_waste(machine, thread) > 0;
 }

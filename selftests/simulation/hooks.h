@@ -6,9 +6,10 @@
 #include "simulation/state.h"
 
 struct coz_clock *hooks_updated_clock(struct machine *machine, struct thread *thread);
+int64_t hooks_to_waste(const struct machine *machine, const struct thread *thread);
 
 void hooks_take_cpu(struct machine *machine, struct thread *thread);
-void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks, bool throttled);
+void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks);
 void hooks_end_sleep(struct machine *machine, struct thread *thread);
 void hooks_wake(struct machine *machine, struct thread *waker, struct thread *wakee);
 void hooks_visit(struct machine *machine, struct thread *thread);

@@ -57,14 +57,9 @@ static void resume_sampler(struct machine *machine, struct cpu *cpu)
 	cpu->held_rest_ns = 0;
 }
 
-static bool is_throttled(const struct machine *machine)
-{
-	return machine->program->quota_ns && machine->runtime_ns <= 0;
-}
-
 static void charge(struct machine *machine, struct cpu *cpu)
 {
-	machine->runtime_ns -= (int64_t)(machine->now - cpu->charged);
+	cpu->thread->cgroup->runtime_ns -= (int64_t)(machine->now - cpu->charged);
 	cpu->charged = machine->now;
 }
 
@@ -97,8 +92,8 @@ static void make_runnable(struct machine *machine, struct thread *thread)
 		set_alarm(machine, &thread->alarm, IDLE_EXIT_NS, run);
 		return;
 	}
-	thread->path.throttled |= is_throttled(machine);
-	for (size_t i = 0; i < nr_cpus && !is_throttled(machine); i++) {
+	thread->path.throttled |= is_throttled(thread);
+	for (size_t i = 0; i < nr_cpus && !is_throttled(thread); i++) {
 		struct cpu *cpu = &machine->cpus[(first + i) % nr_cpus];
 
 		if (!cpu->thread) {
@@ -112,22 +107,27 @@ static void make_runnable(struct machine *machine, struct thread *thread)
 static void switch_out(struct machine *machine, struct thread *thread, bool blocks)
 {
 	struct cpu *cpu = thread->cpu;
+	struct thread *next;
 
 	if (thread->script->outsider)
 		return;
 	charge(machine, cpu);
-	hooks_leave_cpu(machine, thread, blocks, is_throttled(machine));
+	hooks_leave_cpu(machine, thread, blocks);
 	cpu->thread = NULL;
-	if (machine->runnable.length && !is_throttled(machine))
-		give_cpu(machine, cpu, g_queue_pop_head(&machine->runnable), 0);
+	next = next_in_line(machine);
+	if (!next)
+		return;
+	g_queue_remove(&machine->runnable, next);
+	give_cpu(machine, cpu, next, 0);
 }
 
-static void refill(struct machine *machine, void *unused G_GNUC_UNUSED)
+static void refill(struct machine *machine, void *owner)
 {
 	GQueue waiters = machine->runnable;
+	struct cgroup *cgroup = owner;
 
-	machine->runtime_ns = MIN(machine->runtime_ns, 0) + (int64_t)machine->program->quota_ns;
-	set_alarm(machine, &machine->refill, QUOTA_PERIOD_NS, refill);
+	cgroup->runtime_ns = MIN(cgroup->runtime_ns, 0) + (int64_t)cgroup->quota_ns;
+	set_alarm(machine, &cgroup->refill, QUOTA_PERIOD_NS, refill);
 	g_queue_init(&machine->runnable);
 	while (waiters.length)
 		make_runnable(machine, g_queue_pop_head(&waiters));
@@ -156,22 +156,40 @@ static void wake(struct machine *machine, struct thread *waker, struct thread *w
 	make_runnable(machine, wakee);
 }
 
+static void run_unless_preempted(struct machine *machine, void *owner)
+{
+	struct thread *thread = owner;
+
+	charge(machine, thread->cpu);
+	if (is_throttled(thread) ||
+	    (next_in_line(machine) && machine->now - thread->cpu->slice_began >= SLICE_NS)) {
+		switch_out(machine, thread, false);
+		make_runnable(machine, thread);
+	} else {
+		run(machine, thread);
+	}
+}
+
 /* True while the pause goes on. */
 static bool serve_pause(struct machine *machine, struct thread *thread)
 {
 	struct coz_clock *clock = hooks_updated_clock(machine, thread);
 	int64_t debt = coz_clock_debt(clock, &machine->epoch);
+	int64_t waste_ns = hooks_to_waste(machine, thread);
 
-	if (debt <= 0) {
+	if (debt <= 0 && !waste_ns) {
 		resume_sampler(machine, thread->cpu);
 		coz_clock_end_pause(clock);
 		thread->pause_queued = false;
 		return false;
 	}
-	if (!clock->pausing)
+	if (!clock->pausing || waste_ns)
 		hold_sampler(machine, thread->cpu);
 	coz_clock_begin_pause(clock);
-	if (debt <= COZ_MAX_SPIN_NS && !machine->runnable.length)
+	if (waste_ns > 0)
+		set_alarm(machine, &thread->alarm, MIN(waste_ns, COZ_MAX_SPIN_NS),
+			  run_unless_preempted);
+	else if (debt <= COZ_MAX_SPIN_NS && !next_in_line(machine))
 		set_alarm(machine, &thread->alarm, debt, run);
 	else
 		go_to_sleep(machine, thread, MIN(debt, COZ_MAX_SLEEP_NS));
@@ -282,14 +300,7 @@ static void interrupt(struct machine *machine, struct thread *thread, uint32_t w
 	thread->work_left = MAX(thread->work_left - (machine->now - thread->work_began), 1);
 
 	hooks_sample(machine, thread, weight_ns);
-	charge(machine, thread->cpu);
-	if (is_throttled(machine) ||
-	    (machine->runnable.length && machine->now - thread->cpu->slice_began >= SLICE_NS)) {
-		switch_out(machine, thread, false);
-		make_runnable(machine, thread);
-	} else {
-		run(machine, thread);
-	}
+	run_unless_preempted(machine, thread);
 }
 
 static void tick(struct machine *machine, void *owner)
@@ -303,6 +314,21 @@ static void tick(struct machine *machine, void *owner)
 	set_alarm(machine, &cpu->tick, cpu->period_ns, tick);
 	if (cpu->thread && cpu->thread->working)
 		interrupt(machine, cpu->thread, weight_ns);
+}
+
+/* Each cgroup has a timer of its own, so the later ones are out of step with the first. */
+static void impose_quota(struct machine *machine, unsigned int index)
+{
+	struct cgroup *cgroup = &machine->cgroups[index];
+
+	*cgroup = (struct cgroup){
+		.quota_ns = machine->program->quota_ns[index],
+		.runtime_ns = machine->program->quota_ns[index],
+		.refill.owner = cgroup,
+		.number = COZ_QUOTA_FIRST_NAMED + index,
+	};
+	set_alarm(machine, &cgroup->refill,
+		  index ? vary(machine, QUOTA_PERIOD_NS / 2, 1) : QUOTA_PERIOD_NS, refill);
 }
 
 struct machine *machine_new(const struct program *program, double hot_scale, uint32_t seed)
@@ -326,12 +352,14 @@ struct machine *machine_new(const struct program *program, double hot_scale, uin
 		cpu->path.last_id = cpu - machine->cpus;
 		set_alarm(machine, &cpu->tick, vary(machine, cpu->period_ns, 1), tick);
 	}
-	if (program->quota_ns)
-		refill(machine, NULL);
+	for (unsigned int i = 0; i < NR_CGROUPS; i++)
+		if (program->quota_ns[i])
+			impose_quota(machine, i);
 	for (unsigned int i = 0; i < program->scripts->len; i++) {
 		struct thread *thread = &machine->threads[i];
 
 		thread->script = &g_array_index(program->scripts, struct script, i);
+		thread->cgroup = &machine->cgroups[thread->script->cgroup];
 		thread->cpu = machine->cpus;
 		thread->alarm.owner = thread;
 		make_runnable(machine, thread);
@@ -357,6 +385,11 @@ void machine_select_cpus(struct machine *machine)
 	machine->selects_cpus = true;
 }
 
+void machine_set_critical_quotas(struct machine *machine, uint64_t mask)
+{
+	machine->critical_quotas = mask;
+}
+
 void machine_watch(struct machine *machine, machine_watcher *watcher, void *data)
 {
 	machine->watcher = watcher;
@@ -378,8 +411,10 @@ void machine_experiment(struct machine *machine, double speedup, uint64_t warmup
 		.began = machine->now,
 		.speedup = speedup * COZ_SPEEDUP_SCALE,
 		.more_cpus = machine->selects_cpus,
+		.critical_quotas = machine->critical_quotas,
 	};
-	machine->quota = (struct coz_quota){ .period_ns = QUOTA_PERIOD_NS };
+	for (unsigned int i = 0; i < NR_CGROUPS; i++)
+		machine->cgroups[i].quota = (struct coz_quota){ .period_ns = QUOTA_PERIOD_NS };
 	machine->state = COZ_WINDOW_UNOPENED;
 	machine->next_edge = machine->now + warmup_ns;
 	machine->length_ns = length_ns;

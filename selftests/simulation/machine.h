@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A deterministic model of a scheduler, which calls the rules of clocks and paths where the module's
- * hooks do. It has one first-come run queue, time slices, late wakes, late timers and a quota.
+ * hooks do. It has one first-come run queue, time slices, late wakes, late timers and quotas.
  */
 #ifndef SIMULATION_MACHINE_H
 #define SIMULATION_MACHINE_H
@@ -22,6 +22,9 @@ void machine_free(struct machine *machine);
 
 /* From now on its experiments speed up no line, and stand for more CPUs. */
 void machine_select_cpus(struct machine *machine);
+
+/* For its next experiments, as in struct coz_experiment. */
+void machine_set_critical_quotas(struct machine *machine, uint64_t mask);
 
 /* @watcher is given each sample that the module would write, and whether it is in the hot line. */
 typedef void machine_watcher(const struct coz_sample *sample, bool is_hot, void *data);

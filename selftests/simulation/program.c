@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "simulation/program.h"
 
+#define SMALL_QUOTA_NS (QUOTA_PERIOD_NS / 4)
+
 static unsigned int add_gate(struct program *program, unsigned int count)
 {
 	g_array_append_val(program->gates, count);
@@ -271,13 +273,13 @@ static void write_unrelated_wait(struct program *program, GRand *random, uint64_
 static void write_quota(struct program *program, GRand *random, uint64_t grain_ns)
 {
 	write_serial(program, random, grain_ns);
-	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3) * program->nr_cpus;
+	program->quota_ns[0] = about(random, QUOTA_PERIOD_NS / 3) * program->nr_cpus;
 }
 
 static void write_crowded_quota(struct program *program, GRand *random, uint64_t grain_ns)
 {
 	write_crowd(program, random, grain_ns);
-	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3);
+	program->quota_ns[0] = about(random, QUOTA_PERIOD_NS / 3);
 }
 
 /* Each item is also audited, by a thread that keeps up and that nothing waits for. */
@@ -293,14 +295,71 @@ static void write_audited_quota(struct program *program, GRand *random, uint64_t
 	add_step(&auditor, TAKE, items);
 	add_work(&auditor, random, grain_ns / 2, true);
 	add_threads(program, &auditor, 1);
-	program->quota_ns = about(random, QUOTA_PERIOD_NS / 3);
+	program->quota_ns[0] = about(random, QUOTA_PERIOD_NS / 3);
 }
 
 /* The quota is what holds it back, so shorter sleeps gain nothing. */
 static void write_wait_in_quota(struct program *program, GRand *random, uint64_t grain_ns)
 {
 	write_callers(program, random, grain_ns, 4, 4);
-	program->quota_ns = about(random, QUOTA_PERIOD_NS / 4);
+	program->quota_ns[0] = about(random, QUOTA_PERIOD_NS / 4);
+}
+
+/* The threads so far get one quota, and a busy neighbour in another cgroup gets the other. */
+static void add_neighbour(struct program *program, GRand *random, uint64_t grain_ns, bool is_hot,
+			  uint64_t quota_ns, uint64_t other_quota_ns)
+{
+	struct script neighbour = { .cgroup = 1 };
+
+	add_work(&neighbour, random, grain_ns, is_hot);
+	add_threads(program, &neighbour, 1);
+	program->quota_ns[0] = about(random, quota_ns);
+	program->quota_ns[1] = about(random, other_quota_ns);
+}
+
+static void add_cold_worker(struct program *program, uint64_t grain_ns)
+{
+	struct script worker = { 0 };
+
+	add_step(&worker, WORK, grain_ns);
+	add_step(&worker, VISIT, 0);
+	add_threads(program, &worker, 1);
+}
+
+static void write_quota_each(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_serial(program, random, grain_ns);
+	add_neighbour(program, random, grain_ns, false, SMALL_QUOTA_NS, SMALL_QUOTA_NS);
+}
+
+static void write_quota_neighbour(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	write_serial(program, random, grain_ns);
+	add_neighbour(program, random, grain_ns, false, 0, SMALL_QUOTA_NS);
+}
+
+static void write_quota_bystander(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	add_cold_worker(program, grain_ns);
+	add_neighbour(program, random, grain_ns, true, SMALL_QUOTA_NS, SMALL_QUOTA_NS);
+}
+
+static void write_quota_outside(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	add_cold_worker(program, grain_ns);
+	add_neighbour(program, random, grain_ns, true, SMALL_QUOTA_NS, 0);
+}
+
+/* The selected line runs on both sides of the quota, but hardly within it. */
+static void write_quota_mixed(struct program *program, GRand *random, uint64_t grain_ns)
+{
+	struct script neighbour = { .cgroup = 1 };
+
+	write_serial(program, random, grain_ns);
+	add_step(&neighbour, WORK, grain_ns);
+	add_step(&neighbour, HOT_WORK, grain_ns / 10);
+	add_threads(program, &neighbour, 1);
+	program->quota_ns[1] = about(random, SMALL_QUOTA_NS);
 }
 
 const struct family waiting_families[] = {
@@ -313,6 +372,11 @@ const struct family waiting_families[] = {
 	{ "crowded-quota", write_crowded_quota },
 	{ "audited-quota", write_audited_quota },
 	{ "wait-in-quota", write_wait_in_quota },
+	{ "quota-each", write_quota_each },
+	{ "quota-neighbour", write_quota_neighbour },
+	{ "quota-bystander", write_quota_bystander },
+	{ "quota-outside", write_quota_outside },
+	{ "quota-mixed", write_quota_mixed },
 };
 
 const size_t nr_waiting_families = G_N_ELEMENTS(waiting_families);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define MAX_STEPS	16
+#define NR_CGROUPS	2
 #define US		1000ULL
 #define MS		1000000ULL
 #define QUOTA_PERIOD_NS	(100 * MS)
@@ -31,13 +32,14 @@ struct step {
 struct script {
 	struct step steps[MAX_STEPS];
 	unsigned int nr_steps;
+	unsigned int cgroup;
 	bool outsider;	/* not attached, and on a machine of its own */
 };
 
 struct program {
 	unsigned int nr_cpus;
 	double jitter;
-	uint64_t quota_ns;	/* of CPU time in each QUOTA_PERIOD_NS; 0 for no limit */
+	uint64_t quota_ns[NR_CGROUPS];	/* of CPU time in each QUOTA_PERIOD_NS; 0 for no limit */
 	GArray *scripts;	/* struct script */
 	GArray *gates;		/* unsigned int: a semaphore's first count, a barrier's parties */
 };

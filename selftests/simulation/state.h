@@ -28,6 +28,7 @@ struct cpu {
 
 struct thread {
 	const struct script *script;
+	struct cgroup *cgroup;
 	unsigned int step;
 	uint64_t work_left;
 	uint64_t work_began;
@@ -45,6 +46,14 @@ struct gate {
 	GQueue waiters;
 };
 
+struct cgroup {
+	uint64_t quota_ns;
+	int64_t runtime_ns;	/* that it has left */
+	struct alarm refill;
+	uint8_t number;		/* these two are the module's */
+	struct coz_quota quota;
+};
+
 struct machine {
 	const struct program *program;
 	double hot_scale;
@@ -56,13 +65,12 @@ struct machine {
 	struct thread *threads;
 	struct gate *gates;
 	GQueue runnable;
-	int64_t runtime_ns;	/* that the quota has left */
-	struct alarm refill;
+	struct cgroup cgroups[NR_CGROUPS];
 
 	machine_watcher *watcher;
 	void *watcher_data;
 	struct coz_path_peers peers;
-	struct coz_quota quota;
+	uint64_t critical_quotas;
 	bool selects_cpus;
 	struct coz_epoch epoch;
 	enum coz_window state;
@@ -70,5 +78,19 @@ struct machine {
 	uint64_t length_ns;
 	struct window window;
 };
+
+static inline bool is_throttled(const struct thread *thread)
+{
+	return thread->cgroup->quota_ns && thread->cgroup->runtime_ns <= 0;
+}
+
+/* The first thread in the run queue that may run, or NULL. */
+static inline struct thread *next_in_line(const struct machine *machine)
+{
+	for (const GList *link = machine->runnable.head; link; link = link->next)
+		if (!is_throttled(link->data))
+			return link->data;
+	return NULL;
+}
 
 #endif

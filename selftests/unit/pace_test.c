@@ -161,13 +161,15 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 	for (int i = 1; i <= 20; i++) {
 		/* Once, another CPU gives back time in mid-period. */
 		if (i == 18)
-			rhythm_note_throttle(&pace.rhythm, i * period - period / 2, throttle);
-		rhythm_note_throttle(&pace.rhythm, i * period, throttle);
+			rhythm_note_throttle(&pace.rhythm, COZ_QUOTA_UNNAMED,
+					     i * period - period / 2, throttle);
+		rhythm_note_throttle(&pace.rhythm, COZ_QUOTA_UNNAMED, i * period, throttle);
 	}
 	for (pace.now = 20 * period; pace.now < 22 * period; pace.now += 7 * NS_PER_MS) {
 		struct coz_experiment chosen = choose(&pace);
 
 		g_assert_cmpuint(chosen.quota_period_ns, ==, period);
+		g_assert_cmphex(chosen.critical_quotas, ==, 1 << COZ_QUOTA_UNNAMED);
 		g_assert_cmpuint((pace.now + chosen.warmup_ns) % period, >, period - throttle);
 		g_assert_cmpuint(chosen.length_ns % period, >, period - throttle);
 		g_assert_cmpuint(chosen.warmup_ns, <=, period);

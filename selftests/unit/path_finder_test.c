@@ -7,6 +7,7 @@
 #define NR_NODES	8
 
 enum { PROCESS = 1, FIRST, SECOND, THIRD, LOCK, UNLOCK };
+enum { OWN_QUOTA = COZ_QUOTA_FIRST_NAMED, OTHER_QUOTA };
 
 struct history {
 	struct path_finder *finder;
@@ -14,6 +15,7 @@ struct history {
 	uint64_t now;
 	uint64_t nr_ids;
 	uint16_t flags;
+	uint8_t quota;
 
 	double ns[NR_PATH_KINDS][COZ_NR_WAITS][NR_NODES];
 	double locked_ns;
@@ -63,6 +65,7 @@ static uint64_t add(struct history *history, struct coz_link link, uint32_t node
 {
 	struct coz_sample sample = { .time = history->now, .flags = flags | history->flags };
 
+	sample.quota = history->quota;
 	sample.link = link;
 	sample.link.id = link.id ?: steps_id_at(history->now) + ++history->nr_ids % 8000;
 	sample.weight_ns = link.type == COZ_TYPE_CPU ? MS : 0;
@@ -247,24 +250,31 @@ static void test_a_throttled_period_is_shared_among_all_that_ran(void)
 
 	begin(&history);
 	for (int i = 0; i < 200; i++) {
-		history.flags = COZ_SAMPLE_QUOTA;
+		history.quota = OWN_QUOTA;
 		for (int ms = 0; ms < 10; ms++) {
 			head = work(&history, head, FIRST, 1);
 			sample(&history, 0, SECOND);
 			visit(&history, head, 1);
 		}
-		history.flags = 0;
+		history.quota = i % 2 ? OTHER_QUOTA : COZ_QUOTA_NONE;
 		sample(&history, 0, THIRD);
-		throttle.parent = head;
 		throttle.began = history.now;
-		pass(&history, 40 * MS);
+		pass(&history, 20 * MS);
+		history.quota = OTHER_QUOTA;
+		throttle.parent = 0;
+		add(&history, throttle, PROCESS, 0);
+		pass(&history, 20 * MS);
+		history.quota = OWN_QUOTA;
+		throttle.parent = head;
 		head = add(&history, throttle, PROCESS, 0);
 	}
 	end(&history);
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.1);
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, SECOND, 0.4);
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, THIRD, 0);
-	g_assert_cmpuint(rhythm_quota_period_ns(&history.rhythm), ==, 50 * MS);
+	g_assert_cmpuint(rhythm_quota_period_ns(&history.rhythm, OWN_QUOTA), ==, 50 * MS);
+	g_assert_cmpuint(history.rhythm.quota, ==, OWN_QUOTA);
+	g_assert_cmphex(rhythm_critical_quotas(&history.rhythm, history.now), ==, 1 << OWN_QUOTA);
 	g_assert_true(rhythm_is_throttled(&history.rhythm, history.now));
 	g_assert_false(rhythm_is_throttled(&history.rhythm, history.now + 2 * NS_PER_SECOND));
 }

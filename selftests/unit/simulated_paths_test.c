@@ -126,6 +126,7 @@ static double predict(const struct program *program, uint32_t seed, bool selects
 		machine_select_cpus(run.machine);
 	for (int i = 0; i < 16; i++) {
 		g_assert_true(pace_choose(&run.pace, PACE_MATURE, &pace));
+		machine_set_critical_quotas(run.machine, pace.critical_quotas);
 		run_window(&run, i % 2 * 0.5, pace.warmup_ns, pace.length_ns, &sums[i % 2]);
 	}
 	end_run(&run);
@@ -192,6 +193,7 @@ static const struct group groups[] = {
 	GROUP(share, "unrelated-wait", 3000, 3, 8),
 	GROUP(share, "quota", 3000, 3, 8),
 	GROUP(share, "audited-quota", 3000, 3.5, 8),
+	GROUP(share, "quota-bystander", 1000, 3, 8),
 	GROUP(share, "relay", 400, 3, 8),
 	GROUP(share, "wait", 400, 3, 8),
 	GROUP(gain, "locked-wait", 3000, 1, 2.5),
@@ -201,8 +203,13 @@ static const struct group groups[] = {
 	GROUP(gain, "quota", 3000, 1, 2.5),
 	/* This model throttles only at samples, so short stints get too many. */
 	GROUP(gain, "crowded-quota", 1000, 2, 4),
+	GROUP(gain, "quota-each", 1000, 2, 4),
 	GROUP(gain, "audited-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait-in-quota", 3000, 1, 2.5),
+	GROUP(gain, "quota-neighbour", 1000, 1.5, 2.5),
+	GROUP(gain, "quota-bystander", 1000, 1.5, 2.5),
+	GROUP(gain, "quota-outside", 1000, 1.5, 2.5),
+	GROUP(gain, "quota-mixed", 1000, 1.5, 2.5),
 	GROUP(gain, "wait", 14000, 1, 2.5),
 	GROUP(gain, "locked-wait", 400, 1, 2.5),
 	GROUP(more_cpus, "serial", 3000, 1.5, 4),

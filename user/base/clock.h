@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NS_PER_US	1000ULL
 #define NS_PER_MS	1000000ULL
 #define NS_PER_SECOND	1000000000ULL
 

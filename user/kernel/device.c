@@ -369,6 +369,13 @@ bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
 	return cause == ETIME || check(cause, "extend an experiment", err);
 }
 
+bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quota, GError **err)
+{
+	int cause = request(device, COZ_IOC_NAME_QUOTA, quota);
+
+	return cause == ENOSPC || check(cause, "take a cgroup's quota", err);
+}
+
 bool device_end(struct device *device, struct coz_result *result, GError **err)
 {
 	*result = (struct coz_result){ 0 };

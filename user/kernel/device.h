@@ -62,6 +62,9 @@ bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, G
 bool device_begin(struct device *device, const struct coz_experiment *experiment,
 		  const struct selector *selector, GError **err);
 
+/* Past the limit, the rest share COZ_QUOTA_UNNAMED. */
+bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quota, GError **err);
+
 /* Extending an experiment that is already over is harmless. */
 bool device_extend(struct device *device, uint64_t deadline_ns, GError **err);
 bool device_end(struct device *device, struct coz_result *result, GError **err);

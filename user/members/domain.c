@@ -4,18 +4,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <mntent.h>
 #include <stdio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "kernel/cgroups.h"
 #include "kernel/procfs.h"
 
 /* The bytes that the kernel keeps of a process's name. */
 #define NAME_LENGTH	15
 #define WILDCARDS	"*%"
-/* What /proc/PID/cgroup puts before the path. */
-#define UNIFIED_PREFIX	"0::"
 #define FIND_CGROUP	"Find a process's with: cat /proc/PID/cgroup"
 
 static bool add_pid(GArray *filters, const char *text, GError **err)
@@ -92,26 +90,10 @@ static bool is_on(const char *path, long magic)
 	return !statfs(path, &filesystem) && filesystem.f_type == magic;
 }
 
-/* A new string, or NULL. */
-static char *find_unified_mount(void)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *mount;
-	char *folder = NULL;
-
-	if (!mounts)
-		return NULL;
-	while (!folder && (mount = getmntent(mounts)))
-		if (g_str_equal(mount->mnt_type, "cgroup2"))
-			folder = g_strdup(mount->mnt_dir);
-	endmntent(mounts);
-	return folder;
-}
-
 /* The cgroup's folder as a new string, or NULL. */
 static char *find_cgroup(const char *path, GError **err)
 {
-	g_autofree char *mount = find_unified_mount();
+	g_autofree char *mount = cgroups_mount();
 	g_autofree char *folder = NULL;
 
 	if (is_on(path, CGROUP2_SUPER_MAGIC))
@@ -119,12 +101,12 @@ static char *find_cgroup(const char *path, GError **err)
 	if (is_on(path, CGROUP_SUPER_MAGIC) || !mount) {
 		error_set(err, ERROR_FAILED,
 			  "%s is not in cgroup v2, and v1 can't be followed\n"
-			  "Give the path after " UNIFIED_PREFIX " in /proc/PID/cgroup, or use --comm or PIDs%s",
+			  "Give the path after " CGROUPS_PREFIX " in /proc/PID/cgroup, or use --comm or PIDs%s",
 			  path, mount ? "" : "\nMount v2 with: sudo mount -t cgroup2 none FOLDER");
 		return NULL;
 	}
-	if (g_str_has_prefix(path, UNIFIED_PREFIX))
-		path += strlen(UNIFIED_PREFIX);
+	if (g_str_has_prefix(path, CGROUPS_PREFIX))
+		path += strlen(CGROUPS_PREFIX);
 	folder = g_build_filename(mount, path, NULL);
 	if (is_on(folder, CGROUP2_SUPER_MAGIC))
 		return g_steal_pointer(&folder);

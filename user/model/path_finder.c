@@ -70,11 +70,14 @@ void path_finder_free(struct path_finder *finder)
 void path_finder_add(struct path_finder *finder, const struct coz_sample *sample, uint32_t node)
 {
 	const struct coz_link *link = &sample->link;
-	struct path_step step = { *link, sample->time, sample->weight_ns, node, sample->flags };
+	struct path_step step = {
+		*link, sample->time, sample->weight_ns, node, sample->flags, sample->quota
+	};
 
 	if (link->type == COZ_TYPE_STACK)
 		late_stacks_add(finder->late, link->id, node);
-	else if (link->id && link->point <= COZ_EXIT_POINT && link->wait < COZ_NR_WAITS)
+	else if (link->id && link->point <= COZ_EXIT_POINT && link->wait < COZ_NR_WAITS &&
+		 sample->quota < COZ_MAX_QUOTAS)
 		g_array_append_val(finder->steps.all, step);
 	if (link->type == COZ_TYPE_WAIT && link->wait < COZ_NR_WAITS && !link->wait_for_cpu)
 		late_stacks_count(finder->late, &(struct late_count){
@@ -87,8 +90,7 @@ void path_finder_add(struct path_finder *finder, const struct coz_sample *sample
 
 static struct path_tally tally_for(struct path_finder *finder, uint8_t point, enum path_kind kind)
 {
-	return (struct path_tally){ &finder->steps, finder->late, point, kind,
-				    rhythm_quota_period_ns(finder->rhythm) };
+	return (struct path_tally){ &finder->steps, finder->late, point, kind, finder->rhythm };
 }
 
 static int bucket_of(const struct path_step *step)
@@ -149,7 +151,8 @@ static void read_steps(struct path_finder *finder, uint64_t until)
 		else if (step->link.type == COZ_TYPE_REQUEST)
 			read_request(finder, step);
 		else if (step->link.wait == COZ_WAIT_THROTTLED)
-			rhythm_note_throttle(finder->rhythm, step->time, step_length(step));
+			rhythm_note_throttle(finder->rhythm, step->quota, step->time,
+					     step_length(step));
 	}
 	finder->read = MAX(finder->read, until);
 }
@@ -184,11 +187,17 @@ static bool is_distorted(const struct steps *steps, uint32_t first, uint32_t end
 	return first < end;
 }
 
-static void note_rhythm(struct rhythm *rhythm, const struct path_step *step, double share)
+static void note_rhythm(struct rhythm *rhythm, const struct path_tally *tally, uint32_t index,
+			double share)
 {
+	const struct path_step *step = steps_at(tally->steps, index);
+
 	if (step->link.wait != COZ_WAIT_MEMBER)
 		rhythm_note_path(rhythm, share * (double)step_ns(step), step->link.wait,
 				 step_length(step));
+	if (step->link.wait == COZ_WAIT_THROTTLED)
+		rhythm_note_path_throttle(rhythm, step->quota, step->time,
+					  path_find_last_throttle(tally, index) != NO_STEP);
 }
 
 /* Gives each step the share of the visits that descend from it; below 0 if pauses come soon after. */
@@ -258,7 +267,7 @@ static void follow_visits(struct path_finder *finder, uint8_t number, uint64_t u
 			point->has_backlog = point->paced_ns > point->other_ns;
 		if (shares[i - first] == 0 || step->link.type == COZ_TYPE_VISIT)
 			continue;
-		note_rhythm(finder->rhythm, step, fabs(shares[i - first]));
+		note_rhythm(finder->rhythm, &tally, i, fabs(shares[i - first]));
 		count_step(point, &tally, i, shares[i - first]);
 	}
 	point->counted = MAX(point->counted, until);

@@ -66,9 +66,9 @@ static uint32_t parent_of(const struct steps *steps, uint32_t index, uint64_t si
 	return step_back(steps, index, steps_at(steps, index)->link.parent, since);
 }
 
-static bool uses_quota(const struct path_step *step)
+static double use_of_quota(const struct path_step *step, uint8_t quota)
 {
-	return step->link.type == COZ_TYPE_CPU && (step->flags & COZ_SAMPLE_QUOTA);
+	return step->link.type == COZ_TYPE_CPU && step->quota == quota ? step->weight_ns : 0;
 }
 
 /* A throttle is the doing of all the code that has used the quota since @since. */
@@ -76,16 +76,16 @@ static void share_out(const struct path_tally *tally, uint32_t index, uint64_t s
 		      double running_ns, double throttled_ns)
 {
 	uint32_t first = steps_from(tally->steps, steps_id_at(since));
+	uint8_t quota = steps_at(tally->steps, index)->quota;
 	double used_ns = 0;
 
 	for (uint32_t i = first; i < index; i++)
-		used_ns += uses_quota(steps_at(tally->steps, i)) ?
-			   steps_at(tally->steps, i)->weight_ns : 0;
+		used_ns += use_of_quota(steps_at(tally->steps, i), quota);
 	if (used_ns <= 0)
 		count_step(tally, steps_at(tally->steps, index), NULL, throttled_ns);
 	for (uint32_t i = first; used_ns > 0 && i < index; i++) {
 		const struct path_step *step = steps_at(tally->steps, i);
-		double share = uses_quota(step) ? step->weight_ns / used_ns : 0;
+		double share = use_of_quota(step, quota) / used_ns;
 
 		count_step(tally, step, NULL, share * running_ns);
 		count(tally, &(struct stack_name){ 0, step->node, COZ_WAIT_THROTTLED }, NULL,
@@ -98,16 +98,27 @@ static uint64_t earlier(uint64_t time, uint64_t ns)
 	return time - MIN(time, ns);
 }
 
+static uint64_t period_of(const struct path_tally *tally, const struct path_step *throttle)
+{
+	return rhythm_quota_period_ns(tally->rhythm, throttle->quota);
+}
+
+static bool is_throttle_by(const struct path_step *step, uint8_t quota)
+{
+	return step->link.wait == COZ_WAIT_THROTTLED && step->quota == quota;
+}
+
 uint32_t path_find_last_throttle(const struct path_tally *tally, uint32_t index)
 {
 	const struct path_step *throttle = steps_at(tally->steps, index);
-	uint64_t since = earlier(throttle->time, tally->quota_period_ns * 3 / 2);
+	uint64_t since;
 
 	if (throttle->link.wait != COZ_WAIT_THROTTLED)
 		return NO_STEP;
+	since = earlier(throttle->time, period_of(tally, throttle) * 3 / 2);
 	do
 		index = parent_of(tally->steps, index, since);
-	while (index != NO_STEP && steps_at(tally->steps, index)->link.wait != COZ_WAIT_THROTTLED);
+	while (index != NO_STEP && !is_throttle_by(steps_at(tally->steps, index), throttle->quota));
 	return index;
 }
 
@@ -160,7 +171,7 @@ static struct walk count_one(const struct path_tally *tally, struct walk walk)
 		if (step->flags & COZ_SAMPLE_DETOUR)
 			detour.at = step_back(tally->steps, walk.at, step->link.cause, detour.since);
 	} else if (step->link.wait == COZ_WAIT_THROTTLED) {
-		share_out(tally, walk.at, earlier(step->time, tally->quota_period_ns), 0,
+		share_out(tally, walk.at, earlier(step->time, period_of(tally, step)), 0,
 			  walk.weight * ns_since(step, walk.since));
 	} else {
 		count_step(tally, step, NULL, walk.weight * ns_since(step, walk.since));

@@ -48,41 +48,76 @@ bool rhythm_is_busy(const struct rhythm *rhythm)
 	return rhythm->busy_ns > (1 - NOTABLE_SHARE) * rhythm->path_ns;
 }
 
-void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length_ns)
+static bool is_next_period(const struct rhythm *rhythm, uint8_t quota, uint64_t ended)
 {
-	rhythm->throttled = ended;
-	/* Each CPU tells of the same one. */
-	if (length_ns < MIN_THROTTLE_NS || ended < rhythm->released + MIN_THROTTLE_NS)
-		return;
-	if (ended - rhythm->released <= MAX_PERIOD_NS)
-		rhythm->gaps[rhythm->nr_gaps++ % RHYTHM_GAPS] = ended - rhythm->released;
-	rhythm->released = ended;
-	rhythm->throttle_ns = length_ns;
+	uint64_t gap = ended - rhythm->quotas[quota].released;
+	uint64_t period_ns = rhythm_quota_period_ns(rhythm, quota);
+
+	return gap > period_ns / 2 && gap < period_ns * 3 / 2;
 }
 
-static unsigned int count_gaps_like(const struct rhythm *rhythm, uint64_t gap)
+void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, uint64_t length_ns)
+{
+	struct throttles *throttles = &rhythm->quotas[quota];
+
+	if (rhythm->path_ns <= 0)
+		rhythm_note_path_throttle(rhythm, quota, ended,
+					  is_next_period(rhythm, quota, ended));
+	/* Each CPU tells of the same one. */
+	if (length_ns < MIN_THROTTLE_NS || ended < throttles->released + MIN_THROTTLE_NS)
+		return;
+	if (ended - throttles->released <= MAX_PERIOD_NS)
+		throttles->gaps[throttles->nr_gaps++ % RHYTHM_GAPS] = ended - throttles->released;
+	throttles->released = ended;
+	throttles->length_ns = length_ns;
+}
+
+void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, bool is_repeated)
+{
+	if (is_repeated)
+		rhythm->quotas[quota].critical = ended;
+	rhythm->quota = quota;
+	rhythm->held_up = MAX(rhythm->held_up, ended);
+}
+
+static unsigned int count_gaps_like(const struct throttles *throttles, uint64_t gap)
 {
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; i < MIN(rhythm->nr_gaps, RHYTHM_GAPS); i++)
-		count += rhythm->gaps[i] >= gap && rhythm->gaps[i] - gap <= gap / LIKE_PARTS;
+	for (unsigned int i = 0; i < MIN(throttles->nr_gaps, RHYTHM_GAPS); i++)
+		count += throttles->gaps[i] >= gap && throttles->gaps[i] - gap <= gap / LIKE_PARTS;
 	return count;
 }
 
 /* The shortest gap that recurs: not every period need be throttled, and one may be so twice. */
-uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm)
+uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota)
 {
+	const struct throttles *throttles = &rhythm->quotas[quota];
 	uint64_t period_ns = UINT64_MAX;
 
-	for (unsigned int i = 0; i < MIN(rhythm->nr_gaps, RHYTHM_GAPS); i++)
-		if (count_gaps_like(rhythm, rhythm->gaps[i]) >= MIN_RECURRENCES)
-			period_ns = MIN(period_ns, rhythm->gaps[i]);
+	for (unsigned int i = 0; i < MIN(throttles->nr_gaps, RHYTHM_GAPS); i++)
+		if (count_gaps_like(throttles, throttles->gaps[i]) >= MIN_RECURRENCES)
+			period_ns = MIN(period_ns, throttles->gaps[i]);
 	return period_ns == UINT64_MAX ? DEFAULT_PERIOD_NS : period_ns;
+}
+
+static bool is_recent(const struct rhythm *rhythm, uint8_t quota, uint64_t time, uint64_t now)
+{
+	return time && now < time + MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm, quota),
+					MAX_PERIOD_NS);
 }
 
 bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now)
 {
-	return rhythm->throttled &&
-	       now < rhythm->throttled + MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm),
-					     MAX_PERIOD_NS);
+	return is_recent(rhythm, rhythm->quota, rhythm->held_up, now);
+}
+
+uint64_t rhythm_critical_quotas(const struct rhythm *rhythm, uint64_t now)
+{
+	uint64_t mask = 0;
+
+	for (uint8_t quota = COZ_QUOTA_UNNAMED; quota < COZ_MAX_QUOTAS; quota++)
+		if (is_recent(rhythm, quota, rhythm->quotas[quota].critical, now))
+			mask |= 1ULL << quota;
+	return mask;
 }

@@ -10,24 +10,33 @@
 #define RHYTHM_GAPS	8
 #define RHYTHM_OCTAVES	40
 
+struct throttles {
+	uint64_t released;		/* when one last ended with its period */
+	uint64_t length_ns;		/* of that one */
+	uint64_t gaps[RHYTHM_GAPS];	/* between the last releases */
+	unsigned int nr_gaps;
+	uint64_t critical;		/* when it last held up the path for a second period running */
+};
+
 /* Starts zeroed. */
 struct rhythm {
 	double path_ns;			/* these three fade with age */
 	double busy_ns;
 	double wait_ns[RHYTHM_OCTAVES];	/* of that, by the waits' lengths */
 
-	uint64_t throttled;		/* when a throttle last ended */
-	uint64_t released;		/* the same, at the end of a period */
-	uint64_t throttle_ns;		/* and its length */
-	uint64_t gaps[RHYTHM_GAPS];	/* between the last ends */
-	unsigned int nr_gaps;
+	struct throttles quotas[COZ_MAX_QUOTAS];
+	uint8_t quota;			/* the one that windows are fitted to */
+	uint64_t held_up;		/* when that last throttled the path */
 };
 
 /* The path had @ns more: on a CPU, or in a @wait that was @length_ns long. */
 void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns);
 
 /* In order of time. */
-void rhythm_note_throttle(struct rhythm *rhythm, uint64_t ended, uint64_t length_ns);
+void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, uint64_t length_ns);
+
+/* One of those is on the path. @is_repeated: so was one by that quota in the period before. */
+void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, bool is_repeated);
 
 /* About the longest of the waits that matter to the path, or 0. */
 uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm);
@@ -36,9 +45,12 @@ uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm);
 bool rhythm_is_busy(const struct rhythm *rhythm);
 
 /* The usual one, until throttles have shown another. */
-uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm);
+uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota);
 
-/* Whether the members have been throttled within a few periods of @now. */
+/* Whether the path, or with no path any member, has been throttled within a few periods of @now. */
 bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now);
+
+/* A mask of the quotas that have lately done so in one period after another. */
+uint64_t rhythm_critical_quotas(const struct rhythm *rhythm, uint64_t now);
 
 #endif

@@ -16,6 +16,7 @@ struct path_step {
 	uint32_t weight_ns;
 	uint32_t node;		/* its stack; for a wait, only its process */
 	uint16_t flags;
+	uint8_t quota;
 };
 
 /* Those from @nr_sorted on have come since the last steps_sort(). */

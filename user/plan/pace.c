@@ -103,9 +103,10 @@ static double grow(double young, double mature, double maturity)
 static void fit_to_quota(const struct pace *pace, double maturity, double *warmup, double *length)
 {
 	const struct rhythm *rhythm = &pace->rhythm;
-	double period = (double)rhythm_quota_period_ns(rhythm);
-	double margin = MIN((double)rhythm->throttle_ns, period) / 2;
-	double edge = (double)rhythm->released - margin - (double)pace->now;
+	const struct throttles *throttles = &rhythm->quotas[rhythm->quota];
+	double period = (double)rhythm_quota_period_ns(rhythm, rhythm->quota);
+	double margin = MIN((double)throttles->length_ns, period) / 2;
+	double edge = (double)throttles->released - margin - (double)pace->now;
 	double least = grow(WINDOW_QUOTAS, MATURE_QUOTAS, maturity) * MIN(period, MIN_MATURE_NS);
 
 	*warmup = edge + period * ceil((MAX(*warmup - margin, 0) - edge) / period);
@@ -137,7 +138,8 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	experiment->min_visits = PACE_MIN_VISITS;
 	experiment->warmup_ns = (uint64_t)warmup;
 	experiment->length_ns = (uint64_t)length;
-	experiment->quota_period_ns = rhythm_quota_period_ns(&pace->rhythm);
+	experiment->quota_period_ns = rhythm_quota_period_ns(&pace->rhythm, COZ_QUOTA_UNNAMED);
+	experiment->critical_quotas = rhythm_critical_quotas(&pace->rhythm, pace->now);
 	experiment->deadline_ns =
 		(uint64_t)MIN(PACE_DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
 	return true;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/samples.h"
 
+#include "members/quotas.h"
 #include "model/path_finder.h"
 #include "objects/stack_builder.h"
 #include "profile/sample_counts.h"
@@ -19,6 +20,7 @@ struct samples {
 	struct sample_counts *counts;
 	struct path_finder *finder;
 	struct rhythm rhythm;
+	struct quotas *quotas;
 
 	uint64_t running_at;
 	unsigned int gone_from_tree;	/* files */
@@ -92,6 +94,7 @@ struct samples *samples_new(const struct samples_parts *parts)
 	samples->points = parts->points;
 	samples->end_to_end = parts->end_to_end;
 	samples->counts = sample_counts_new();
+	samples->quotas = quotas_new(parts->device);
 	samples->parts = (struct stack_builder_parts){
 		.symbolizer = parts->symbolizer,
 		.kernel = parts->kernel,
@@ -108,6 +111,7 @@ void samples_free(struct samples *samples)
 	path_finder_free(samples->finder);
 	stack_builder_free(samples->builder);
 	call_tree_free(samples->parts.tree);
+	quotas_free(samples->quotas);
 	sample_counts_free(samples->counts);
 	g_free(samples);
 }
@@ -141,6 +145,7 @@ static void take(const struct coz_sample *sample, void *data)
 
 	samples->totals.read += on_cpu;
 	samples->totals.cut += on_cpu && (sample->flags & COZ_SAMPLE_CUT);
+	quotas_note_sample(samples->quotas, sample);
 	if (sample->time < samples->running_at)
 		return;
 	if (sample->link.type <= COZ_TYPE_WAIT && !(sample->flags & COZ_SAMPLE_PROBE)) {
@@ -160,7 +165,7 @@ bool samples_drain(struct samples *samples, GError **err)
 		return false;
 	path_finder_advance(samples->finder, now);
 	scheduler_note_rhythm(samples->scheduler, &samples->rhythm);
-	return true;
+	return quotas_name(samples->quotas, now, err);
 }
 
 static void rehearse(const struct coz_sample *sample, void *builder)
