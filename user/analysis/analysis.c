@@ -13,9 +13,6 @@
 #define HOLDS_GAIN	0.95
 #define MAY_HOLD_GAIN	0.9
 
-/* Each costs a pass over the stacks. */
-#define MAX_CONTENDERS	16
-
 struct point_analysis {
 	uint32_t point;
 	bool interim;
@@ -223,7 +220,7 @@ static unsigned int find_headline(const struct analysis *analysis, const GPtrArr
 	if (best == ranking->len)
 		return 0;
 	headline = best;
-	for (unsigned int i = best + 1; i < ranking->len && contenders < MAX_CONTENDERS; i++) {
+	for (unsigned int i = best + 1; i < ranking->len && contenders < ATTRIBUTION_MAX_PARTS; i++) {
 		const struct attribution *code = results[i]->code;
 
 		if (results[i]->verdict != VERDICT_WORTH_OPTIMISING || !code->may_lead ||

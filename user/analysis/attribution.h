@@ -61,6 +61,9 @@ const struct attribution *attributions_of(const struct attributions *all, uint32
 uint32_t attributions_size(const struct attributions *all);
 const struct attribution *attributions_at(const struct attributions *all, uint32_t number);
 
+/* The next costs a pass over the stacks, so a search for a headline asks it of no more parts. */
+#define ATTRIBUTION_MAX_PARTS 16
+
 /* Whether nearly all the time of @part is in @whole, and beneath it. */
 bool attributions_contain(const struct attributions *all, const struct attribution *whole,
 			  const struct attribution *part);

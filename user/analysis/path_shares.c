@@ -5,9 +5,6 @@
 
 #include "model/time_use.h"
 
-/* Each costs a pass over the stacks. */
-#define MAX_CONTENDERS 16
-
 struct path_shares {
 	GHashTable *times;	/* a double, by its struct attribution */
 };
@@ -61,7 +58,7 @@ static unsigned int find_headline(const GArray *ranked, const struct attribution
 	const struct path_share *rows = (const void *)ranked->data;
 	unsigned int headline = 0, contenders = 0;
 
-	for (unsigned int i = 1; i < ranked->len && contenders < MAX_CONTENDERS; i++) {
+	for (unsigned int i = 1; i < ranked->len && contenders < ATTRIBUTION_MAX_PARTS; i++) {
 		if (rows[i].share < TIME_USE_EXPLAINS * rows[0].share)
 			break;
 		if (rows[i].code->total_ns >= rows[headline].code->total_ns)
