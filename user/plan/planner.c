@@ -268,14 +268,19 @@ static double choose_maturity(const struct planner *planner, unsigned int speedu
 	       CLAMP((trials - SCREENING_TRIALS) / (MATURE_TRIALS - SCREENING_TRIALS), 0, 1);
 }
 
-static bool choose_target(struct planner *planner, struct choice *choice)
+static bool choose_target(struct planner *planner, struct choice *choice, bool surveys)
 {
 	planner->last = choose_candidate(planner, choice->speedup);
 	if (!planner->last)
 		return false;
 	choice->target = planner->last->target;
 	choice->is_leaf = planner->last->is_leaf;
-	choice->maturity = choose_maturity(planner, choice->speedup);
+	/* Between windows the agent works, and may take a CPU that the path needs. */
+	if (surveys)
+		choice->maturity = planner->has_surveyed ? 0 : PACE_MATURE;
+	else
+		choice->maturity = choose_maturity(planner, choice->speedup);
+	planner->has_surveyed |= surveys;
 	live_ranking_note_start(planner->ranking, choice);
 	return true;
 }
@@ -288,7 +293,7 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
-	return choose_target(planner, choice);
+	return choose_target(planner, choice, false);
 }
 
 bool planner_survey(struct planner *planner, struct choice *choice)
@@ -297,20 +302,14 @@ bool planner_survey(struct planner *planner, struct choice *choice)
 		return planner_next(planner, choice);
 	candidates_update(planner->candidates);
 	choice->speedup = 0;
-	if (!choose_target(planner, choice))
-		return false;
-	/* Between windows the agent works, and may take a CPU that the path needs. */
-	choice->maturity = planner->has_surveyed ? 0 : PACE_MATURE;
-	planner->has_surveyed = true;
-	live_ranking_note_start(planner->ranking, choice);
-	return true;
+	return choose_target(planner, choice, true);
 }
 
 bool planner_choose_again(struct planner *planner, struct choice *choice)
 {
 	candidates_withdraw(planner->candidates,
 			    candidates_get(planner->candidates, choice->target));
-	return choose_target(planner, choice);
+	return choose_target(planner, choice, false);
 }
 
 void planner_note_result(struct planner *planner, const struct choice *choice,
