@@ -325,8 +325,6 @@ bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 	clock->early_ns = 0;
 	if (cpu->epoch == epoch->id)
 		hand_over(clock, cpu, ready);
-	if (epoch->more_cpus && !clock->pausing)
-		raise_total(epoch, clock->paid);
 
 	clock->updated = now;
 	clock->arrived = now;

@@ -73,10 +73,10 @@ void hooks_take_cpu(struct machine *machine, struct thread *thread)
 							  &thread->clock, &thread->cpu->clock,
 							  absence.throttled_ns);
 	}
-	if (credited) {
+	if (credited)
 		coz_quota_note_gain(epoch, cgroup->number);
+	if ((credited || epoch->more_cpus) && !thread->clock.pausing)
 		coz_clock_announce(&thread->clock, epoch);
-	}
 }
 
 static void leave_clocks(struct machine *machine, struct thread *thread, bool blocks)
