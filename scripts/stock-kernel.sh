@@ -35,12 +35,6 @@ collect_modules() {
 	done <"$work/modules"
 }
 
-# collect_drivers FOLDER
-collect_drivers() {
-	collect_modules "$1/disk" null_blk ext4
-	collect_modules "$1/network" veth sch_netem
-}
-
 # unpack_headers PACKAGE FINAL_FOLDER
 unpack_headers() {
 	local parts
@@ -110,29 +104,8 @@ unpack_kernel() {
 	cp "$work/image/$config" "$out/config"
 	extract_vmlinux "$work/image/$image"
 	collect_modules "$out/modules" "${GUEST_MODULES[@]}"
-	collect_drivers "$out/drivers"
+	collect_modules "$out/drivers/disk" null_blk ext4
+	collect_modules "$out/drivers/network" veth sch_netem
 	unpack_headers "linux-headers-$release" "$CACHE/kernel-$1"
 	[ "$1" != 7.3 ] || unpack_toolchain "$CACHE/kernel-$1"
-}
-
-# Completes a kernel that an older checkout unpacked, and that its guests may be using. If Debian
-# has dropped that release, the folder stays empty, and only scripts/vm-device fails.
-unpack_drivers() {
-	local release package
-
-	release=$(basename "$(module_dir "$1")")
-	if [ "$1" = 7.3 ]; then
-		add_source bookworm trixie-backports
-		package=linux-modules-$release
-	else
-		add_source bookworm-security bookworm-security
-		package=linux-image-$release
-	fi
-	if ! private_apt apt-cache pkgnames "$package" | grep -xF "$package" >/dev/null; then
-		say "Debian no longer has $package. For its drivers, delete $CACHE/kernel-$1."
-		return
-	fi
-	download "$package"
-	unpack_image
-	collect_drivers "$out"
 }
