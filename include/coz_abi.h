@@ -361,7 +361,7 @@ struct coz_selector {
  * A throttle shrinks as the CPU time of the members under its quota does, if it follows another by
  * one period, or up to three in a series. Else it is a fixed wait. @critical_quotas are those that
  * hold up progress in every period. Once the selected code has run outside one of them, its members
- * spin away @speedup of their CPU time, and all others pause as much.
+ * spin away @speedup of their CPU time, up to 90%, and all others pause as much.
  *
  * poll() gives POLLIN once the window has closed, and POLLHUP once a session with no domain has had
  * members and all have exited. It gives nothing for the deadline or for samples: use a timeout.

@@ -87,6 +87,16 @@ static inline bool coz_task_is_throttled(const struct task_struct *task)
 	return false;
 }
 
+/* Some kernels throttle in task work, and let the current thread run until that has its turn. */
+static inline bool coz_throttle_is_pending(void)
+{
+#if defined(CONFIG_CFS_BANDWIDTH) && defined(COZ_HAS_TASK_THROTTLE)
+	return READ_ONCE(current->sched_throttle_work.next) != &current->sched_throttle_work;
+#else
+	return false;
+#endif
+}
+
 /* Stands for the cgroup that the scheduler has @task in. It is only ever compared. */
 static inline const void *coz_task_group(const struct task_struct *task)
 {

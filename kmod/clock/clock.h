@@ -92,6 +92,8 @@ struct coz_clock {
 	s64 saved_ns;		/* of that: in pauses, or virtually not needed */
 	s64 charged_used_ns;	/* those two, as a quota was last charged with them */
 	s64 charged_saved_ns;
+	s64 unwasted_ns;	/* of a critical quota, which it has been let off */
+	u64 gaining_quota;	/* the bit that it has set in the epoch's mask, or 0 */
 	s64 foreseen;		/* what it put in the epoch's, or 0 */
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */

@@ -57,15 +57,16 @@ struct due {
 	bool wastes_quota;	/* so it has to be spun */
 };
 
-static struct due find_due(const struct coz_member *member, const struct coz_epoch *epoch,
+/* Nothing is wasted in a probe's handler, which might hold a lock through the throttle. */
+static struct due find_due(struct coz_member *member, const struct coz_epoch *epoch,
 			   bool in_task_work)
 {
 	s64 waste_ns = coz_quota_to_waste(member->quota.number, epoch, &member->clock);
 
-	/* Some kernels throttle in task work, and until that has run the quota is overdrawn. */
-	if (waste_ns && !(in_task_work && task_work_pending(current)))
-		return (struct due){ waste_ns, true };
-	return (struct due){ coz_clock_debt(&member->clock, epoch) };
+	if (!waste_ns || !in_task_work)
+		return (struct due){ coz_clock_debt(&member->clock, epoch) };
+	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
+	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }
 
 /* The pause goes on if what is due now is above 0, and has ended if not. */

@@ -3,6 +3,12 @@
 
 #include "clock/quota.h"
 
+/* Wasting uses CPU time too, so with all of it due there would be no end. */
+#define MAX_WASTED		(COZ_SPEEDUP_SCALE * 9 / 10)
+
+/* Any more is for time before there was a gain to keep in step with. */
+#define MAX_WASTE_DUE_NS	4000000
+
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock)
 {
 	quota->used_ns += clock->used_ns - clock->charged_used_ns;
@@ -56,7 +62,7 @@ static void reconcile(u8 number, struct coz_epoch *epoch, struct coz_clock *cloc
 	}
 	/* All the others now pause for what is wasted here. */
 	if (is_wasted(number, epoch))
-		coz_quota_note_gain(epoch, number);
+		coz_quota_note_gain(number, epoch, clock);
 	if (is_wasted(number, epoch) || !has_gain_outside(number, epoch))
 		coz_clock_announce(clock, epoch);
 }
@@ -85,13 +91,19 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	return clock->held;
 }
 
-s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, const struct coz_clock *clock)
+s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_clock *clock)
 {
+	u32 share = min_t(u32, epoch->speedup, MAX_WASTED);
 	s64 due_ns;
 
 	if (!is_wasted(number, epoch))
 		return 0;
-	/* The total can't grow faster than this, so they are left with no debt to sleep off. */
-	due_ns = div_s64(clock->used_ns * epoch->speedup, COZ_SPEEDUP_SCALE) - clock->saved_ns;
+	/* The total grows no faster than the speedup, so this leaves no debt to sleep off. */
+	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns -
+		 clock->unwasted_ns;
+	if (due_ns > MAX_WASTE_DUE_NS) {
+		clock->unwasted_ns += due_ns - MAX_WASTE_DUE_NS;
+		return MAX_WASTE_DUE_NS;
+	}
 	return due_ns < COZ_MIN_PAUSE_NS ? 0 : due_ns;
 }

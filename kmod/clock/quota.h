@@ -23,11 +23,17 @@ struct coz_quota {
 	s64 saved_ns;
 };
 
-/* A member under quota @number, which may be COZ_QUOTA_NONE, runs or waits in the selected code. */
-static inline void coz_quota_note_gain(struct coz_epoch *epoch, u8 number)
+/* @clock is under quota @number, which may be COZ_QUOTA_NONE, and has gained time. */
+static inline void coz_quota_note_gain(u8 number, struct coz_epoch *epoch, struct coz_clock *clock)
 {
-	if (!(atomic64_read(&epoch->gaining_quotas) & 1ULL << number))
-		atomic64_or(1ULL << number, &epoch->gaining_quotas);
+	u64 bit = 1ULL << number;
+
+	/* Its quota has a new number. Any thread that still gains under the old one will say so. */
+	if (clock->gaining_quota & ~bit)
+		atomic64_andnot(clock->gaining_quota, &epoch->gaining_quotas);
+	clock->gaining_quota = bit;
+	if (!(atomic64_read(&epoch->gaining_quotas) & bit))
+		atomic64_or(bit, &epoch->gaining_quotas);
 }
 
 /* @clock has left its CPU. */
@@ -49,6 +55,6 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
  * with gains outside a critical quota, its members waste a share of it. This is how long @clock
  * must spin now, whatever it owes.
  */
-s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, const struct coz_clock *clock);
+s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_clock *clock);
 
 #endif

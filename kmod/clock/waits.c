@@ -39,7 +39,7 @@ void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *exper
 	if (selection->needs_user_frames ? !site->selected :
 					   !coz_selects_syscall(selection, coz_syscall_of(current)))
 		return;
-	coz_quota_note_gain(&experiment->epoch, member->quota.number);
+	coz_quota_note_gain(member->quota.number, &experiment->epoch, &member->clock);
 	coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
 	tally_of(member)->foreseen_ns += COZ_FORESIGHT * site->length_ns;
 }
@@ -92,7 +92,7 @@ bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experim
 	}
 	if (selected) {
 		coz_clock_credit_wait(&member->clock, epoch, length_ns);
-		coz_quota_note_gain(&experiment->epoch, member->quota.number);
+		coz_quota_note_gain(member->quota.number, &experiment->epoch, &member->clock);
 		tally_of(member)->waited_ns += length_ns;
 	}
 	if (is_sure)
@@ -126,7 +126,7 @@ void coz_wait_settle(struct coz_member *member, const struct coz_sample *stack)
 	coz_clock_credit_wait(&member->clock, &experiment->epoch, error_ns);
 	if (error_ns <= 0)
 		return;
-	coz_quota_note_gain(&experiment->epoch, member->quota.number);
+	coz_quota_note_gain(member->quota.number, &experiment->epoch, &member->clock);
 	coz_clock_announce(&member->clock, &experiment->epoch);
 }
 

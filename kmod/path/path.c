@@ -278,7 +278,8 @@ static u64 end_throttle(struct coz_path *path, struct coz_throttle *throttle, u6
 			struct coz_absence *absence)
 {
 	bool is_marked = throttle->to == U64_MAX, is_own = path->throttled;
-	u64 began = is_marked ? max(ready, throttle->from) : ready;
+	/* A thread that woke during the throttle may have marked it anew. */
+	u64 began = is_marked && !is_own ? max(ready, throttle->from) : ready;
 
 	path->throttled = false;
 	if (!is_marked && (!is_own || throttle->to > ready))
@@ -288,8 +289,7 @@ static u64 end_throttle(struct coz_path *path, struct coz_throttle *throttle, u6
 		throttle->to = 0;
 		return 0;
 	}
-	if (!is_marked)
-		throttle->from = ready;
+	throttle->from = is_marked ? min(throttle->from, began) : began;
 	throttle->to = now;
 	absence->throttled_ns = now - began;
 	return now;

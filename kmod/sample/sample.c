@@ -24,8 +24,6 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	sample->flags |= (selected ? COZ_SAMPLE_SELECTED : 0) |
 			 coz_experiment_distortion(experiment, now);
 	tally->selected_samples += selected;
-	if (selected)
-		coz_quota_note_gain(&experiment->epoch, sample->quota);
 	if ((sample->flags & COZ_SAMPLE_DEEP) && !selected &&
 	    coz_may_select(&experiment->selection, sample))
 		tally->deep_ns += sample->weight_ns;
@@ -42,6 +40,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
 		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
 	}
+	if (selected)
+		coz_quota_note_gain(sample->quota, &experiment->epoch, clock);
 	if (coz_quota_to_waste(sample->quota, &experiment->epoch, clock))
 		coz_pause_queue(member, &experiment->epoch);
 	else

@@ -35,6 +35,7 @@
 #define atomic64_read(at)			(*(at))
 #define atomic64_set(at, value)			(*(at) = (value))
 #define atomic64_or(bits, at)			(*(at) |= (bits))
+#define atomic64_andnot(bits, at)		(*(at) &= ~(bits))
 #define atomic64_cmpxchg(at, old, value)	(*(at) = *(at) == (old) ? (value) : *(at))
 #define atomic64_try_cmpxchg(at, old, value)	(atomic64_set(at, value), (void)(old), true)
 /* One thread needs no barrier... */

@@ -9,7 +9,7 @@ struct coz_clock *hooks_updated_clock(struct machine *machine, struct thread *th
 	return &thread->clock;
 }
 
-int64_t hooks_to_waste(const struct machine *machine, const struct thread *thread)
+int64_t hooks_to_waste(const struct machine *machine, struct thread *thread)
 {
 	return coz_quota_to_waste(thread->cgroup->number, &machine->epoch, &thread->clock);
 }
@@ -74,7 +74,7 @@ void hooks_take_cpu(struct machine *machine, struct thread *thread)
 							  absence.throttled_ns);
 	}
 	if (credited)
-		coz_quota_note_gain(epoch, cgroup->number);
+		coz_quota_note_gain(cgroup->number, epoch, &thread->clock);
 	if ((credited || epoch->more_cpus) && !thread->clock.pausing)
 		coz_clock_announce(&thread->clock, epoch);
 }
@@ -183,7 +183,7 @@ void hooks_sample(struct machine *machine, struct thread *thread, uint32_t weigh
 	coz_clock_sample(hooks_updated_clock(machine, thread), &machine->epoch, weight_ns,
 			 selected);
 	if (selected)
-		coz_quota_note_gain(&machine->epoch, thread->cgroup->number);
+		coz_quota_note_gain(thread->cgroup->number, &machine->epoch, &thread->clock);
 	pause_if_owing(machine, thread);
 	thread->pause_queued |= hooks_to_waste(machine, thread) > 0;
 }

@@ -6,7 +6,7 @@
 #include "simulation/state.h"
 
 struct coz_clock *hooks_updated_clock(struct machine *machine, struct thread *thread);
-int64_t hooks_to_waste(const struct machine *machine, const struct thread *thread);
+int64_t hooks_to_waste(const struct machine *machine, struct thread *thread);
 
 void hooks_take_cpu(struct machine *machine, struct thread *thread);
 void hooks_leave_cpu(struct machine *machine, struct thread *thread, bool blocks);

@@ -379,7 +379,7 @@ static uint64_t window_age(const struct scheduler *scheduler)
 /*
  * Pauses are summed over threads, which pause side by side. None of them is held back for longer
  * than the speedup's share of the time, or of the time in the target. Under a quota, a pause also
- * uses up time that would have been run later.
+ * uses up time that would have been run later, and a critical one is wasted whatever the target.
  */
 static void charge_pauses(struct scheduler *scheduler)
 {
@@ -389,7 +389,8 @@ static void charge_pauses(struct scheduler *scheduler)
 	bool was_throttled = now->throttled_ns > then->throttled_ns;
 	uint64_t lost_ns;
 
-	if (window->kind == WINDOW_EXPERIMENT && !was_throttled)
+	if (window->kind == WINDOW_EXPERIMENT && !was_throttled &&
+	    !window->experiment.critical_quotas)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
 					     MAX(now->waited_ns - then->waited_ns,
 						 now->foreseen_ns - then->foreseen_ns));
