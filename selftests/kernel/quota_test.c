@@ -145,7 +145,7 @@ TEST_F(quota, that_is_critical_is_wasted_in_step_with_a_gain_outside_it)
 	struct coz_result results[2];
 
 	name(self->path.session, variant->cgroup);
-	add_neighbour(self->path.session, "max", 100);
+	add_neighbour(self->path.session, "max", 20);
 	session_add_probe(self->path.session, progress, 0);
 	worker_start(self->member, job_spin_and_visit, 0);
 	for (int i = 0; i < 2; i++) {
