@@ -2,7 +2,7 @@
 /* The length of experiments, and the choice of their window point. */
 #include <glib.h>
 
-#include "plan/pace.h"
+#include "plan/window.h"
 
 #define TICK_NS	(50 * NS_PER_MS)
 #define SILENT	0
@@ -156,6 +156,7 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 {
 	const uint64_t period = 80 * NS_PER_MS, throttle = 30 * NS_PER_MS;
 	struct pace pace = { 0 };
+	struct window window;
 
 	visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
 	for (int i = 1; i <= 20; i++) {
@@ -173,6 +174,11 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 		g_assert_cmpuint((pace.now + chosen.warmup_ns) % period, >, period - throttle);
 		g_assert_cmpuint(chosen.length_ns % period, >, period - throttle);
 		g_assert_cmpuint(chosen.warmup_ns, <=, period);
+
+		g_assert_true(window_plan_control(&window, &pace, NULL));
+		for (uint64_t late = pace.now; late < pace.now + 3 * period; late += 11 * NS_PER_MS)
+			g_assert_cmpuint((late + window_experiment_at(&window, late).warmup_ns) % period,
+					 >, period - throttle);
 	}
 }
 

@@ -274,9 +274,16 @@ static void test_a_throttled_period_is_shared_among_all_that_ran(void)
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_THROTTLED, THIRD, 0);
 	g_assert_cmpuint(rhythm_quota_period_ns(&history.rhythm, OWN_QUOTA), ==, 50 * MS);
 	g_assert_cmpuint(history.rhythm.quota, ==, OWN_QUOTA);
-	g_assert_cmphex(rhythm_critical_quotas(&history.rhythm, history.now), ==, 1 << OWN_QUOTA);
-	g_assert_true(rhythm_is_throttled(&history.rhythm, history.now));
-	g_assert_false(rhythm_is_throttled(&history.rhythm, history.now + 2 * NS_PER_SECOND));
+	g_assert_cmphex(rhythm_critical_quotas(&history.rhythm), ==, 1 << OWN_QUOTA);
+
+	/* A rest says nothing of the quota, but a second of samples does. */
+	history.now += 10 * NS_PER_SECOND;
+	rhythm_note_sample(&history.rhythm, history.now);
+	g_assert_true(rhythm_is_throttled(&history.rhythm));
+	for (int ms = 0; ms < 1000; ms++)
+		rhythm_note_sample(&history.rhythm, history.now + ms * MS);
+	g_assert_false(rhythm_is_throttled(&history.rhythm));
+	g_assert_cmphex(rhythm_critical_quotas(&history.rhythm), ==, 0);
 }
 
 static void test_requests_have_paths_of_their_own(void)

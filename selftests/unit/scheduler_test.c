@@ -213,6 +213,29 @@ static void test_copies_are_counted_from_the_start(void)
 	}
 }
 
+static void test_a_window_within_a_throttled_period_is_dropped(void)
+{
+	g_autofree struct run *run = g_new0(struct run, 1);
+	struct coz_result result = {
+		.window = COZ_WINDOW_CLOSED, .tally = { .visits = { 20 }, .throttled_ns = 1 },
+	};
+	struct rhythm rhythm = { 0 };
+
+	rhythm_note_path_throttle(&rhythm, COZ_QUOTA_UNNAMED, true);
+	run->scheduler = scheduler_new(&(struct scheduler_options){ 0 });
+	scheduler_name_target(run->scheduler, &line);
+	pass(run, 200, 0);
+	for (int is_fitted = 0; is_fitted < 2; is_fitted++) {
+		g_assert_nonnull(scheduler_next(run->scheduler));
+		scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS);
+		scheduler_note_rhythm(run->scheduler, &rhythm);
+		g_assert_cmpint(scheduler_end_window(run->scheduler,
+						     &(struct window_report){ .result = &result }),
+				==, is_fitted);
+	}
+	scheduler_free(run->scheduler);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -221,5 +244,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/scheduler/mark-levels", test_a_mark_is_probed_at_a_moderate_rate);
 	g_test_add_func("/scheduler/new-copy", test_a_new_copy_loses_the_window);
 	g_test_add_func("/scheduler/late-loss", test_copies_are_counted_from_the_start);
+	g_test_add_func("/scheduler/quota", test_a_window_within_a_throttled_period_is_dropped);
 	return g_test_run();
 }

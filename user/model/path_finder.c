@@ -146,6 +146,7 @@ static void read_steps(struct path_finder *finder, uint64_t until)
 	for (uint32_t i = steps_from(&finder->steps, finder->read); i < end; i++) {
 		const struct path_step *step = steps_at(&finder->steps, i);
 
+		rhythm_note_sample(finder->rhythm, step->time);
 		if (step->link.type == COZ_TYPE_VISIT)
 			read_visit(finder, step);
 		else if (step->link.type == COZ_TYPE_REQUEST)
@@ -196,7 +197,7 @@ static void note_rhythm(struct rhythm *rhythm, const struct path_tally *tally, u
 		rhythm_note_path(rhythm, share * (double)step_ns(step), step->link.wait,
 				 step_length(step));
 	if (step->link.wait == COZ_WAIT_THROTTLED)
-		rhythm_note_path_throttle(rhythm, step->quota, step->time,
+		rhythm_note_path_throttle(rhythm, step->quota,
 					  path_find_last_throttle(tally, index) != NO_STEP);
 }
 

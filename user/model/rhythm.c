@@ -15,6 +15,9 @@
 #define QUIET_PERIODS		8
 #define MIN_RECURRENCES		3
 #define LIKE_PARTS		32
+#define MAX_SAMPLE_GAP_NS	(20 * NS_PER_MS)
+/* Until this much of the path is known, any throttle is taken to be on it. */
+#define TELLING_PATH_NS		(500.0 * NS_PER_MS)
 
 void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns)
 {
@@ -48,6 +51,14 @@ bool rhythm_is_busy(const struct rhythm *rhythm)
 	return rhythm->busy_ns > (1 - NOTABLE_SHARE) * rhythm->path_ns;
 }
 
+void rhythm_note_sample(struct rhythm *rhythm, uint64_t time)
+{
+	if (time <= rhythm->last_sample)
+		return;
+	rhythm->watched_ns += MIN(time - rhythm->last_sample, MAX_SAMPLE_GAP_NS);
+	rhythm->last_sample = time;
+}
+
 static bool is_next_period(const struct rhythm *rhythm, uint8_t quota, uint64_t ended)
 {
 	uint64_t gap = ended - rhythm->quotas[quota].released;
@@ -60,9 +71,12 @@ void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, 
 {
 	struct throttles *throttles = &rhythm->quotas[quota];
 
-	if (rhythm->path_ns <= 0)
-		rhythm_note_path_throttle(rhythm, quota, ended,
-					  is_next_period(rhythm, quota, ended));
+	if (rhythm->path_ns < TELLING_PATH_NS) {
+		uint8_t fitted = rhythm_is_throttled(rhythm) ? rhythm->quota : quota;
+
+		rhythm_note_path_throttle(rhythm, quota, is_next_period(rhythm, quota, ended));
+		rhythm->quota = fitted;
+	}
 	/* Each CPU tells of the same one. */
 	if (length_ns < MIN_THROTTLE_NS || ended < throttles->released + MIN_THROTTLE_NS)
 		return;
@@ -72,12 +86,14 @@ void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, 
 	throttles->length_ns = length_ns;
 }
 
-void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, bool is_repeated)
+void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, bool is_repeated)
 {
-	if (is_repeated)
-		rhythm->quotas[quota].critical = ended;
+	uint64_t quiet_ns = MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm, quota), MAX_PERIOD_NS);
+
 	rhythm->quota = quota;
-	rhythm->held_up = MAX(rhythm->held_up, ended);
+	rhythm->throttled_until = rhythm->watched_ns + quiet_ns;
+	if (is_repeated)
+		rhythm->quotas[quota].critical_until = rhythm->throttled_until;
 }
 
 static unsigned int count_gaps_like(const struct throttles *throttles, uint64_t gap)
@@ -101,23 +117,17 @@ uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota)
 	return period_ns == UINT64_MAX ? DEFAULT_PERIOD_NS : period_ns;
 }
 
-static bool is_recent(const struct rhythm *rhythm, uint8_t quota, uint64_t time, uint64_t now)
+bool rhythm_is_throttled(const struct rhythm *rhythm)
 {
-	return time && now < time + MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm, quota),
-					MAX_PERIOD_NS);
+	return rhythm->watched_ns < rhythm->throttled_until;
 }
 
-bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now)
-{
-	return is_recent(rhythm, rhythm->quota, rhythm->held_up, now);
-}
-
-uint64_t rhythm_critical_quotas(const struct rhythm *rhythm, uint64_t now)
+uint64_t rhythm_critical_quotas(const struct rhythm *rhythm)
 {
 	uint64_t mask = 0;
 
 	for (uint8_t quota = COZ_QUOTA_UNNAMED; quota < COZ_MAX_QUOTAS; quota++)
-		if (is_recent(rhythm, quota, rhythm->quotas[quota].critical, now))
+		if (rhythm->watched_ns < rhythm->quotas[quota].critical_until)
 			mask |= 1ULL << quota;
 	return mask;
 }

@@ -15,7 +15,7 @@ struct throttles {
 	uint64_t length_ns;		/* of that one */
 	uint64_t gaps[RHYTHM_GAPS];	/* between the last releases */
 	unsigned int nr_gaps;
-	uint64_t critical;		/* when it last held up the path for a second period running */
+	uint64_t critical_until;	/* in watched time: it holds up the path period after period */
 };
 
 /* Starts zeroed. */
@@ -26,17 +26,21 @@ struct rhythm {
 
 	struct throttles quotas[COZ_MAX_QUOTAS];
 	uint8_t quota;			/* the one that windows are fitted to */
-	uint64_t held_up;		/* when that last throttled the path */
+	uint64_t throttled_until;	/* in watched time */
+
+	uint64_t watched_ns;		/* leaves out rests, in which no throttle can be seen */
+	uint64_t last_sample;
 };
 
 /* The path had @ns more: on a CPU, or in a @wait that was @length_ns long. */
 void rhythm_note_path(struct rhythm *rhythm, double ns, enum coz_wait wait, uint64_t length_ns);
 
-/* In order of time. */
+/* These two in order of time. */
+void rhythm_note_sample(struct rhythm *rhythm, uint64_t time);
 void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, uint64_t length_ns);
 
 /* One of those is on the path. @is_repeated: so was one by that quota in the period before. */
-void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, bool is_repeated);
+void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, bool is_repeated);
 
 /* About the longest of the waits that matter to the path, or 0. */
 uint64_t rhythm_long_wait_ns(const struct rhythm *rhythm);
@@ -47,10 +51,10 @@ bool rhythm_is_busy(const struct rhythm *rhythm);
 /* The usual one, until throttles have shown another. */
 uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota);
 
-/* Whether the path, or with no path any member, has been throttled within a few periods of @now. */
-bool rhythm_is_throttled(const struct rhythm *rhythm, uint64_t now);
+/* Whether the path, or with no path any member, has been throttled within the last few periods. */
+bool rhythm_is_throttled(const struct rhythm *rhythm);
 
 /* A mask of the quotas that have lately done so in one period after another. */
-uint64_t rhythm_critical_quotas(const struct rhythm *rhythm, uint64_t now);
+uint64_t rhythm_critical_quotas(const struct rhythm *rhythm);
 
 #endif

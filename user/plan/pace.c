@@ -130,7 +130,7 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	warmup = MAX(warmup, WARMUP_WAITS * wait);
 	warmup = MIN(grow(warmup, MATURE_WARMUP * length, maturity), MAX_WARMUP_NS);
 	length = MIN(length * (1 + pace->stretch), MAX_LENGTH_NS);
-	if (rhythm_is_throttled(&pace->rhythm, pace->now))
+	if (rhythm_is_throttled(&pace->rhythm))
 		fit_to_quota(pace, maturity, &warmup, &length);
 	expected = warmup + MAX(length, (PACE_MIN_VISITS + 1) * period * (1 + pace->stretch));
 
@@ -139,7 +139,7 @@ bool pace_choose(const struct pace *pace, double maturity, struct coz_experiment
 	experiment->warmup_ns = (uint64_t)warmup;
 	experiment->length_ns = (uint64_t)length;
 	experiment->quota_period_ns = rhythm_quota_period_ns(&pace->rhythm, COZ_QUOTA_UNNAMED);
-	experiment->critical_quotas = rhythm_critical_quotas(&pace->rhythm, pace->now);
+	experiment->critical_quotas = rhythm_critical_quotas(&pace->rhythm);
 	experiment->deadline_ns =
 		(uint64_t)MIN(PACE_DEADLINE_FACTOR * expected, COZ_MAX_DEADLINE_NS);
 	return true;

@@ -292,7 +292,7 @@ static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 	const struct rhythm *rhythm = &scheduler->pace.rhythm;
 
 	return scheduler->drained && scheduler->saved_ns > 0 &&
-	       !rhythm_is_throttled(rhythm, scheduler->now) &&
+	       !rhythm_is_throttled(rhythm) &&
 	       (!rhythm_is_busy(rhythm) || elapsed_ns(scheduler) >= BUSY_PATIENCE_NS) &&
 	       (rhythm_long_wait_ns(rhythm) < STALL_NS || scheduler->begun >= STALLED_WINDOWS) &&
 	       checks_share(scheduler->checks) > 0 &&
@@ -498,6 +498,13 @@ static void tell_planner(struct scheduler *scheduler, const struct window_report
 		scheduler->conclusion = SCHEDULER_SETTLED;
 }
 
+/* It was planned before a quota was known, and its rate is that of only a part of a period. */
+static bool splits_period(const struct scheduler *scheduler, const struct coz_result *result)
+{
+	return !scheduler->window.period_ns && result->tally.throttled_ns &&
+	       rhythm_critical_quotas(&scheduler->pace.rhythm);
+}
+
 static bool end_paced(struct scheduler *scheduler, const struct window_report *report)
 {
 	const struct window *window = &scheduler->window;
@@ -505,8 +512,8 @@ static bool end_paced(struct scheduler *scheduler, const struct window_report *r
 	bool closed = result->window == COZ_WINDOW_CLOSED;
 	bool overdue = !closed && scheduler->now >= scheduler->deadline &&
 		       !rests_is_resting(scheduler->rests);
-	bool kept =
-		closed && result->tally.visits[window->experiment.window_point] >= PACE_MIN_VISITS;
+	bool kept = closed && !splits_period(scheduler, result) &&
+		    result->tally.visits[window->experiment.window_point] >= PACE_MIN_VISITS;
 
 	if (closed || overdue)
 		pace_note_window(&scheduler->pace, closed);

@@ -16,7 +16,10 @@ static bool prepare(struct window *window, const struct pace *pace, enum window_
 		.choice = choice,
 		.experiment.speedup = choice.speedup * WINDOW_PER_PERCENT,
 		.experiment.flags = kind == WINDOW_SLOWDOWN_CHECK ? COZ_EXPERIMENT_SLOWDOWN : 0,
+		.planned_at = pace->now,
 	};
+	if (rhythm_is_throttled(&pace->rhythm))
+		window->period_ns = rhythm_quota_period_ns(&pace->rhythm, pace->rhythm.quota);
 	return pace_choose(pace, choice.maturity, &window->experiment);
 }
 
@@ -59,6 +62,20 @@ bool window_plan_experiment(struct window *window, const struct pace *pace,
 	lowest = keeps_speedup ? choice.speedup : WINDOW_STEP_PERCENT;
 	return prepare(window, pace, WINDOW_EXPERIMENT, choice) &&
 	       (fit(window, budget, lowest, MODEST_PART) || fit(window, budget, lowest, 1));
+}
+
+struct coz_experiment window_experiment_at(const struct window *window, uint64_t now)
+{
+	struct coz_experiment experiment = window->experiment;
+	uint64_t late_ns;
+
+	if (!window->period_ns)
+		return experiment;
+	late_ns = (now - MIN(window->planned_at, now)) % window->period_ns;
+	if (late_ns > experiment.warmup_ns)
+		experiment.warmup_ns += window->period_ns;
+	experiment.warmup_ns -= late_ns;
+	return experiment;
 }
 
 bool window_fits_twice(const struct window *window, const struct budget *budget)

@@ -23,6 +23,8 @@ struct window {
 	enum window_kind kind;
 	struct choice choice;	/* a control or a check may have no target */
 	struct coz_experiment experiment;	/* all but the code that it selects */
+	uint64_t planned_at;
+	uint64_t period_ns;	/* of the quota whose throttles its edges are to fall in, or 0 */
 };
 
 /* The others run from one visit of a point to another. */
@@ -39,6 +41,9 @@ bool window_plan_check(struct window *window, const struct pace *pace, const str
 /* It may be shorter than @choice asks, and unless @keeps_speedup, at a lower speedup. */
 bool window_plan_experiment(struct window *window, const struct pace *pace,
 			    const struct budget *budget, struct choice choice, bool keeps_speedup);
+
+/* Its experiment, to begin at @now. Getting ready takes time, and throttles don't wait. */
+struct coz_experiment window_experiment_at(const struct window *window, uint64_t now);
 
 /* Whether waiting can make room for two like @window. */
 bool window_fits_twice(const struct window *window, const struct budget *budget);

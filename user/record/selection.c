@@ -5,12 +5,14 @@ bool selection_begin(struct device *device, struct symbolizer *symbolizer,
 		     const struct window *window, GError **err)
 {
 	const struct target *target = window->choice.target;
+	struct coz_experiment experiment;
 	struct selector selector;
 	bool begun;
 
 	selector_init(&selector);
-	begun = (!target || symbolizer_select(symbolizer, target, &selector, err)) &&
-		device_begin(device, &window->experiment, &selector, err);
+	begun = !target || symbolizer_select(symbolizer, target, &selector, err);
+	experiment = window_experiment_at(window, clock_now());
+	begun = begun && device_begin(device, &experiment, &selector, err);
 	selector_clear(&selector);
 	return begun;
 }
