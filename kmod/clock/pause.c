@@ -58,13 +58,16 @@ struct due {
 };
 
 /* Nothing is wasted in a probe's handler, which might hold a lock through the throttle. */
-static struct due find_due(struct coz_member *member, const struct coz_epoch *epoch,
+static struct due find_due(struct coz_member *member, struct coz_live_experiment *experiment,
 			   bool in_task_work)
 {
-	s64 waste_ns = coz_quota_to_waste(member->quota.number, epoch, &member->clock);
+	const struct coz_epoch *epoch = &experiment->epoch;
+	struct coz_clock *clock = &member->clock;
+	u8 number = member->quota.number;
+	s64 waste_ns = coz_quota_to_waste(number, epoch, clock);
 
 	if (!waste_ns || !in_task_work)
-		return (struct due){ coz_clock_debt(&member->clock, epoch) };
+		return (struct due){ coz_quota_debt(&experiment->quotas[number], number, epoch, clock) };
 	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
 	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }
@@ -84,7 +87,7 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 		count_pause(member, experiment, now);
 		coz_clock_update(clock, &experiment->epoch, now);
 		if (may_pause_now(member))
-			due = find_due(member, &experiment->epoch, in_task_work);
+			due = find_due(member, experiment, in_task_work);
 	}
 	if (due.ns <= 0) {
 		struct coz_trace *trace = coz_trace_of(member->session);

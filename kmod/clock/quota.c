@@ -79,8 +79,12 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	/* The series began before the experiment, and might end if this debt were slept off. */
 	if (!quota->released && is_wasted(number, epoch))
 		clock->paid += min(max_t(s64, coz_clock_debt(clock, epoch), 0), length_ns);
-	if (!goes_on(quota, now))
-		*quota = (struct coz_quota){ quota->period_ns, .began = now, .paid = clock->paid };
+	if (!goes_on(quota, now)) {
+		quota->began = now;
+		quota->paid = clock->paid;
+		quota->used_ns = 0;
+		quota->saved_ns = 0;
+	}
 	quota->released = now;
 	most = most_paid(quota, now);
 	clock->paid = min(clock->paid + length_ns, most);
@@ -98,7 +102,7 @@ s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_cloc
 
 	if (!is_wasted(number, epoch))
 		return 0;
-	/* The total grows no faster than the speedup, so this leaves no debt to sleep off. */
+	/* The total grows no faster than the speedup, so this keeps up with it. */
 	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns -
 		 clock->unwasted_ns;
 	if (due_ns > MAX_WASTE_DUE_NS) {
@@ -106,4 +110,14 @@ s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_cloc
 		return MAX_WASTE_DUE_NS;
 	}
 	return due_ns < COZ_MIN_PAUSE_NS ? 0 : due_ns;
+}
+
+s64 coz_quota_debt(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
+		   const struct coz_clock *clock)
+{
+	s64 debt = coz_clock_debt(clock, epoch);
+
+	if (!is_wasted(number, epoch))
+		return debt;
+	return debt - div_s64(quota->period_ns * epoch->speedup, COZ_SPEEDUP_SCALE);
 }

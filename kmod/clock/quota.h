@@ -4,7 +4,7 @@
  * time that the cgroup uses, on the critical path or off it. So the time that may be taken off the
  * clocks is the share of the CPU time that was saved.
  *
- * Pure arithmetic: this also compiles in user space. The caller serialises the calls on a quota.
+ * Pure arithmetic: this also compiles in user space. The caller serialises changes to a quota.
  */
 #ifndef COZ_QUOTA_H
 #define COZ_QUOTA_H
@@ -15,7 +15,7 @@
 
 /* One experiment's account of a quota, over an unbroken series of throttled periods. */
 struct coz_quota {
-	u64 period_ns;
+	u64 period_ns;		/* never changes, so it needs no lock */
 	u64 began;
 	u64 released;		/* when a throttle last ended; 0 before the first */
 	s64 paid;		/* as it began */
@@ -56,5 +56,9 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
  * must spin now, whatever it owes.
  */
 s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_clock *clock);
+
+/* What @clock must pause for. A quota that is wasted pays the rest at its next release. */
+s64 coz_quota_debt(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
+		   const struct coz_clock *clock);
 
 #endif
