@@ -35,7 +35,7 @@ $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettim
 SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/quota.c \
 	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,hooks.c machine.c program.c))
 $(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
-$(addprefix $(BUILD)/unit/,simulation_test simulated_paths_test simulated_waste_test): $(SIMULATION)
+$(addprefix $(BUILD)/unit/,simulation_test simulated_paths_test simulated_quota_test): $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
 WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter points/counters \

@@ -29,6 +29,7 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->charged_used_ns = 0;
 	clock->charged_saved_ns = 0;
 	clock->unwasted_ns = 0;
+	clock->leeway_ns = 0;
 	clock->gaining_quota = 0;
 	clock->early_ns = 0;
 	clock->foreseen = 0;

@@ -93,6 +93,7 @@ struct coz_clock {
 	s64 charged_used_ns;	/* those two, as a quota was last charged with them */
 	s64 charged_saved_ns;
 	s64 unwasted_ns;	/* of a critical quota, which it has been let off */
+	s64 leeway_ns;		/* what it may owe with no pause; 0 unless it wastes that quota */
 	u64 gaining_quota;	/* the bit that it has set in the epoch's mask, or 0 */
 	s64 foreseen;		/* what it put in the epoch's, or 0 */
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
@@ -184,7 +185,7 @@ static inline s64 coz_clock_read(const struct coz_clock *clock)
 
 static inline s64 coz_clock_debt(const struct coz_clock *clock, const struct coz_epoch *epoch)
 {
-	return atomic64_read(&epoch->total) - clock->paid;
+	return atomic64_read(&epoch->total) - clock->paid - clock->leeway_ns;
 }
 
 static inline bool coz_clock_must_pause(const struct coz_clock *clock,

@@ -64,10 +64,10 @@ static struct due find_due(struct coz_member *member, struct coz_live_experiment
 	const struct coz_epoch *epoch = &experiment->epoch;
 	struct coz_clock *clock = &member->clock;
 	u8 number = member->quota.number;
-	s64 waste_ns = coz_quota_to_waste(number, epoch, clock);
+	s64 waste_ns = coz_quota_to_waste(&experiment->quotas[number], number, epoch, clock);
 
 	if (!waste_ns || !in_task_work)
-		return (struct due){ coz_quota_debt(&experiment->quotas[number], number, epoch, clock) };
+		return (struct due){ coz_clock_debt(clock, epoch) };
 	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
 	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }

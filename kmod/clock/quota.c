@@ -6,9 +6,6 @@
 /* Wasting uses CPU time too, so with all of it due there would be no end. */
 #define MAX_WASTED		(COZ_SPEEDUP_SCALE * 9 / 10)
 
-/* Any more is for time before there was a gain to keep in step with. */
-#define MAX_WASTE_DUE_NS	4000000
-
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock)
 {
 	quota->used_ns += clock->used_ns - clock->charged_used_ns;
@@ -78,7 +75,8 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 		clock->paid -= length_ns;
 	/* The series began before the experiment, and might end if this debt were slept off. */
 	if (!quota->released && is_wasted(number, epoch))
-		clock->paid += min(max_t(s64, coz_clock_debt(clock, epoch), 0), length_ns);
+		clock->paid = max(clock->paid,
+				  min_t(s64, clock->paid + length_ns, atomic64_read(&epoch->total)));
 	if (!goes_on(quota, now)) {
 		quota->began = now;
 		quota->paid = clock->paid;
@@ -95,29 +93,23 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	return clock->held;
 }
 
-s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_clock *clock)
+s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
+		       struct coz_clock *clock)
 {
 	u32 share = min_t(u32, epoch->speedup, MAX_WASTED);
 	s64 due_ns;
 
-	if (!is_wasted(number, epoch))
+	if (!is_wasted(number, epoch)) {
+		clock->leeway_ns = 0;
 		return 0;
-	/* The total grows no faster than the speedup, so this keeps up with it. */
-	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns -
-		 clock->unwasted_ns;
-	if (due_ns > MAX_WASTE_DUE_NS) {
-		clock->unwasted_ns += due_ns - MAX_WASTE_DUE_NS;
-		return MAX_WASTE_DUE_NS;
 	}
+	/* The total grows no faster than the speedup, so this keeps up with it. */
+	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns;
+	/* Until now there was no gain to keep in step with. */
+	if (!clock->leeway_ns)
+		clock->unwasted_ns = due_ns;
+	/* The next release pays that much. */
+	clock->leeway_ns = div_s64(quota->period_ns * share, COZ_SPEEDUP_SCALE);
+	due_ns -= clock->unwasted_ns;
 	return due_ns < COZ_MIN_PAUSE_NS ? 0 : due_ns;
-}
-
-s64 coz_quota_debt(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
-		   const struct coz_clock *clock)
-{
-	s64 debt = coz_clock_debt(clock, epoch);
-
-	if (!is_wasted(number, epoch))
-		return debt;
-	return debt - div_s64(quota->period_ns * epoch->speedup, COZ_SPEEDUP_SCALE);
 }

@@ -53,12 +53,9 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 /*
  * A pause that sleeps only takes the place of throttling, and holds nothing up. So to keep in step
  * with gains outside a critical quota, its members waste a share of it. This is how long @clock
- * must spin now, whatever it owes.
+ * must spin now, whatever it owes. It also sets the clock's leeway.
  */
-s64 coz_quota_to_waste(u8 number, const struct coz_epoch *epoch, struct coz_clock *clock);
-
-/* What @clock must pause for. A quota that is wasted pays the rest at its next release. */
-s64 coz_quota_debt(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
-		   const struct coz_clock *clock);
+s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
+		       struct coz_clock *clock);
 
 #endif

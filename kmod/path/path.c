@@ -253,7 +253,7 @@ static u64 end_wait(struct coz_path *path, struct coz_cpu_path *cpu,
 }
 
 /* A CPU is handed over like a lock. Returns how far that accounts for the time since @ready. */
-static u64 follow_cpu(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready)
+static __always_inline u64 follow_cpu(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready)
 {
 	u64 began = max(ready, cpu->arrived);
 	struct coz_bare_sample *sample;
@@ -279,7 +279,8 @@ static u64 end_throttle(struct coz_path *path, struct coz_throttle *throttle, u6
 {
 	bool is_marked = throttle->to == U64_MAX, is_own = path->throttled;
 	/* A thread that woke during the throttle may have marked it anew. */
-	u64 began = is_marked && !is_own ? max(ready, throttle->from) : ready;
+	bool is_unbroken = is_own && ready >= throttle->released;
+	u64 began = is_marked && !is_unbroken ? max(ready, throttle->from) : ready;
 
 	path->throttled = false;
 	if (!is_marked && (!is_own || throttle->to > ready))
@@ -291,8 +292,29 @@ static u64 end_throttle(struct coz_path *path, struct coz_throttle *throttle, u6
 	}
 	throttle->from = is_marked ? min(throttle->from, began) : began;
 	throttle->to = now;
+	throttle->released = now;
 	absence->throttled_ns = now - began;
 	return now;
+}
+
+/* Returns how far a throttle and a hand-over account for the time since @ready. */
+static u64 follow_quota(struct coz_path *path, struct coz_cpu_path *cpu, u8 quota, u64 now,
+			struct coz_absence *absence)
+{
+	struct coz_throttle *throttle = &cpu->throttles[quota];
+	u64 ready = absence->ready, began;
+	u64 released = end_throttle(path, throttle, ready, now, absence);
+
+	/* It did not wait for a member that left during its throttle. */
+	if (cpu->left > ready && !path->pausing &&
+	    (cpu->left > released || cpu->left <= throttle->from))
+		ready = follow_cpu(path, cpu, ready);
+	if (released <= ready)
+		return ready;
+	began = max(ready, throttle->from);
+	add_wait(path, cpu, COZ_WAIT_THROTTLED, began, released, false);
+	/* Its time in the queue, on either side of the throttle, is still to be counted. */
+	return ready + coz_elapsed(began, released);
 }
 
 void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
@@ -300,21 +322,12 @@ void coz_path_take_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 		       struct coz_absence *absence)
 {
 	u64 ready = path->blocked ? end_wait(path, cpu, peers, now, absence) : path->left;
-	struct coz_throttle *throttle = &cpu->throttles[quota];
-	u64 released = quota ? end_throttle(path, throttle, ready, now, absence) : 0;
 
 	absence->ready = ready;
-	/* It did not wait for a member that left during its throttle. */
-	if (cpu->left > ready && !path->pausing &&
-	    (cpu->left > released || cpu->left <= throttle->from))
+	if (quota)
+		ready = follow_quota(path, cpu, quota, now, absence);
+	else if (cpu->left > ready && !path->pausing)
 		ready = follow_cpu(path, cpu, ready);
-	if (released > ready) {
-		u64 began = max(ready, throttle->from);
-
-		add_wait(path, cpu, COZ_WAIT_THROTTLED, began, released, false);
-		/* Its time in the queue, on either side of the throttle. */
-		ready += coz_elapsed(began, released);
-	}
 	/* A thread is preempted in proportion to the CPU time that its code takes. */
 	if (now > ready && !path->pausing)
 		add_wait(path, cpu, COZ_WAIT_CPU, ready, now, !path->blocked);

@@ -81,6 +81,7 @@ struct coz_bare_sample {
 struct coz_throttle {
 	u64 from;
 	u64 to;		/* U64_MAX while it lasts */
+	u64 released;	/* when the last one that is over ended */
 };
 
 struct coz_cpu_path {
@@ -141,7 +142,8 @@ void coz_path_leave_cpu(struct coz_path *path, struct coz_cpu_path *cpu,
 /* After that: @quota has taken the CPU from its members. */
 static inline void coz_path_throttle(struct coz_cpu_path *cpu, u8 quota)
 {
-	cpu->throttles[quota] = (struct coz_throttle){ cpu->left, U64_MAX };
+	cpu->throttles[quota].from = cpu->left;
+	cpu->throttles[quota].to = U64_MAX;
 }
 
 /* @quota is the one that it is under, or COZ_QUOTA_NONE. */

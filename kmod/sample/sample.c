@@ -42,7 +42,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	}
 	if (selected)
 		coz_quota_note_gain(sample->quota, &experiment->epoch, clock);
-	if (coz_quota_to_waste(sample->quota, &experiment->epoch, clock))
+	if (coz_quota_to_waste(&experiment->quotas[sample->quota], sample->quota,
+			       &experiment->epoch, clock))
 		coz_pause_queue(member, &experiment->epoch);
 	else
 		coz_pause_if_owing(member, &experiment->epoch);

@@ -11,7 +11,8 @@ struct coz_clock *hooks_updated_clock(struct machine *machine, struct thread *th
 
 int64_t hooks_to_waste(const struct machine *machine, struct thread *thread)
 {
-	return coz_quota_to_waste(thread->cgroup->number, &machine->epoch, &thread->clock);
+	return coz_quota_to_waste(&thread->cgroup->quota, thread->cgroup->number, &machine->epoch,
+				  &thread->clock);
 }
 
 static void pause_if_owing(struct machine *machine, struct thread *thread)
@@ -184,6 +185,6 @@ void hooks_sample(struct machine *machine, struct thread *thread, uint32_t weigh
 			 selected);
 	if (selected)
 		coz_quota_note_gain(thread->cgroup->number, &machine->epoch, &thread->clock);
-	pause_if_owing(machine, thread);
 	thread->pause_queued |= hooks_to_waste(machine, thread) > 0;
+	pause_if_owing(machine, thread);
 }

@@ -174,9 +174,8 @@ static void run_unless_preempted(struct machine *machine, void *owner)
 static bool serve_pause(struct machine *machine, struct thread *thread)
 {
 	struct coz_clock *clock = hooks_updated_clock(machine, thread);
-	const struct cgroup *cgroup = thread->cgroup;
-	int64_t debt = coz_quota_debt(&cgroup->quota, cgroup->number, &machine->epoch, clock);
 	int64_t waste_ns = hooks_to_waste(machine, thread);
+	int64_t debt = coz_clock_debt(clock, &machine->epoch);
 
 	if (debt <= 0 && !waste_ns) {
 		resume_sampler(machine, thread->cpu);

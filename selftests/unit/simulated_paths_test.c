@@ -117,6 +117,8 @@ static double error_of_share(const struct program *program, uint32_t seed)
 
 static double predict(const struct program *program, uint32_t seed, bool selects_cpus)
 {
+	/* A throttled program has few samples in a window. */
+	int nr_windows = program->quota_ns[0] || program->quota_ns[1] ? 64 : 16;
 	struct window sums[2] = { 0 };
 	struct coz_experiment pace;
 	struct run run;
@@ -124,7 +126,7 @@ static double predict(const struct program *program, uint32_t seed, bool selects
 	start_run(&run, program, seed, 500 * MS);
 	if (selects_cpus)
 		machine_select_cpus(run.machine);
-	for (int i = 0; i < 16; i++) {
+	for (int i = 0; i < nr_windows; i++) {
 		g_assert_true(pace_choose(&run.pace, PACE_MATURE, &pace));
 		machine_set_critical_quotas(run.machine, pace.critical_quotas);
 		run_window(&run, i % 2 * 0.5, pace.warmup_ns, pace.length_ns, &sums[i % 2]);
@@ -203,9 +205,9 @@ static const struct group groups[] = {
 	GROUP(gain, "quota", 3000, 1, 2.5),
 	/* This model throttles only at samples, so short stints get too many. */
 	GROUP(gain, "crowded-quota", 1000, 2, 4),
-	GROUP(gain, "quota-each", 1000, 2, 4),
 	GROUP(gain, "audited-quota", 3000, 1, 2.5),
 	GROUP(gain, "wait-in-quota", 3000, 1, 2.5),
+	GROUP(gain, "quota-each", 1000, 1.5, 2.5),
 	GROUP(gain, "quota-neighbour", 1000, 1.5, 2.5),
 	GROUP(gain, "quota-bystander", 1000, 1.5, 2.5),
 	GROUP(gain, "quota-outside", 1000, 1.5, 2.5),

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The bounds on what the members of a critical quota waste, at every speedup. */
+/* Single rules for quotas: what the members of a critical one waste, and how long a throttle is. */
 #include <coz_abi.h>
 
 #include "../../kmod/clock/quota.h"
+#include "../../kmod/path/path.h"
 #include "simulation/program.h"
 
 #define OWN		COZ_QUOTA_FIRST_NAMED
 #define LONGEST_SPIN_NS	(50 * MS)
 
+static const struct coz_quota quota = { .period_ns = QUOTA_PERIOD_NS };
 static struct coz_epoch epoch;
 static struct coz_clock waster, gainer;
 
@@ -29,7 +31,7 @@ static uint64_t work(uint64_t ns)
 
 	coz_clock_update(&waster, &epoch, waster.updated + ns);
 	coz_clock_begin_pause(&waster);
-	while ((due_ns = coz_quota_to_waste(OWN, &epoch, &waster))) {
+	while ((due_ns = coz_quota_to_waste(&quota, OWN, &epoch, &waster))) {
 		spun_ns += due_ns;
 		g_assert_cmpuint(spun_ns, <=, LONGEST_SPIN_NS);
 		coz_clock_update(&waster, &epoch, waster.updated + due_ns);
@@ -59,7 +61,44 @@ static void test_a_gain_under_its_old_number_is_its_own(void)
 	begin(50);
 	for (uint8_t number = COZ_QUOTA_NONE; number <= OWN; number++)
 		coz_quota_note_gain(number, &epoch, &gainer);
+	work(MS);
 	g_assert_cmpuint(work(MS), ==, 0);
+}
+
+static void test_a_long_system_call_is_made_up_for(void)
+{
+	begin(50);
+	coz_quota_note_gain(COZ_QUOTA_NONE, &epoch, &gainer);
+	work(MS);
+	g_assert_cmpfloat_with_epsilon(work(20 * MS), 20 * MS, 0.1 * MS);
+}
+
+static struct coz_cpu_path cpu;
+static struct coz_path_peers peers;
+
+/* Runs @thread from @from_ms until the quota stops it. Returns the throttle that it came out of. */
+static uint64_t run_until_throttled(struct coz_path *thread, uint64_t from_ms, uint64_t to_ms)
+{
+	struct coz_absence absence = { 0 };
+
+	coz_path_take_cpu(thread, &cpu, &peers, from_ms * MS, OWN, &absence);
+	cpu.nr_samples = 0;
+	coz_path_leave_cpu(thread, &cpu, &peers, to_ms * MS, 0);
+	thread->throttled = true;
+	coz_path_throttle(&cpu, OWN);
+	return absence.throttled_ns / MS;
+}
+
+static void test_a_throttle_begins_when_the_quota_ran_out(void)
+{
+	struct coz_path first = { 0 }, waking = { .left = 90 * MS };
+
+	run_until_throttled(&first, 0, 20);
+	/* Some kernels let a thread that wakes meanwhile run until it returns to user mode. */
+	g_assert_cmpuint(run_until_throttled(&waking, 90, 90), ==, 0);
+	g_assert_cmpuint(run_until_throttled(&first, 100, 120), ==, 80);
+	/* This one has had no turn for a whole period. */
+	g_assert_cmpuint(run_until_throttled(&waking, 200, 220), ==, 80);
 }
 
 int main(int argc, char **argv)
@@ -67,5 +106,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/waste/short", test_spins_are_short_however_late_the_gain);
 	g_test_add_func("/waste/renumbered", test_a_gain_under_its_old_number_is_its_own);
+	g_test_add_func("/waste/system-call", test_a_long_system_call_is_made_up_for);
+	g_test_add_func("/throttle/length", test_a_throttle_begins_when_the_quota_ran_out);
 	return g_test_run();
 }
