@@ -164,7 +164,8 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 		if (i == 18)
 			rhythm_note_throttle(&pace.rhythm, COZ_QUOTA_UNNAMED,
 					     i * period - period / 2, throttle);
-		rhythm_note_throttle(&pace.rhythm, COZ_QUOTA_UNNAMED, i * period, throttle);
+		rhythm_note_throttle(&pace.rhythm, COZ_QUOTA_UNNAMED, i * period + i % 2 * NS_PER_MS,
+				     throttle);
 	}
 	for (pace.now = 20 * period; pace.now < 22 * period; pace.now += 7 * NS_PER_MS) {
 		struct coz_experiment chosen = choose(&pace);

@@ -15,6 +15,7 @@
 #define QUIET_PERIODS		8
 #define MIN_RECURRENCES		3
 #define LIKE_PARTS		32
+#define NEAR_PARTS		8
 #define MAX_SAMPLE_GAP_NS	(20 * NS_PER_MS)
 /* Until this much of the path is known, any throttle is taken to be on it. */
 #define TELLING_PATH_NS		(500.0 * NS_PER_MS)
@@ -105,6 +106,21 @@ static unsigned int count_gaps_like(const struct throttles *throttles, uint64_t 
 	return count;
 }
 
+/* Whole milliseconds, as periods are: the least error would add up over a rest. */
+static uint64_t mean_gap_near(const struct throttles *throttles, uint64_t gap)
+{
+	uint64_t sum = 0, count = 0;
+
+	for (unsigned int i = 0; i < MIN(throttles->nr_gaps, RHYTHM_GAPS); i++) {
+		if (throttles->gaps[i] + gap / NEAR_PARTS < gap ||
+		    throttles->gaps[i] > gap + gap / NEAR_PARTS)
+			continue;
+		sum += throttles->gaps[i];
+		count++;
+	}
+	return (sum / MAX(count, 1) + NS_PER_MS / 2) / NS_PER_MS * NS_PER_MS;
+}
+
 /* The shortest gap that recurs: not every period need be throttled, and one may be so twice. */
 uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota)
 {
@@ -114,7 +130,7 @@ uint64_t rhythm_quota_period_ns(const struct rhythm *rhythm, uint8_t quota)
 	for (unsigned int i = 0; i < MIN(throttles->nr_gaps, RHYTHM_GAPS); i++)
 		if (count_gaps_like(throttles, throttles->gaps[i]) >= MIN_RECURRENCES)
 			period_ns = MIN(period_ns, throttles->gaps[i]);
-	return period_ns == UINT64_MAX ? DEFAULT_PERIOD_NS : period_ns;
+	return period_ns == UINT64_MAX ? DEFAULT_PERIOD_NS : mean_gap_near(throttles, period_ns);
 }
 
 bool rhythm_is_throttled(const struct rhythm *rhythm)

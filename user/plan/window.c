@@ -72,7 +72,7 @@ struct coz_experiment window_experiment_at(const struct window *window, uint64_t
 	if (!window->period_ns)
 		return experiment;
 	late_ns = (now - MIN(window->planned_at, now)) % window->period_ns;
-	if (late_ns > experiment.warmup_ns)
+	if (late_ns > experiment.warmup_ns / 2)
 		experiment.warmup_ns += window->period_ns;
 	experiment.warmup_ns -= late_ns;
 	return experiment;
