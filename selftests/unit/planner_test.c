@@ -2,6 +2,7 @@
 /* The choice of lines and speedups. */
 #include <glib.h>
 
+#include "analysis/analysis.h"
 #include "flat_tree.h"
 #include "plan/pace.h"
 
@@ -237,11 +238,52 @@ static void test_the_path_orders_the_candidates(void)
 	g_assert_cmpint(tried[0], >, SEEDS);
 }
 
+/* One thread, which has these milliseconds of each 100 in the three lines. */
+static void run_serial_window(struct planner *planner, const struct choice *choice, GRand *random)
+{
+	static const int line_ms[] = { 36, 36, 28 };
+	uint64_t selected_ns = line_ms[choice->target->line - 1] * NS_PER_MS *
+			       g_rand_double_range(random, 0.9, 1.1);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+		for (int ms = 0; ms < line_ms[i]; ms++)
+			sample(planner, &lines[i]);
+		planner_note_path(planner, flat_tree_count(tree, &lines[i]), PATH_THROUGHPUT,
+				  line_ms[i] * NS_PER_MS);
+	}
+	planner_note_result(planner, choice, &(struct outcome){
+		.virtual_ns = 100 * NS_PER_MS - selected_ns * choice->speedup / 100,
+		.real_ns = 100 * NS_PER_MS,
+		.selected_ns = selected_ns,
+		.visits = (__u64[COZ_MAX_POINTS]){ 20 },
+	});
+}
+
+static void test_a_tie_for_the_lead_does_not_starve_the_third(void)
+{
+	for (uint32_t seed = 0; seed < 10 * SEEDS; seed++) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		struct planner *planner = sampled_planner(seed, NULL, 0);
+		unsigned int trials[G_N_ELEMENTS(lines)] = { 0 };
+
+		for (int i = 0; i < 5 * DEFAULT_BLOCK; i++) {
+			struct choice choice = next(planner);
+
+			trials[choice.target->line - 1] += choice.speedup > 0;
+			run_serial_window(planner, &choice, random);
+		}
+		for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+			g_assert_cmpuint(trials[i], >=, ANALYSIS_MIN_TRIALS);
+		planner_free(planner);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	tree = call_tree_new();
 	g_test_add_func("/planner/path", test_the_path_orders_the_candidates);
+	g_test_add_func("/planner/tie", test_a_tie_for_the_lead_does_not_starve_the_third);
 	g_test_add_func("/planner/default",
 			test_default_speedups_are_mostly_large_with_baselines_near);
 	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);

@@ -420,16 +420,25 @@ static double guess(const struct live_ranking *ranking, const struct candidate *
 	return candidate->rated_trials ? fmin(share, potential(ranking, candidate)) : share;
 }
 
+/* Only of a rival that lacks a row, and may be worth over half as much as the leader. */
+static double guess_of_close_rival(const struct live_ranking *ranking,
+				   const struct candidate *candidate)
+{
+	return candidate->starts < ANALYSIS_MIN_TRIALS &&
+	       guess(ranking, candidate) > ranking->leader->slope.value / 2 ?
+	       guess(ranking, candidate) : -INFINITY;
+}
+
 struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
 {
 	struct candidate *leader = live_ranking_leader(ranking), *best = best_rival(ranking, guess);
+	bool is_sure = leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0;
+	struct candidate *close = is_sure ? best_rival(ranking, guess_of_close_rival) : NULL;
 
-	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0)) {
-		if (leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0)
-			return best && best->starts < ANALYSIS_MIN_TRIALS &&
-			       guess(ranking, best) > leader->slope.value / 2 ? best : NULL;
-		best = leader;
-	}
+	if (close)
+		return close;
+	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0))
+		best = is_sure ? NULL : leader;
 	return best && guess(ranking, best) > TOLERANCE && best->starts < FAVOURITE_TRIALS ? best : NULL;
 }
 
