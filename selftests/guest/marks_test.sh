@@ -8,7 +8,8 @@
 . "$SRCDIR/selftests/guest/marks.sh"
 
 start_ticker marked 500000 4 600
-run cozctl attach "$target" -d 3 --fixed-speedup 0
+# The first few windows go from item to item, and each may cut three off a batch. This has 500.
+run cozctl attach "$target" -d 10 --fixed-speedup 0
 check_marks "slow marks" 4
 check_flight "slow marks"
 
