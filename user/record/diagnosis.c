@@ -183,6 +183,10 @@ bool diagnosis_explain_empty(const struct settings *settings, const struct sympt
 		return explain_too_few_runs(settings, run, err);
 	if (settings->end_to_end && run->plan.begun)
 		return explain_end_to_end(run, err);
+	if (settings->end_to_end && settings_fix_code(settings))
+		return error_set(err, ERROR_FAILED,
+				 "the run was over before cozctl had read the program with the code that was named\n"
+				 "Give it more work, or run that program itself, with no script around it");
 	if (settings->end_to_end)
 		return error_set(err, ERROR_FAILED,
 				 "the run was over before a line could be chosen\n"
