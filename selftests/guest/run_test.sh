@@ -31,13 +31,14 @@ check_equal "it makes one experiment of the run" "$(grep -c '"event":"experiment
 check_between "which lasts as long as the run, less the 30% that is saved" \
 	"$(jq -s 'map(.duration_ns // empty) | .[0] / .[1]' whole.jsonl)" 0.68 0.72
 
-# The shell's arguments hold a secret. Only the last of them differs.
+# The shell's arguments hold a secret. Only the last of them differs. The ticker must last
+# until the agent, which may be reading the shell's libraries, has found its line.
 ln -s "$ticker" ticker
 for case in 1 1 2 '2 --record-command'; do
 	read -r input option <<<"$case"
 	cozctl run --end-to-end --fixed-line "$TASK" --fixed-speedup 0 -o "secret$option.jsonl" \
 		--trace "secret$option.pftrace" ${option:+"$option"} -- \
-		sh -c "exec ./ticker -n 20" --password=hunter2 "$input" &>/dev/null
+		sh -c "exec ./ticker -n 1000" --password=hunter2 "$input" &>/dev/null
 done
 check_equal "arguments are stored only on request" "$(grep -l hunter2 secret*)" \
 	$'secret--record-command.jsonl\nsecret--record-command.pftrace'
