@@ -242,6 +242,7 @@ static void test_the_path_orders_the_candidates(void)
 static void run_serial_window(struct planner *planner, const struct choice *choice, GRand *random)
 {
 	static const int line_ms[] = { 36, 36, 28 };
+	static const __u64 visits[COZ_MAX_POINTS] = { 20 };
 	uint64_t selected_ns = line_ms[choice->target->line - 1] * NS_PER_MS *
 			       g_rand_double_range(random, 0.9, 1.1);
 
@@ -255,7 +256,7 @@ static void run_serial_window(struct planner *planner, const struct choice *choi
 		.virtual_ns = 100 * NS_PER_MS - selected_ns * choice->speedup / 100,
 		.real_ns = 100 * NS_PER_MS,
 		.selected_ns = selected_ns,
-		.visits = (__u64[COZ_MAX_POINTS]){ 20 },
+		.visits = visits,
 	});
 }
 
