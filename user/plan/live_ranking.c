@@ -435,7 +435,9 @@ struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
 	bool is_sure = leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0;
 	struct candidate *close = is_sure ? best_rival(ranking, guess_of_close_rival) : NULL;
 
-	if (close)
+	/* But not before one that the path says is better than the leader. */
+	if (close && (close == best || best->starts >= FAVOURITE_TRIALS ||
+		      guess(ranking, best) < leader->slope.high + TOLERANCE))
 		return close;
 	if (leader && guess(ranking, leader) > (best ? guess(ranking, best) : 0))
 		best = is_sure ? NULL : leader;
