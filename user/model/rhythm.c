@@ -68,15 +68,23 @@ static bool is_next_period(const struct rhythm *rhythm, uint8_t quota, uint64_t 
 	return gap > period_ns / 2 && gap < period_ns * 3 / 2;
 }
 
+static void expect_more_throttles(struct rhythm *rhythm, uint8_t quota, bool is_repeated)
+{
+	uint64_t quiet_ns = MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm, quota), MAX_PERIOD_NS);
+
+	rhythm->throttled_until = rhythm->watched_ns + quiet_ns;
+	if (is_repeated)
+		rhythm->quotas[quota].critical_until = rhythm->throttled_until;
+}
+
 void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, uint64_t length_ns)
 {
 	struct throttles *throttles = &rhythm->quotas[quota];
 
 	if (rhythm->path_ns < TELLING_PATH_NS) {
-		uint8_t fitted = rhythm_is_throttled(rhythm) ? rhythm->quota : quota;
-
-		rhythm_note_path_throttle(rhythm, quota, is_next_period(rhythm, quota, ended));
-		rhythm->quota = fitted;
+		if (!rhythm_is_throttled(rhythm))
+			rhythm->quota = quota;
+		expect_more_throttles(rhythm, quota, is_next_period(rhythm, quota, ended));
 	}
 	/* Each CPU tells of the same one. */
 	if (length_ns < MIN_THROTTLE_NS || ended < throttles->released + MIN_THROTTLE_NS)
@@ -89,12 +97,8 @@ void rhythm_note_throttle(struct rhythm *rhythm, uint8_t quota, uint64_t ended, 
 
 void rhythm_note_path_throttle(struct rhythm *rhythm, uint8_t quota, bool is_repeated)
 {
-	uint64_t quiet_ns = MAX(QUIET_PERIODS * rhythm_quota_period_ns(rhythm, quota), MAX_PERIOD_NS);
-
 	rhythm->quota = quota;
-	rhythm->throttled_until = rhythm->watched_ns + quiet_ns;
-	if (is_repeated)
-		rhythm->quotas[quota].critical_until = rhythm->throttled_until;
+	expect_more_throttles(rhythm, quota, is_repeated);
 }
 
 static unsigned int count_gaps_like(const struct throttles *throttles, uint64_t gap)
