@@ -177,9 +177,12 @@ static void test_under_a_quota_both_edges_fall_in_throttles(void)
 		g_assert_cmpuint(chosen.warmup_ns, <=, period);
 
 		g_assert_true(window_plan_control(&window, &pace, NULL));
-		for (uint64_t late = pace.now; late < pace.now + 3 * period; late += 11 * NS_PER_MS)
-			g_assert_cmpuint((late + window_experiment_at(&window, late).warmup_ns) % period,
-					 >, period - throttle);
+		for (uint64_t late = pace.now; late < pace.now + 3 * period; late += 11 * NS_PER_MS) {
+			uint64_t opens_at = late + window_experiment_at(&window, late).warmup_ns;
+
+			g_assert_cmpuint(opens_at % period, >, period - throttle);
+			g_assert_cmpuint(window_earliest_opening(&window, late), <=, opens_at);
+		}
 	}
 }
 

@@ -562,7 +562,7 @@ struct scheduler_state scheduler_state(const struct scheduler *scheduler)
 		.conclusion = scheduler->conclusion,
 		.begun = scheduler->begun,
 		.waiting = scheduler->waiting,
-		.opens_at = scheduler->began_at + scheduler->window.experiment.warmup_ns,
+		.opens_at = window_earliest_opening(&scheduler->window, scheduler->began_at),
 		.deadline = scheduler->deadline,
 		.patience_ns = rests_patience_ns(scheduler->rests),
 		.awake_ns = rests_awake_ns(scheduler->rests),

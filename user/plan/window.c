@@ -78,6 +78,11 @@ struct coz_experiment window_experiment_at(const struct window *window, uint64_t
 	return experiment;
 }
 
+uint64_t window_earliest_opening(const struct window *window, uint64_t began_at)
+{
+	return (window->period_ns ? window->planned_at : began_at) + window->experiment.warmup_ns;
+}
+
 bool window_fits_twice(const struct window *window, const struct budget *budget)
 {
 	struct window both = *window;

@@ -45,6 +45,8 @@ bool window_plan_experiment(struct window *window, const struct pace *pace,
 /* Its experiment, to begin at @now. Getting ready takes time, and throttles don't wait. */
 struct coz_experiment window_experiment_at(const struct window *window, uint64_t now);
 
+uint64_t window_earliest_opening(const struct window *window, uint64_t began_at);
+
 /* Whether waiting can make room for two like @window. */
 bool window_fits_twice(const struct window *window, const struct budget *budget);
 
