@@ -100,6 +100,13 @@ const struct row rows[] = {
 	  .change = CHANGE_CPUS },
 	{ "cpu-serial", "the same for four that work only under a mutex", GROUP_WHAT_IF, OP_NONE,
 	  SHAPE_LOCK, .threads = 4, .held_us = 3000, .change = CHANGE_CPUS },
+	{ "cpu-serial-fine", "the same, holding it for 0.5 ms", GROUP_WHAT_IF, OP_NONE,
+	  SHAPE_LOCK, .threads = 4, .held_us = 500, .change = CHANGE_CPUS },
+	{ "cpu-lock", "the same, with a third of the work outside the mutex", GROUP_WHAT_IF, OP_NONE,
+	  SHAPE_LOCK, .threads = 4, .work_us = 1000, .held_us = 2000, .change = CHANGE_CPUS },
+	{ "cpu-sleepers", "the same for six that sleep for three quarters of each request",
+	  GROUP_WHAT_IF, OP_SLEEP, .threads = 6, .work_us = 2000, .operation_us = 6000,
+	  .change = CHANGE_CPUS },
 	{}
 };
 
