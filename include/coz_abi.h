@@ -46,6 +46,7 @@
 #define COZ_MAX_DEADLINE_NS	60000000000ULL	/* from now to an experiment's deadline */
 
 #define COZ_SPEEDUP_SCALE	10000		/* a speedup of 100% */
+#define COZ_MAX_CPU_FACTOR	20		/* times as many CPUs, for COZ_WAIT_CPU */
 
 /* COZ_IOC_INFO: constants of the module and of this session. Its layout never changes. */
 struct coz_info {
@@ -320,8 +321,8 @@ enum coz_wait {
  *
  * A wait of a kind in @waits is selected by its user frames and its system call, so @waits can't go
  * with COZ_SELECT_IN_KERNEL or COZ_SELECT_PROCESS. A timer's slack is no part of a wait. COZ_WAIT_CPU
- * stands for 1 / (1 - speedup) times as many CPUs, and needs just COZ_SELECT_ANY_CODE and
- * COZ_SELECT_ONLY_WAITS.
+ * stands for 1 / (1 - speedup) times as many CPUs, up to COZ_MAX_CPU_FACTOR, and needs just
+ * COZ_SELECT_ANY_CODE and COZ_SELECT_ONLY_WAITS.
  */
 struct coz_selector {
 	__u64 ranges;		/* these three point to struct coz_range[]: */

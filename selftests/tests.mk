@@ -33,12 +33,13 @@ $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettim
 
 # The module's own rules of clocks and paths, compiled for user space.
 SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/quota.c \
+	kmod/clock/virtual_cpus.c \
 	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,hooks.c machine.c program.c))
 $(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
 $(addprefix $(BUILD)/unit/,simulation_test simulated_paths_test simulated_quota_test): $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
-WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter points/counters \
+WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter clock/virtual_cpus points/counters \
 	points/latency points/numbered_probe)
 SHARING := $(call objects,selftests/simulation/cache.c selftests/unit/sharing_test.c)
 $(WATCHED) $(SHARING): TEST_CFLAGS := -Iselftests -Iselftests/simulation -Ikmod

@@ -28,10 +28,10 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->saved_ns = 0;
 	clock->charged_used_ns = 0;
 	clock->charged_saved_ns = 0;
+	clock->shares_until = 0;
 	clock->unwasted_ns = 0;
 	clock->leeway_ns = 0;
 	clock->gaining_quota = 0;
-	clock->early_ns = 0;
 	clock->foreseen = 0;
 	clock->held = false;
 	clock->answering = false;
@@ -79,6 +79,15 @@ void coz_clock_foresee_wait(struct coz_clock *clock, struct coz_epoch *epoch, u6
 	clock->foreseen = (clock->paid - saving(epoch, coz_elapsed(epoch->began, clock->updated))) | 1;
 	WRITE_ONCE(epoch->foreseen_until, until);
 	atomic64_set(&epoch->foreseen, clock->foreseen);
+}
+
+bool coz_clock_foresee_queue(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns)
+{
+	/* To cut other stints would only shuffle the queue, and leave virtual CPUs idle. */
+	if (clock->used_ns >= clock->shares_until || clock->stint_ns < weight_ns)
+		return false;
+	raise_total(epoch, clock->paid + saving(epoch, weight_ns));
+	return coz_clock_must_pause(clock, epoch, false);
 }
 
 /* This only makes the others pause sooner, so a wrong guess or a race changes no virtual time. */
@@ -230,17 +239,25 @@ void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch)
 	clock->held = false;
 }
 
+static void leave_virtual_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch,
+			      struct coz_cpu_clock *cpu)
+{
+	if (cpu->epoch != epoch->id)
+		coz_virtual_cpus_start(&cpu->more, epoch->began);
+	coz_virtual_cpus_leave(&cpu->more, epoch->speedup, coz_clock_read(clock), clock->stint_ns);
+}
+
 void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 			 struct coz_cpu_clock *cpu)
 {
 	s64 stay;
 
 	if (!clock->held || clock->stint_ns >= BRIEF_STINT_NS) {
+		if (epoch->more_cpus)
+			leave_virtual_cpu(clock, epoch, cpu);
 		cpu->epoch = epoch->id;
 		cpu->left = clock->updated;
-		/* With more CPUs, the next thread can start beside this one. */
-		cpu->spare_ns = epoch->more_cpus ? saving(epoch, clock->stint_ns) : 0;
-		cpu->paid = clock->paid + cpu->spare_ns - clock->early_ns;
+		cpu->paid = clock->paid;
 		return;
 	}
 
@@ -273,6 +290,8 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 		clock->peer = wake->peer;
 		/* A guess may excuse a thread, but never indebt it. */
 		paid = max(paid_by_peer(clock, epoch, wake->peer), clock->paid);
+	} else {
+		coz_clock_note_sharing(clock);
 	}
 
 	if (clock->paid + blocked >= paid) {
@@ -286,14 +305,18 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 }
 
 /* A CPU is handed over like a lock: the thread starts when both are virtually free. */
-static void hand_over(struct coz_clock *clock, const struct coz_cpu_clock *cpu, u64 ready)
+static void hand_over(struct coz_clock *clock, const struct coz_epoch *epoch,
+		      struct coz_cpu_clock *cpu, u64 ready)
 {
 	s64 free = cpu->paid + coz_elapsed(cpu->left, ready);
 
 	clock->paid += coz_elapsed(ready, cpu->left);
-	clock->waited_ns = max_t(s64, clock->paid - free - cpu->spare_ns, 0);
+	if (epoch->more_cpus)
+		clock->waited_ns = coz_virtual_cpus_take(&cpu->more, epoch->speedup,
+							 max(ready, cpu->left) - clock->paid);
+	else
+		clock->waited_ns = max_t(s64, clock->paid - free, 0);
 	clock->paid -= clock->waited_ns;
-	clock->early_ns = max_t(s64, clock->paid - free, 0);
 }
 
 void coz_clock_yield_to_outsider(struct coz_clock *clock, const struct coz_epoch *epoch,
@@ -325,9 +348,8 @@ bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 	}
 
 	clock->waited_ns = 0;
-	clock->early_ns = 0;
 	if (cpu->epoch == epoch->id)
-		hand_over(clock, cpu, ready);
+		hand_over(clock, epoch, cpu, ready);
 
 	clock->updated = now;
 	clock->arrived = now;

@@ -12,6 +12,7 @@
 
 #include "clock/arithmetic.h"
 #include "clock/meter.h"
+#include "clock/virtual_cpus.h"
 
 /* A smaller debt waits until it has grown: a pause has a cost of its own. */
 #define COZ_MIN_PAUSE_NS	40000
@@ -30,6 +31,9 @@
 
 /* A wait is expected to last at most this many times as long as the last at its site. */
 #define COZ_FORESIGHT		2ULL
+
+/* After a wake between members, each is taken to share a lock for this much more of its CPU time. */
+#define COZ_SHARING_NS		32000000
 
 #define COZ_PEER_BITS		10
 
@@ -87,11 +91,11 @@ struct coz_clock {
 	u64 arrived;		/* when it last got a CPU */
 	u64 stint_ns;		/* run since then, pauses aside */
 	s64 waited_ns;		/* for that CPU, in virtual time */
-	s64 early_ns;		/* before that CPU was free, thanks to more CPUs */
 	s64 used_ns;		/* of CPU time */
 	s64 saved_ns;		/* of that: in pauses, or virtually not needed */
 	s64 charged_used_ns;	/* those two, as a quota was last charged with them */
 	s64 charged_saved_ns;
+	s64 shares_until;	/* as a value of used_ns; see COZ_SHARING_NS */
 	s64 unwasted_ns;	/* of a critical quota, which it has been let off */
 	s64 leeway_ns;		/* what it may owe with no pause; 0 unless it wastes that quota */
 	u64 gaining_quota;	/* the bit that it has set in the epoch's mask, or 0 */
@@ -114,12 +118,12 @@ struct coz_cpu_clock {
 	u64 epoch;
 	u64 left;
 	s64 paid;
-	s64 spare_ns;		/* how much sooner than that the next may start */
+	struct coz_virtual_cpus more;	/* instead of paid, if the speedup is more CPUs' */
 };
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
 
-/* Brings a running thread's clock up to @now. Call it before any of the next nine. */
+/* Brings a running thread's clock up to @now. Call it before any of the next ten. */
 void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now);
 
 void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
@@ -136,6 +140,12 @@ void coz_clock_block(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
 
 /* After that: the wait is likely to be selected, and to take about @length_ns. */
 void coz_clock_foresee_wait(struct coz_clock *clock, struct coz_epoch *epoch, u64 length_ns);
+
+/*
+ * At a sample, while threads queue that more CPUs would have run meanwhile. Returns whether it is to
+ * pause, which lets them meet any lock that it holds.
+ */
+bool coz_clock_foresee_queue(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns);
 
 /* Others are to pause for what it has been credited for a wait, or a queue. */
 void coz_clock_announce(const struct coz_clock *clock, struct coz_epoch *epoch);
@@ -169,6 +179,11 @@ static inline const struct coz_wake *coz_clock_peek_wake(const struct coz_clock 
 {
 	/* Pairs with the release in coz_clock_post_wake(). */
 	return smp_load_acquire(&clock->wake.epoch) == epoch->id ? &clock->wake : NULL;
+}
+
+static inline void coz_clock_note_sharing(struct coz_clock *clock)
+{
+	clock->shares_until = clock->used_ns + COZ_SHARING_NS;
 }
 
 /* The pauses that ran beside the call which @peer answers. */

@@ -147,6 +147,7 @@ static noinline void send_clock(struct coz_member *sender, struct coz_member *wa
 		coz_clock_send_outside(&sender->clock, &experiment->epoch, (uintptr_t)peer);
 		return;
 	}
+	coz_clock_note_sharing(&sender->clock);
 	wake.epoch = experiment->epoch.id;
 	wake.paid = sender->clock.paid;
 	if (coz_trace_of(sender->session))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arch.h"
+#include "clock/crowd.h"
 #include "clock/waits.h"
 #include "sample/capture.h"
 
@@ -42,6 +43,15 @@ void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *exper
 	coz_quota_note_gain(member->quota.number, &experiment->epoch, &member->clock);
 	coz_clock_foresee_wait(&member->clock, &experiment->epoch, site->length_ns);
 	tally_of(member)->foreseen_ns += COZ_FORESIGHT * site->length_ns;
+}
+
+bool coz_wait_must_make_way(struct coz_member *member, struct coz_live_experiment *experiment,
+			    u32 weight_ns)
+{
+	if (!experiment->epoch.more_cpus || !coz_cpu_is_crowded())
+		return false;
+	tally_of(member)->foreseen_ns += weight_ns;
+	return coz_clock_foresee_queue(&member->clock, &experiment->epoch, weight_ns);
 }
 
 static void end_queueing(struct coz_member *member, const struct coz_epoch *epoch,

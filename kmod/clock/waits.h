@@ -18,6 +18,10 @@ static inline bool coz_wait_may_be_selected(const struct coz_member *member,
 
 void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *experiment);
 
+/* At a sample that weighs @weight_ns: whether it is to pause for the threads that queue behind it. */
+bool coz_wait_must_make_way(struct coz_member *member, struct coz_live_experiment *experiment,
+			    u32 weight_ns);
+
 /* Before its clock takes the CPU. True if it had to guess, and needs coz_wait_settle(). */
 bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experiment,
 		  const struct coz_absence *absence, u64 now, bool after_outsider);

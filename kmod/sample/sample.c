@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "clock/experiment.h"
 #include "clock/pause.h"
+#include "clock/waits.h"
 #include "members/lifecycle.h"
 #include "members/member.h"
 #include "points/visit.h"
@@ -43,7 +44,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	if (selected)
 		coz_quota_note_gain(sample->quota, &experiment->epoch, clock);
 	if (coz_quota_to_waste(&experiment->quotas[sample->quota], sample->quota,
-			       &experiment->epoch, clock))
+			       &experiment->epoch, clock) ||
+	    coz_wait_must_make_way(member, experiment, sample->weight_ns))
 		coz_pause_queue(member, &experiment->epoch);
 	else
 		coz_pause_if_owing(member, &experiment->epoch);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The report gives true gains for lines that wait, under a quota, and for a faster disk.
+# The report gives true gains for lines that wait, under a quota, and for a faster disk or more CPUs.
 # timeout: 600
 
 . "$SRCDIR/selftests/tap.sh"
@@ -21,7 +21,7 @@ check_row() {
 }
 
 lines=(sleep-lock fsync-alone remote-lock quota-one)
-run "$BUILD/bench/waits" "${lines[@]}" quota-each idle-server disk
+run "$BUILD/bench/waits" "${lines[@]}" quota-each idle-server disk cpu-serial
 check_status "each program is profiled" 0
 note "$stdout"
 
@@ -35,5 +35,6 @@ check_between "their mean error is at most 1.5 points" \
 check_row quota-each 29 31 5
 check_row idle-server -0.5 0.5 1.5
 check_row disk 11 12 4
+check_row cpu-serial 0 2 4
 
 finish

@@ -144,6 +144,8 @@ void hooks_wake(struct machine *machine, struct thread *waker, struct thread *wa
 		pause_if_owing(machine, waker);
 		wake.paid = waker->clock.paid;
 	}
+	if (!waker->script->outsider && !wakee->script->outsider)
+		coz_clock_note_sharing(&waker->clock);
 	if (!wakee->script->outsider)
 		coz_clock_post_wake(&wakee->clock, &wake);
 	else if (!waker->script->outsider)
@@ -186,5 +188,8 @@ void hooks_sample(struct machine *machine, struct thread *thread, uint32_t weigh
 	if (selected)
 		coz_quota_note_gain(thread->cgroup->number, &machine->epoch, &thread->clock);
 	thread->pause_queued |= hooks_to_waste(machine, thread) > 0;
+	if (machine->selects_cpus && next_in_line(machine))
+		thread->pause_queued |= coz_clock_foresee_queue(&thread->clock, &machine->epoch,
+								weight_ns);
 	pause_if_owing(machine, thread);
 }

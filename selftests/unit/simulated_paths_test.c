@@ -5,6 +5,7 @@
  */
 #include <math.h>
 
+#include "clock/virtual_cpus.h"
 #include "model/path_finder.h"
 #include "plan/pace.h"
 #include "simulation/machine.h"
@@ -181,6 +182,36 @@ static void test_group(const void *data)
 	g_assert_cmpfloat(worst, <=, group->worst);
 }
 
+/* Threads that are always ready, with stints of any length, get 1 / (1 - speedup) CPUs in all. */
+static void test_capacity_of_virtual_cpus(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+	for (uint32_t speedup = 0; speedup <= COZ_SPEEDUP_SCALE; speedup += COZ_SPEEDUP_SCALE / 20) {
+		double count = MIN(1 / (1 - (double)speedup / COZ_SPEEDUP_SCALE), COZ_MAX_CPU_FACTOR);
+		struct coz_virtual_cpus cpus;
+		int64_t work_ns = 0, began = 0;
+
+		coz_virtual_cpus_start(&cpus, 0);
+		for (int i = 0; i < 10000; i++) {
+			int64_t stint_ns = g_rand_int_range(random, 1, 3 * MS);
+
+			began = coz_virtual_cpus_take(&cpus, speedup, 0);
+			coz_virtual_cpus_leave(&cpus, speedup, began + stint_ns, stint_ns);
+			work_ns += stint_ns;
+		}
+		g_assert_cmpfloat_with_epsilon((double)work_ns / began / count, 1, 0.01);
+
+		/* And one thread by itself never waits. */
+		coz_virtual_cpus_start(&cpus, 0);
+		for (int64_t now = 0, stint_ns; now < 1000 * (int64_t)MS; now += stint_ns) {
+			stint_ns = g_rand_int_range(random, 1, 3 * MS);
+			g_assert_cmpint(coz_virtual_cpus_take(&cpus, speedup, now), ==, 0);
+			coz_virtual_cpus_leave(&cpus, speedup, now + stint_ns, stint_ns);
+		}
+	}
+}
+
 #define GROUP(what, family, us, mean, worst) \
 	{ "/" #what "/" family "/" #us, family, (us) * US, error_of_##what, mean, worst }
 
@@ -217,19 +248,23 @@ static const struct group groups[] = {
 	GROUP(more_cpus, "serial", 3000, 1.5, 4),
 	GROUP(more_cpus, "relay", 3000, 1.5, 4),
 	GROUP(more_cpus, "crowd", 3000, 1.5, 4),
-	GROUP(more_cpus, "crowded-wait", 3000, 1.5, 4),
+	GROUP(more_cpus, "crowded-wait", 3000, 1, 2),
+	GROUP(more_cpus, "lock", 3000, 1, 2),
+	GROUP(more_cpus, "pipeline", 8000, 1, 2),
+	GROUP(more_cpus, "crowded-barrier", 400, 3, 4.5),
 
-	/* Known limits: stages that are nearly tied, and work that more CPUs would share unevenly. */
+	/* Known limits: stages that are nearly tied, and threads that meet about once in a sample. */
 	GROUP(share, "lock", 3000, 9.5, 29),
 	GROUP(share, "pipeline", 3000, 5.5, 17),
-	GROUP(more_cpus, "crowded-barrier", 3000, 12, 15),
-	GROUP(more_cpus, "lock", 3000, 3.5, 13),
+	GROUP(more_cpus, "crowded-barrier", 3000, 6.5, 9),
+	GROUP(more_cpus, "lock", 1000, 2.5, 8.5),
 };
 
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_set_nonfatal_assertions();
+	g_test_add_func("/more_cpus/capacity", test_capacity_of_virtual_cpus);
 	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
 		g_test_add_data_func(groups[i].path, &groups[i], test_group);
 	return g_test_run();
