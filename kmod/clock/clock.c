@@ -237,6 +237,8 @@ void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch)
 {
 	clock->paid = max_t(s64, clock->paid, atomic64_read(&epoch->total));
 	clock->held = false;
+	/* Nor is it to waste quota for this time. */
+	clock->leeway_ns = 0;
 }
 
 static void leave_virtual_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch,

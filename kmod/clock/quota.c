@@ -6,6 +6,9 @@
 /* Wasting uses CPU time too, so with all of it due there would be no end. */
 #define MAX_WASTED		(COZ_SPEEDUP_SCALE * 9 / 10)
 
+/* A thread that starts while its quota is being wasted has run for up to this long when it finds out. */
+#define FIRST_SAMPLE_NS		1000000
+
 void coz_quota_charge(struct coz_quota *quota, struct coz_clock *clock)
 {
 	quota->used_ns += clock->used_ns - clock->charged_used_ns;
@@ -108,7 +111,8 @@ s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct co
 	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns;
 	/* Until now there was no gain to keep in step with. */
 	if (!clock->leeway_ns)
-		clock->unwasted_ns = due_ns;
+		clock->unwasted_ns = due_ns - div_s64(min_t(s64, clock->used_ns, FIRST_SAMPLE_NS) * share,
+						      COZ_SPEEDUP_SCALE);
 	/* The next release pays that much. */
 	clock->leeway_ns = div_s64(quota->period_ns * share, COZ_SPEEDUP_SCALE);
 	due_ns -= clock->unwasted_ns;

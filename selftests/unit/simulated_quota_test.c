@@ -73,6 +73,23 @@ static void test_a_long_system_call_is_made_up_for(void)
 	g_assert_cmpfloat_with_epsilon(work(20 * MS), 20 * MS, 0.1 * MS);
 }
 
+static void test_a_new_thread_wastes_from_its_start(void)
+{
+	begin(50);
+	coz_quota_note_gain(COZ_QUOTA_NONE, &epoch, &gainer);
+	g_assert_cmpfloat_with_epsilon(work(MS), MS, 0.1 * MS);
+}
+
+static void test_time_that_could_not_be_paused_is_not_made_up_for(void)
+{
+	begin(50);
+	coz_quota_note_gain(COZ_QUOTA_NONE, &epoch, &gainer);
+	work(MS);
+	coz_clock_update(&waster, &epoch, waster.updated + 1000 * MS);
+	coz_clock_forgive(&waster, &epoch);
+	g_assert_cmpuint(work(MS), <=, 2 * MS);
+}
+
 static struct coz_cpu_path cpu;
 static struct coz_path_peers peers;
 
@@ -107,6 +124,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/waste/short", test_spins_are_short_however_late_the_gain);
 	g_test_add_func("/waste/renumbered", test_a_gain_under_its_old_number_is_its_own);
 	g_test_add_func("/waste/system-call", test_a_long_system_call_is_made_up_for);
+	g_test_add_func("/waste/new-thread", test_a_new_thread_wastes_from_its_start);
+	g_test_add_func("/waste/forgiven", test_time_that_could_not_be_paused_is_not_made_up_for);
 	g_test_add_func("/throttle/length", test_a_throttle_begins_when_the_quota_ran_out);
 	return g_test_run();
 }
