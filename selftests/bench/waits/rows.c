@@ -107,6 +107,11 @@ const struct row rows[] = {
 	{ "cpu-sleepers", "the same for six that sleep for three quarters of each request",
 	  GROUP_WHAT_IF, OP_SLEEP, .threads = 6, .work_us = 2000, .operation_us = 6000,
 	  .change = CHANGE_CPUS },
+	{ "cpu-rivals", "the same for one thread beside three busy outsiders", GROUP_WHAT_IF, OP_NONE,
+	  ALONE, .change = CHANGE_CPUS, .rivals = 3 },
+	{ "cpu-rivals-lock", "the same for two threads with a mutex, beside two", GROUP_WHAT_IF,
+	  OP_NONE, SHAPE_LOCK, .threads = 2, .work_us = 2500, .held_us = 500,
+	  .change = CHANGE_CPUS, .rivals = 2 },
 	{}
 };
 

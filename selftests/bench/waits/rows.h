@@ -52,6 +52,7 @@ enum quota {
 };
 
 #define HELPER_NAME	"helper"
+#define MAX_RIVALS	3
 
 struct row {
 	const char *name;
@@ -65,6 +66,7 @@ struct row {
 	unsigned int operation_us;	/* unless a device decides it */
 	unsigned int every;		/* requests to an operation, if more than one */
 	enum change change;
+	unsigned int rivals;		/* busy processes on its CPUs, which are not profiled */
 	unsigned int quota;		/* of enum quota */
 };
 

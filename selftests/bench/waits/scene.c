@@ -56,11 +56,18 @@ static GPid start_peer(const char *role)
 	return process_spawn(WORDS(vm_device(), "far", program, role), NULL, NULL);
 }
 
-static void allow_cpus(const struct scene *scene, const char *list)
+static void pin(GPid process, const char *list)
 {
-	g_autofree char *pid = g_strdup_printf("%d", scene->subject.pid);
+	g_autofree char *pid = g_strdup_printf("%d", process);
 
 	g_free(COMMAND_OUTPUT("taskset", "--all-tasks", "--cpu-list", "--pid", list, pid));
+}
+
+static void allow_cpus(const struct scene *scene, const char *list)
+{
+	pin(scene->subject.pid, list);
+	for (unsigned int i = 0; i < scene->row->rivals; i++)
+		pin(scene->rivals[i], list);
 }
 
 /* The program itself changes its line, its sleep or its disk. */
@@ -84,16 +91,24 @@ void scene_start(struct scene *scene, const struct row *row)
 		errx(1, "%s makes no progress", row->name);
 	if (row->quota)
 		quota_impose(row->quota, scene->subject.pid);
+	for (unsigned int i = 0; i < row->rivals; i++)
+		scene->rivals[i] = process_spawn(WORDS("sh", "-c", "while :; do :; done"), NULL, NULL);
 	scene_change(scene, false);
+}
+
+static void end_process(GPid pid)
+{
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
 }
 
 void scene_stop(struct scene *scene)
 {
 	subject_stop(&scene->subject);
-	if (scene->peer) {
-		kill(scene->peer, SIGKILL);
-		waitpid(scene->peer, NULL, 0);
-	}
+	if (scene->peer)
+		end_process(scene->peer);
+	for (unsigned int i = 0; i < scene->row->rivals; i++)
+		end_process(scene->rivals[i]);
 	if (scene->row->quota)
 		quota_remove();
 }

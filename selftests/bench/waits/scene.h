@@ -12,6 +12,7 @@ struct scene {
 	const struct row *row;
 	struct subject subject;
 	GPid peer;	/* or 0 */
+	GPid rivals[MAX_RIVALS];
 };
 
 /* Only a guest has the devices. */
