@@ -391,7 +391,7 @@ struct coz_tally {
 	__u64 pauses;
 	__u64 paused_ns;	/* summed over threads, like the next two */
 	__u64 waited_ns;	/* in selected waits, as they end */
-	__u64 foreseen_ns;	/* the most that others may pause for, as they begin */
+	__u64 foreseen_ns;	/* others pause for at most the speedup's share of this */
 	__u64 throttled_ns;	/* summed over CPUs */
 	__u64 visits[COZ_MAX_POINTS];
 };

@@ -241,12 +241,18 @@ void coz_clock_forgive(struct coz_clock *clock, const struct coz_epoch *epoch)
 	clock->leeway_ns = 0;
 }
 
-static void leave_virtual_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch,
-			      struct coz_cpu_clock *cpu)
+static bool has_virtual_cpus(const struct coz_epoch *epoch)
 {
-	if (cpu->epoch != epoch->id)
-		coz_virtual_cpus_start(&cpu->more, epoch->began);
-	coz_virtual_cpus_leave(&cpu->more, epoch->speedup, coz_clock_read(clock), clock->stint_ns);
+	return epoch->more_cpus && epoch->speedup;
+}
+
+static void start_virtual_cpus(struct coz_cpu_clock *cpu, const struct coz_epoch *epoch)
+{
+	if (cpu->epoch == epoch->id)
+		return;
+	cpu->epoch = epoch->id;
+	cpu->outsiders_ns = 0;
+	coz_virtual_cpus_start(&cpu->more, epoch->began);
 }
 
 void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
@@ -255,8 +261,11 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 	s64 stay;
 
 	if (!clock->held || clock->stint_ns >= BRIEF_STINT_NS) {
-		if (epoch->more_cpus)
-			leave_virtual_cpu(clock, epoch, cpu);
+		if (has_virtual_cpus(epoch)) {
+			start_virtual_cpus(cpu, epoch);
+			coz_virtual_cpus_leave(&cpu->more, epoch->speedup, coz_clock_read(clock),
+					       clock->stint_ns);
+		}
 		cpu->epoch = epoch->id;
 		cpu->left = clock->updated;
 		cpu->paid = clock->paid;
@@ -306,6 +315,18 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 	return now;
 }
 
+/* Returns how long it waits, if it is ready at the virtual time @ready. */
+static s64 take_virtual_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch,
+			    struct coz_cpu_clock *cpu, s64 ready)
+{
+	/* The added CPUs could have begun on the outsiders' work during the thread's last stint. */
+	if (cpu->outsiders_ns)
+		coz_virtual_cpus_share(&cpu->more, epoch->speedup,
+				       ready - saving(epoch, clock->stint_ns), cpu->outsiders_ns);
+	cpu->outsiders_ns = 0;
+	return coz_virtual_cpus_take(&cpu->more, epoch->speedup, ready);
+}
+
 /* A CPU is handed over like a lock: the thread starts when both are virtually free. */
 static void hand_over(struct coz_clock *clock, const struct coz_epoch *epoch,
 		      struct coz_cpu_clock *cpu, u64 ready)
@@ -313,19 +334,22 @@ static void hand_over(struct coz_clock *clock, const struct coz_epoch *epoch,
 	s64 free = cpu->paid + coz_elapsed(cpu->left, ready);
 
 	clock->paid += coz_elapsed(ready, cpu->left);
-	if (epoch->more_cpus)
-		clock->waited_ns = coz_virtual_cpus_take(&cpu->more, epoch->speedup,
-							 max(ready, cpu->left) - clock->paid);
+	if (has_virtual_cpus(epoch))
+		clock->waited_ns = take_virtual_cpu(clock, epoch, cpu,
+						    max(ready, cpu->left) - clock->paid);
 	else
 		clock->waited_ns = max_t(s64, clock->paid - free, 0);
 	clock->paid -= clock->waited_ns;
 }
 
-void coz_clock_yield_to_outsider(struct coz_clock *clock, const struct coz_epoch *epoch,
-				 u64 queued_ns)
+void coz_clock_follow_outsiders(struct coz_cpu_clock *cpu, const struct coz_epoch *epoch,
+				u64 from, u64 now)
 {
-	coz_clock_credit_wait(clock, epoch, 0);
-	clock->paid += min_t(s64, queued_ns, saving(epoch, queued_ns + clock->stint_ns));
+	if (!has_virtual_cpus(epoch))
+		return;
+	start_virtual_cpus(cpu, epoch);
+	cpu->left = now;
+	cpu->outsiders_ns = coz_elapsed(from, now);
 }
 
 bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,

@@ -119,6 +119,7 @@ struct coz_cpu_clock {
 	u64 left;
 	s64 paid;
 	struct coz_virtual_cpus more;	/* instead of paid, if the speedup is more CPUs' */
+	u64 outsiders_ns;		/* of work that those have yet to be given */
 };
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
@@ -159,12 +160,14 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 			 struct coz_cpu_clock *cpu);
 
 /*
- * These two come before the thread takes its CPU, which may take the credit back, and so they
- * announce nothing. The first also makes corrections, and the second is only for more CPUs.
+ * Comes before the thread takes its CPU, which may take the credit back, and so announces nothing.
+ * It also makes corrections.
  */
 void coz_clock_credit_wait(struct coz_clock *clock, const struct coz_epoch *epoch, s64 selected_ns);
-void coz_clock_yield_to_outsider(struct coz_clock *clock, const struct coz_epoch *epoch,
-				 u64 queued_ns);
+
+/* For more CPUs: the thread that is about to take @cpu has queued behind outsiders since @from. */
+void coz_clock_follow_outsiders(struct coz_cpu_clock *cpu, const struct coz_epoch *epoch,
+				u64 from, u64 now);
 
 /* Returns whether the thread is to pause before it goes on. */
 bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,

@@ -1,18 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "clock/virtual_cpus.h"
 
+/* Long beside a stint, and short beside a window. */
+#define CYCLE_NS	(1ULL << 25)
+
 /* The part of the real CPU that each whole virtual one stands for, in the units of a speedup. */
 static u32 part_of_each(u32 speedup)
 {
 	return max_t(u32, COZ_SPEEDUP_SCALE - speedup, COZ_SPEEDUP_SCALE / COZ_MAX_CPU_FACTOR);
 }
 
+static void forget_idle_time(struct coz_virtual_cpus *cpus)
+{
+	memset(cpus->idle, 0, sizeof(cpus->idle));
+}
+
+static void add_idle_time(struct coz_virtual_cpus *cpus, s64 from, s64 to)
+{
+	memmove(cpus->idle, cpus->idle + 1, sizeof(cpus->idle) - sizeof(*cpus->idle));
+	cpus->idle[COZ_IDLE_SPANS - 1] = (struct coz_idle_span){ from, to };
+}
+
+static s64 idle_since(const struct coz_idle_span *span, s64 ready)
+{
+	return max_t(s64, span->to - max(span->from, ready), 0);
+}
+
+static void fill_idle_time(struct coz_virtual_cpus *cpus, s64 ns)
+{
+	for (u32 i = 0; i < COZ_IDLE_SPANS && ns > 0; i++) {
+		s64 filled_ns = min(ns, idle_since(&cpus->idle[i], cpus->ready));
+
+		cpus->idle[i].to -= filled_ns;
+		ns -= filled_ns;
+	}
+}
+
 void coz_virtual_cpus_start(struct coz_virtual_cpus *cpus, s64 free_at)
 {
 	cpus->taken = 0;
 	cpus->ready = free_at;
-	cpus->idle_from = free_at;
-	cpus->idle_to = free_at;
+	forget_idle_time(cpus);
 	for (u32 i = 0; i < COZ_MAX_CPU_FACTOR; i++)
 		cpus->free_at[i] = free_at;
 }
@@ -23,17 +51,41 @@ static bool fits_better(s64 free_at, s64 best, s64 ready)
 	return best > ready ? free_at < best : free_at <= ready && free_at > best;
 }
 
+/* How much of each cycle the last CPU is online for. It is 0 if all are whole. */
+static u64 online_ns(u32 part)
+{
+	return div64_u64(CYCLE_NS * (COZ_SPEEDUP_SCALE % part), part);
+}
+
+/* When that CPU has run for @ns since @from, and is online to run more. */
+static s64 after_online(u64 online, s64 from, u64 ns)
+{
+	u64 phase = (u64)from % CYCLE_NS, run = min(phase, online) + ns;
+	u64 cycles = div64_u64(run, online);
+
+	return from - phase + cycles * CYCLE_NS + (run - cycles * online);
+}
+
 s64 coz_virtual_cpus_take(struct coz_virtual_cpus *cpus, u32 speedup, s64 ready)
 {
 	u32 part = part_of_each(speedup), whole = COZ_SPEEDUP_SCALE / part, best = 0;
-	s64 backfill_ns = max_t(s64, cpus->idle_to - max(cpus->idle_from, ready), 0);
+	u64 online = online_ns(part);
+	s64 backfill_ns = 0;
 
+	for (u32 i = 0; i < COZ_IDLE_SPANS; i++)
+		backfill_ns += idle_since(&cpus->idle[i], ready);
 	for (u32 i = 1; i < whole; i++) {
 		if (fits_better(cpus->free_at[i], cpus->free_at[best], ready))
 			best = i;
 	}
-	if (COZ_SPEEDUP_SCALE % part && cpus->free_at[best] > max(ready, cpus->free_at[whole]))
-		best = whole;
+	if (online) {
+		s64 start = after_online(online, max(ready, cpus->free_at[whole]), 0);
+
+		if (start < cpus->free_at[best]) {
+			best = whole;
+			cpus->free_at[whole] = start;
+		}
+	}
 	cpus->taken = best;
 	cpus->ready = ready;
 	return max_t(s64, cpus->free_at[best] - ready - backfill_ns, 0);
@@ -41,16 +93,31 @@ s64 coz_virtual_cpus_take(struct coz_virtual_cpus *cpus, u32 speedup, s64 ready)
 
 void coz_virtual_cpus_leave(struct coz_virtual_cpus *cpus, u32 speedup, s64 now, u64 stint_ns)
 {
-	u32 part = part_of_each(speedup), rest = COZ_SPEEDUP_SCALE % part;
+	u32 part = part_of_each(speedup);
 	s64 *free_at = &cpus->free_at[cpus->taken];
+	u64 online = online_ns(part);
 
-	if (cpus->ready > *free_at) {
-		cpus->idle_from = *free_at;
-		cpus->idle_to = cpus->ready;
-	} else if (cpus->ready < cpus->idle_to) {
-		cpus->idle_to = max(cpus->idle_from, cpus->ready);
-	}
-	if (rest && cpus->taken == COZ_SPEEDUP_SCALE / part)
-		now += div_s64(stint_ns * (part - rest), rest);
+	if (cpus->ready > *free_at)
+		add_idle_time(cpus, *free_at, cpus->ready);
+	else
+		fill_idle_time(cpus, min(*free_at, now) - cpus->ready);
+	/* What a thread ran past the online time is taken from the next. */
+	if (online && cpus->taken == COZ_SPEEDUP_SCALE / part)
+		now = max(now, after_online(online, *free_at, stint_ns));
 	*free_at = max(*free_at, now);
+}
+
+void coz_virtual_cpus_share(struct coz_virtual_cpus *cpus, u32 speedup, s64 ready, u64 work_ns)
+{
+	u32 part = part_of_each(speedup), pieces = (COZ_SPEEDUP_SCALE + part - 1) / part;
+	u64 piece_ns = div64_u64(work_ns, pieces);
+
+	for (u32 i = 0; i < pieces; i++) {
+		/* Outsiders may have run earlier too, when no member was there to see it. */
+		forget_idle_time(cpus);
+		coz_virtual_cpus_leave(cpus, speedup,
+				       ready + coz_virtual_cpus_take(cpus, speedup, ready) + piece_ns,
+				       piece_ns);
+	}
+	forget_idle_time(cpus);
 }

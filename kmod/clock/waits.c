@@ -57,14 +57,23 @@ bool coz_wait_must_make_way(struct coz_member *member, struct coz_live_experimen
 static void end_queueing(struct coz_member *member, const struct coz_epoch *epoch,
 			 const struct coz_absence *absence, u64 now, bool after_outsider)
 {
+	const struct coz_wake *wake = coz_clock_peek_wake(&member->clock, epoch);
+	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
 	u64 ready = max(absence->ready, epoch->began);
-	u64 free = max(ready, this_cpu_ptr(member->session->cpus)->path.left);
 
-	if (member->clock.pausing || absence->throttled_ns)
+	if (absence->throttled_ns)
 		return;
-	tally_of(member)->waited_ns += coz_elapsed(ready, now);
+	/* To the path, a pause's sleep is no wait. */
+	if (member->clock.pausing && wake)
+		ready = max(ready, wake->time);
+	if (!member->clock.pausing)
+		cpu->tally.waited_ns += coz_elapsed(ready, now);
+	/* Any speedup may save the whole of it. */
+	if (epoch->speedup)
+		cpu->tally.foreseen_ns += coz_elapsed(ready, now) *
+					  DIV_ROUND_UP(COZ_SPEEDUP_SCALE, epoch->speedup);
 	if (after_outsider)
-		coz_clock_yield_to_outsider(&member->clock, epoch, coz_elapsed(free, now));
+		coz_clock_follow_outsiders(&cpu->clock, epoch, max(ready, cpu->path.left), now);
 }
 
 /* Waking on a free CPU is part of the call. It is no part of a device's time. */

@@ -265,6 +265,65 @@ TEST_F(waits, more_cpus_shorten_the_queue_for_one)
 	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, 2 * TOLERANCE);
 }
 
+static long job_take_baton_and_burn(long ns)
+{
+	job_take_baton(SECOND);
+	return job_burn_hot(ns);
+}
+
+static long job_nap_and_burn(long ns)
+{
+	for (;;) {
+		nap(ns);
+		burn_cold(ns / 8);
+	}
+	return 0;
+}
+
+/* A thread that another has woken pauses for those that queue, who are no members here. */
+TEST_F(waits, more_cpus_are_shared_with_outsiders)
+{
+	struct worker *rivals[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
+		rivals[i] = worker_new();
+		worker_pin(rivals[i], 1);
+		worker_start(rivals[i], job_spin, 0);
+	}
+	for (int percent = 10; percent <= 50; percent += 40) {
+		struct coz_result result;
+
+		path_speed_up_waits(&self->path, WAIT(CPU), percent);
+		for (int i = 0; i < 8; i++) {
+			worker_start(self->other, job_take_baton_and_burn, SLEEP_NS / 4);
+			worker_call(self->sleeper, job_pass_baton, STRAY_NS);
+			worker_wait(self->other);
+		}
+		result = session_end(self->session);
+		EXPECT_NEAR(result.real_ns * (100 - percent) / 100, result.virtual_ns, 2 * TOLERANCE);
+		EXPECT_GE(result.tally.foreseen_ns * percent / 100, result.real_ns - result.virtual_ns);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++)
+		worker_kill(rivals[i]);
+}
+
+TEST_F(waits, as_many_cpus_as_there_are_gain_nothing_beside_an_outsider)
+{
+	struct worker *rival = worker_new();
+	struct coz_result result;
+
+	worker_pin(rival, 1);
+	worker_pin(self->sleeper, 1);
+	worker_start(rival, job_spin, 0);
+	worker_start(self->sleeper, job_nap_and_burn, STRAY_NS);
+	path_speed_up_waits(&self->path, WAIT(CPU), 0);
+	worker_call(self->other, job_burn_hot, SLEEP_NS);
+	result = session_end(self->session);
+	EXPECT_EQ(result.real_ns, result.virtual_ns);
+	EXPECT_EQ(0, result.tally.pauses);
+	worker_kill(rival);
+}
+
 static int try_begin(int session, struct coz_experiment experiment)
 {
 	int error = try_ioctl(session, COZ_IOC_BEGIN, &experiment);

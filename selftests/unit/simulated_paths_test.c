@@ -212,6 +212,28 @@ static void test_capacity_of_virtual_cpus(void)
 	}
 }
 
+/* Two threads wake together now and then. A part of a second CPU saves about that part of the wait. */
+static void test_bursts_on_virtual_cpus(void)
+{
+	const int64_t stint_ns = MS, nr_bursts = 5000;
+
+	for (uint32_t speedup = 0; speedup <= COZ_SPEEDUP_SCALE / 2; speedup += COZ_SPEEDUP_SCALE / 20) {
+		struct coz_virtual_cpus cpus;
+		int64_t waited_ns = 0;
+
+		coz_virtual_cpus_start(&cpus, 0);
+		for (int64_t i = 0; i < 2 * nr_bursts; i++) {
+			int64_t ready = i / 2 * 100 * MS;
+			int64_t wait_ns = coz_virtual_cpus_take(&cpus, speedup, ready);
+
+			coz_virtual_cpus_leave(&cpus, speedup, ready + wait_ns + stint_ns, stint_ns);
+			waited_ns += wait_ns;
+		}
+		g_assert_cmpfloat_with_epsilon(1 - (double)waited_ns / (nr_bursts * stint_ns),
+					       (double)speedup / (COZ_SPEEDUP_SCALE - speedup), 0.03);
+	}
+}
+
 #define GROUP(what, family, us, mean, worst) \
 	{ "/" #what "/" family "/" #us, family, (us) * US, error_of_##what, mean, worst }
 
@@ -265,6 +287,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_set_nonfatal_assertions();
 	g_test_add_func("/more_cpus/capacity", test_capacity_of_virtual_cpus);
+	g_test_add_func("/more_cpus/bursts", test_bursts_on_virtual_cpus);
 	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
 		g_test_add_data_func(groups[i].path, &groups[i], test_group);
 	return g_test_run();
