@@ -107,6 +107,21 @@ static void test_fixed_line_matures_and_gets_even_speedups(void)
 	planner_free(planner);
 }
 
+static void test_cpus_come_in_whole_multiples(void)
+{
+	const struct target cpus = { TARGET_WAIT, .name = "cpu" };
+	struct planner *planner = new_planner(1, NULL, 0);
+	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
+
+	planner_name_target(planner, &cpus);
+	for (int i = 0; i < 100 * FIXED_BLOCK; i++)
+		tried[next(planner).speedup]++;
+	g_assert_cmpint(tried[0], ==, 100);
+	g_assert_cmpint(tried[50], ==, 100);
+	g_assert_cmpint(tried[75] + tried[80] + tried[90] + tried[95], ==, 100);
+	planner_free(planner);
+}
+
 /* More results than the planner keeps, of a line that pauses others to no gain. */
 static void test_windows_grow_and_long_runs_go_on(void)
 {
@@ -289,6 +304,7 @@ int main(int argc, char **argv)
 			test_default_speedups_are_mostly_large_with_baselines_near);
 	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);
 	g_test_add_func("/planner/long-run", test_windows_grow_and_long_runs_go_on);
+	g_test_add_func("/planner/whole-cpus", test_cpus_come_in_whole_multiples);
 	g_test_add_func("/planner/listed", test_listed_speedups_are_balanced_and_get_a_baseline);
 	g_test_add_func("/planner/recent-lines", test_lines_follow_recent_samples);
 	g_test_add_func("/planner/fixed-line", test_fixed_line_needs_no_samples);

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "model/wait.h"
 #include "plan/live_ranking.h"
 #include "plan/pace.h"
 
@@ -285,6 +286,20 @@ static bool choose_target(struct planner *planner, struct choice *choice, bool s
 	return true;
 }
 
+static bool stands_for_more_cpus(const struct target *target)
+{
+	return target->kind == TARGET_WAIT && wait_named(target->name) == COZ_WAIT_CPU;
+}
+
+/* The first from @speedup on that multiplies CPUs by a whole number. Others only interpolate. */
+static unsigned int to_whole_cpus(unsigned int speedup)
+{
+	speedup = MIN(speedup, PLANNER_MAX_SPEEDUP - PLANNER_MAX_SPEEDUP / COZ_MAX_CPU_FACTOR);
+	while (PLANNER_MAX_SPEEDUP % (PLANNER_MAX_SPEEDUP - speedup))
+		speedup += SPEEDUP_STEP;
+	return speedup;
+}
+
 bool planner_next(struct planner *planner, struct choice *choice)
 {
 	candidates_update(planner->candidates);
@@ -293,7 +308,11 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
-	return choose_target(planner, choice, false);
+	if (!choose_target(planner, choice, false))
+		return false;
+	if (!planner->listed.count && stands_for_more_cpus(choice->target))
+		choice->speedup = to_whole_cpus(choice->speedup);
+	return true;
 }
 
 bool planner_survey(struct planner *planner, struct choice *choice)
