@@ -101,7 +101,7 @@ s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct co
 		       struct coz_clock *clock)
 {
 	u32 share = min_t(u32, epoch->speedup, MAX_WASTED);
-	s64 due_ns;
+	s64 first_ns = FIRST_SAMPLE_NS / COZ_SPEEDUP_SCALE * (s64)share, due_ns;
 
 	if (!is_wasted(number, epoch)) {
 		clock->leeway_ns = 0;
@@ -111,10 +111,9 @@ s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct co
 	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns;
 	/* Until now there was no gain to keep in step with. */
 	if (!clock->leeway_ns)
-		clock->unwasted_ns = due_ns - div_s64(min_t(s64, clock->used_ns, FIRST_SAMPLE_NS) * share,
-						      COZ_SPEEDUP_SCALE);
-	/* The next release pays that much. */
-	clock->leeway_ns = div_s64(quota->period_ns * share, COZ_SPEEDUP_SCALE);
+		clock->unwasted_ns = due_ns - min_t(s64, max_t(s64, due_ns, 0), first_ns);
+	/* The next release pays that much. It is never 0, which would make each call the first. */
+	clock->leeway_ns = div_s64(quota->period_ns * share, COZ_SPEEDUP_SCALE) + 1;
 	due_ns -= clock->unwasted_ns;
 	return due_ns < COZ_MIN_PAUSE_NS ? 0 : due_ns;
 }

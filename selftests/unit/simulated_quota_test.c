@@ -9,7 +9,7 @@
 #define OWN		COZ_QUOTA_FIRST_NAMED
 #define LONGEST_SPIN_NS	(50 * MS)
 
-static const struct coz_quota quota = { .period_ns = QUOTA_PERIOD_NS };
+static struct coz_quota quota;
 static struct coz_epoch epoch;
 static struct coz_clock waster, gainer;
 
@@ -20,6 +20,7 @@ static void begin(unsigned int percent)
 		.speedup = COZ_SPEEDUP_SCALE * percent / 100,
 		.critical_quotas = 1 << OWN,
 	};
+	quota.period_ns = QUOTA_PERIOD_NS;
 	coz_clock_start(&waster, &epoch, 0, 0);
 	coz_clock_start(&gainer, &epoch, 0, 0);
 }
@@ -80,6 +81,23 @@ static void test_a_new_thread_wastes_from_its_start(void)
 	g_assert_cmpfloat_with_epsilon(work(MS), MS, 0.1 * MS);
 }
 
+static void test_a_new_thread_wastes_nothing_that_it_has_saved(void)
+{
+	begin(50);
+	coz_quota_note_gain(COZ_QUOTA_NONE, &epoch, &gainer);
+	coz_clock_update(&waster, &epoch, MS);
+	coz_clock_sample(&waster, &epoch, MS, true);
+	g_assert_cmpuint(work(0), ==, 0);
+}
+
+static void test_any_period_ends_the_waste(void)
+{
+	begin(50);
+	quota.period_ns = 1;
+	coz_quota_note_gain(COZ_QUOTA_NONE, &epoch, &gainer);
+	g_assert_cmpuint(work(10 * MS), <=, MS);
+}
+
 static void test_time_that_could_not_be_paused_is_not_made_up_for(void)
 {
 	begin(50);
@@ -125,6 +143,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/waste/renumbered", test_a_gain_under_its_old_number_is_its_own);
 	g_test_add_func("/waste/system-call", test_a_long_system_call_is_made_up_for);
 	g_test_add_func("/waste/new-thread", test_a_new_thread_wastes_from_its_start);
+	g_test_add_func("/waste/saved", test_a_new_thread_wastes_nothing_that_it_has_saved);
+	g_test_add_func("/waste/tiny-period", test_any_period_ends_the_waste);
 	g_test_add_func("/waste/forgiven", test_time_that_could_not_be_paused_is_not_made_up_for);
 	g_test_add_func("/throttle/length", test_a_throttle_begins_when_the_quota_ran_out);
 	return g_test_run();
