@@ -112,6 +112,14 @@ const struct row rows[] = {
 	{ "cpu-rivals-lock", "the same for two threads with a mutex, beside two", GROUP_WHAT_IF,
 	  OP_NONE, SHAPE_LOCK, .threads = 2, .work_us = 2500, .held_us = 500,
 	  .change = CHANGE_CPUS, .rivals = 2 },
+	{ "cpu-rivals-napper", "three threads and one that sleeps 0.1 s, beside one", GROUP_WHAT_IF,
+	  OP_SLEEP, SHAPE_BACKGROUND, .threads = 3, .work_us = 3000, .operation_us = 100000,
+	  .change = CHANGE_CPUS, .rivals = 1 },
+	{ "cpu-rivals-sleeper", "one thread that sleeps for half of each request, beside three",
+	  GROUP_WHAT_IF, OP_SLEEP, .threads = 1, .work_us = 10000, .operation_us = 10000,
+	  .change = CHANGE_CPUS, .rivals = 3 },
+	{ "cpu-rivals-ticker", "one thread and one that sleeps 1 ms, beside three", GROUP_WHAT_IF,
+	  OP_SLEEP, OFF_PATH, .operation_us = 1000, .change = CHANGE_CPUS, .rivals = 3 },
 	{}
 };
 
