@@ -252,6 +252,7 @@ static void start_virtual_cpus(struct coz_cpu_clock *cpu, const struct coz_epoch
 		return;
 	cpu->epoch = epoch->id;
 	cpu->outsiders_ns = 0;
+	cpu->outsiders_ready = 0;
 	coz_virtual_cpus_start(&cpu->more, epoch->began);
 }
 
@@ -315,16 +316,19 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 	return now;
 }
 
-/* Returns how long it waits, if it is ready at the virtual time @ready. */
-static s64 take_virtual_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch,
-			    struct coz_cpu_clock *cpu, s64 ready)
+/* Before the next thread takes one. It is ready at the virtual time @ready. */
+static void share_virtual_cpus(const struct coz_clock *clock, const struct coz_epoch *epoch,
+			       struct coz_cpu_clock *cpu, s64 ready)
 {
-	/* The added CPUs could have begun on the outsiders' work during the thread's last stint. */
-	if (cpu->outsiders_ns)
-		coz_virtual_cpus_share(&cpu->more, epoch->speedup,
-				       ready - saving(epoch, clock->stint_ns), cpu->outsiders_ns);
+	/* A thread that is ahead must not take outsiders' work into the virtual future. */
+	s64 began = min_t(s64, ready, cpu->left - cpu->outsiders_ns - atomic64_read(&epoch->total));
+
+	/* The added CPUs could have begun on it during the thread's last stint. */
+	began -= saving(epoch, clock->stint_ns);
+	if (!cpu->outsiders_ready || began < cpu->outsiders_ready)
+		cpu->outsiders_ready = began;
+	coz_virtual_cpus_share(&cpu->more, epoch->speedup, cpu->outsiders_ready, cpu->outsiders_ns);
 	cpu->outsiders_ns = 0;
-	return coz_virtual_cpus_take(&cpu->more, epoch->speedup, ready);
 }
 
 /* A CPU is handed over like a lock: the thread starts when both are virtually free. */
@@ -334,11 +338,15 @@ static void hand_over(struct coz_clock *clock, const struct coz_epoch *epoch,
 	s64 free = cpu->paid + coz_elapsed(cpu->left, ready);
 
 	clock->paid += coz_elapsed(ready, cpu->left);
-	if (has_virtual_cpus(epoch))
-		clock->waited_ns = take_virtual_cpu(clock, epoch, cpu,
-						    max(ready, cpu->left) - clock->paid);
-	else
+	if (has_virtual_cpus(epoch)) {
+		s64 virtually_ready = max(ready, cpu->left) - clock->paid;
+
+		if (cpu->outsiders_ns)
+			share_virtual_cpus(clock, epoch, cpu, virtually_ready);
+		clock->waited_ns = coz_virtual_cpus_take(&cpu->more, epoch->speedup, virtually_ready);
+	} else {
 		clock->waited_ns = max_t(s64, clock->paid - free, 0);
+	}
 	clock->paid -= clock->waited_ns;
 }
 

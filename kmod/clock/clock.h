@@ -120,6 +120,7 @@ struct coz_cpu_clock {
 	s64 paid;
 	struct coz_virtual_cpus more;	/* instead of paid, if the speedup is more CPUs' */
 	u64 outsiders_ns;		/* of work that those have yet to be given */
+	s64 outsiders_ready;		/* since members began to queue, in virtual time; or 0 */
 };
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
@@ -165,7 +166,7 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
  */
 void coz_clock_credit_wait(struct coz_clock *clock, const struct coz_epoch *epoch, s64 selected_ns);
 
-/* For more CPUs: the thread that is about to take @cpu has queued behind outsiders since @from. */
+/* For more CPUs: before a thread takes @cpu, where members have queued behind outsiders since @from. */
 void coz_clock_follow_outsiders(struct coz_cpu_clock *cpu, const struct coz_epoch *epoch,
 				u64 from, u64 now);
 

@@ -60,6 +60,22 @@ static inline bool coz_crowd_switch(struct task_struct *prev, struct task_struct
 	return coz_crowd_has_waiters(crowd);
 }
 
+/* Whether a session's members are among a CPU's waiters. */
+struct coz_queued_members {
+	u64 epoch;
+	u64 seen;	/* the bits of those that have run here in it */
+	bool any;	/* as the last of them left */
+};
+
+/* After coz_crowd_switch(). */
+static inline void coz_crowd_note_member(struct coz_queued_members *queued, u64 epoch,
+					 const struct task_struct *leaver)
+{
+	queued->seen = (queued->epoch == epoch ? queued->seen : 0) | coz_crowd_bit(leaver);
+	queued->epoch = epoch;
+	queued->any = __this_cpu_read(coz_crowds.waiters) & queued->seen;
+}
+
 /* @task has been put on its run queue. */
 void coz_crowd_enqueue(struct task_struct *task);
 

@@ -46,6 +46,8 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 	if (waits && coz_wait_may_be_selected(member, experiment))
 		coz_wait_begin(member, experiment);
 	coz_clock_leave_cpu(clock, &experiment->epoch, &cpu->clock);
+	if (experiment->epoch.more_cpus)
+		coz_wait_note_queue(member, &experiment->epoch);
 	if (quota)
 		coz_wait_charge_quota(member, experiment);
 }

@@ -10,28 +10,39 @@ static u32 part_of_each(u32 speedup)
 	return max_t(u32, COZ_SPEEDUP_SCALE - speedup, COZ_SPEEDUP_SCALE / COZ_MAX_CPU_FACTOR);
 }
 
-static void forget_idle_time(struct coz_virtual_cpus *cpus)
-{
-	memset(cpus->idle, 0, sizeof(cpus->idle));
-}
-
+/* The oldest two become one, to make room. */
 static void add_idle_time(struct coz_virtual_cpus *cpus, s64 from, s64 to)
 {
-	memmove(cpus->idle, cpus->idle + 1, sizeof(cpus->idle) - sizeof(*cpus->idle));
-	cpus->idle[COZ_IDLE_SPANS - 1] = (struct coz_idle_span){ from, to };
+	struct coz_idle_span *idle = cpus->idle;
+
+	if (idle[0].idle_ns) {
+		idle[1].from = min(idle[0].from, idle[1].from);
+		idle[1].to = max(idle[0].to, idle[1].to);
+		idle[1].idle_ns += idle[0].idle_ns;
+	}
+	memmove(idle, idle + 1, (COZ_IDLE_SPANS - 1) * sizeof(*idle));
+	idle[COZ_IDLE_SPANS - 1] = (struct coz_idle_span){ from, to, to - from };
 }
 
 static s64 idle_since(const struct coz_idle_span *span, s64 ready)
 {
-	return max_t(s64, span->to - max(span->from, ready), 0);
+	if (ready <= span->from)
+		return span->idle_ns;
+	if (ready >= span->to)
+		return 0;
+	return mul_u64_u64_div_u64(span->idle_ns, span->to - ready, span->to - span->from);
 }
 
 static void fill_idle_time(struct coz_virtual_cpus *cpus, s64 ns)
 {
 	for (u32 i = 0; i < COZ_IDLE_SPANS && ns > 0; i++) {
-		s64 filled_ns = min(ns, idle_since(&cpus->idle[i], cpus->ready));
+		struct coz_idle_span *span = &cpus->idle[i];
+		s64 filled_ns = min(ns, idle_since(span, cpus->ready));
 
-		cpus->idle[i].to -= filled_ns;
+		if (!filled_ns)
+			continue;
+		span->to -= mul_u64_u64_div_u64(span->to - span->from, filled_ns, span->idle_ns);
+		span->idle_ns -= filled_ns;
 		ns -= filled_ns;
 	}
 }
@@ -40,7 +51,7 @@ void coz_virtual_cpus_start(struct coz_virtual_cpus *cpus, s64 free_at)
 {
 	cpus->taken = 0;
 	cpus->ready = free_at;
-	forget_idle_time(cpus);
+	memset(cpus->idle, 0, sizeof(cpus->idle));
 	for (u32 i = 0; i < COZ_MAX_CPU_FACTOR; i++)
 		cpus->free_at[i] = free_at;
 }
@@ -109,15 +120,14 @@ void coz_virtual_cpus_leave(struct coz_virtual_cpus *cpus, u32 speedup, s64 now,
 
 void coz_virtual_cpus_share(struct coz_virtual_cpus *cpus, u32 speedup, s64 ready, u64 work_ns)
 {
-	u32 part = part_of_each(speedup), pieces = (COZ_SPEEDUP_SCALE + part - 1) / part;
-	u64 piece_ns = div64_u64(work_ns, pieces);
+	u64 each_ns = div64_u64(work_ns * part_of_each(speedup), COZ_SPEEDUP_SCALE) + 1;
 
-	for (u32 i = 0; i < pieces; i++) {
-		/* Outsiders may have run earlier too, when no member was there to see it. */
-		forget_idle_time(cpus);
+	while (work_ns) {
+		u64 piece_ns = min(work_ns, each_ns);
+
 		coz_virtual_cpus_leave(cpus, speedup,
 				       ready + coz_virtual_cpus_take(cpus, speedup, ready) + piece_ns,
 				       piece_ns);
+		work_ns -= piece_ns;
 	}
-	forget_idle_time(cpus);
 }

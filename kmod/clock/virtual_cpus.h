@@ -17,6 +17,7 @@
 struct coz_idle_span {
 	s64 from;
 	s64 to;
+	s64 idle_ns;	/* taken to be spread evenly over it */
 };
 
 struct coz_virtual_cpus {

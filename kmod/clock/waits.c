@@ -54,6 +54,15 @@ bool coz_wait_must_make_way(struct coz_member *member, struct coz_live_experimen
 	return coz_clock_foresee_queue(&member->clock, &experiment->epoch, weight_ns);
 }
 
+void coz_wait_note_queue(struct coz_member *member, const struct coz_epoch *epoch)
+{
+	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
+
+	coz_crowd_note_member(&cpu->queued, epoch->id, member->task);
+	if (!cpu->queued.any)
+		cpu->clock.outsiders_ready = 0;
+}
+
 static void end_queueing(struct coz_member *member, const struct coz_epoch *epoch,
 			 const struct coz_absence *absence, u64 now, bool after_outsider)
 {
@@ -72,8 +81,12 @@ static void end_queueing(struct coz_member *member, const struct coz_epoch *epoc
 	if (epoch->speedup)
 		cpu->tally.foreseen_ns += coz_elapsed(ready, now) *
 					  DIV_ROUND_UP(COZ_SPEEDUP_SCALE, epoch->speedup);
-	if (after_outsider)
-		coz_clock_follow_outsiders(&cpu->clock, epoch, max(ready, cpu->path.left), now);
+	if (!after_outsider)
+		return;
+	/* Outsiders are not paused, so only the work that a member queued behind counts. */
+	if (ready < cpu->path.left || (cpu->queued.epoch == epoch->id && cpu->queued.any))
+		ready = cpu->path.left;
+	coz_clock_follow_outsiders(&cpu->clock, epoch, ready, now);
 }
 
 /* Waking on a free CPU is part of the call. It is no part of a device's time. */

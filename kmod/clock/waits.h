@@ -22,6 +22,9 @@ void coz_wait_begin(struct coz_member *member, struct coz_live_experiment *exper
 bool coz_wait_must_make_way(struct coz_member *member, struct coz_live_experiment *experiment,
 			    u32 weight_ns);
 
+/* As it leaves its CPU, in an experiment on more CPUs. */
+void coz_wait_note_queue(struct coz_member *member, const struct coz_epoch *epoch);
+
 /* Before its clock takes the CPU. True if it had to guess, and needs coz_wait_settle(). */
 bool coz_wait_end(struct coz_member *member, struct coz_live_experiment *experiment,
 		  const struct coz_absence *absence, u64 now, bool after_outsider);

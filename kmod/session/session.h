@@ -11,6 +11,7 @@
 #include <coz_abi.h>
 
 #include "clock/clock.h"
+#include "clock/crowd.h"
 #include "compat.h"
 #include "members/quota_table.h"
 #include "path/path.h"
@@ -31,6 +32,7 @@ struct coz_session_cpu {
 	struct coz_cpu_cost cost;
 	struct coz_ring_stack last_stack;
 	struct coz_known_calls known_calls;
+	struct coz_queued_members queued;
 };
 
 /* The system calls that have probes. */

@@ -21,7 +21,7 @@ check_row() {
 }
 
 lines=(sleep-lock fsync-alone remote-lock quota-one)
-run "$BUILD/bench/waits" "${lines[@]}" quota-each idle-server disk cpu-serial
+run "$BUILD/bench/waits" "${lines[@]}" quota-each idle-server disk cpu-serial cpu-rivals-napper
 check_status "each program is profiled" 0
 note "$stdout"
 
@@ -36,5 +36,6 @@ check_row quota-each 29 31 5
 check_row idle-server -0.5 0.5 1.5
 check_row disk 11 12 4
 check_row cpu-serial 0 2 4
+check_row cpu-rivals-napper 49 51 4
 
 finish
