@@ -301,6 +301,46 @@ static void test_bounds(void)
 	g_assert_true(within.low < 0.3 && within.high > 0.3 && within.high < 0.6);
 }
 
+/* A window of a line with a slope of 0.9, whose threads have only @share of their usual CPU time. */
+static void try_beside_outsider(double speedup, double share)
+{
+	double real = VISITS * period_ns, paused = 1.1 * speedup * real, work = real - 0.4 * paused;
+	struct count visits = { 0, llround(share * work / period_ns * (1 + noise * gaussian())) };
+	struct experiment experiment = {
+		.target = number_of(1),
+		.speedup = lround(speedup * PROFILE_SPEEDUP_SCALE),
+		.duration_ns = llround(work * (1 - 0.9 * speedup)),
+		.real_duration_ns = llround(real),
+		.has_pauses = true,
+		.paused_ns = llround(paused),
+		.selected_ns = llround(0.9 * share * work),
+		.selected_samples = llround(0.9 * share * work / 1e6),
+	};
+
+	profile_add_experiment(profile, &experiment, &visits, 1);
+}
+
+/* Its point is moved to a bound, which must not make it look surer than all the others. */
+static void test_stray_window_bends_no_curve(void)
+{
+	for (uint32_t seed = 0; seed < 100; seed++) {
+		double stray = 0.05 * (1 + seed % 4);
+
+		begin();
+		g_rand_set_seed(generator, seed);
+		period_ns = 2.5e6;
+		noise = 0.03;
+		try_beside_outsider(stray, 0.6);
+		for (int i = 0; i < 8; i++) {
+			try_beside_outsider(0, 1);
+			try_beside_outsider(0.05 * g_rand_int_range(generator, 12, 19), 1);
+		}
+		g_assert_cmpfloat_with_epsilon(result_for(1)->gain.value, 0.45, 0.02);
+		g_assert_cmpfloat(curve_at(1, 1)->gain.low, <, 0.9 * stray);
+		g_assert_cmpfloat(curve_at(1, 1)->gain.high, >, 0.9 * stray);
+	}
+}
+
 static void simulate_one_line(void)
 {
 	try_pairs(1, 30, 0.3);
@@ -457,6 +497,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/phases-without-stacks", test_phases_without_stacks);
 	g_test_add_func("/analysis/unseen-callers", test_unseen_callers_are_not_of_no_effect);
 	g_test_add_func("/analysis/bounds", test_bounds);
+	g_test_add_func("/analysis/stray-window", test_stray_window_bends_no_curve);
 	g_test_add_func("/analysis/coverage", test_intervals_cover_the_truth);
 	g_test_add_func("/analysis/noise", test_noise_is_not_worth_optimising);
 	g_test_add_func("/analysis/verdicts", test_verdicts_order_the_ranking);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/bounds.h"
 #include "analysis/fit.h"
 #include "analysis/percentile.h"
 #include "analysis/verdict.h"
@@ -43,6 +44,7 @@ static GArray *trace_curve(const struct point_analysis *work, struct index_span 
 		/* At a single speedup, slope * speedup is 1 - period / baseline period. */
 		if (!find_slope(work, span, &slope))
 			continue;
+		bounds_move_into(trials, span, &slope);
 		point.speedup = trials_at(trials, span.first)->speedup;
 		point.speedup /= PROFILE_SPEEDUP_SCALE;
 		point.gain = estimate_scale(slope, point.speedup * scale);
@@ -106,6 +108,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	    trials_count_baselines(trials) < ANALYSIS_MIN_BASELINES ||
 	    !find_slope(work, span, &result.slope))
 		return false;
+	bounds_confine(trials, span, &result.slope);
 	result.slope.value *= phase.value;
 	result.slope.low *= result.slope.low > 0 ? phase.low : phase.high;
 	result.slope.high *= result.slope.high > 0 ? phase.high : phase.low;

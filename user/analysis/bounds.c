@@ -65,3 +65,14 @@ void bounds_confine(const struct trials *trials, struct index_span span, struct 
 	slope->low = CLAMP(slope->low, least - margin, most - margin);
 	slope->high = CLAMP(slope->high, least + margin, most + margin);
 }
+
+void bounds_move_into(const struct trials *trials, struct index_span span, struct estimate *slope)
+{
+	struct estimate confined = *slope;
+
+	bounds_confine(trials, span, &confined);
+	slope->low += confined.value - slope->value;
+	slope->high += confined.value - slope->value;
+	slope->value = confined.value;
+	bounds_confine(trials, span, slope);
+}

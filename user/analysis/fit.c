@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/bounds.h"
-
 /* The pooled noise counts for as much as this many of a line's own experiments. */
 #define POOL_WEIGHT	6.0
 #define MIN_FREEDOM	2.0
@@ -138,7 +136,6 @@ bool fit_slope(const struct trials *trials, struct index_span span, const struct
 	margin = student_t(span.end - span.first - 1 + pool_weight(pool)) *
 		 sqrt(trial_variance(&fit, pool) + baseline_variance(&fit, pool)) / fit.weight;
 	*slope = (struct estimate){ fit.slope, fit.slope - margin, fit.slope + margin };
-	bounds_confine(trials, span, slope);
 	return true;
 }
 
