@@ -9,6 +9,12 @@
 #define UNSEEN_SAMPLES		1.0
 #define USUAL_SAMPLE_NS		1e6
 
+struct bounds {
+	double least;
+	double most;
+	double margin;
+};
+
 /* The slope if pauses slowed the work down by @part of their length. */
 static double slope_if(const struct trials *trials, struct index_span span, double part)
 {
@@ -51,28 +57,41 @@ static double sampling_margin(const struct trials *trials, struct index_span spa
 		    UNSEEN_SAMPLES * pow(largest * sample_ns, 2));
 }
 
-void bounds_confine(const struct trials *trials, struct index_span span, struct estimate *slope)
+static bool find_bounds(const struct trials *trials, struct index_span span, struct bounds *bounds)
 {
-	double least, most, margin;
-
 	for (size_t i = span.first; i < span.end; i++)
 		if (trials_at(trials, i)->real <= 0)
-			return;
-	most = slope_if(trials, span, 0);
-	least = fmin(slope_if(trials, span, 1), most);
-	margin = sampling_margin(trials, span, most);
-	slope->value = CLAMP(slope->value, least, most);
-	slope->low = CLAMP(slope->low, least - margin, most - margin);
-	slope->high = CLAMP(slope->high, least + margin, most + margin);
+			return false;
+	bounds->most = slope_if(trials, span, 0);
+	bounds->least = fmin(slope_if(trials, span, 1), bounds->most);
+	bounds->margin = sampling_margin(trials, span, bounds->most);
+	return true;
+}
+
+static void confine(struct bounds bounds, struct estimate *slope)
+{
+	slope->value = CLAMP(slope->value, bounds.least, bounds.most);
+	slope->low = CLAMP(slope->low, bounds.least - bounds.margin, bounds.most - bounds.margin);
+	slope->high = CLAMP(slope->high, bounds.least + bounds.margin, bounds.most + bounds.margin);
+}
+
+void bounds_confine(const struct trials *trials, struct index_span span, struct estimate *slope)
+{
+	struct bounds bounds;
+
+	if (find_bounds(trials, span, &bounds))
+		confine(bounds, slope);
 }
 
 void bounds_move_into(const struct trials *trials, struct index_span span, struct estimate *slope)
 {
-	struct estimate confined = *slope;
+	struct bounds bounds;
+	double shift;
 
-	bounds_confine(trials, span, &confined);
-	slope->low += confined.value - slope->value;
-	slope->high += confined.value - slope->value;
-	slope->value = confined.value;
-	bounds_confine(trials, span, slope);
+	if (!find_bounds(trials, span, &bounds))
+		return;
+	shift = CLAMP(slope->value, bounds.least, bounds.most) - slope->value;
+	slope->low += shift;
+	slope->high += shift;
+	confine(bounds, slope);
 }
