@@ -38,6 +38,8 @@ GLIB_LIMIT := $(foreach limit,MIN_REQUIRED MAX_ALLOWED, \
 	-DGLIB_VERSION_$(limit)=GLIB_VERSION_$(subst .,_,$(OLDEST_GLIB)))
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm
+ABI_PARTS := $(wildcard include/coz_abi/*.h)
+ABI_HEADERS := include/coz_abi.h $(ABI_PARTS)
 # Only our own builds set COZ_WERROR: a newer compiler's warning must not stop a user's.
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(if $(COZ_WERROR),-Werror) -pthread -Iinclude
 AGENT_CFLAGS := $(BASE_CFLAGS) -fPIC -fno-semantic-interposition -Iuser \
@@ -81,7 +83,7 @@ protos: $(PROTOS)
 $(PROTOS): $(BUILD)/obj/proto/%.pb-c.c: user/%.proto | libraries
 	$(call quiet,PROTOC) protoc-c -Iuser --c_out=$(BUILD)/obj/proto $<
 
-$(PROTOS:.c=.o) $(BUILD)/obj/syscall_names.o: %.o: %.c include/coz_abi.h
+$(PROTOS:.c=.o) $(BUILD)/obj/syscall_names.o: %.o: %.c $(ABI_HEADERS)
 	$(call quiet,CC) $(CC) $(AGENT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # The tests may use a later GLib.
@@ -110,7 +112,7 @@ embed = echo 'const unsigned char $(1)[] = {'; cat $(2) | od -An -v -tu1 | sed '
 # The library that `cozctl run` preloads into other programs, whatever CFLAGS says. It is not linked
 # with libc, so that it asks for no version that a program's own may lack.
 PRELOAD_SOURCES := $(wildcard user/launch/preload/*.c) user/launch/loadable.c user/launch/offer.c
-$(BUILD)/obj/preload.so: $(PRELOAD_SOURCES) $(wildcard user/launch/preload/*.h) include/coz_abi.h \
+$(BUILD)/obj/preload.so: $(PRELOAD_SOURCES) $(wildcard user/launch/preload/*.h) $(ABI_HEADERS) \
 		$(addprefix user/launch/,bare.h counter_table.h loadable.h offer.h) Makefile
 	$(call quiet,CC) $(CC) $(BASE_CFLAGS) -Iuser -O2 -fPIC -fvisibility=hidden -ffreestanding \
 		-fno-stack-protector -nostdlib -shared -s -Wl,-z,now,-z,initfirst \

@@ -7,7 +7,7 @@ LIBDIR ?= $(PREFIX)/lib
 INSTALL_MOD_PATH ?= $(DESTDIR)
 
 # Coz has a coz.h too, so ours goes in a folder.
-INSTALLED := bin/cozctl include/cozctl.h include/coz_abi.h include/cozctl/coz.h \
+INSTALLED := bin/cozctl include/cozctl.h $(ABI_HEADERS) include/cozctl/coz.h \
 	share/man/man1/cozctl.1 share/bash-completion/completions/cozctl
 INSTALLED_LIBRARY := $(SONAME) libcozctl.so pkgconfig/cozctl.pc
 to_prefix = "$(DESTDIR)$(PREFIX)/$(1)"
@@ -18,6 +18,7 @@ refresh_modprobe = $(if $(INSTALL_MOD_PATH),,PATH=$$PATH:/sbin depmod $(KERNEL_R
 install: agent library
 	install -D $(BUILD)/cozctl $(call to_prefix,bin/cozctl)
 	install -D -m 644 -t $(call to_prefix,include) include/cozctl.h include/coz_abi.h
+	install -D -m 644 -t $(call to_prefix,include/coz_abi) $(ABI_PARTS)
 	install -D -m 644 -t $(call to_prefix,include/cozctl) include/coz.h
 	install -D -m 644 -t $(call to_prefix,share/man/man1) docs/cozctl.1
 	install -D -m 644 user/cli/completion.sh $(call to_prefix,share/bash-completion/completions/cozctl)
@@ -30,7 +31,7 @@ install: agent library
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),$(call to_prefix,$(file)))
 	rm -f $(foreach file,$(INSTALLED_LIBRARY),$(call to_libdir,$(file)))
-	rm -df $(call to_prefix,include/cozctl)
+	rm -df $(call to_prefix,include/cozctl) $(call to_prefix,include/coz_abi)
 	$(refresh_loader)
 
 # It builds nothing, so that sudo leaves no files of root's in $(BUILD).

@@ -39,7 +39,10 @@ complete_line() {
 
 umask 077
 check "make install succeeds" staged_make install
-check_equal "it installs these" "$(files)" "$(xargs <<<'bin/cozctl include/coz_abi.h include/cozctl.h
+check_equal "it installs these" "$(files)" "$(xargs <<<'bin/cozctl include/coz_abi.h
+	include/coz_abi/code.h include/coz_abi/experiments.h include/coz_abi/members.h
+	include/coz_abi/netlink.h include/coz_abi/points.h include/coz_abi/rings.h
+	include/coz_abi/session.h include/cozctl.h
 	include/cozctl/coz.h lib/libcozctl.so lib/libcozctl.so.1 lib/pkgconfig/cozctl.pc
 	share/bash-completion/completions/cozctl share/man/man1/cozctl.1')"
 check_equal "anyone can read them, whatever the umask" "$(find "$prefix" ! -perm -o=r)" ""

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/* Part of coz_abi.h, which includes it: progress points, their probes, and latency. */
+#ifndef COZ_ABI_POINTS_H
+#define COZ_ABI_POINTS_H
+
+/* At most one of these two. A begin is no visit; an end is one. See COZ_IOC_LATENCY. */
+#define COZ_PROBE_BEGIN		(1U << 0)
+#define COZ_PROBE_END		(1U << 1)
+
+/* And at most one of these, which make @place a plain number. */
+#define COZ_PROBE_SYSCALL	(1U << 2)	/* a 64-bit system call, counted as it is entered */
+#define COZ_PROBE_COUNTER	(1U << 3)	/* a word of the page of counters */
+
+/*
+ * COZ_IOC_ADD_PROBE: each time that a member executes the instruction at @place, @point is visited.
+ * A point may have many probes. @place must be the first byte of an instruction: the kernel can't
+ * check that. Only processes that map @place as code get the breakpoint.
+ *
+ * ENOENT: no such object, or no page of counters. ESTALE: the file has changed, or another session
+ * still probes its old contents there. EEXIST: the point has this probe already, or any point has
+ * this counter. EOPNOTSUPP: the kernel can't trace system calls, or the instruction can't be
+ * probed safely, whether or not a member maps it yet. docs/points.md lists those.
+ *
+ * COZ_IOC_CLEAR_POINT, given a pointer to a __u32, removes that point's probes and zeroes its
+ * latency figures; its count of visits stays. EBUSY: an experiment has not been collected.
+ */
+struct coz_probe {
+	__u64 place;
+	__u32 point;		/* below COZ_MAX_POINTS */
+	__u32 flags;
+	__u64 semaphore;	/* file offset of a 16-bit USDT semaphore to raise, or 0 */
+};
+
+/*
+ * COZ_IOC_SHARE_COUNTERS, given a pointer to a __u64 address, pins that page of the caller's
+ * writable memory, for members to count visits in. The module reads the words that have probes
+ * when it samples a member and when one leaves a CPU, though at only some of those if they are very
+ * many. It reads them in the order that they were added: so add a latency's begins before its ends.
+ * EEXIST: the session has a page already.
+ */
+#define COZ_COUNTER_WORDS	512
+
+/* Bucket n starts here, and ends where the next starts. The first and the last are open-ended. */
+#define COZ_LATENCY_BUCKETS	512
+#define COZ_BUCKET_BITS		4
+#define COZ_BUCKET_FIRST_OCTAVE	8
+#define COZ_BUCKET_FLOOR_NS(n) \
+	(((1ULL << COZ_BUCKET_BITS) + (n) % (1 << COZ_BUCKET_BITS)) << \
+	 ((n) / (1 << COZ_BUCKET_BITS) + COZ_BUCKET_FIRST_OCTAVE - COZ_BUCKET_BITS))
+
+/*
+ * COZ_IOC_LATENCY: the requests of @point, which is the only input. ENOENT: it has never had a
+ * begin or an end. EBUSY: an experiment has not been collected. The figures start afresh whenever
+ * the point gets a probe, other than a counter, or its probes go into a new target.
+ */
+struct coz_latency {
+	__u32 point;
+	__u32 reserved;
+	struct {
+		__u64 arrivals;
+		__u64 departures;
+		__u64 in_flight;
+		__u64 orphans;		/* ends with nothing known to be in flight */
+	} session;
+	struct {			/* that of the last experiment */
+		__u64 arrivals;
+		__u64 departures;
+		__u64 outstanding;	/* in flight at its end */
+		__s64 flight_ns;	/* requests in flight, integrated over virtual time */
+		__u64 unpaired;		/* edges that did not alternate on their thread */
+		__u64 timed;		/* requests in the histogram */
+		__s64 timed_ns;		/* the sum of their latencies */
+		__u32 histogram[COZ_LATENCY_BUCKETS];	/* of a thread's begin to end, virtual */
+	} window;
+};
+
+#endif
