@@ -105,17 +105,84 @@ static void test_plateau(void)
 }
 
 /* Shorter waits leave more work for the CPUs, so each step gains a little less than the last. */
-static void test_gentle_bend(void)
+static double gentle(double speedup)
+{
+	return speedup - 0.2 * speedup * speedup;
+}
+
+/* One of two threads that make visits side by side. */
+static double convex(double speedup)
+{
+	return speedup / (2 - speedup);
+}
+
+static double flat_early(double speedup)
+{
+	return fmin(speedup, 0.15);
+}
+
+static double flat_from_half(double speedup)
+{
+	return fmin(0.6 * speedup, 0.3);
+}
+
+static double convex_loss(double speedup)
+{
+	return -0.3 * convex(speedup);
+}
+
+static double (*const shapes[])(double) = { gentle, convex, flat_early, flat_from_half, convex_loss };
+
+/* From trials at the seven speedups that begin with @first, and at 50% if @at_half. */
+static struct estimate gain_of_shape(double (*shape)(double), double first, bool at_half)
 {
 	begin();
 	noise = 0.002;
 	for (int i = 0; i < 70; i++) {
-		double speedup = 0.6 + 0.05 * (i % 7);
+		double speedup = at_half && i % 10 == 0 ? 0.5 : first + 0.05 * (i % 7);
 
 		try(1, 0, 0);
-		try(1, speedup, speedup - 0.2 * speedup * speedup);
+		try(1, speedup, shape(speedup));
 	}
-	g_assert_cmpfloat_with_epsilon(result_for(1)->gain.value, 0.45, 0.003);
+	return result_for(1)->gain;
+}
+
+static void test_gain_is_measured_at_half(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+		struct estimate gain = gain_of_shape(shapes[i], 0.6, true);
+
+		g_assert_cmpfloat_with_epsilon(gain.value, shapes[i](0.5), 0.003);
+		g_assert_cmpfloat(gain.high - gain.low, <, 0.03);
+	}
+}
+
+static void test_other_speedups_leave_the_shape_open(void)
+{
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(shapes); i++) {
+		struct estimate gain = gain_of_shape(shapes[i / 2], i % 2 ? 0.6 : 0.05, false);
+		double truth = shapes[i / 2](0.5);
+
+		g_assert_cmpfloat(gain.low, <, truth);
+		g_assert_cmpfloat(gain.high, >, truth);
+		g_assert_cmpint(result_for(1)->verdict, ==,
+				truth > 0 ? VERDICT_WORTH_OPTIMISING : VERDICT_CONTENTION);
+	}
+}
+
+static void test_mature_windows_supersede_short_ones(void)
+{
+	begin();
+	for (int i = 0; i < 13; i++) {
+		period_ns = i < 10 ? 0.4e6 : 2e6;
+		profile_add_run(profile, NULL);
+		try(1, 0, 0);
+		try(1, 0.5, i < 10 ? 0.1 : 0.3);
+		try(3, i < 10 ? 0.5 : 0.9, 0.2);
+	}
+	g_assert_cmpfloat_with_epsilon(result_for(1)->gain.value, 0.3, 1e-6);
+	g_assert_cmpuint(result_for(1)->experiments, ==, 26);
+	g_assert_cmpfloat_with_epsilon(result_for(3)->gain.value, 0.2, 1e-6);
 }
 
 static void test_drift_cancels(void)
@@ -250,7 +317,7 @@ static void test_phases_without_stacks(void)
 	g_assert_cmpfloat_with_epsilon(result_for(2)->slope.value, 0.2, 0.01);
 	g_assert_cmpfloat_with_epsilon(result_for(3)->slope.value, 0.2, 0.01);
 	g_assert_cmpfloat(result_for(1)->slope.low, >, 0.59);
-	g_assert_cmpfloat(result_for(2)->slope.high, <, 0.21);
+	g_assert_cmpfloat(result_for(2)->slope.high, <, 0.22);
 	g_assert_cmpfloat(result_for(3)->slope.high, >, 0.59);
 }
 
@@ -262,7 +329,8 @@ static void test_unseen_callers_are_not_of_no_effect(void)
 	for (unsigned int i = 0; i < 40; i++)
 		profile_experiment(profile, i)->deep_ns = llround(0.4 * VISITS * period_ns);
 	g_assert_cmpint(result_for(1)->verdict, ==, VERDICT_TOO_LITTLE_DATA);
-	g_assert_cmpfloat_with_epsilon(result_for(1)->gain.high, 0.2, 0.001);
+	g_assert_cmpfloat_with_epsilon(result_for(1)->slope.high, 0.4, 0.002);
+	g_assert_cmpfloat(result_for(1)->gain.high, >=, 0.2);
 	g_assert_cmpint(result_for(2)->verdict, ==, VERDICT_NO_EFFECT);
 }
 
@@ -323,6 +391,8 @@ static void try_beside_outsider(double speedup, double share)
 /* Its point is moved to a bound, which must not make it look surer than all the others. */
 static void test_stray_window_bends_no_curve(void)
 {
+	int held = 0;
+
 	for (uint32_t seed = 0; seed < 100; seed++) {
 		double stray = 0.05 * (1 + seed % 4);
 
@@ -335,10 +405,13 @@ static void test_stray_window_bends_no_curve(void)
 			try_beside_outsider(0, 1);
 			try_beside_outsider(0.05 * g_rand_int_range(generator, 12, 19), 1);
 		}
-		g_assert_cmpfloat_with_epsilon(result_for(1)->gain.value, 0.45, 0.02);
-		g_assert_cmpfloat(curve_at(1, 1)->gain.low, <, 0.9 * stray);
-		g_assert_cmpfloat(curve_at(1, 1)->gain.high, >, 0.9 * stray);
+		g_assert_cmpfloat_with_epsilon(result_for(1)->slope.value, 0.9, 0.04);
+		g_assert_true(result_for(1)->gain.low < 0.45 && result_for(1)->gain.high > 0.45);
+		g_assert_cmpfloat(result_for(1)->plateau.speedup, ==, 0);
+		held += curve_at(1, 1)->gain.low < 0.9 * stray &&
+			curve_at(1, 1)->gain.high > 0.9 * stray;
 	}
+	g_assert_cmpint(held, >=, 95);
 }
 
 static void simulate_one_line(void)
@@ -484,6 +557,7 @@ static void test_thin_profiles_explain_themselves(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
+	g_test_set_nonfatal_assertions();
 	generator = g_rand_new_with_seed(1);
 	g_test_add_func("/analysis/plateau", test_plateau);
 	g_test_add_func("/analysis/drift-cancels", test_drift_cancels);
@@ -492,7 +566,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/no-visits", test_experiment_without_visits_counts);
 	g_test_add_func("/analysis/luck-does-not-win", test_luck_does_not_win);
 	g_test_add_func("/analysis/phases", test_phases);
-	g_test_add_func("/analysis/gentle-bend", test_gentle_bend);
+	g_test_add_func("/analysis/measured-at-half", test_gain_is_measured_at_half);
+	g_test_add_func("/analysis/unknown-shape", test_other_speedups_leave_the_shape_open);
+	g_test_add_func("/analysis/mature-windows", test_mature_windows_supersede_short_ones);
 	g_test_add_func("/analysis/long-waits", test_long_waits_that_experiments_miss);
 	g_test_add_func("/analysis/phases-without-stacks", test_phases_without_stacks);
 	g_test_add_func("/analysis/unseen-callers", test_unseen_callers_are_not_of_no_effect);

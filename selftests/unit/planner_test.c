@@ -9,6 +9,7 @@
 #define SEEDS		20
 #define DEFAULT_BLOCK	5
 #define FIXED_BLOCK	3
+#define SCREENING_BLOCKS 4
 
 static const struct target lines[] = {
 	{ .name = "a.c", .line = 1 }, { .name = "a.c", .line = 2 }, { .name = "a.c", .line = 3 },
@@ -69,41 +70,44 @@ static int take_block(struct planner *planner, int size, int *tried)
 	return baseline;
 }
 
-static void test_default_speedups_are_mostly_large_with_baselines_near(void)
+static void test_default_speedups_are_mostly_half_with_baselines_near(void)
 {
 	for (uint32_t seed = 0; seed < SEEDS; seed++) {
 		struct planner *planner = sampled_planner(seed, NULL, 0);
 		int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
 		int baseline_at[DEFAULT_BLOCK] = { 0 };
 
-		for (int block = 0; block < 300; block++)
+		for (int block = 0; block < SCREENING_BLOCKS; block++)
+			take_block(planner, DEFAULT_BLOCK, tried);
+		g_assert_cmpint(tried[90], ==, SCREENING_BLOCKS * (DEFAULT_BLOCK - 1));
+		memset(tried, 0, sizeof(tried));
+		for (int block = 0; block < 270; block++)
 			baseline_at[take_block(planner, DEFAULT_BLOCK, tried)]++;
-		for (int speedup = 1; speedup <= PLANNER_MAX_SPEEDUP; speedup++) {
-			if (speedup % 5 || speedup < 60 || speedup > 90)
-				g_assert_cmpint(tried[speedup], ==, speedup % 5 ? 0 : 15);
-			else
-				g_assert_cmpint(tried[speedup], >, 90);
-		}
+		g_assert_cmpint(tried[50], ==, 810);
+		g_assert_cmpint(tried[90], ==, 180);
+		for (int speedup = 5; speedup <= PLANNER_MAX_SPEEDUP; speedup += 5)
+			g_assert_cmpint(tried[speedup], >=, 4);
 		for (int i = 0; i < DEFAULT_BLOCK; i++)
 			g_assert_cmpint(baseline_at[i], >, 30);
 		planner_free(planner);
 	}
 }
 
-static void test_fixed_line_matures_and_gets_even_speedups(void)
+static void test_fixed_line_matures_and_is_mostly_at_half(void)
 {
 	struct planner *planner = new_planner(1, NULL, 0);
 	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
 
 	planner_name_target(planner, &lines[0]);
-	for (int i = 0; i < 100 * FIXED_BLOCK; i++) {
+	for (int i = 0; i < 108 * FIXED_BLOCK; i++) {
 		struct choice choice = next(planner);
 
 		g_assert_cmpfloat(choice.maturity, ==, i < FIXED_BLOCK ? 0 : PACE_MATURE);
 		tried[choice.speedup]++;
 	}
-	for (int speedup = 0; speedup <= PLANNER_MAX_SPEEDUP; speedup += 5)
-		g_assert_cmpint(tried[speedup], ==, speedup ? 10 : 100);
+	g_assert_cmpint(tried[0], ==, 108);
+	for (int speedup = 5; speedup <= PLANNER_MAX_SPEEDUP; speedup += 5)
+		g_assert_cmpint(tried[speedup], ==, speedup == 50 ? 144 : speedup == 90 ? 36 : 2);
 	planner_free(planner);
 }
 
@@ -114,11 +118,11 @@ static void test_cpus_come_in_whole_multiples(void)
 	int tried[PLANNER_MAX_SPEEDUP + 1] = { 0 };
 
 	planner_name_target(planner, &cpus);
-	for (int i = 0; i < 100 * FIXED_BLOCK; i++)
+	for (int i = 0; i < 108 * FIXED_BLOCK; i++)
 		tried[next(planner).speedup]++;
-	g_assert_cmpint(tried[0], ==, 100);
-	g_assert_cmpint(tried[50], ==, 100);
-	g_assert_cmpint(tried[75] + tried[80] + tried[90] + tried[95], ==, 100);
+	g_assert_cmpint(tried[0], ==, 108);
+	g_assert_cmpint(tried[50], ==, 162);
+	g_assert_cmpint(tried[75] + tried[80] + tried[90] + tried[95], ==, 54);
 	planner_free(planner);
 }
 
@@ -210,7 +214,7 @@ static int agreement(uint32_t seed, uint32_t other_seed)
 static void test_seed_alone_decides_speedups(void)
 {
 	g_assert_cmpint(agreement(5, 5), ==, 100);
-	g_assert_cmpint(agreement(5, 6), <, 50);
+	g_assert_cmpint(agreement(5, 6), <, 70);
 }
 
 static void test_a_dropped_line_is_only_explored(void)
@@ -222,8 +226,7 @@ static void test_a_dropped_line_is_only_explored(void)
 	for (int i = 0; i < 1000; i++) {
 		struct choice choice = next(planner);
 
-		tries += choice.speedup >= 60 && choice.speedup <= 90 &&
-			 choice.target->line == lines[0].line;
+		tries += choice.speedup == 50 && choice.target->line == lines[0].line;
 	}
 	g_assert_cmpint(tries, <, 100);
 	planner_free(planner);
@@ -294,15 +297,39 @@ static void test_a_tie_for_the_lead_does_not_starve_the_third(void)
 	}
 }
 
+static void test_every_large_row_gets_mature_windows(void)
+{
+	for (uint32_t seed = 0; seed < SEEDS; seed++) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		struct planner *planner = sampled_planner(seed, NULL, 0);
+		unsigned int mature[G_N_ELEMENTS(lines)][PLANNER_MAX_SPEEDUP + 1] = { 0 };
+
+		for (int i = 0; i < 20 * DEFAULT_BLOCK; i++) {
+			struct choice choice = next(planner);
+
+			mature[choice.target->line - 1][choice.speedup] +=
+				choice.maturity >= PACE_MATURE;
+			run_serial_window(planner, &choice, random);
+		}
+		for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+			g_assert_cmpuint(mature[i][50], >=, 6);
+			g_assert_cmpuint(mature[i][90], >=, 3);
+		}
+		planner_free(planner);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
+	g_test_set_nonfatal_assertions();
 	tree = call_tree_new();
 	g_test_add_func("/planner/path", test_the_path_orders_the_candidates);
 	g_test_add_func("/planner/tie", test_a_tie_for_the_lead_does_not_starve_the_third);
+	g_test_add_func("/planner/rows", test_every_large_row_gets_mature_windows);
 	g_test_add_func("/planner/default",
-			test_default_speedups_are_mostly_large_with_baselines_near);
-	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_gets_even_speedups);
+			test_default_speedups_are_mostly_half_with_baselines_near);
+	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_is_mostly_at_half);
 	g_test_add_func("/planner/long-run", test_windows_grow_and_long_runs_go_on);
 	g_test_add_func("/planner/whole-cpus", test_cpus_come_in_whole_multiples);
 	g_test_add_func("/planner/listed", test_listed_speedups_are_balanced_and_get_a_baseline);

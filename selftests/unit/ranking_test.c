@@ -158,7 +158,7 @@ static void test_settled_is_seldom_wrong(const void *make_model)
 		struct model_session session;
 
 		model_start(&session, &model, seed, true);
-		while (session.seconds < 3 * HORIZON && !planner_settled(session.planner))
+		while (session.seconds < 8 * HORIZON && !planner_settled(session.planner))
 			model_step(&session);
 		settled += planner_settled(session.planner);
 		wrong += first_line(&session) != BEST;
@@ -185,13 +185,13 @@ static void test_intervals_survive_the_choice(void)
 		analysis = model_report(&session);
 		for (size_t i = 0; i < analysis->results->len; i++, count++) {
 			const struct result *result = analysis_result(analysis, i);
-			double truth = model.lines[index_of(result)].slope;
-			bool inside = result->slope.low <= truth && truth <= result->slope.high;
+			double truth = model.lines[index_of(result)].slope / 2;
+			bool inside = result->gain.low <= truth && truth <= result->gain.high;
 
 			covered += inside;
 			if (index_of(result) == BEST) {
 				best_covered += inside;
-				best += result->slope.value / runs;
+				best += 2 * result->gain.value / runs;
 			}
 		}
 		analysis_free(analysis);

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/bounds.h"
 #include "analysis/fit.h"
+#include "analysis/gain.h"
 #include "analysis/percentile.h"
 #include "analysis/verdict.h"
 #include "base/error.h"
@@ -21,102 +21,26 @@ struct point_analysis {
 	struct noise pool;
 };
 
-static bool find_slope(const struct point_analysis *work, struct index_span span, struct estimate *slope)
-{
-	if (measure_is_percentile(work->trials.measure))
-		return percentile_slope(&work->trials, span, slope);
-	return fit_slope(&work->trials, span, &work->pool, slope);
-}
-
-static GArray *trace_curve(const struct point_analysis *work, struct index_span line, double scale)
-{
-	const struct trials *trials = &work->trials;
-	GArray *curve = g_array_new(FALSE, FALSE, sizeof(struct curve_point));
-	struct curve_point point = {
-		.experiments = trials->own_baselines[trials_at(trials, line.first)->target],
-	};
-	struct index_span span = { line.first, line.first };
-
-	g_array_append_val(curve, point);
-	while (trials_next_speedup(trials, line, &span)) {
-		struct estimate slope;
-
-		/* At a single speedup, slope * speedup is 1 - period / baseline period. */
-		if (!find_slope(work, span, &slope))
-			continue;
-		bounds_move_into(trials, span, &slope);
-		point.speedup = trials_at(trials, span.first)->speedup;
-		point.speedup /= PROFILE_SPEEDUP_SCALE;
-		point.gain = estimate_scale(slope, point.speedup * scale);
-		point.experiments = span.end - span.first;
-		g_array_append_val(curve, point);
-	}
-	return curve;
-}
-
-static GArray *observe(const struct trials *trials, struct index_span line, double scale)
-{
-	GArray *observations = g_array_new(FALSE, FALSE, sizeof(struct observation));
-	size_t stride = 1 + (line.end - line.first - 1) / ANALYSIS_MAX_OBSERVATIONS;
-
-	/* A percentile is of many windows together. */
-	if (measure_is_percentile(trials->measure))
-		return observations;
-	for (size_t i = line.first; i < line.end; i += stride) {
-		const struct trial *trial = trials_at(trials, i);
-		struct observation observation = { .speedup = trial_speedup(trial) };
-
-		if (trial->expected <= 0)
-			continue;
-		observation.gain = scale * (1 - trial->measured / trial->expected);
-		g_array_append_val(observations, observation);
-	}
-	return observations;
-}
-
-/* The share of the time in which the target may have been on a stack, unseen. */
-static double unseen_share(const struct trials *trials, struct index_span span)
-{
-	double deep = 0, expected = 0;
-
-	for (size_t i = span.first; i < span.end; i++) {
-		deep += trials_at(trials, i)->deep;
-		expected += trials_at(trials, i)->expected;
-	}
-	return deep > 0 ? fmin(deep / expected, 1) : 0;
-}
-
 static bool add_result(struct analysis *analysis, const struct point_analysis *work,
 		       struct index_span span)
 {
 	const struct trials *trials = &work->trials;
 	uint32_t target = trials_at(trials, span.first)->target;
 	const struct attribution *code = attributions_of(analysis->attributions, target);
-	struct estimate phase = phases_share(trials->phases, target);
 	struct result result = {
 		.target = code->target,
 		.code = code,
 		.point = work->point,
 		.measure = trials->measure,
 		.experiments = span.end - span.first + trials->own_baselines[target],
-		.phase_share = phase.value,
 		.critical_share = NAN,
 	};
 
 	if ((span.end - span.first < ANALYSIS_MIN_TRIALS && !work->interim) ||
-	    (phases_missed(trials->phases, target) && !work->interim) ||
 	    trials_count_baselines(trials) < ANALYSIS_MIN_BASELINES ||
-	    !find_slope(work, span, &result.slope))
+	    !gain_measure(trials, span, &work->pool, work->interim, &result))
 		return false;
-	bounds_confine(trials, span, &result.slope);
-	result.slope.value *= phase.value;
-	result.slope.low *= result.slope.low > 0 ? phase.low : phase.high;
-	result.slope.high *= result.slope.high > 0 ? phase.high : phase.low;
-	result.slope.high += unseen_share(trials, span);
-	if (!work->interim) {
-		result.curve = trace_curve(work, span, result.phase_share);
-		result.observations = observe(trials, span, result.phase_share);
-	}
+	result.sure_gain = verdict_least_gain(&result.evidence, 1);
 	g_array_append_val(analysis->results, result);
 	return true;
 }
@@ -181,16 +105,14 @@ static int compare_results(const void *left, const void *right)
 
 	if (a->measure != b->measure)
 		return a->measure < b->measure ? -1 : 1;
-	if (a->verdict != b->verdict)
-		return a->verdict < b->verdict ? -1 : 1;
+	if (a->reason != b->reason)
+		return a->reason < b->reason ? -1 : 1;
 	/* Where the experiments leave it open, the path is the better guess. */
-	if (a->verdict == VERDICT_TOO_LITTLE_DATA &&
+	if (a->reason == REASON_POSSIBLE_GAIN &&
 	    fmax(a->critical_share, 0) != fmax(b->critical_share, 0))
 		return fmax(a->critical_share, 0) > fmax(b->critical_share, 0) ? -1 : 1;
-	if (a->sure_slope != b->sure_slope)
-		return a->sure_slope > b->sure_slope ? -1 : 1;
-	if (a->slope.low != b->slope.low)
-		return a->slope.low > b->slope.low ? -1 : 1;
+	if (a->sure_gain != b->sure_gain)
+		return a->sure_gain > b->sure_gain ? -1 : 1;
 	return target_compare(a->target, b->target);
 }
 

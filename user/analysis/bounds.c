@@ -68,22 +68,7 @@ static bool find_bounds(const struct trials *trials, struct index_span span, str
 	return true;
 }
 
-static void confine(struct bounds bounds, struct estimate *slope)
-{
-	slope->value = CLAMP(slope->value, bounds.least, bounds.most);
-	slope->low = CLAMP(slope->low, bounds.least - bounds.margin, bounds.most - bounds.margin);
-	slope->high = CLAMP(slope->high, bounds.least + bounds.margin, bounds.most + bounds.margin);
-}
-
 void bounds_confine(const struct trials *trials, struct index_span span, struct estimate *slope)
-{
-	struct bounds bounds;
-
-	if (find_bounds(trials, span, &bounds))
-		confine(bounds, slope);
-}
-
-void bounds_move_into(const struct trials *trials, struct index_span span, struct estimate *slope)
 {
 	struct bounds bounds;
 	double shift;
@@ -91,7 +76,9 @@ void bounds_move_into(const struct trials *trials, struct index_span span, struc
 	if (!find_bounds(trials, span, &bounds))
 		return;
 	shift = CLAMP(slope->value, bounds.least, bounds.most) - slope->value;
-	slope->low += shift;
-	slope->high += shift;
-	confine(bounds, slope);
+	slope->value += shift;
+	slope->low = CLAMP(slope->low + shift, bounds.least - bounds.margin,
+			   bounds.most - bounds.margin);
+	slope->high = CLAMP(slope->high + shift, bounds.least + bounds.margin,
+			    bounds.most + bounds.margin);
 }

@@ -9,13 +9,10 @@
 #include "analysis/estimate.h"
 #include "analysis/trials.h"
 
-/* Confines @slope to what the trials of @span allow, if all of them know their pauses. */
-void bounds_confine(const struct trials *trials, struct index_span span, struct estimate *slope);
-
 /*
- * The same, but the interval first moves with the value. A curve's points weigh by their intervals,
- * and one that its baselines put beyond a bound would otherwise look the surest of all.
+ * Confines @slope to what the trials of @span allow, if all of them know their pauses. Its interval
+ * first moves with it: a slope that its baselines put beyond a bound would else look surest of all.
  */
-void bounds_move_into(const struct trials *trials, struct index_span span, struct estimate *slope);
+void bounds_confine(const struct trials *trials, struct index_span span, struct estimate *slope);
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef ANALYSIS_ESTIMATE_H
 #define ANALYSIS_ESTIMATE_H
 
+#include <math.h>
+
 struct estimate {
 	double value;
 	double low;
@@ -13,6 +15,16 @@ static inline struct estimate estimate_scale(struct estimate estimate, double fa
 {
 	return (struct estimate){
 		estimate.value * factor, estimate.low * factor, estimate.high * factor,
+	};
+}
+
+/* Adds an independent error, whose own interval reaches @margin each way. */
+static inline struct estimate estimate_widen(struct estimate estimate, double margin)
+{
+	return (struct estimate){
+		.value = estimate.value,
+		.low = estimate.value - hypot(estimate.value - estimate.low, margin),
+		.high = estimate.value + hypot(estimate.high - estimate.value, margin),
 	};
 }
 

@@ -49,7 +49,7 @@ static bool fit_init(struct fit *fit, const struct trials *trials, struct index_
 	return true;
 }
 
-void fit_pool_noise(const struct trials *trials, struct index_span span, struct noise *pool)
+static void pool_scatter(const struct trials *trials, struct index_span span, struct noise *pool)
 {
 	struct fit fit;
 
@@ -62,6 +62,22 @@ void fit_pool_noise(const struct trials *trials, struct index_span span, struct 
 		pool->squares += residual * residual / length_of(trial);
 	}
 	pool->freedom += span.end - span.first - 1;
+}
+
+void fit_pool_noise(const struct trials *trials, struct index_span span, struct noise *pool)
+{
+	struct index_span alike = { span.first, span.first };
+	unsigned int speedups = 0;
+
+	while (trials_next_speedup(trials, span, &alike))
+		speedups++;
+	/* A curve's bend is no noise, but only trials that share a speedup can tell them apart. */
+	if (2 * speedups > span.end - span.first) {
+		pool_scatter(trials, span, pool);
+		return;
+	}
+	for (alike.end = span.first; trials_next_speedup(trials, span, &alike);)
+		pool_scatter(trials, alike, pool);
 }
 
 static double pool_weight(const struct noise *pool)
@@ -84,7 +100,9 @@ static double trial_variance(const struct fit *fit, const struct noise *pool)
 		own += square * residual * residual / MAX(1 - leverage, 1e-6);
 		pooled += square * length_of(trial) * pool->squares / pool->freedom;
 	}
-	return (freedom * own + pool_weight(pool) * pooled) / (freedom + pool_weight(pool));
+	/* Quiet baselines and neighbours are no reason to trust a target that scatters. */
+	return fmax((freedom * own + pool_weight(pool) * pooled) / (freedom + pool_weight(pool)),
+		    freedom > 0 ? own : 0);
 }
 
 static int compare_edges(const void *left, const void *right)

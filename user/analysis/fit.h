@@ -6,7 +6,7 @@
 #include "analysis/estimate.h"
 #include "analysis/trials.h"
 
-/* Adds the scatter of @span around its own fit to @pool. */
+/* Adds the scatter of @span at each of its speedups to @pool. */
 void fit_pool_noise(const struct trials *trials, struct index_span span, struct noise *pool);
 
 /* False if the trials hold no visits, or @pool is too small to judge them by. */

@@ -10,6 +10,9 @@
 /* And the factor, since the time between windows makes the due itself a little uncertain. */
 #define EXCESS		1.1
 
+/* By how much, at 95%: that is the error of a correction. */
+#define DUE_ERROR	0.05
+
 /* Experiments with under this share of their due say nothing of a target. */
 #define MISSED		0.25
 
@@ -21,15 +24,6 @@
  */
 #define GAP		0.25
 
-/* Sums in which each experiment counts as it does for the slope: by the square of its speedup. */
-struct weighed {
-	double unpaused;
-	double real;
-	double samples;
-	double waits;		/* part of those */
-	double squares;		/* as @unpaused, with the weights squared */
-};
-
 /* Sums over a target's experiments in the run at hand. */
 struct exposure {
 	double unpaused;
@@ -38,24 +32,21 @@ struct exposure {
 	double lowest_rate;	/* in any one window, at most */
 	double first_start;
 	double last_end;
-	struct weighed weighed;
+	double rate;		/* over the whole run, once that has ended */
 };
 
-/* Sums over all runs. */
-struct sightings {
-	double seen;
-	double due;		/* had it run at its mean rate over the whole run */
-	double least_due;
-	double most_due;
-	double waits;		/* of those seen */
-	double possible;	/* the same, had no pause ever held it up */
+/* What an experiment's samples are set against. */
+struct yardstick {
+	float unpaused;
+	float rate;		/* its target's over the whole run; 0 if that is not known */
 };
 
 struct phases {
 	const struct profile *profile;
 	const uint32_t *groups;
 	struct exposure *exposures;
-	struct sightings *sightings;
+	struct sightings *sightings;	/* by target, in runs without stacks */
+	struct yardstick *yardsticks;	/* by experiment, in the others */
 
 	/* Of the run at hand. */
 	double unpaused;
@@ -71,6 +62,7 @@ struct phases *phases_new(const struct profile *profile, const uint32_t *groups)
 	phases->groups = groups;
 	phases->exposures = g_new0(struct exposure, profile->targets->len);
 	phases->sightings = g_new0(struct sightings, profile->targets->len);
+	phases->yardsticks = g_new0(struct yardstick, profile->experiments->len);
 	return phases;
 }
 
@@ -78,6 +70,7 @@ void phases_free(struct phases *phases)
 {
 	g_free(phases->exposures);
 	g_free(phases->sightings);
+	g_free(phases->yardsticks);
 	g_free(phases);
 }
 
@@ -86,14 +79,17 @@ static double at_most(double samples)
 	return samples + EVIDENCE * sqrt(samples + 1);
 }
 
-void phases_add_experiment(struct phases *phases, const struct experiment *experiment,
-			   double unpaused_ns)
+static double waits_in(const struct experiment *experiment)
 {
+	return (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
+}
+
+void phases_add_experiment(struct phases *phases, uint32_t index, double unpaused_ns)
+{
+	const struct experiment *experiment = profile_experiment(phases->profile, index);
 	struct exposure *exposure = &phases->exposures[phases->groups[experiment->target]];
 	double real = (double)experiment->real_duration_ns;
-	double samples = (double)experiment->selected_samples +
-			 (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
-	double weight = pow((double)experiment->speedup / PROFILE_SPEEDUP_SCALE, 2);
+	double samples = (double)experiment->selected_samples + waits_in(experiment);
 	double rate = at_most(samples) / MAX(unpaused_ns, 1);
 
 	if (exposure->real <= 0) {
@@ -105,11 +101,7 @@ void phases_add_experiment(struct phases *phases, const struct experiment *exper
 	exposure->unpaused += unpaused_ns;
 	exposure->real += real;
 	exposure->samples += samples;
-	exposure->weighed.unpaused += weight * unpaused_ns;
-	exposure->weighed.squares += weight * weight * unpaused_ns;
-	exposure->weighed.real += weight * real;
-	exposure->weighed.samples += weight * samples;
-	exposure->weighed.waits += weight * (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
+	phases->yardsticks[index].unpaused = (float)unpaused_ns;
 	phases->lacks_real_times |= real <= 0;
 	phases->unpaused += unpaused_ns;
 	phases->real += real;
@@ -133,42 +125,41 @@ static struct estimate rate_without_stacks(const struct exposure *exposure, cons
 	return (struct estimate){ MAX(own_rate, span * rate), span < 1 ? own_rate : rate, rate };
 }
 
-/* Scaled to as many samples as would be just as telling. */
-static struct weighed weigh(const struct exposure *exposure, const struct run *run)
+/* Without stacks, baselines are part of the evidence on a caller, so all count alike. */
+static void sight_without_stacks(struct sightings *sightings, const struct exposure *exposure,
+				 struct estimate rate)
 {
-	struct weighed own = exposure->weighed;
-	double scale = own.squares > 0 ? own.unpaused / own.squares : 0;
-
-	/* Without stacks, baselines are part of the evidence on a caller. */
-	if (!run->has_tree)
-		return (struct weighed){ exposure->unpaused, exposure->real, exposure->samples, 0, 0 };
-	return (struct weighed){ scale * own.unpaused, scale * own.real, scale * own.samples,
-				 scale * own.waits, 0 };
+	sightings->seen += exposure->samples;
+	sightings->due += rate.value * exposure->unpaused;
+	sightings->least_due += rate.low * exposure->unpaused;
+	sightings->most_due += rate.high * exposure->unpaused;
+	sightings->possible += rate.value * exposure->real;
+	sightings->weights += exposure->unpaused;
+	sightings->squares += exposure->unpaused;
 }
 
 static void compare(struct phases *phases, const struct run *run, struct count count)
 {
-	struct exposure *exposure = &phases->exposures[phases->groups[count.id]];
-	struct sightings *sightings = &phases->sightings[phases->groups[count.id]];
+	uint32_t target = phases->groups[count.id];
+	struct exposure *exposure = &phases->exposures[target];
 	/* Pauses stretch the run, and would make every target look rarer than it is. */
 	double length =
 		(double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
 	double taken = (double)count.value / run->kept_share;
-	struct estimate rate = { taken / length, taken / length, taken / length };
-	struct weighed own = weigh(exposure, run);
 
 	/* Far fewer than its experiments alone had is no count of the same thing. */
-	if (exposure->unpaused <= 0 || taken < exposure->samples / 2)
+	if (exposure->unpaused <= 0 || exposure->rate > 0 || taken < exposure->samples / 2)
 		return;
+	exposure->rate = taken / length;
 	if (!run->has_tree)
-		rate = rate_without_stacks(exposure, run, rate.value);
-	sightings->seen += own.samples;
-	sightings->waits += own.waits;
-	sightings->due += rate.value * own.unpaused;
-	sightings->least_due += rate.low * own.unpaused;
-	sightings->most_due += rate.high * own.unpaused;
-	sightings->possible += rate.value * own.real;
-	*exposure = (struct exposure){ 0 };
+		sight_without_stacks(&phases->sightings[target], exposure,
+				     rate_without_stacks(exposure, run, exposure->rate));
+}
+
+static struct exposure *exposure_of(const struct phases *phases, size_t experiment)
+{
+	return &phases->exposures[phases->groups[profile_experiment(phases->profile,
+								    experiment)->target]];
 }
 
 void phases_end_run(struct phases *phases, const struct run *run)
@@ -182,40 +173,86 @@ void phases_end_run(struct phases *phases, const struct run *run)
 
 	for (size_t i = span.first; can_tell && i < span.end; i++)
 		compare(phases, run, g_array_index(counts, struct count, i));
+	for (size_t i = run->experiments.first; run->has_tree && i < run->experiments.end; i++)
+		phases->yardsticks[i].rate = (float)exposure_of(phases, i)->rate;
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++)
-		phases->exposures[phases->groups[profile_experiment(profile, i)->target]] =
-			(struct exposure){ 0 };
+		*exposure_of(phases, i) = (struct exposure){ 0 };
 	phases->unpaused = 0;
 	phases->real = 0;
 	phases->lacks_real_times = false;
 }
 
-/*
- * Chance differences are left uncorrected: capped at 1, they would bias every gain downward. Nor is
- * it a phase if a target merely ran on while the threads that make progress were paused.
- */
-static double share_if(const struct sightings *sightings, double due)
+struct sightings phases_start(const struct phases *phases, uint32_t target)
 {
-	double steady = EXCESS * MAX(sightings->possible / sightings->due, 1) * due;
+	return phases->sightings[target];
+}
+
+void phases_weigh(const struct phases *phases, uint32_t index, struct sightings *sightings)
+{
+	const struct experiment *experiment = profile_experiment(phases->profile, index);
+	double weight = pow((double)experiment->speedup / PROFILE_SPEEDUP_SCALE, 2);
+	double rate = phases->yardsticks[index].rate, unpaused = phases->yardsticks[index].unpaused;
+
+	if (rate <= 0)
+		return;
+	sightings->seen += weight * ((double)experiment->selected_samples + waits_in(experiment));
+	sightings->waits += weight * waits_in(experiment);
+	sightings->due += weight * rate * unpaused;
+	sightings->least_due += weight * rate * unpaused;
+	sightings->most_due += weight * rate * unpaused;
+	sightings->possible += weight * rate * (double)experiment->real_duration_ns;
+	sightings->weights += weight * unpaused;
+	sightings->squares += weight * weight * unpaused;
+}
+
+/* As many plain samples as would be just as telling as these weighed ones. */
+static double plain(const struct sightings *sightings, double samples)
+{
+	return samples * sightings->weights / sightings->squares;
+}
+
+/* What is @due, and more if the target merely ran on while the threads that progress were paused. */
+static double steady(const struct sightings *sightings, double due)
+{
+	return MAX(sightings->possible / sightings->due, 1) * plain(sightings, due);
+}
+
+/* Chance differences are left uncorrected: capped at 1, they would bias every gain downward. */
+static bool shows_phase(const struct sightings *sightings, double due)
+{
+	double seen = plain(sightings, sightings->seen);
 
 	/* A few long waits are not sampled, but timed, and windows may well have too few of them. */
-	if (2 * sightings->waits > sightings->seen && EXCESS * at_most(sightings->seen) < due)
-		return due / sightings->seen;
-	return sightings->seen <= at_most(steady) ? 1 : due / sightings->seen;
+	if (2 * sightings->waits > sightings->seen && EXCESS * at_most(seen) < plain(sightings, due))
+		return true;
+	return seen > at_most(EXCESS * steady(sightings, due));
 }
 
-bool phases_missed(const struct phases *phases, uint32_t target)
+static struct estimate share_if(const struct sightings *part, double due,
+				const struct sightings *all, double all_due)
 {
-	return at_most(phases->sightings[target].seen) < MISSED * phases->sightings[target].least_due;
+	double seen = plain(part, part->seen), usual = steady(part, due);
+
+	if (shows_phase(part, due) || shows_phase(all, all_due))
+		return estimate_scale((struct estimate){ 1, 1 - DUE_ERROR, 1 + DUE_ERROR },
+				      due / part->seen);
+	/* What is too slight to correct may still be a phase. */
+	return (struct estimate){ 1, seen > at_most(usual) ? usual / seen : 1, 1 };
 }
 
-struct estimate phases_share(const struct phases *phases, uint32_t target)
+bool phases_missed(const struct sightings *sightings)
 {
-	const struct sightings *sightings = &phases->sightings[target];
+	return sightings->due > 0 && at_most(plain(sightings, sightings->seen)) <
+				     MISSED * plain(sightings, sightings->least_due);
+}
 
-	if (sightings->due <= 0)
+struct estimate phases_share(const struct sightings *part, const struct sightings *all)
+{
+	if (part->seen <= 0 || part->due <= 0 || phases_missed(part))
+		part = all;
+	if (part->seen <= 0 || part->due <= 0)
 		return (struct estimate){ 1, 1, 1 };
-	return (struct estimate){ share_if(sightings, sightings->due),
-				  share_if(sightings, sightings->least_due),
-				  share_if(sightings, sightings->most_due) };
+	return (struct estimate){ share_if(part, part->due, all, all->due).value,
+				  share_if(part, part->least_due, all, all->least_due).low,
+				  share_if(part, part->most_due, all, all->most_due).high };
 }

@@ -11,23 +11,38 @@
 
 struct phases;
 
+/* A target's samples in some experiments. Each counts as it does for a slope. */
+struct sightings {
+	double seen;
+	double waits;		/* of those */
+	double due;		/* had it run at its mean rate over the whole run */
+	double least_due;	/* these two differ from that only without stacks */
+	double most_due;
+	double possible;	/* as @due, had no pause ever held it up */
+	double weights;		/* sums over time, of the weights and of their squares */
+	double squares;
+};
+
 /* @groups maps the profile's targets to those by which they are known here, and is borrowed. */
 struct phases *phases_new(const struct profile *profile, const uint32_t *groups);
 void phases_free(struct phases *phases);
 
 /* Each experiment of a run, with the time that its work takes with no pauses; then the run. */
-void phases_add_experiment(struct phases *phases, const struct experiment *experiment,
-			   double unpaused_ns);
+void phases_add_experiment(struct phases *phases, uint32_t index, double unpaused_ns);
 void phases_end_run(struct phases *phases, const struct run *run);
 
-/*
- * The factor from the gain of @target in its experiments to its gain over the whole. It is at most
- * 1, unless they had too few of its long waits. Its interval is a point, unless a run without stacks
- * can't tell a phase from a caller.
- */
-struct estimate phases_share(const struct phases *phases, uint32_t target);
+/* Once all runs have ended: start with a target, and weigh each experiment that a gain rests on. */
+struct sightings phases_start(const struct phases *phases, uint32_t target);
+void phases_weigh(const struct phases *phases, uint32_t index, struct sightings *sightings);
 
-/* Whether nearly all of its time came between its experiments. */
-bool phases_missed(const struct phases *phases, uint32_t target);
+/*
+ * The factor from the gain in @part of a target's experiments to its gain over the whole run. @all
+ * of them help to tell whether it has phases. It is at most 1 unless they met too few of its
+ * phases or long waits.
+ */
+struct estimate phases_share(const struct sightings *part, const struct sightings *all);
+
+/* Whether nearly all of its time came between those experiments. */
+bool phases_missed(const struct sightings *sightings);
 
 #endif

@@ -22,7 +22,6 @@ struct observation {
 	double gain;
 };
 
-/* In the order of a ranking. */
 enum verdict {
 	VERDICT_WORTH_OPTIMISING,
 	VERDICT_TOO_LITTLE_DATA,
@@ -30,21 +29,43 @@ enum verdict {
 	VERDICT_CONTENTION,
 };
 
+/* Why a result has its verdict. In the order of a ranking. */
+enum reason {
+	REASON_SURE_GAIN,
+	REASON_UNCHECKED_RATE,	/* a sure gain, unless the load sets the rate */
+	REASON_POSSIBLE_GAIN,
+	REASON_SLIGHT_GAIN,	/* sure, but not worth the trouble */
+	REASON_CHANCE_GAIN,	/* small, and above 0 only by its plain interval */
+	REASON_NEAR_ZERO,
+	REASON_POSSIBLE_LOSS,
+	REASON_SURE_LOSS,
+};
+
+/* What a verdict is reached from. */
+struct evidence {
+	struct estimate gain;	/* with only the errors of chance */
+	struct estimate on_line;	/* the same, by a straight line through all its trials */
+	double method_error;
+	unsigned int trials;
+};
+
 struct result {
 	const struct target *target;
 	const struct attribution *code;
 	uint32_t point;
 	enum measure measure;
-	struct estimate slope;
+	struct estimate gain;		/* at ANALYSIS_SHOWN_SPEEDUP */
+	struct evidence evidence;
+	struct estimate slope;		/* of a straight line through all speedups */
 	double critical_share;		/* no measurement, but a first estimate of that; or NAN */
 	unsigned int experiments;	/* its baselines too */
-	double phase_share;		/* by which slope and curve have been scaled */
+	double phase_share;		/* by which the gain has been scaled */
 	GArray *curve;			/* struct curve_point, ascending from speedup 0 */
 	GArray *observations;		/* struct observation: all, or an even choice of them */
 
 	enum verdict verdict;
-	double sure_slope;		/* the least that it can be, given how many targets were tried */
-	struct estimate gain;		/* at ANALYSIS_SHOWN_SPEEDUP */
+	enum reason reason;
+	double sure_gain;		/* the least that it can be, given how many targets were tried */
 	struct observation plateau;	/* where the curve levels off; zeros if it doesn't */
 };
 

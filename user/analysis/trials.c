@@ -8,6 +8,12 @@
 /* With fewer visits than this among them a period is too rough, and more are taken. */
 #define ENOUGH_VISITS	32
 
+/* A window this long is mature: queues have settled, and the clocks have learnt the threads. */
+#define MATURE_NS	150000000
+/* Mature windows supersede short ones if they are this many, or have this share of the time. */
+#define ENOUGH_MATURE	3
+#define MATURE_SHARE	(1.0 / 3)
+
 /* What an experiment shows of the measure at hand. */
 struct reading {
 	double time;
@@ -52,6 +58,13 @@ bool trials_next_speedup(const struct trials *trials, struct index_span line, st
 	       trials_at(trials, span->end)->speedup == trials_at(trials, span->first)->speedup)
 		span->end++;
 	return span->end > span->first;
+}
+
+struct index_span trials_decisive(const struct trials *trials, struct index_span line)
+{
+	while (trials_at(trials, line.end - 1)->is_superseded)
+		line.end--;
+	return line;
 }
 
 /* Those of the cohort's baselines that are in @core or close to it. */
@@ -148,14 +161,14 @@ static void note_bounds(struct trial *trial, const struct experiment *experiment
 }
 
 /* Returns false if it has no baseline; else the time that its work takes with no pauses. */
-static bool add_experiment(struct collector *collector, const struct experiment *experiment,
-			   double *unpaused)
+static bool add_experiment(struct collector *collector, uint32_t index, double *unpaused)
 {
+	const struct experiment *experiment = profile_experiment(collector->profile, index);
 	struct trials *trials = collector->trials;
 	struct trial trial = {
 		.target = collector->groups[experiment->target],
 		.speedup = experiment->speedup,
-		.deep = (double)experiment->deep_ns,
+		.experiment = index,
 	};
 	double real = (double)experiment->real_duration_ns;
 	struct baseline_sums near;
@@ -201,8 +214,8 @@ static void add_run(struct collector *collector, const struct run *run)
 		double unpaused;
 
 		if (!(experiment->speedup && strata_hold(&collector->strata, i)) &&
-		    add_experiment(collector, experiment, &unpaused))
-			phases_add_experiment(collector->trials->phases, experiment, unpaused);
+		    add_experiment(collector, i, &unpaused))
+			phases_add_experiment(collector->trials->phases, i, unpaused);
 	}
 	phases_end_run(collector->trials->phases, run);
 }
@@ -230,13 +243,13 @@ static void add_stratum(struct collector *collector, const GArray *indexes)
 	for (unsigned int i = 0; i < indexes->len; i++)
 		add_if_baseline(collector, g_array_index(indexes, uint32_t, i));
 	for (unsigned int i = 0; i < indexes->len; i++) {
-		const struct experiment *experiment =
-			profile_experiment(collector->profile, g_array_index(indexes, uint32_t, i));
+		uint32_t index = g_array_index(indexes, uint32_t, i);
+		const struct experiment *experiment = profile_experiment(collector->profile, index);
 		struct reading reading;
 		double unpaused;
 
 		if (experiment->speedup)
-			add_experiment(collector, experiment, &unpaused);
+			add_experiment(collector, index, &unpaused);
 		else if (is_baseline(experiment) && take_reading(collector, experiment, &reading))
 			collector->passed++;
 	}
@@ -284,7 +297,40 @@ static int compare_trials(const void *left, const void *right)
 
 	if (a->target != b->target)
 		return a->target < b->target ? -1 : 1;
+	if (a->is_superseded != b->is_superseded)
+		return a->is_superseded ? 1 : -1;
 	return (a->speedup > b->speedup) - (a->speedup < b->speedup);
+}
+
+static void supersede_short(struct trials *trials, struct index_span alike)
+{
+	double mature_ns = 0, all_ns = 0;
+	unsigned int mature = 0;
+
+	for (size_t i = alike.first; i < alike.end; i++) {
+		double ns = (double)trials_experiment(trials, i)->real_duration_ns;
+
+		all_ns += ns;
+		mature_ns += ns >= MATURE_NS ? ns : 0;
+		mature += ns >= MATURE_NS;
+	}
+	/* A percentile can't be had from fewer windows. */
+	if (mature < ENOUGH_MATURE &&
+	    (mature_ns <= MATURE_SHARE * all_ns || measure_is_percentile(trials->measure)))
+		return;
+	for (size_t i = alike.first; i < alike.end; i++)
+		g_array_index(trials->trials, struct trial, i).is_superseded =
+			trials_experiment(trials, i)->real_duration_ns < MATURE_NS;
+}
+
+static void arrange(struct trials *trials)
+{
+	g_array_sort(trials->trials, compare_trials);
+	for (struct index_span line = { 0, 0 }; trials_next_target(trials, &line);)
+		for (struct index_span alike = { line.first, line.first };
+		     trials_next_speedup(trials, line, &alike);)
+			supersede_short(trials, alike);
+	g_array_sort(trials->trials, compare_trials);
 }
 
 void trials_collect(struct trials *trials, const struct profile *profile, const uint32_t *groups,
@@ -319,7 +365,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, const 
 	trials->nr_baselines = collector.baselines.end;
 	for (unsigned int i = 0; i < collector.strata.groups->len; i++)
 		add_stratum(&collector, collector.strata.groups->pdata[i]);
-	g_array_sort(trials->trials, compare_trials);
+	arrange(trials);
 	strata_clear(&collector.strata);
 }
 

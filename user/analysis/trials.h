@@ -13,11 +13,12 @@
 struct trial {
 	uint32_t target;
 	uint32_t speedup;
+	uint32_t experiment;	/* its index in the profile */
+	bool is_superseded;	/* a short window, at a speedup that has mature ones */
 	double measured;	/* the virtual time that its visits took */
 	double expected;	/* the time that they take at its baselines' period */
 	struct index_span baselines;
 	const struct latency *window;	/* NULL for throughput */
-	double deep;		/* CPU time in stacks whose outer frames were not seen */
 
 	double real;		/* 0 unless this and the rest are known, and bound the gain */
 	double paused;		/* summed over threads */
@@ -41,7 +42,7 @@ struct noise {
 struct trials {
 	const struct profile *profile;
 	enum measure measure;
-	GArray *trials;			/* struct trial, by target and then speedup */
+	GArray *trials;			/* struct trial, by target, superseded or not, and speedup */
 	GArray *sums;			/* struct baseline_sums: one per baseline, and the total */
 	GPtrArray *baseline_windows;	/* struct latency, or NULL: one per baseline */
 	uint32_t nr_baselines;		/* those beyond are some of these again, by stratum */
@@ -60,11 +61,19 @@ void trials_clear(struct trials *trials);
 bool trials_next_target(const struct trials *trials, struct index_span *span);
 bool trials_next_speedup(const struct trials *trials, struct index_span line, struct index_span *span);
 
+/* Those of a target's trials that are not superseded. There are always some. */
+struct index_span trials_decisive(const struct trials *trials, struct index_span line);
+
 struct baseline_sums trials_sum_baselines(const struct trials *trials, struct index_span span);
 
 static inline const struct trial *trials_at(const struct trials *trials, size_t index)
 {
 	return &g_array_index(trials->trials, struct trial, index);
+}
+
+static inline const struct experiment *trials_experiment(const struct trials *trials, size_t index)
+{
+	return profile_experiment(trials->profile, trials_at(trials, index)->experiment);
 }
 
 static inline double trial_speedup(const struct trial *trial)

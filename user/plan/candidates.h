@@ -32,8 +32,11 @@ struct candidate {
 	bool is_dropped;
 	unsigned int starts;		/* of trials above 0%, kept or not */
 	unsigned int trials;
+	unsigned int mature_trials;	/* of those, at the shown speedup */
+	unsigned int far_trials;	/* and mature ones at the far end of its curve */
 	unsigned int rated_trials;	/* those that @slope rests on */
-	struct estimate slope;
+	struct estimate slope;		/* from 0 to the shown speedup, with the errors of chance */
+	double hidden_slope;		/* what the curve's unknown shape may add to that */
 };
 
 struct candidates;

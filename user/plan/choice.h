@@ -9,6 +9,10 @@
 
 #include "model/target.h"
 
+/* Percent. The report's gain is that at the first, and the second is the far end of its curve. */
+#define CHOICE_SHOWN_SPEEDUP	50
+#define CHOICE_FAR_SPEEDUP	90
+
 struct choice {
 	const struct target *target;
 	bool is_leaf;		/* most of its time is its own, and so no other target's */

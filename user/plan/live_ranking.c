@@ -26,6 +26,13 @@
 /* A row is due to code with this share of the samples, or this share of a leading function's. */
 #define ROW_SHARE	0.05
 
+/* How much a row's precision counts: the leader's, a wrapper's, and for time off the path. */
+#define LEADER_WEIGHT	1.5
+#define WRAPPER_WEIGHT	0.4
+#define OFF_PATH_WEIGHT	0.5
+/* A wider interval of a slope earns no more trials: they would be lost on it. */
+#define MOST_DOUBT	0.16
+
 /* Sums over the windows that a latency point has paced. */
 struct flight {
 	double flight_ns;
@@ -74,6 +81,8 @@ static void start_afresh(struct live_ranking *ranking)
 		candidate->samples = 0;
 		candidate->cpu_samples = 0;
 		candidate->trials = 0;
+		candidate->mature_trials = 0;
+		candidate->far_trials = 0;
 		candidate->rated_trials = 0;
 	}
 }
@@ -165,7 +174,9 @@ static void refresh(struct live_ranking *ranking)
 		const struct result *result = analysis_result(analysis, i);
 		struct candidate *candidate = candidates_get(ranking->candidates, result->target);
 
-		candidate->slope = result->slope;
+		candidate->slope = estimate_scale(result->evidence.gain, 1 / ANALYSIS_SHOWN_SPEEDUP);
+		candidate->hidden_slope = result->gain.high / ANALYSIS_SHOWN_SPEEDUP -
+					  candidate->slope.high;
 		candidate->rated_trials = candidate->trials;
 		if (!ranking->leader && may_lead(candidate))
 			ranking->leader = candidate;
@@ -222,6 +233,11 @@ void live_ranking_note_result(struct live_ranking *ranking, const struct choice 
 
 	candidates_update(ranking->candidates);
 	candidate->trials += choice->speedup > 0;
+	/* A bound on the slowdown may have lowered its speedup: asking again would do no better. */
+	if (choice->speedup && choice->maturity >= PACE_MATURE) {
+		candidate->mature_trials += choice->speedup <= CHOICE_SHOWN_SPEEDUP;
+		candidate->far_trials += choice->speedup == CHOICE_FAR_SPEEDUP;
+	}
 	ranking->paced[outcome->window_point]++;
 	ranking->virtual_ns += (double)outcome->virtual_ns;
 	ranking->selected_ns += (double)(outcome->selected_ns + outcome->waited_ns);
@@ -295,7 +311,7 @@ static double potential(const struct live_ranking *ranking, const struct candida
 {
 	if (!candidate->rated_trials)
 		return ceiling(ranking, candidate);
-	return MIN(candidate->slope.value +
+	return MIN(candidate->slope.value + candidate->hidden_slope +
 			   CAUTION * (candidate->slope.high - candidate->slope.value),
 		   ceiling(ranking, candidate));
 }
@@ -429,10 +445,17 @@ static double guess_of_close_rival(const struct live_ranking *ranking,
 	       guess(ranking, candidate) : -INFINITY;
 }
 
+bool live_ranking_has_answer(const struct live_ranking *ranking)
+{
+	const struct candidate *leader = live_ranking_leader(ranking);
+
+	return leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0;
+}
+
 struct candidate *live_ranking_favourite(const struct live_ranking *ranking)
 {
 	struct candidate *leader = live_ranking_leader(ranking), *best = best_rival(ranking, guess);
-	bool is_sure = leader && leader->trials >= ANALYSIS_MIN_TRIALS && least_slope(leader) > 0;
+	bool is_sure = live_ranking_has_answer(ranking);
 	struct candidate *close = is_sure ? best_rival(ranking, guess_of_close_rival) : NULL;
 
 	/* But not before one that the path says is better than the leader. */
@@ -496,6 +519,48 @@ static struct candidate *unsure_wrapper(const struct live_ranking *ranking)
 struct candidate *live_ranking_neglected(const struct live_ranking *ranking)
 {
 	return unranked_line(ranking) ?: unsure_wrapper(ranking) ?: best_rival(ranking, heat);
+}
+
+/* How much a user will care for its figures; 0 unless it has a row, and leads or is large. */
+static double prominence(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	double on_cpu = candidate->cpu_samples / MAX(ranking->samples, 1);
+	double on_path = fmax(critical_share(ranking, candidate, 0), candidate->slope.low);
+	double size = sqrt(fmax(on_path, OFF_PATH_WEIGHT * on_cpu));
+
+	if (!candidate->rated_trials || candidate->trials < ANALYSIS_MIN_TRIALS)
+		return 0;
+	if (candidate == ranking->leader)
+		return LEADER_WEIGHT * size;
+	if (fmax(on_path, on_cpu) < ROW_SHARE)
+		return 0;
+	return candidate->may_lead ? size : WRAPPER_WEIGHT * size;
+}
+
+/* Errors add up to the least if each row's trials go by its prominence and their scatter. */
+static double need_of_gain(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	double width = candidate->hidden_slope + candidate->slope.high - candidate->slope.low;
+	double doubt = CLAMP(width, TOLERANCE, MOST_DOUBT);
+	double need = prominence(ranking, candidate) * doubt / sqrt(candidate->mature_trials + 1);
+
+	return need > 0 ? need : -INFINITY;
+}
+
+static double need_of_curve(const struct live_ranking *ranking, const struct candidate *candidate)
+{
+	double need = prominence(ranking, candidate) / pow(candidate->far_trials + 0.5, 2);
+
+	return need > 0 ? need : -INFINITY;
+}
+
+struct candidate *live_ranking_roughest(const struct live_ranking *ranking, unsigned int speedup)
+{
+	double (*need)(const struct live_ranking *, const struct candidate *) =
+		speedup == CHOICE_FAR_SPEEDUP ? need_of_curve : need_of_gain;
+	struct candidate *leader = live_ranking_leader(ranking), *rival = best_rival(ranking, need);
+
+	return leader && need(ranking, leader) > (rival ? need(ranking, rival) : 0) ? leader : rival;
 }
 
 bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival)

@@ -42,6 +42,12 @@ struct candidate *live_ranking_runner_up(const struct live_ranking *ranking);
 /* One whose row lacks experiments: a line or a wrapper of the leader, or else the hottest. */
 struct candidate *live_ranking_neglected(const struct live_ranking *ranking);
 
+/* The leading or large row that most needs a mature trial at the shown, or the far, @speedup. */
+struct candidate *live_ranking_roughest(const struct live_ranking *ranking, unsigned int speedup);
+
+/* Whether the leader has a row, and surely a gain. */
+bool live_ranking_has_answer(const struct live_ranking *ranking);
+
 /* Whether @rival, which may be NULL, could be better than the leader by enough to matter. */
 bool live_ranking_threatens(const struct live_ranking *ranking, const struct candidate *rival);
 

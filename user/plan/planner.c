@@ -8,19 +8,25 @@
 #include "plan/pace.h"
 
 #define SPEEDUP_STEP		5
-#define NAMED_STEPS		2	/* in a block, beside the baseline */
 
-/* Large speedups show most against the noise, but near 100% pauses can run away. */
+/* Trials at the shown speedup in a block, beside its baseline and its one trial for a curve. */
 #define PROBES_PER_BLOCK	3
-#define MIN_PROBE		60
-#define MAX_PROBE		90
+#define NAMED_PROBES		1
+
+/* Those for a curve take these turns. 0 stands for the next of the steps. */
+static const unsigned int curve_turns[] = { CHOICE_FAR_SPEEDUP, CHOICE_FAR_SPEEDUP, 0 };
+static const unsigned int named_turns[] = { CHOICE_SHOWN_SPEEDUP, CHOICE_FAR_SPEEDUP, 0 };
+
+/* The far speedup shows most against the noise, so a run's first probes screen with it. */
+#define SCREENING_BLOCKS	4
+#define SCREENING_NS		(1200 * NS_PER_MS)
 
 /* The chance that a trial goes where the critical path points, while it points anywhere. */
 #define FAVOURITE_CHANCE	0.85
 
 /* The chance that a probe goes to a line drawn from the samples, and else to the leader. */
 #define EXPLORE_CHANCE		0.08
-#define SETTLED_EXPLORE_CHANCE	0.5
+#define SETTLED_EXPLORE_CHANCE	0.2
 #define LEADER_CHANCE		0.2
 /* The chance that such a line is drawn by its CPU time, and not by its share of the path. */
 #define OFF_PATH_CHANCE		0.3
@@ -28,7 +34,10 @@
 #define CONTESTED_ROW_CHANCE	0.3
 #define ROW_CHANCE		0.6
 
-/* The chance that a small speedup fills in the leader's curve, not the runner-up's. */
+/* The share of the time that goes on sharpening rows' figures while the lead is contested. */
+#define SHARPENING_SHARE	0.25
+
+/* The chance that a step fills in the leader's curve, not the runner-up's. */
 #define LEADER_CURVE_CHANCE	0.7
 
 /*
@@ -56,7 +65,10 @@ struct planner {
 	struct deck steps;	/* the default speedups not yet dealt in this round */
 	struct deck block;	/* what is left of this block */
 	uint64_t nr_blocks;
+	double spent_ns;	/* in windows */
+	double sharpening_ns;	/* part of that */
 	struct candidate *last;
+	bool sharpens;		/* that was chosen for its figures, and not for its rank */
 	GPtrArray *named;	/* struct candidate */
 	uint32_t first_named;	/* random, for runs that have time for only one */
 	struct candidates *candidates;
@@ -78,7 +90,8 @@ static void deck_add(struct deck *deck, unsigned int speedup)
 static void deck_add_steps(struct deck *deck)
 {
 	for (unsigned int step = SPEEDUP_STEP; step <= PLANNER_MAX_SPEEDUP; step += SPEEDUP_STEP)
-		deck_add(deck, step);
+		if (step != CHOICE_SHOWN_SPEEDUP && step != CHOICE_FAR_SPEEDUP)
+			deck_add(deck, step);
 }
 
 static unsigned int deck_deal(struct deck *deck, GRand *random)
@@ -152,23 +165,20 @@ void planner_drop_target(struct planner *planner, const struct target *target)
 	candidates_get(planner->candidates, target)->is_dropped = true;
 }
 
-static void add_step(struct planner *planner)
+static unsigned int next_step(struct planner *planner)
 {
 	if (!planner->steps.count)
 		deck_add_steps(&planner->steps);
-	deck_add(&planner->block, deck_deal(&planner->steps, planner->speedup_random));
+	return deck_deal(&planner->steps, planner->speedup_random);
 }
 
-static void add_probes(struct planner *planner)
+static void fill_block(struct planner *planner, unsigned int turn, unsigned int probes)
 {
-	unsigned int full = planner->block.count + PROBES_PER_BLOCK;
+	struct deck *block = &planner->block;
 
-	while (planner->block.count < full) {
-		int step = g_rand_int_range(planner->speedup_random, MIN_PROBE / SPEEDUP_STEP,
-					    MAX_PROBE / SPEEDUP_STEP + 1);
-
-		deck_add(&planner->block, step * SPEEDUP_STEP);
-	}
+	block->cards[block->count++] = turn ?: next_step(planner);
+	while (probes--)
+		block->cards[block->count++] = CHOICE_SHOWN_SPEEDUP;
 }
 
 static void start_block(struct planner *planner)
@@ -178,13 +188,20 @@ static void start_block(struct planner *planner)
 		planner->block = planner->listed;
 		planner->last = NULL;
 	} else if (planner->named->len) {
-		for (int i = 0; i < NAMED_STEPS; i++)
-			add_step(planner);
+		uint64_t round = (planner->nr_blocks - 1) / planner->named->len;
+
+		fill_block(planner, named_turns[round % G_N_ELEMENTS(named_turns)], NAMED_PROBES);
 	} else {
-		add_step(planner);
-		add_probes(planner);
+		fill_block(planner, curve_turns[planner->nr_blocks % G_N_ELEMENTS(curve_turns)],
+			   PROBES_PER_BLOCK);
 	}
 	deck_add(&planner->block, 0);
+}
+
+static bool is_screening(const struct planner *planner)
+{
+	return !planner->named->len && !planner->listed.count &&
+	       planner->nr_blocks <= SCREENING_BLOCKS && planner->spent_ns < SCREENING_NS;
 }
 
 static bool by_chance(struct planner *planner, double chance)
@@ -200,25 +217,43 @@ static struct candidate *explore(struct planner *planner)
 	return critical ?: candidates_draw(planner->candidates, planner->target_random);
 }
 
-static struct candidate *to_probe(struct planner *planner)
+static struct candidate *to_sharpen(struct planner *planner, unsigned int speedup)
+{
+	struct candidate *row = live_ranking_roughest(planner->ranking, speedup);
+
+	planner->sharpens = row;
+	return row;
+}
+
+static bool may_sharpen(const struct planner *planner)
+{
+	return !live_ranking_threatens(planner->ranking, live_ranking_challenger(planner->ranking)) ||
+	       planner->sharpening_ns < SHARPENING_SHARE * (planner->spent_ns - SCREENING_NS);
+}
+
+static struct candidate *to_probe(struct planner *planner, unsigned int speedup)
 {
 	struct candidate *leader = live_ranking_leader(planner->ranking);
 	struct candidate *neglected = live_ranking_neglected(planner->ranking);
 	struct candidate *other = live_ranking_challenger(planner->ranking);
 	bool is_contested = live_ranking_threatens(planner->ranking, other);
+	struct candidate *row;
 
 	if (leader && neglected &&
 	    by_chance(planner, is_contested ? CONTESTED_ROW_CHANCE : ROW_CHANCE))
 		return neglected;
 	if (by_chance(planner, planner_settled(planner) ? SETTLED_EXPLORE_CHANCE : EXPLORE_CHANCE))
 		return explore(planner);
+	row = !is_screening(planner) && may_sharpen(planner) ? to_sharpen(planner, speedup) : NULL;
+	if (row)
+		return row;
 	if (leader && by_chance(planner, LEADER_CHANCE))
 		return leader;
 	/* Two targets are told apart soonest by trying the one that is less known. */
 	return leader && (!other || other->trials > leader->trials) ? leader : other;
 }
 
-static struct candidate *to_refine(struct planner *planner)
+static struct candidate *for_curve(struct planner *planner)
 {
 	struct candidate *leader = live_ranking_leader(planner->ranking);
 
@@ -240,18 +275,23 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 	bool listed = planner->listed.count;
 	struct candidate *candidate;
 
+	planner->sharpens = false;
 	if (named->len)
 		return named->pdata[(planner->first_named + planner->nr_blocks) % named->len];
 	if ((listed || !speedup) && planner->last && !planner->last->is_dropped &&
 	    candidates_is_recent(planner->candidates, planner->last))
 		return planner->last;
+	/* These are too few to share. */
+	if (!listed && speedup == CHOICE_FAR_SPEEDUP && !is_screening(planner) &&
+	    live_ranking_has_answer(planner->ranking))
+		return to_sharpen(planner, speedup) ?: any_candidate(planner);
 	candidate = live_ranking_favourite(planner->ranking);
 	if (candidate && by_chance(planner, FAVOURITE_CHANCE))
 		return candidate;
-	if (listed || (speedup >= MIN_PROBE && speedup <= MAX_PROBE))
-		candidate = to_probe(planner);
+	if (listed || speedup == CHOICE_SHOWN_SPEEDUP || speedup == CHOICE_FAR_SPEEDUP)
+		candidate = to_probe(planner, speedup);
 	else
-		candidate = to_refine(planner);
+		candidate = for_curve(planner);
 	return candidate ?: any_candidate(planner);
 }
 
@@ -265,6 +305,9 @@ static double choose_maturity(const struct planner *planner, unsigned int speedu
 		return planner->usual_maturity;
 	if (!speedup)
 		return planner->usual_pauses < SLIGHT_PAUSES ? 0 : planner->usual_maturity;
+	/* Beside a mature window, a short one would count for nothing. */
+	if (planner->sharpens || planner->last->mature_trials)
+		return PACE_MATURE;
 	return PACE_MATURE *
 	       CLAMP((trials - SCREENING_TRIALS) / (MATURE_TRIALS - SCREENING_TRIALS), 0, 1);
 }
@@ -308,6 +351,8 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
+	if (choice->speedup && is_screening(planner))
+		choice->speedup = CHOICE_FAR_SPEEDUP;
 	if (!choose_target(planner, choice, false))
 		return false;
 	if (!planner->listed.count && stands_for_more_cpus(choice->target))
@@ -338,6 +383,8 @@ void planner_note_result(struct planner *planner, const struct choice *choice,
 
 	live_ranking_note_result(planner->ranking, choice, outcome);
 	planner->has_latency = planner->has_latency || outcome->latency;
+	planner->spent_ns += (double)outcome->real_ns;
+	planner->sharpening_ns += planner->sharpens ? (double)outcome->real_ns : 0;
 	if (!choice->speedup)
 		return;
 	planner->usual_maturity += LATEST_WEIGHT * (choice->maturity - planner->usual_maturity);

@@ -270,14 +270,14 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 		      name, words_percent(hottest->sample_share), effect);
 }
 
-static size_t count_open_rivals(const GPtrArray *ranking, double slope)
+static size_t count_open_rivals(const GPtrArray *ranking, double gain)
 {
 	size_t count = 0;
 
 	for (unsigned int i = 0; i < ranking->len; i++) {
 		const struct result *result = ranking->pdata[i];
 
-		count += result->verdict == VERDICT_TOO_LITTLE_DATA && result->slope.high > slope &&
+		count += result->reason == REASON_POSSIBLE_GAIN && result->gain.high > gain &&
 			 result->code->may_lead;
 	}
 	return count;
@@ -304,7 +304,7 @@ static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 {
 	const struct result *best = ranking->pdata[0];
 	bool found = analysis_recommends(best);
-	size_t rivals = count_open_rivals(ranking, found ? best->slope.value : 0);
+	size_t rivals = count_open_rivals(ranking, found ? best->gain.value : 0);
 
 	if (found && wait_of_target(best->target))
 		recommend_wait(sentences, best);
