@@ -51,6 +51,22 @@ static struct index_span within(const struct trials *trials, struct index_span s
 	return span;
 }
 
+static struct sightings sightings_in(const struct trials *trials, struct index_span span)
+{
+	struct sightings sightings = phases_start(trials->phases, trials_at(trials, span.first)->target);
+
+	for (size_t i = span.first; i < span.end; i++)
+		phases_weigh(trials->phases, trials_at(trials, i)->experiment, &sightings);
+	return sightings;
+}
+
+static bool missed_target(const struct trials *trials, struct index_span span)
+{
+	struct sightings sightings = sightings_in(trials, span);
+
+	return phases_missed(&sightings);
+}
+
 static double doubt_of(const struct trials *trials, const struct band *band)
 {
 	struct estimate gain = shape_widen(trials, band->span, ANALYSIS_SHOWN_SPEEDUP,
@@ -74,7 +90,7 @@ static struct band nearest_band(const struct gauge *gauge, struct band all)
 		if (count == total)
 			break;
 		if (count == last_count || (reaches[i] && count < ENOUGH_TRIALS) ||
-		    !find_slope(gauge, &band))
+		    missed_target(gauge->trials, band.span) || !find_slope(gauge, &band))
 			continue;
 		if (!reaches[i] && count >= ENOUGH_TRIALS && count >= ENOUGH_SHARE * total)
 			return band;
@@ -113,15 +129,6 @@ static double paused_share(const struct trials *trials, struct index_span span)
 			    (double)experiment->real_duration_ns);
 	}
 	return paused > 0 ? paused / all : 0;
-}
-
-static struct sightings sightings_in(const struct trials *trials, struct index_span span)
-{
-	struct sightings sightings = phases_start(trials->phases, trials_at(trials, span.first)->target);
-
-	for (size_t i = span.first; i < span.end; i++)
-		phases_weigh(trials->phases, trials_at(trials, i)->experiment, &sightings);
-	return sightings;
 }
 
 static struct estimate phase_of(const struct gauge *gauge, struct index_span span)
@@ -194,15 +201,13 @@ bool gain_measure(const struct trials *trials, struct index_span line, const str
 	const struct gauge gauge = { trials, pool, sightings_in(trials, line) };
 	struct band decisive = { .span = trials_decisive(trials, line) }, all = { .span = line }, near;
 	struct evidence *evidence = &result->evidence;
-	struct sightings sightings;
 
 	if (!find_slope(&gauge, &decisive))
 		return false;
 	if (decisive.span.end == line.end || !find_slope(&gauge, &all))
 		all = decisive;
 	near = nearest_band(&gauge, decisive);
-	sightings = sightings_in(trials, near.span);
-	if (phases_missed(&sightings) && !interim)
+	if (!interim && missed_target(trials, near.span))
 		return false;
 	result->phase_share = phase_of(&gauge, near.span).value;
 	result->slope = over_run(&gauge, &decisive);
