@@ -235,11 +235,12 @@ void stack_builder_rehearse(struct stack_builder *builder, const struct coz_samp
 		if (object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(sample->frames[i]),
 				     sample->pid))
 			place_at(builder, sample->frames[i]);
+	spin_finder_add(builder->parts.spins, sample);
 }
 
 struct built_stack stack_builder_add(struct stack_builder *builder, const struct coz_sample *sample)
 {
-	struct built_stack stack = { CALL_TREE_ROOT, NO_TARGET, true, true };
+	struct built_stack stack = { CALL_TREE_ROOT, NO_TARGET, true, true, false };
 
 	if (!(sample->flags & COZ_SAMPLE_SOFTIRQ)) {
 		push_named(builder, &stack, TARGET_PROCESS, sample->name,
@@ -247,6 +248,7 @@ struct built_stack stack_builder_add(struct stack_builder *builder, const struct
 			   (sample->flags & COZ_SAMPLE_CUT ? FRAME_CUT : 0));
 		if (sample->nr_frames)
 			push_user_frames(builder, &stack, sample);
+		stack.is_spinning = spin_finder_add(builder->parts.spins, sample);
 	}
 	if (sample->flags & COZ_SAMPLE_KERNEL)
 		push_kernel_frames(builder, &stack, sample);

@@ -6,12 +6,14 @@
 #include "model/call_tree.h"
 #include "model/wait.h"
 #include "objects/object_sync.h"
+#include "objects/spin_finder.h"
 
 struct built_stack {
 	uint32_t node;
 	uint32_t charged;	/* the number that @charge gave its innermost code in scope */
 	bool is_legible;	/* no file is gone that may have had such code */
 	bool is_whole;		/* else the tree was full, and has only its outer frames */
+	bool is_spinning;	/* on a CPU, in a spin loop or in sched_yield */
 };
 
 /* Gives a number, other than NO_TARGET, to code that samples are charged to. */
@@ -22,6 +24,7 @@ struct stack_builder_parts {
 	struct symbolizer *symbolizer;
 	struct kernel_symbols *kernel;
 	struct object_sync *sync;
+	struct spin_finder *spins;
 	struct call_tree *tree;
 	stack_charger *charge;
 	void *data;

@@ -99,6 +99,7 @@ struct samples *samples_new(const struct samples_parts *parts)
 		.symbolizer = parts->symbolizer,
 		.kernel = parts->kernel,
 		.sync = parts->sync,
+		.spins = spin_finder_new(parts->symbolizer),
 		.charge = number_of,
 		.data = samples->counts,
 	};
@@ -111,6 +112,7 @@ void samples_free(struct samples *samples)
 	path_finder_free(samples->finder);
 	stack_builder_free(samples->builder);
 	call_tree_free(samples->parts.tree);
+	spin_finder_free(samples->parts.spins);
 	quotas_free(samples->quotas);
 	sample_counts_free(samples->counts);
 	g_free(samples);
@@ -181,10 +183,16 @@ bool samples_rehearse(struct samples *samples, GError **err)
 void samples_forget_object(struct samples *samples, uint32_t id)
 {
 	stack_builder_forget_object(samples->builder, id);
+	spin_finder_forget_object(samples->parts.spins, id);
 	samples->gone_from_tree++;
 	if (++samples->gone_from_counts % MAX_FORGOTTEN == 0 &&
 	    sample_counts_set_aside(samples->counts))
 		renew_builder(samples);
+}
+
+const GArray *samples_spin_ranges(const struct samples *samples)
+{
+	return spin_finder_ranges(samples->parts.spins);
 }
 
 void samples_prepare_writing(const struct samples *samples, struct profile_writer *writer)

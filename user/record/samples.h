@@ -43,6 +43,12 @@ bool samples_rehearse(struct samples *samples, GError **err);
 
 void samples_forget_object(struct samples *samples, uint32_t id);
 
+/*
+ * The spin loops that samples have been in: at most COZ_MAX_RANGES of struct coz_range, ascending and
+ * disjoint. It lasts until the next call.
+ */
+const GArray *samples_spin_ranges(const struct samples *samples);
+
 /* Writes @experiment with the new stacks. */
 bool samples_write_experiment(struct samples *samples, struct profile_writer *writer,
 			      struct profile_experiment experiment, GError **err);
