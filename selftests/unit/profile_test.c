@@ -46,7 +46,7 @@ static struct profile_writer *start_run(const char *path)
 	static const char *const command[] = { "srv", "-x", NULL };
 	static const struct profile_object object = { "/srv", "ab12" };
 	static const int target = 42;
-	struct profile_startup startup = { 7, command, &target, 1, NULL, &object, 1, NULL };
+	struct profile_startup startup = { 7, command, &target, 1, NULL, &object, 1, NULL, false };
 	struct profile_writer *writer = profile_writer_open(path, NULL);
 
 	g_assert_nonnull(writer);

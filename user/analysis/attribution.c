@@ -14,7 +14,9 @@
 struct record {
 	struct attribution attribution;
 	bool is_named;		/* by the user, who asked about just that */
-	bool is_spin_wait;
+	bool is_spin_wait;	/* in some run */
+	struct point_set spin_points;	/* of the verdicts on it, or on what it calls */
+	struct point_set work_points;	/* that an experiment on it holds for */
 	uint32_t binary;	/* the number of its binary, with lines or without */
 	double waiting_ns;
 	GHashTable *kernel_ns;	/* by the number of the innermost kernel function */
@@ -70,9 +72,53 @@ static void note_runs(struct attributions *all)
 		all->all_have_trees &= run->has_tree;
 		all->all_are_guided &= run->is_guided;
 	}
-	for (unsigned int i = 0; i < profile->spin_waits->len; i++)
-		all->records[target_table_find(all->targets, profile->spin_waits->pdata[i])]
-			.is_spin_wait = true;
+}
+
+static void add_verdict(struct record *record, const struct spin_verdict *verdict)
+{
+	record->is_spin_wait = true;
+	point_set_join(&record->spin_points, &verdict->points);
+}
+
+/* After grouping. @found, by record, is one more than the last run with a verdict on it. */
+static void note_work(struct attributions *all, uint32_t run, const uint32_t *found)
+{
+	const struct profile *profile = all->profile;
+	struct index_span own = profile_run(profile, run)->experiments;
+
+	for (uint32_t i = own.first; i < own.end; i++) {
+		const struct experiment *experiment = profile_experiment(profile, i);
+		uint32_t number = all->numbers[experiment->target];
+
+		if (!experiment->speedup || (found[number] == run + 1 && !experiment->spin_verdict))
+			continue;
+		for (uint32_t j = experiment->visits.first; j < experiment->visits.end; j++) {
+			uint32_t point = g_array_index(profile->visits, struct count, j).id;
+
+			if (!profile_was_waiting(profile, experiment, point))
+				point_set_add(&all->records[number].work_points, point);
+		}
+	}
+}
+
+static void note_spin_waits(struct attributions *all)
+{
+	const struct profile *profile = all->profile;
+	const struct spin_verdict *verdicts = (const void *)profile->spin_verdicts->data;
+	g_autofree uint32_t *found = g_new0(uint32_t, all->nr_records);
+	uint32_t next = 0;
+
+	for (uint32_t run = 0; profile->spin_verdicts->len && run < profile->runs->len; run++) {
+		for (; next < profile->spin_verdicts->len && verdicts[next].run == run; next++) {
+			uint32_t target = verdicts[next].target;
+			uint32_t own = target_table_find(all->targets, profile->targets->pdata[target]);
+
+			add_verdict(&all->records[own], &verdicts[next]);
+			add_verdict(&all->records[all->numbers[target]], &verdicts[next]);
+			found[all->numbers[target]] = run + 1;
+		}
+		note_work(all, run, found);
+	}
 }
 
 static uint32_t stand_in(const struct attributions *all, const struct time_use *uses,
@@ -101,7 +147,6 @@ static void group_alike(struct attributions *all, const struct time_use *uses)
 		other->attribution.same = other->attribution.same ?: g_ptr_array_new();
 		g_ptr_array_add(other->attribution.same, &own->attribution);
 		own->attribution.same_as = &other->attribution;
-		other->is_spin_wait |= own->is_spin_wait;
 	}
 	for (uint32_t i = 0; i < all->profile->targets->len; i++) {
 		uint32_t number = stand_in(all, uses, all->numbers[i]);
@@ -154,7 +199,7 @@ static GArray *hottest_parts(const struct attributions *all, GHashTable *times, 
 static void add_stack(struct attributions *all, struct stack stack, uint64_t ns,
 		      GHashTable **syscalls)
 {
-	bool is_waiting = false;
+	const struct record *spin_wait = NULL;
 
 	for (uint32_t i = 0; i < stack.count; i++) {
 		uint32_t number = stack.entries[i].target;
@@ -165,8 +210,12 @@ static void add_stack(struct attributions *all, struct stack stack, uint64_t ns,
 		if (!wait_is_in_call(stack.wait))
 			continue;
 		/* A caller of a spin-wait waits too, but its other callees don't. */
-		is_waiting |= record->is_spin_wait;
-		record->waiting_ns += is_waiting ? (double)ns : 0;
+		if (record->is_spin_wait) {
+			spin_wait = record;
+		} else if (spin_wait) {
+			record->waiting_ns += (double)ns;
+			point_set_join(&record->spin_points, &spin_wait->spin_points);
+		}
 		if (record->attribution.is_tried && stack.kernel_function != NO_TARGET)
 			add_kernel_time(&record->kernel_ns, stack.kernel_function, ns);
 		if (stack.in_kernel && record->attribution.target->kind == TARGET_SYSCALL)
@@ -247,6 +296,18 @@ static double *time_binaries(struct attributions *all)
 	return times;
 }
 
+static void conclude_waiting(struct record *record, uint32_t nr_points)
+{
+	record->attribution.is_waiting = true;
+	for (uint32_t point = 0; point < nr_points; point++) {
+		if (point_set_has(&record->spin_points, point) &&
+		    !point_set_has(&record->work_points, point))
+			point_set_add(&record->attribution.waits_for, point);
+		else
+			record->attribution.is_waiting = false;
+	}
+}
+
 static void conclude(struct attributions *all, uint32_t number, const struct time_use *use,
 		     const double *binary_ns)
 {
@@ -265,8 +326,8 @@ static void conclude(struct attributions *all, uint32_t number, const struct tim
 	attribution->kernel_share = use->kernel_ns / all_ns;
 	attribution->is_specific = time_use_may_lead(use);
 	attribution->may_lead = all->all_are_guided || attribution->is_specific;
-	attribution->is_waiting = record->is_spin_wait ||
-				  (!record->is_named && 2 * record->waiting_ns > use->total_ns);
+	if (record->is_spin_wait || (!record->is_named && 2 * record->waiting_ns > use->total_ns))
+		conclude_waiting(record, all->profile->points->len);
 	if (record->kernel_ns)
 		attribution->kernel_functions = hottest_parts(all, record->kernel_ns, all_ns);
 }
@@ -300,6 +361,7 @@ struct attributions *attributions_new(const struct profile *profile)
 	count_charged_samples(all);
 	note_runs(all);
 	group_alike(all, uses);
+	note_spin_waits(all);
 	add_stacks(all);
 	binary_ns = time_binaries(all);
 	for (uint32_t i = 0; i < all->nr_records; i++)

@@ -30,7 +30,8 @@ struct attribution {
 	bool is_tried;
 	bool is_specific;		/* it is no loop and no wrapper */
 	bool may_lead;			/* it is that, or the user named all targets */
-	bool is_waiting;		/* it is a spin-wait, or is mostly in one */
+	bool is_waiting;		/* for every point */
+	struct point_set waits_for;	/* see attribution_is_waiting() */
 	GPtrArray *same;		/* struct attribution with the same samples; NULL for none */
 	const struct attribution *same_as;	/* the one that has this among those, or NULL */
 };
@@ -71,6 +72,15 @@ bool attributions_contain(const struct attributions *all, const struct attributi
 /* The line of @function that @code is, or is the same as; or NULL. */
 const struct attribution *attribution_within(const struct attribution *code,
 					     const struct target *function);
+
+/*
+ * Whether @code is a spin-wait, or is mostly in one, as @point sees it: a run found so, and no other
+ * run has measured it for that point.
+ */
+static inline bool attribution_is_waiting(const struct attribution *code, uint32_t point)
+{
+	return point_set_has(&code->waits_for, point);
+}
 
 /* The part of @code's own time that is in @wait; NAN if it has none. */
 double attribution_time_in(const struct attribution *code, enum coz_wait wait);

@@ -69,6 +69,8 @@ static bool to_target(struct reader *reader, const json_t *object, const char *k
 	if (fault)
 		return damaged(reader, "%s", fault);
 	*number = profile_target_number(reader->profile, &target);
+	if (reader->builds)
+		builds_add(reader->builds, target.object, target.build_id ?: target.checksum, true);
 	return true;
 }
 
@@ -88,29 +90,84 @@ static bool to_point(struct reader *reader, const char *name, uint32_t *number)
 			 "Report on fewer runs at a time.");
 }
 
-static bool read_verdicts(struct reader *reader, const json_t *record)
+/* An absent key gives NULL, which has no elements. */
+static bool get_optional_array(struct reader *reader, const json_t *record, const char *key,
+			       const json_t **array)
 {
-	const json_t *points = json_object_get(record, "rate_limited");
-	const json_t *lines = json_object_get(record, "spin_waits");
-	uint32_t number = 0;
+	*array = json_object_get(record, key);
+	return !*array || json_is_array(*array) || damaged(reader, "\"%s\" must be an array", key);
+}
 
-	if ((points && !json_is_array(points)) || (lines && !json_is_array(lines)))
-		return damaged(reader, "\"rate_limited\" and \"spin_waits\" must be arrays");
-	for (size_t i = 0; i < json_array_size(points); i++) {
-		const char *name = json_string_value(json_array_get(points, i));
+static bool read_points(struct reader *reader, const json_t *record, const char *key,
+			struct point_set *points)
+{
+	const json_t *names;
+	uint32_t point;
+
+	if (!get_optional_array(reader, record, key, &names))
+		return false;
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
 
 		if (!name)
-			return damaged(reader, "\"rate_limited\" must hold strings");
-		if (!to_point(reader, name, &number))
+			return damaged(reader, "\"%s\" must hold strings", key);
+		if (!to_point(reader, name, &point))
 			return false;
-		reader->rate_limited[number] = true;
-	}
-	for (size_t i = 0; i < json_array_size(lines); i++) {
-		if (!to_target(reader, json_array_get(lines, i), "spin_waits", &number))
-			return false;
-		profile_mark_spin_wait(reader->profile, number);
+		point_set_add(points, point);
 	}
 	return true;
+}
+
+static bool read_untrusted_latency(struct reader *reader, const json_t *object)
+{
+	const char *name = json_string_value(json_object_get(object, "name"));
+	const char *reason = json_string_value(json_object_get(object, "reason"));
+	uint32_t point;
+
+	if (!name)
+		return damaged(reader, "\"untrusted_latencies\" must hold objects with a name");
+	if (!to_point(reader, name, &point))
+		return false;
+	point_set_add(&reader->verdicts.untrusted_latencies, point);
+	profile_note(reader->profile, "%s:%zu: this run's latency of %s %s: %s", reader->name,
+		     reader->run_line_number, name, PROFILE_UNTRUSTED_TEXT,
+		     reason ?: "its begins and ends don't match. Name every end of a request.");
+	return true;
+}
+
+static bool read_verdicts(struct reader *reader, const json_t *record)
+{
+	struct run_verdicts *verdicts = &reader->verdicts;
+	const json_t *targets, *latencies;
+	uint32_t target = 0;
+
+	if (!read_points(reader, record, "rate_limited", &verdicts->rate_limited) ||
+	    !read_points(reader, record, "not_rate_limited", &verdicts->not_rate_limited) ||
+	    !get_optional_array(reader, record, "untrusted_latencies", &latencies) ||
+	    !get_optional_array(reader, record, "spin_waits", &targets))
+		return false;
+	for (size_t i = 0; i < json_array_size(latencies); i++)
+		if (!read_untrusted_latency(reader, json_array_get(latencies, i)))
+			return false;
+	for (size_t i = 0; i < json_array_size(targets); i++) {
+		if (!to_target(reader, json_array_get(targets, i), "spin_waits", &target))
+			return false;
+		run_verdicts_add_spin_wait(verdicts, reader->profile, target);
+	}
+	return true;
+}
+
+/* @has_program: the first of them is the program, which counts even if it is not in scope. */
+static void read_builds(struct reader *reader, const json_t *record, bool has_program)
+{
+	const json_t *objects = json_object_get(record, "objects");
+
+	for (size_t i = 0; reader->builds && i < json_array_size(objects); i++) {
+		const json_t *object = json_array_get(objects, i);
+
+		builds_add(reader->builds, json_string_value(json_object_get(object, "path")),
+			   json_string_value(json_object_get(object, "build_id")), has_program && !i);
+	}
 }
 
 static bool read_tree(struct reader *reader, const json_t *record)
@@ -153,11 +210,35 @@ static void note_deep_stacks(struct reader *reader)
 			     "Their outer callers are unseen, and may gain more than is shown.");
 }
 
+/* A killed run has no sample lines to tell which of its binaries were in scope. */
+static void read_builds_of_stacks(struct reader *reader)
+{
+	const struct call_count *counts = call_tree_counts(reader->profile->tree);
+	struct index_span own = profile_last_run(reader->profile)->counts;
+	g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+
+	for (uint32_t i = own.first; i < own.end; i++) {
+		struct stack stack = stack_index_list(reader->profile->stacks, counts[i].node);
+
+		for (uint32_t j = 0; j < stack.count; j++) {
+			uint32_t number = stack.entries[j].target;
+			const struct target *code;
+
+			if (!stack.entries[j].in_scope || !g_hash_table_add(met, GUINT_TO_POINTER(number)))
+				continue;
+			code = target_table_at(stack_index_targets(reader->profile->stacks), number);
+			builds_add(reader->builds, code->object, code->build_id ?: code->checksum, true);
+		}
+	}
+}
+
 static void finish_tree(struct reader *reader)
 {
 	if (reader->stage == BEFORE_RUN || !profile_last_run(reader->profile)->has_tree)
 		return;
 	note_deep_stacks(reader);
+	if (reader->builds)
+		read_builds_of_stacks(reader);
 	if (reader->lacks_pieces)
 		profile_note(reader->profile, "%s:%zu: %s", reader->name, reader->run_line_number,
 			     "lines of this run are missing, and the stacks that rest on them.");
@@ -202,6 +283,8 @@ static void finish_experiment(struct reader *reader)
 			       reader->nr_visits);
 	for (size_t i = 0; reader->nr_visits && i < reader->nr_latencies; i++)
 		profile_add_latency(reader->profile, &reader->latencies[i]);
+	run_verdicts_note_visits(&reader->verdicts, reader->profile, reader->visits,
+				 reader->nr_visits);
 	reader->nr_visits = 0;
 	reader->nr_latencies = 0;
 }
@@ -231,11 +314,10 @@ static bool finish_run(struct reader *reader)
 {
 	finish_experiment(reader);
 	finish_tree(reader);
-	for (uint32_t point = 0; point < PROFILE_MAX_POINTS; point++) {
-		if (reader->rate_limited[point])
-			profile_mark_rate_limited(reader->profile, point);
-		reader->rate_limited[point] = false;
-	}
+	if (reader->stage != BEFORE_RUN)
+		run_verdicts_apply(&reader->verdicts, reader->profile);
+	if (reader->builds)
+		profile_settle_cohort(reader->profile, g_steal_pointer(&reader->builds));
 	note_if_killed(reader);
 	return add_points_of_paths(reader);
 }
@@ -286,6 +368,9 @@ static bool read_startup(struct reader *reader, const json_t *record)
 	run->command_digest = digest;
 	run->timestamp_ns = json_integer_value(json_object_get(record, "timestamp_ns"));
 	free(command);
+	reader->verdicts.checks_rates = !key && json_is_true(json_object_get(record, "checks_rates"));
+	reader->builds = key ? builds_new() : NULL;
+	read_builds(reader, record, true);
 	return true;
 }
 
@@ -426,6 +511,7 @@ static bool read_runtime(struct reader *reader, const json_t *record)
 	const json_t *warnings = json_object_get(record, "warnings");
 
 	finish_experiment(reader);
+	read_builds(reader, record, false);
 	for (size_t i = 0; i < json_array_size(warnings); i++) {
 		const char *warning = json_string_value(json_array_get(warnings, i));
 
@@ -540,6 +626,7 @@ bool events_finish(struct reader *reader)
 {
 	if (!finish_run(reader))
 		return false;
+	profile_note_mixed_spin_waits(reader->profile);
 	reader->profile->left_out.wrapped_durations += reader->nr_wrapped;
 	if (reader->nr_wrapped)
 		profile_note(reader->profile, "%s: left out %zu experiment%s %s", reader->name,

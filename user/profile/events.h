@@ -5,6 +5,7 @@
 
 #include "profile/profile.h"
 #include "profile/tree_reader.h"
+#include "profile/verdicts.h"
 
 /* Where in a run a record stands. These are bits, so that an event can allow several. */
 enum stage {
@@ -27,7 +28,8 @@ struct reader {
 	size_t nr_visits;
 	struct latency latencies[PROFILE_MAX_POINTS];
 	size_t nr_latencies;
-	bool rate_limited[PROFILE_MAX_POINTS];	/* in this run */
+	struct run_verdicts verdicts;
+	struct builds *builds;		/* of this run, if it is end-to-end */
 	struct tree_reader *tree;
 	json_int_t nr_pieces;		/* of this run's tree */
 	bool lacks_pieces;

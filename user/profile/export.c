@@ -121,6 +121,14 @@ static bool has_callers(const struct profile *profile)
 	return false;
 }
 
+static bool has_doubtful_points(const struct profile *profile)
+{
+	for (uint32_t point = 0; point < profile->points->len; point++)
+		if (profile->untrusted_runs[point] || profile_rate_is_unchecked(profile, point))
+			return true;
+	return false;
+}
+
 bool profile_export(struct profile *profile, const char *const *paths, enum export_format format,
 		    FILE *out, GError **err)
 {
@@ -137,6 +145,9 @@ bool profile_export(struct profile *profile, const char *const *paths, enum expo
 	if (profile_has_verdicts(profile))
 		profile_note(profile, "Coz's formats can't mark a spin-wait or a rate-limited %s",
 			     "point, so its viewer will show gains for them that are false.");
+	if (has_doubtful_points(profile))
+		profile_note(profile, "Coz's formats can't mark an untrusted latency or an %s",
+			     "unchecked rate, so its viewer will show gains that may be false.");
 	if (has_callers(profile))
 		profile_note(profile, "Coz's formats keep no stacks, so its viewer will %s",
 			     "show too small a gain for code that calls other code.");

@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/profile.h"
 
+/* Unchecked runs may have up to one part in this many of a point's experiments. */
+#define UNCHECKED_PARTS	10
+/* A run is compared with this many of its command's latest builds. */
+#define MAX_BUILDS	256
+
+struct cohort {
+	uint32_t number;
+	struct builds *builds;
+};
+
 struct profile *profile_new(void)
 {
 	struct profile *profile = g_new(struct profile, 1);
@@ -17,6 +27,8 @@ struct profile *profile_new(void)
 		.targets = g_ptr_array_new_with_free_func(g_free),
 		.points = g_ptr_array_new(),
 		.spin_waits = g_ptr_array_new(),
+		.spin_verdicts = g_array_new(FALSE, FALSE, sizeof(struct spin_verdict)),
+		.builds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 		.waiting = g_hash_table_new(target_hash, target_equal),
 		.notes = g_ptr_array_new(),
 		.strings = g_string_chunk_new(4096),
@@ -44,6 +56,8 @@ void profile_free(struct profile *profile)
 	g_ptr_array_unref(profile->targets);
 	g_ptr_array_unref(profile->points);
 	g_ptr_array_unref(profile->spin_waits);
+	g_array_unref(profile->spin_verdicts);
+	g_hash_table_unref(profile->builds);
 	g_hash_table_unref(profile->waiting);
 	g_ptr_array_unref(profile->notes);
 	g_hash_table_unref(profile->target_numbers);
@@ -196,21 +210,56 @@ void profile_count_totals(struct profile *profile)
 	}
 }
 
-void profile_mark_rate_limited(struct profile *profile, uint32_t point)
+static void clear_cohort(void *cohort)
 {
-	struct index_span run = profile_last_run(profile)->experiments;
+	builds_free(((struct cohort *)cohort)->builds);
+}
 
-	profile->limited_runs[point]++;
-	for (size_t i = run.first; i < run.end; i++) {
-		struct index_span span = profile_experiment(profile, i)->visits;
+void profile_settle_cohort(struct profile *profile, struct builds *builds)
+{
+	struct run *run = profile_last_run(profile);
+	GArray *cohorts = g_hash_table_lookup(profile->builds, GUINT_TO_POINTER(run->cohort));
+	struct cohort fresh = { profile->runs->len - 1, builds };
+	const char *rebuilt = NULL;
 
-		for (size_t j = span.first; j < span.end; j++) {
-			struct count *visits = &g_array_index(profile->visits, struct count, j);
-
-			if (visits->id == point)
-				visits->value = 0;
-		}
+	if (!cohorts) {
+		cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort));
+		g_array_set_clear_func(cohorts, clear_cohort);
+		g_hash_table_insert(profile->builds, GUINT_TO_POINTER(run->cohort), cohorts);
 	}
+	for (unsigned int i = cohorts->len; i-- > 0 && cohorts->len - i <= MAX_BUILDS;) {
+		const struct cohort *cohort = &g_array_index(cohorts, struct cohort, i);
+		const char *difference = builds_difference(builds, cohort->builds);
+
+		if (!difference) {
+			run->cohort = cohort->number;
+			builds_join(cohort->builds, builds);
+			builds_free(builds);
+			return;
+		}
+		rebuilt = rebuilt ?: difference;
+	}
+	run->cohort = fresh.number;
+	g_array_append_val(cohorts, fresh);
+	if (rebuilt)
+		profile_note(profile, "The end-to-end runs are of different builds of %s. %s", rebuilt,
+			     "Each build is compared only with its own runs at 0%.");
+}
+
+bool profile_rate_is_unchecked(const struct profile *profile, uint32_t point)
+{
+	uint64_t unchecked = profile->unchecked_experiments[point];
+
+	return unchecked * UNCHECKED_PARTS > unchecked + profile->other_experiments[point];
+}
+
+bool profile_was_waiting(const struct profile *profile, const struct experiment *experiment,
+			 uint32_t point)
+{
+	const struct spin_verdict *verdicts = (const void *)profile->spin_verdicts->data;
+
+	return experiment->spin_verdict &&
+	       point_set_has(&verdicts[experiment->spin_verdict - 1].points, point);
 }
 
 bool profile_has_verdicts(const struct profile *profile)
@@ -236,12 +285,6 @@ bool profile_has_no_pause_run(const struct profile *profile)
 		if (profile_run(profile, i)->no_pause)
 			return true;
 	return false;
-}
-
-void profile_mark_spin_wait(struct profile *profile, uint32_t line)
-{
-	if (g_hash_table_add(profile->waiting, profile->targets->pdata[line]))
-		g_ptr_array_add(profile->spin_waits, profile->targets->pdata[line]);
 }
 
 void profile_note(struct profile *profile, const char *format, ...)

@@ -7,9 +7,10 @@
 #include <stdio.h>
 
 #include "model/stack_index.h"
+#include "profile/builds.h"
+#include "profile/point_set.h"
 #include "profile/records.h"
 
-#define PROFILE_MAX_POINTS	256
 #define PROFILE_SPEEDUP_SCALE	10000
 
 /* Elements @first up to, but not including, @end of one of the profile's arrays. */
@@ -49,6 +50,14 @@ struct experiment {
 	uint64_t throttled_ns;		/* by a quota, summed over CPUs */
 	struct index_span visits;		/* never empty */
 	struct index_span latencies;
+	uint32_t spin_verdict;		/* the one that voids it, counted from 1; or 0 */
+};
+
+/* One run's finding that a target only waits, as the points that it then had see it. */
+struct spin_verdict {
+	uint32_t target;
+	uint32_t run;
+	struct point_set points;
 };
 
 struct run {
@@ -93,7 +102,9 @@ struct profile {
 	GPtrArray *targets;		/* struct target */
 	GPtrArray *points;		/* names */
 	GPtrArray *spin_waits;		/* those of @targets that a run found to be waiting */
+	GArray *spin_verdicts;		/* struct spin_verdict */
 	unsigned int limited_runs[PROFILE_MAX_POINTS];	/* by point: runs left out for it */
+	unsigned int untrusted_runs[PROFILE_MAX_POINTS];	/* and for its latency */
 	GPtrArray *notes;		/* sentences on what the data lacks */
 	struct left_out left_out;
 
@@ -113,6 +124,9 @@ struct profile {
 	GHashTable *whole_commands;	/* by name and digest, the first that was met */
 	GHashTable *noted;
 	GHashTable *waiting;
+	GHashTable *builds;		/* by a command's first cohort: a GArray of all of its cohorts */
+	unsigned int unchecked_experiments[PROFILE_MAX_POINTS];
+	unsigned int other_experiments[PROFILE_MAX_POINTS];
 };
 
 struct profile *profile_new(void);
@@ -147,15 +161,27 @@ void profile_count_totals(struct profile *profile);
 /* Adds to the last experiment. Its buckets are in the profile already. */
 void profile_add_latency(struct profile *profile, const struct latency *latency);
 
-/* The last run, which is complete, measured only its load at @point: drops those visits. */
-void profile_mark_rate_limited(struct profile *profile, uint32_t point);
+/*
+ * The last run, which is end-to-end and complete, had @builds: it is to share baselines only with
+ * runs that had the same. Takes them over.
+ */
+void profile_settle_cohort(struct profile *profile, struct builds *builds);
+
+/*
+ * Whether the throughput of @point rests on runs that neither found a rate limit nor ruled one out.
+ * Runs that could never say don't count: those of release 0.1.0, of Coz, and end-to-end ones.
+ */
+bool profile_rate_is_unchecked(const struct profile *profile, uint32_t point);
+
+/* Whether the run of @experiment found that its target only waits, so that any gain is false. */
+bool profile_was_waiting(const struct profile *profile, const struct experiment *experiment,
+			 uint32_t point);
+
 bool profile_has_verdicts(const struct profile *profile);
 
 /* Whether any run could have recorded a critical path, and whether one was to record only that. */
 bool profile_follows_paths(const struct profile *profile);
 bool profile_has_no_pause_run(const struct profile *profile);
-
-void profile_mark_spin_wait(struct profile *profile, uint32_t line);
 
 /* A note that is there already is not repeated. */
 void profile_note(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -213,6 +213,8 @@ static bool read_profile(struct profile *profile, FILE *stream, const char *name
 	g_clear_error(&parser.suspicion);
 	if (!ok)
 		g_propagate_error(err, error);
+	run_verdicts_clear(&parser.reader.verdicts);
+	g_clear_pointer(&parser.reader.builds, builds_free);
 	tree_reader_free(parser.reader.tree);
 	return ok;
 }

@@ -46,6 +46,7 @@ struct profile_startup {
 	const struct profile_object *objects;
 	size_t nr_objects;
 	const unsigned int *command_digest;	/* if set, @command is only the program's name */
+	bool checks_rates;		/* the run will say for which points it rules a limit out */
 };
 
 struct profile_throughput {
@@ -72,14 +73,18 @@ struct profile_latency {
 	"is a spin-wait or a background loop: it runs for as long as others take."
 #define PROFILE_SPIN_WAIT_REMEDY \
 	"Making it faster gains nothing. Speed up what it waits for, or make it block."
+#define PROFILE_UNTRUSTED_TEXT	"can't be trusted, and is not ranked"
 #define PROFILE_NO_PATH_TEXT \
 	"has no critical path: a counter of Coz's doesn't tell which thread visits it, so name its line with -p."
 
-/* Findings that make gains false. They hold for the whole run, wherever in it they stand. */
+/* Findings on whether gains are true. They hold for the whole run, wherever in it they stand. */
 struct profile_verdicts {
 	const char *const *rate_limited;	/* points, ended by NULL; may be NULL */
 	const struct target *spin_waits;
 	size_t nr_spin_waits;
+	const char *const *not_rate_limited;	/* like @rate_limited, which overrules it */
+	const char *const *untrusted_latencies;	/* the same */
+	const char *const *untrusted_reasons;	/* for each, its cause and remedy; may be NULL */
 };
 
 struct profile_experiment {

@@ -47,12 +47,31 @@ static void set_location(json_t *record, const char *key, const struct target *t
 	json_object_set_new(record, key, profile_target_json(target));
 }
 
+static void set_untrusted(json_t *record, const struct profile_verdicts *verdicts)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; verdicts->untrusted_latencies[i]; i++) {
+		json_t *object = json_object();
+
+		set_text(object, "name", verdicts->untrusted_latencies[i]);
+		if (verdicts->untrusted_reasons)
+			set_text(object, "reason", verdicts->untrusted_reasons[i]);
+		json_array_append_new(array, object);
+	}
+	json_object_set_new(record, "untrusted_latencies", array);
+}
+
 static void set_verdicts(json_t *record, const struct profile_verdicts *verdicts)
 {
 	json_t *lines;
 
 	if (verdicts->rate_limited && *verdicts->rate_limited)
 		set_texts(record, "rate_limited", verdicts->rate_limited);
+	if (verdicts->not_rate_limited && *verdicts->not_rate_limited)
+		set_texts(record, "not_rate_limited", verdicts->not_rate_limited);
+	if (verdicts->untrusted_latencies && *verdicts->untrusted_latencies)
+		set_untrusted(record, verdicts);
 	if (!verdicts->nr_spin_waits)
 		return;
 	lines = json_array();
@@ -173,6 +192,8 @@ bool profile_write_startup(struct profile_writer *writer, const struct profile_s
 	json_object_set_new(record, "targets", targets);
 	json_object_set_new(record, "settings",
 			    startup->settings ? json_incref(startup->settings) : json_object());
+	if (startup->checks_rates)
+		json_object_set_new(record, "checks_rates", json_true());
 	set_objects(record, startup->objects, startup->nr_objects);
 	return write_batch(writer, batch, NULL, err);
 }
