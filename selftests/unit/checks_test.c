@@ -14,6 +14,8 @@ struct model {
 	double loss;		/* per unit of slowdown */
 	double busy;
 	double noise;
+	struct path_makeup path;
+	bool spins;		/* and does so the less for being slowed */
 };
 
 /* One window in 30 meets a stalled machine. */
@@ -24,7 +26,29 @@ static double noisy(GRand *random, double value, double noise)
 	return value * stall * (1 + g_rand_double_range(random, -noise, noise));
 }
 
-static unsigned int count_limited(struct model model, unsigned int pairs)
+static struct load_window window_of(double period, double busy)
+{
+	return (struct load_window){ .period = period, .busy = busy, .length_ns = 1e8 };
+}
+
+static void add_round(struct load *load, struct model model, GRand *random)
+{
+	struct load_window control = window_of(noisy(random, 1, model.noise), model.busy), check;
+	unsigned int percent, speedup = 50;
+	double slowed, work = 1;
+
+	load_note_baseline(load, &control);
+	percent = load_check_percent(load);
+	slowed = noisy(random, 1 + model.loss * percent / 100, model.noise);
+	if (model.spins)
+		work = slowed / (1 + percent / 100.0);
+	check = window_of(slowed, model.busy * work / slowed);
+	load_note_check(load, &check, percent);
+	load_note_experiment(load, &(struct choice){ &line, true, speedup, 0 },
+			     noisy(random, 1 - model.slope * speedup / 100, model.noise));
+}
+
+static unsigned int count_verdicts(struct model model, unsigned int pairs, enum load_verdict verdict)
 {
 	unsigned int found = 0;
 
@@ -32,52 +56,116 @@ static unsigned int count_limited(struct model model, unsigned int pairs)
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		struct load *load = load_new();
 
-		for (unsigned int i = 0; i < pairs; i++) {
-			unsigned int speedup = g_rand_int_range(random, 5, 101);
-			double sped = 1 - model.slope * speedup / 100;
-			double slowed = 1 + model.loss * LOAD_CHECK_PERCENT / 100;
-
-			load_note_baseline(load, noisy(random, 1, model.noise), model.busy);
-			found += load_note_check(load, noisy(random, slowed, model.noise));
-			load_note_experiment(load, &(struct choice){ &line, true, speedup, 0 },
-					     noisy(random, sped, model.noise));
-		}
+		load_note_path(load, model.path, true);
+		for (unsigned int i = 0; i < pairs; i++)
+			add_round(load, model, random);
+		found += load_verdict(load) == verdict;
 		load_free(load);
 	}
 	return found;
 }
 
-static void test_open_loop_is_found_once(void)
-{
-	g_assert_cmpuint(count_limited((struct model){ 0.4, 0, 0.5, 0.01 }, 200), ==, SEEDS);
-}
+#define SLEEPS(share)	{ true, .cpu = 1 - (share), .timed = (share), .paced = (share) }
 
-static void test_closed_loops_are_left_alone(void)
+static void test_open_loops_are_found(void)
 {
 	const struct model models[] = {
-		{ 0.4, 1, 1, 0.2 },		/* saturated, on a noisy machine */
-		{ 0.2, 0.2, 0.2, 0.05 },	/* mostly think time */
-		{ 0.15, 0.15, 8, 0.03 },	/* the same, in many threads */
-		{ 0, 0.02, 1, 0.02 },		/* a sleeper beside an unrelated hot thread */
+		{ 0.4, 0, 0.5, .noise = 0.01 },				/* with no path */
+		{ 0.4, 0, 0.45, 0.01, .path = SLEEPS(0.55) },		/* a loop on a timer */
+		{ 0.4, 0, 0.5, 0.01, .path = SLEEPS(1) },		/* a timer in a thread of its own */
+		{ 0.4, 0, 1, 0.01, .path = SLEEPS(0), .spins = true },	/* a spin that has no name */
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+		g_assert_cmpuint(count_verdicts(models[i], 200, LOAD_LIMITED), ==, SEEDS);
+		/* Only a check that meets a stall may speak for it, until others outweigh it. */
+		g_assert_cmpuint(count_verdicts(models[i], 3, LOAD_NOT_LIMITED), <=, SEEDS / 20);
+	}
+}
+
+static void test_closed_loops_are_cleared(void)
+{
+	const struct model models[] = {
+		{ 0.4, 1, 1, .noise = 0.2 },				/* saturated, on a noisy machine */
+		{ 0.2, 0.2, 0.2, .noise = 0.05 },			/* mostly think time */
+		{ 0.15, 0.15, 8, .noise = 0.03 },			/* the same, in many threads */
+		{ 0, 0.02, 1, .noise = 0.02 },				/* beside an unrelated hot thread */
+		{ 0.4, 0.5, 0.5, 0.02, .path = SLEEPS(0.5) },
+		{ 0.4, 0, 1, 0.02, .path = SLEEPS(0) },			/* its pauses fall beside the path */
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(models); i++)
-		g_assert_cmpuint(count_limited(models[i], 500), ==, 0);
+		g_assert_cmpuint(count_verdicts(models[i], 300, LOAD_NOT_LIMITED), ==, SEEDS);
 }
 
-static void test_checks_become_seldom(void)
+static void test_a_quiet_closed_loop_needs_few_checks(void)
+{
+	struct model busy = { 0.4, 1, 1, 0.01, .path = SLEEPS(0) };
+	struct model sleeper = { 0.04, 0.06, 0.06, 0.002, .path = SLEEPS(0.94) };
+
+	g_assert_cmpuint(count_verdicts(busy, 1, LOAD_NOT_LIMITED), >=, SEEDS * 9 / 10);
+	g_assert_cmpuint(count_verdicts(sleeper, 6, LOAD_NOT_LIMITED), >=, SEEDS * 9 / 10);
+}
+
+static enum load_verdict verdict_of_path(struct path_makeup path, bool can_check)
 {
 	struct load *load = load_new();
+	enum load_verdict verdict;
 
-	load_note_baseline(load, 1, 1);
+	load_note_path(load, path, can_check);
+	verdict = load_verdict(load);
+	load_free(load);
+	return verdict;
+}
+
+static void test_the_path_decides_where_checks_cannot(void)
+{
+	const struct path_makeup busy = SLEEPS(0), sleeps = SLEEPS(0.1);
+	const struct path_makeup polls = { true, .cpu = 1, .paced = 0.3 };
+	const struct path_makeup quota = { true, 0.3, .throttled = 0.6, .timed = 0.1, .paced = 0.1 };
+
+	g_assert_cmpint(verdict_of_path(busy, false), ==, LOAD_NOT_LIMITED);
+	g_assert_cmpint(verdict_of_path(quota, false), ==, LOAD_NOT_LIMITED);
+	g_assert_cmpint(verdict_of_path(busy, true), ==, LOAD_UNCHECKED);
+	g_assert_cmpint(verdict_of_path(sleeps, false), ==, LOAD_UNCHECKED);
+	g_assert_cmpint(verdict_of_path(polls, false), ==, LOAD_UNCHECKED);
+	g_assert_cmpint(verdict_of_path((struct path_makeup){ 0 }, false), ==, LOAD_UNCHECKED);
+}
+
+static void test_checks_become_seldom_until_the_load_changes(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct model model = { 0.4, 0.5, 0.5, 0.001, .path = SLEEPS(0.5) };
+	struct load_window baseline = window_of(1, 0.5);
+	struct load *load = load_new();
+
+	load_note_path(load, model.path, true);
+	load_note_baseline(load, &baseline);
 	g_assert_cmpfloat(load_check_share(load), ==, LOAD_EAGER_SHARE);
-	for (int i = 0; i < 6; i++) {
-		load_note_experiment(load, &(struct choice){ &line, true, 50, 0 }, 0.8);
-		load_note_check(load, 1.25);
-	}
+	for (int i = 0; i < 6; i++)
+		add_round(load, model, random);
 	g_assert_cmpfloat(load_check_share(load), <, 0.05);
 	g_assert_cmpfloat(load_check_share(load), >, 0);
+	model.loss = 0;
+	add_round(load, model, random);
+	g_assert_cmpfloat(load_check_share(load), ==, LOAD_EAGER_SHARE);
+	for (int i = 0; i < 40; i++)
+		add_round(load, model, random);
+	g_assert_cmpint(load_verdict(load), ==, LOAD_LIMITED);
 	load_free(load);
+}
+
+static void test_a_check_leaves_an_open_loop_slack(void)
+{
+	for (int used = 5; used <= 90; used += 5) {
+		struct load_window baseline = window_of(1, used / 100.0);
+		struct load *load = load_new();
+
+		load_note_path(load, (struct path_makeup)SLEEPS(1 - used / 100.0), true);
+		load_note_baseline(load, &baseline);
+		g_assert_cmpuint(used * (100 + load_check_percent(load)), <, 100 * 100);
+		load_free(load);
+	}
 }
 
 /* @held: the share of the visits that the line's pauses hold back, while it runs on. */
@@ -135,9 +223,12 @@ static void test_deadlines_count_only_if_spent_in_the_line(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/load/open-loop", test_open_loop_is_found_once);
-	g_test_add_func("/load/closed-loops", test_closed_loops_are_left_alone);
-	g_test_add_func("/load/checks-become-seldom", test_checks_become_seldom);
+	g_test_add_func("/load/open-loops", test_open_loops_are_found);
+	g_test_add_func("/load/closed-loops", test_closed_loops_are_cleared);
+	g_test_add_func("/load/few-checks", test_a_quiet_closed_loop_needs_few_checks);
+	g_test_add_func("/load/path-alone", test_the_path_decides_where_checks_cannot);
+	g_test_add_func("/load/checks-become-seldom", test_checks_become_seldom_until_the_load_changes);
+	g_test_add_func("/load/slack", test_a_check_leaves_an_open_loop_slack);
 	g_test_add_func("/spin/only-a-wait", test_only_a_wait_is_marked);
 	g_test_add_func("/spin/deadlines", test_deadlines_count_only_if_spent_in_the_line);
 	return g_test_run();

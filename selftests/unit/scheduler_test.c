@@ -17,7 +17,8 @@ struct run {
 	struct coz_tally tally;
 	double lost_ns[RUN_MS];
 	uint64_t longest_rest_ms;	/* between two experiments above 0% */
-	unsigned int findings;
+	unsigned int findings;		/* but the next */
+	unsigned int limits_ruled_out;
 	struct scheduler_state state;	/* at the end */
 };
 
@@ -101,7 +102,7 @@ static struct run *simulate(uint32_t seed, double max_slowdown)
 			sped_up_at_ms = run->now_ms;
 	}
 	while (scheduler_take_finding(run->scheduler, &finding))
-		run->findings++;
+		++*(finding.kind == FOUND_NO_RATE_LIMIT ? &run->limits_ruled_out : &run->findings);
 	run->state = scheduler_state(run->scheduler);
 	scheduler_free(run->scheduler);
 	return run;
@@ -118,6 +119,7 @@ static void test_the_bound_holds_and_the_run_goes_on(void)
 		/* No window is so long that it has to wait for an empty budget. */
 		g_assert_cmpuint(bounded->longest_rest_ms, <, SPAN_MS);
 		g_assert_cmpuint(bounded->findings, ==, 0);
+		g_assert_cmpuint(bounded->limits_ruled_out, ==, 1);
 	}
 }
 

@@ -3,22 +3,46 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define KEPT_PAIRS	32
-#define FIRST_PAIRS	3
 #define MIN_EXPERIMENTS	4
 #define CLAIM_ERRORS	3	/* standard errors taken off each line's slope */
-#define MIN_CLAIM	0.1	/* a smaller sum of slopes is too little to refute */
-#define UNMOVED		0.4	/* of the loss that was implied */
+#define MIN_CLAIM	0.04	/* a smaller sum of slopes is too little to refute */
+#define UNMOVED		0.3	/* of the loss that was implied */
+
+/* A smaller share of the path, or of a CPU, is as good as none. */
+#define NEGLIGIBLE	0.02
+/* A run that has claimed nothing by then has nothing to refute. */
+#define IDLE_PAIRS	4
+#define IDLE_EXPERIMENTS 16
+
+/* Steps from one baseline to the next tell the noise. */
+#define KEPT_STEPS	16
+#define FEW_STEPS	6	/* fewer may all be small by chance */
+#define UPPER_QUARTILE	1.15	/* of the sizes of normal errors */
+#define MIN_NOISE	0.0005
 
 /*
- * A sign test, which a stalled machine can't sway. These are the log odds of a pair under a limited
- * rate (9 in 10 unmoved) against a free one that is drowned in noise (5 in 10).
+ * A pair's score is how far its loss is above the unmoved, in standard errors. It is capped, so that
+ * a stalled machine can't sway the sum. One pair can rule a limit out, but only by losing about what
+ * was implied. It takes six to find one.
  */
-#define ODDS_UNMOVED	0.59
-#define ODDS_MOVED	(-1.61)
-#define ODDS_LIMITED	7
-#define ODDS_FREE	(-8)
+#define SCORE_AS_IMPLIED 3.5
+#define SCORE_MOVED	2.5
+#define SCORE_UNMOVED	(-2.0)
+#define SUM_NOT_LIMITED	3.0
+#define SUM_LIMITED	(-4.5)
+
+/* Of a slowdown. A loop that waits by spinning does less of it, and so takes the slowdown up. */
+#define ABSORBED	0.35
+
+/* A check costs a program that is mostly idle about this much of its time, in percent. */
+#define IDLE_COST	15
+/* It must leave an open loop some of its slack, or that would slow down too. */
+#define USED_SLACK	0.8
+#define MIN_PERCENT	10
 
 #define SHARE_UNDECIDED	0.08
 #define SHARE_SELDOM	0.02
@@ -33,18 +57,23 @@ struct claim {
 };
 
 struct pair {
-	double loss;		/* per unit of slowdown */
-	double busy;
+	struct load_window control;
+	struct load_window check;
+	double slowdown;
 };
 
 struct load {
 	GHashTable *claims;	/* by target */
 	double claimed;		/* by the slopes that are beyond doubt */
-	double period;		/* of the last baseline; 0 before the first */
-	double busy;
+	double hinted;		/* the largest slope, however doubtful */
+	uint64_t nr_experiments;
+	struct path_makeup path;
+	struct load_window baseline;	/* the last; zeros before the first */
+	double steps[KEPT_STEPS];	/* as for windows of 1 ns */
+	uint64_t nr_steps;
 	struct pair pairs[KEPT_PAIRS];
 	uint64_t nr_pairs;
-	bool limited;
+	enum load_verdict verdict;
 };
 
 struct load *load_new(void)
@@ -61,10 +90,137 @@ void load_free(struct load *load)
 	g_free(load);
 }
 
-void load_note_baseline(struct load *load, double period, double busy)
+static bool is_self_paced(const struct load *load)
 {
-	load->period = period;
-	load->busy = busy;
+	return load->path.is_known && load->path.paced < NEGLIGIBLE;
+}
+
+/* How the noise of the ratio of two windows' periods goes with their lengths. */
+static double spread_of(const struct load_window *a, const struct load_window *b)
+{
+	return sqrt(1 / a->length_ns + 1 / b->length_ns);
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+	double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+static double noise_of(const struct load *load)
+{
+	size_t count = MIN(load->nr_steps, KEPT_STEPS);
+	double steps[KEPT_STEPS];
+
+	if (!count)
+		return INFINITY;
+	memcpy(steps, load->steps, sizeof(steps));
+	qsort(steps, count, sizeof(*steps), compare_steps);
+	if (count < FEW_STEPS)
+		return steps[count - 1] * FEW_STEPS / (double)count;
+	return steps[count * 3 / 4] / UPPER_QUARTILE;
+}
+
+/* The loss per unit of slowdown, if the program sets the rate. */
+static double implied_by(const struct load *load, const struct pair *pair)
+{
+	return fmin(fmin(fmax(load->claimed, load->path.cpu), pair->control.busy), 1);
+}
+
+static bool was_absorbed(const struct pair *pair)
+{
+	double kept = pair->check.busy * pair->check.period /
+		      (pair->control.busy * pair->control.period);
+
+	return 1 - kept > ABSORBED * pair->slowdown / (1 + pair->slowdown);
+}
+
+static double score_of(const struct load *load, const struct pair *pair, double noise)
+{
+	double loss = pair->check.period / pair->control.period - 1;
+	double implied = implied_by(load, pair) * pair->slowdown;
+	double error = fmax(noise * spread_of(&pair->control, &pair->check),
+			    fmax(pair->control.grain + pair->check.grain, MIN_NOISE));
+	double score = (loss - UNMOVED * implied) / error;
+	bool as_implied = implied_by(load, pair) >= NEGLIGIBLE && loss > implied / 2 &&
+			  loss < 2 * implied;
+
+	/*
+	 * Only a spin could hide a limit in such a path. Without one, a rate that stays means that the
+	 * pauses fell beside the path, as they do between threads that take very short turns.
+	 */
+	if (is_self_paced(load) && (as_implied || (loss < implied && !was_absorbed(pair))))
+		return SCORE_AS_IMPLIED;
+	/* Under a quota, pauses may only take the place of throttling. */
+	if (score < SCORE_MOVED && (pair->control.was_throttled || pair->check.was_throttled))
+		return 0;
+	if (score < 0 && implied_by(load, pair) < MIN_CLAIM)
+		return 0;
+	return CLAMP(score, SCORE_UNMOVED, as_implied ? SCORE_AS_IMPLIED : SCORE_MOVED);
+}
+
+/* In standard errors too. */
+static double sum_of_scores(const struct load *load)
+{
+	size_t count = MIN(load->nr_pairs, KEPT_PAIRS);
+	double noise = noise_of(load), sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += score_of(load, &load->pairs[i], noise);
+	return count ? sum / sqrt((double)count) : 0;
+}
+
+/* Checks slow no wait, so they can't speak for the calls of a loop that may run by a timetable. */
+static bool has_nothing_to_refute(const struct load *load)
+{
+	const struct path_makeup *path = &load->path;
+
+	if (load->baseline.period <= 0 || (path->timed >= NEGLIGIBLE && path->calls >= NEGLIGIBLE))
+		return false;
+	if (path->is_known && load->baseline.busy < NEGLIGIBLE)
+		return true;
+	return path->cpu < MIN_CLAIM && load->claimed < MIN_CLAIM && load->hinted < 2 * MIN_CLAIM &&
+	       load->nr_pairs >= IDLE_PAIRS && load->nr_experiments >= IDLE_EXPERIMENTS;
+}
+
+static void rule_out(struct load *load)
+{
+	load->verdict = MAX(load->verdict, LOAD_NOT_LIMITED);
+}
+
+static void judge(struct load *load)
+{
+	double sum = sum_of_scores(load);
+
+	if (sum <= SUM_LIMITED)
+		load->verdict = LOAD_LIMITED;
+	else if (sum >= SUM_NOT_LIMITED || has_nothing_to_refute(load))
+		rule_out(load);
+}
+
+void load_note_path(struct load *load, struct path_makeup path, bool can_check)
+{
+	bool is_too_rare = load->baseline.length_ns > 0 && load->baseline.period <= 0;
+
+	if (!path.is_known)
+		return;
+	load->path = path;
+	judge(load);
+	/* A path that a quota holds up has more work than it can do. */
+	if ((is_self_paced(load) && (!can_check || is_too_rare)) ||
+	    path.throttled > fmax(path.paced, NEGLIGIBLE))
+		rule_out(load);
+}
+
+void load_note_baseline(struct load *load, const struct load_window *window)
+{
+	if (window->period > 0 && load->baseline.period > 0)
+		load->steps[load->nr_steps++ % KEPT_STEPS] =
+			fabs(log(window->period / load->baseline.period)) /
+			spread_of(window, &load->baseline);
+	load->baseline = *window;
+	judge(load);
 }
 
 static double sure_slope(const struct claim *claim)
@@ -83,11 +239,15 @@ static void add_up_claims(struct load *load)
 {
 	double leaves = 0, largest = 0;
 	GHashTableIter claims;
-	void *claim;
+	void *value;
 
+	load->hinted = 0;
 	g_hash_table_iter_init(&claims, load->claims);
-	while (g_hash_table_iter_next(&claims, NULL, &claim)) {
-		leaves += ((struct claim *)claim)->is_leaf ? sure_slope(claim) : 0;
+	while (g_hash_table_iter_next(&claims, NULL, &value)) {
+		const struct claim *claim = value;
+
+		load->hinted = fmax(load->hinted, claim->products / claim->speedups);
+		leaves += claim->is_leaf ? sure_slope(claim) : 0;
 		largest = fmax(largest, sure_slope(claim));
 	}
 	load->claimed = fmax(leaves, largest);
@@ -98,20 +258,22 @@ void load_note_experiment(struct load *load, const struct choice *choice, double
 	struct claim *claim = g_hash_table_lookup(load->claims, choice->target);
 	double fraction = choice->speedup / 100.0, gain;
 
-	if (load->period <= 0)
+	if (load->baseline.period <= 0)
 		return;
 	if (!claim) {
 		claim = g_new0(struct claim, 1);
 		g_hash_table_insert(load->claims, (void *)choice->target, claim);
 	}
 	/* One stalled window must not outweigh all the others. */
-	gain = fmax(1 - period / load->period, -fraction);
+	gain = fmax(1 - period / load->baseline.period, -fraction);
 	claim->is_leaf = choice->is_leaf;
 	claim->speedups += fraction * fraction;
 	claim->gains += gain * gain;
 	claim->products += fraction * gain;
 	claim->experiments++;
+	load->nr_experiments++;
 	add_up_claims(load);
+	judge(load);
 }
 
 void load_forget_target(struct load *load, const struct target *target)
@@ -120,39 +282,45 @@ void load_forget_target(struct load *load, const struct target *target)
 	add_up_claims(load);
 }
 
-static double odds_of_limit(const struct load *load)
+void load_note_check(struct load *load, const struct load_window *window, unsigned int percent)
 {
-	double odds = 0;
-
-	for (size_t i = 0; i < MIN(load->nr_pairs, KEPT_PAIRS); i++) {
-		const struct pair *pair = &load->pairs[i];
-		double implied = fmin(fmin(load->claimed, pair->busy), 1);
-
-		if (implied >= MIN_CLAIM)
-			odds += pair->loss < UNMOVED * implied ? ODDS_UNMOVED : ODDS_MOVED;
-	}
-	return odds;
+	if (load->baseline.period <= 0 || window->period <= 0)
+		return;
+	load->pairs[load->nr_pairs++ % KEPT_PAIRS] =
+		(struct pair){ load->baseline, *window, percent / 100.0 };
+	judge(load);
 }
 
-bool load_note_check(struct load *load, double period)
+enum load_verdict load_verdict(const struct load *load)
 {
-	if (load->limited || load->period <= 0)
-		return false;
-	load->pairs[load->nr_pairs++ % KEPT_PAIRS] = (struct pair){
-		.loss = (period / load->period - 1) * 100 / LOAD_CHECK_PERCENT,
-		.busy = load->busy,
-	};
-	load->limited = odds_of_limit(load) >= ODDS_LIMITED;
-	return load->limited;
+	return load->verdict;
+}
+
+bool load_is_suspect(const struct load *load)
+{
+	return load->verdict != LOAD_LIMITED && load->nr_pairs &&
+	       score_of(load, &load->pairs[(load->nr_pairs - 1) % KEPT_PAIRS], noise_of(load)) <=
+		       SCORE_UNMOVED;
 }
 
 double load_check_share(const struct load *load)
 {
-	if (load->limited || load->period <= 0)
+	if (load->verdict == LOAD_LIMITED || load->baseline.period <= 0)
 		return 0;
-	if (load->nr_pairs < FIRST_PAIRS)
-		return LOAD_EAGER_SHARE;
-	if (load->claimed < MIN_CLAIM || odds_of_limit(load) <= ODDS_FREE)
-		return SHARE_SELDOM;
+	if (load->verdict == LOAD_NOT_LIMITED)
+		return load_is_suspect(load) ? LOAD_EAGER_SHARE : SHARE_SELDOM;
 	return load->nr_pairs < KEPT_PAIRS ? LOAD_EAGER_SHARE : SHARE_UNDECIDED;
+}
+
+unsigned int load_check_percent(const struct load *load)
+{
+	double busy = fmax(load->baseline.busy, NEGLIGIBLE);
+	double percent = CLAMP(IDLE_COST / busy, LOAD_CHECK_PERCENT, 100);
+	double slack = load->path.timed / fmax(load->path.cpu, NEGLIGIBLE);
+
+	if (busy < 1)
+		slack = fmin(slack, (1 - busy) / busy);
+	if (load->path.timed >= NEGLIGIBLE)
+		percent = CLAMP(100 * USED_SLACK * slack, MIN_PERCENT, percent);
+	return (unsigned int)percent;
 }

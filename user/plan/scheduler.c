@@ -11,11 +11,8 @@
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
 /* Pauses move the critical path, so an unguided run begins with baselines for this long. */
 #define SURVEY_NS		(300 * NS_PER_MS)
-/* A path that never waits is hardly rate-limited, so its checks leave this long to the ranking. */
-#define BUSY_PATIENCE_NS	(2 * NS_PER_SECOND)
-/* Waits this long make windows so few that checks leave the first of them to the ranking. */
-#define STALL_NS		(200 * NS_PER_MS)
-#define STALLED_WINDOWS		20
+/* A longer check would hold up the first answer, so it waits until experiments have earned it. */
+#define CHEAP_CHECK_NS		(500 * NS_PER_MS)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 /* By then a cost that came only once has left the budget. */
@@ -57,6 +54,7 @@ struct scheduler {
 	bool sped_up;		/* an experiment above 0% has run */
 	bool drained;		/* the last window left no backlog */
 	bool check_next;
+	bool has_checked;
 	double saved_ns;	/* the time that experiments have earned for checks */
 	uint64_t misfit_ns;
 	uint64_t misfit_at;
@@ -109,6 +107,7 @@ static struct arrivals arrivals_of(const struct scheduler *scheduler, const stru
 void scheduler_watch(struct scheduler *scheduler, const struct call_tree *tree)
 {
 	planner_watch(scheduler->planner, tree);
+	checks_watch(scheduler->checks, tree);
 }
 
 void scheduler_note_sample(struct scheduler *scheduler, uint32_t node, const struct target *charged)
@@ -127,6 +126,11 @@ void scheduler_note_wait(struct scheduler *scheduler, uint32_t node, uint64_t sa
 void scheduler_note_path(struct scheduler *scheduler, uint32_t node, enum path_kind kind, uint64_t ns)
 {
 	planner_note_path(scheduler->planner, node, kind, ns);
+}
+
+void scheduler_name_point(struct scheduler *scheduler, uint32_t point, const char *name)
+{
+	checks_name_point(scheduler->checks, point, name);
 }
 
 void scheduler_note_rhythm(struct scheduler *scheduler, const struct rhythm *rhythm)
@@ -282,27 +286,72 @@ static bool next_experiment(struct scheduler *scheduler)
 	return !scheduler->holding;
 }
 
+/* Under a bound it is as gentle as it has to be, to fit with its control. */
+static bool plan_check(const struct scheduler *scheduler, struct window *check)
+{
+	unsigned int percent = checks_percent(scheduler->checks);
+
+	if (!window_plan_check(check, &scheduler->pace, NULL))
+		return false;
+	if (scheduler->bound)
+		percent = MIN(percent, LOAD_CHECK_PERCENT);
+	for (; percent >= WINDOW_STEP_PERCENT; percent /= 2) {
+		check->choice.speedup = percent / WINDOW_STEP_PERCENT * WINDOW_STEP_PERCENT;
+		check->experiment.speedup = check->choice.speedup * WINDOW_PER_PERCENT;
+		if (window_fits_twice(check, scheduler->bound))
+			return true;
+	}
+	return false;
+}
+
+static bool is_short(const struct window *window)
+{
+	return window->experiment.deadline_ns <= PACE_DEADLINE_FACTOR * CHEAP_CHECK_NS;
+}
+
+static bool can_check_cheaply(const struct scheduler *scheduler)
+{
+	struct window check;
+
+	return !scheduler->bound && !rhythm_is_throttled(&scheduler->pace.rhythm) &&
+	       window_plan_check(&check, &scheduler->pace, NULL) && is_short(&check);
+}
+
 /*
  * A slowdown check comes right after a control, as a pair. Pauses leave an open loop with a backlog,
- * so a pair waits until a baseline has drained it. Under a quota, pauses only take the place of
- * throttling, and would refute nothing.
+ * so a pair waits until a baseline has drained it. No gain counts without a verdict, so the first
+ * pair comes as soon as the path is known. Under a quota, pauses may only take the place of
+ * throttling, so checks can rule a limit out but never find one.
  */
 static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 {
-	const struct rhythm *rhythm = &scheduler->pace.rhythm;
+	bool is_open = checks_are_open(scheduler->checks);
 
-	return scheduler->drained && scheduler->saved_ns > 0 &&
-	       !rhythm_is_throttled(rhythm) &&
-	       (!rhythm_is_busy(rhythm) || elapsed_ns(scheduler) >= BUSY_PATIENCE_NS) &&
-	       (rhythm_long_wait_ns(rhythm) < STALL_NS || scheduler->begun >= STALLED_WINDOWS) &&
-	       checks_share(scheduler->checks) > 0 &&
-	       window_plan_check(check, &scheduler->pace, scheduler->bound) &&
-	       window_fits_twice(check, scheduler->bound);
+	if (!scheduler->drained || checks_share(scheduler->checks) <= 0 ||
+	    (!is_open && rhythm_is_throttled(&scheduler->pace.rhythm)) ||
+	    !plan_check(scheduler, check))
+		return false;
+	if (is_open && !scheduler->has_checked && is_short(check))
+		return scheduler->surveyed_ns >= SURVEY_NS && lowest_speedup(&scheduler->options);
+	if (scheduler->sped_up && checks_are_urgent(scheduler->checks) && is_short(check))
+		return true;
+	return scheduler->saved_ns > 0 && (is_open || is_short(check));
+}
+
+/* The last baseline will do if no backlog came before it, or if it was too long for one to matter. */
+static bool has_control(const struct scheduler *scheduler, const struct window *check)
+{
+	return !scheduler->bound && !scheduler->window.choice.speedup &&
+	       (!scheduler->sped_up || !is_short(check));
 }
 
 /* Any wait comes before the pair, not in the middle of it. */
 static bool begin_pair(struct scheduler *scheduler, const struct window *check)
 {
+	if (has_control(scheduler, check)) {
+		scheduler->window = *check;
+		return true;
+	}
 	scheduler->check_next = window_plan_control(&scheduler->window, &scheduler->pace, NULL) &&
 				admit(scheduler,
 				      budget_need(&scheduler->budget, &check->experiment));
@@ -321,7 +370,7 @@ static bool next_paced(struct scheduler *scheduler)
 		scheduler->misfit_ns = 0;
 		return false;
 	}
-	if (check_next && window_plan_check(window, &scheduler->pace, scheduler->bound) &&
+	if (check_next && plan_check(scheduler, window) &&
 	    window_has_room(window, scheduler->bound, 0))
 		return true;
 	if (!any_experiment_fits(scheduler))
@@ -434,9 +483,17 @@ static void weigh_kept(struct scheduler *scheduler, const struct coz_result *res
 {
 	weigh_target(scheduler, result, false);
 	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++)
-		if (checks_weigh_point(scheduler->checks, &scheduler->window, result, i))
-			add_finding(scheduler, (struct scheduler_finding){ .kind = FOUND_RATE_LIMIT,
-									   .point = i });
+		checks_weigh_point(scheduler->checks, &scheduler->window, result, i);
+	checks_weigh_paths(scheduler->checks, can_check_cheaply(scheduler));
+	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++) {
+		enum load_verdict verdict = checks_take_verdict(scheduler->checks, i);
+
+		if (verdict != LOAD_UNCHECKED)
+			add_finding(scheduler, (struct scheduler_finding){
+				.kind = verdict == LOAD_LIMITED ? FOUND_RATE_LIMIT : FOUND_NO_RATE_LIMIT,
+				.point = i,
+			});
+	}
 }
 
 /* Such a window may never have opened, so its figures are those of the whole experiment. */
@@ -464,6 +521,7 @@ static void settle_accounts(struct scheduler *scheduler, bool kept)
 	scheduler->check_next = scheduler->check_next && kept;
 	scheduler->drained =
 		kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
+	scheduler->has_checked |= window->kind == WINDOW_SLOWDOWN_CHECK;
 	scheduler->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
 	/* Baselines alone claim no gain, so they need no check. */
 	if (window->kind != WINDOW_EXPERIMENT)

@@ -48,6 +48,9 @@ void scheduler_note_wait(struct scheduler *scheduler, uint32_t node, uint64_t sa
 void scheduler_note_path(struct scheduler *scheduler, uint32_t node, enum path_kind kind, uint64_t ns);
 void scheduler_name_target(struct scheduler *scheduler, const struct target *target);
 
+/* As the tree's paths name it. @name is borrowed. */
+void scheduler_name_point(struct scheduler *scheduler, uint32_t point, const char *name);
+
 void scheduler_note_rhythm(struct scheduler *scheduler, const struct rhythm *rhythm);
 
 /*
@@ -90,9 +93,9 @@ void scheduler_note_waking(struct scheduler *scheduler, uint64_t waking_ns,
 			   const struct cost_reading *costs);
 
 struct scheduler_finding {
-	enum { FOUND_SPIN_WAIT, FOUND_RATE_LIMIT, FOUND_MISFIT } kind;
+	enum { FOUND_SPIN_WAIT, FOUND_RATE_LIMIT, FOUND_NO_RATE_LIMIT, FOUND_MISFIT } kind;
 	const struct target *target;		/* that spins */
-	uint32_t point;				/* that is rate-limited */
+	uint32_t point;				/* that is rate-limited, or is not */
 	struct coz_experiment experiment;	/* the first that the bound had no room for */
 };
 

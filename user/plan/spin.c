@@ -19,6 +19,10 @@
 #define SCORE_STEADY	(-2)
 #define SCORE_FLOOR	(-10)
 #define SCORE_WAITING	5
+/* Code with less of the path gains nothing, whatever it is called. */
+#define MIN_PATH_SHARE	0.01
+/* The most that work may grow, as a share of a wait's growth, and still be told from one. */
+#define MAX_WORK_GROWTH	0.4
 
 static bool knows_control(const struct spin *spin)
 {
@@ -60,6 +64,22 @@ bool spin_observe(struct spin *spin, const struct spin_window *window)
 	spin->score = MAX(spin->score, SCORE_FLOOR);
 	spin->waiting = spin->score >= SCORE_WAITING;
 	return spin->waiting;
+}
+
+/*
+ * Pauses come of all of a thread's time in the line, and are made up for only by the part that is on
+ * the path. The rest holds back the visits.
+ */
+bool spin_is_mimicked(struct path_role role)
+{
+	return role.path_share >= MIN_PATH_SHARE &&
+	       role.thread_share - role.path_share > MAX_WORK_GROWTH;
+}
+
+void spin_acquit(struct spin *spin)
+{
+	spin->waiting = false;
+	spin->score = SCORE_FLOOR;
 }
 
 bool spin_needs_control(struct spin *spin, const struct spin_window *window)

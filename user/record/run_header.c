@@ -56,6 +56,7 @@ bool run_header_write(const struct run_header *header, struct object_sync *sync,
 		.settings = settings_to_json(header->settings),
 		.objects = (void *)objects->data,
 		.nr_objects = objects->len,
+		.checks_rates = !header->settings->end_to_end && !header->settings->no_pause,
 	};
 	bool written = profile_write_startup(writer, &startup, err);
 
