@@ -63,7 +63,9 @@ static struct ranking rank(struct analysis *analysis, struct point_analysis work
 		       work.point, measure);
 	ranking.baselines = trials_count_baselines(trials);
 	ranking.unmatched = trials->unmatched;
-	ranking.experiments = trials->trials->len + ranking.baselines + ranking.unmatched;
+	ranking.stalled = trials->stalled;
+	ranking.experiments =
+		trials->trials->len + ranking.baselines + ranking.unmatched + ranking.stalled;
 	if (ranking.experiments < least) {
 		trials_clear(trials);
 		return (struct ranking){ .baseline_ns = NAN };

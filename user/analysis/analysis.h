@@ -17,6 +17,7 @@ struct ranking {
 	size_t experiments;		/* 0 if the profile doesn't have this measure */
 	size_t baselines;
 	size_t unmatched;		/* experiments left out for lack of a baseline */
+	size_t stalled;			/* and since the program was idle, stopped or frozen */
 	size_t ranked_targets;
 	size_t thin_targets;		/* tried, but too seldom to rank */
 };

@@ -39,6 +39,7 @@ struct exposure {
 struct yardstick {
 	float unpaused;
 	float rate;		/* its target's over the whole run; 0 if that is not known */
+	float active;		/* the share of the run that was not idle, and that @rate is for */
 };
 
 struct phases {
@@ -131,6 +132,7 @@ static void sight_without_stacks(struct sightings *sightings, const struct expos
 {
 	sightings->seen += exposure->samples;
 	sightings->due += rate.value * exposure->unpaused;
+	sightings->idle_due += rate.low * exposure->unpaused;
 	sightings->least_due += rate.low * exposure->unpaused;
 	sightings->most_due += rate.high * exposure->unpaused;
 	sightings->possible += rate.value * exposure->real;
@@ -138,13 +140,13 @@ static void sight_without_stacks(struct sightings *sightings, const struct expos
 	sightings->squares += exposure->unpaused;
 }
 
-static void compare(struct phases *phases, const struct run *run, struct count count)
+static void compare(struct phases *phases, const struct run *run, struct count count,
+		    double active_ns)
 {
 	uint32_t target = phases->groups[count.id];
 	struct exposure *exposure = &phases->exposures[target];
 	/* Pauses stretch the run, and would make every target look rarer than it is. */
-	double length =
-		(double)(run->duration_ns - run->rested_ns) * phases->unpaused / phases->real;
+	double length = active_ns * phases->unpaused / phases->real;
 	double taken = (double)count.value / run->kept_share;
 
 	/* Far fewer than its experiments alone had is no count of the same thing. */
@@ -162,19 +164,21 @@ static struct exposure *exposure_of(const struct phases *phases, size_t experime
 								    experiment)->target]];
 }
 
-void phases_end_run(struct phases *phases, const struct run *run)
+void phases_end_run(struct phases *phases, const struct run *run, double idle_ns)
 {
 	const struct profile *profile = phases->profile;
 	const GArray *counts = run->has_tree ? profile->totals : profile->samples;
 	struct index_span span = run->has_tree ? run->totals : run->samples;
+	double awake_ns = (double)run->duration_ns - (double)run->rested_ns;
 	bool can_tell = !phases->lacks_real_times && !run->end_to_end &&
-			run->duration_ns > run->rested_ns && run->kept_share > 0 &&
-			phases->unpaused > 0;
+			awake_ns > idle_ns && run->kept_share > 0 && phases->unpaused > 0;
 
 	for (size_t i = span.first; can_tell && i < span.end; i++)
-		compare(phases, run, g_array_index(counts, struct count, i));
-	for (size_t i = run->experiments.first; run->has_tree && i < run->experiments.end; i++)
-		phases->yardsticks[i].rate = (float)exposure_of(phases, i)->rate;
+		compare(phases, run, g_array_index(counts, struct count, i), awake_ns - idle_ns);
+	for (size_t i = run->experiments.first; can_tell && i < run->experiments.end; i++) {
+		phases->yardsticks[i].rate = run->has_tree ? (float)exposure_of(phases, i)->rate : 0;
+		phases->yardsticks[i].active = (float)(1 - idle_ns / awake_ns);
+	}
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++)
 		*exposure_of(phases, i) = (struct exposure){ 0 };
 	phases->unpaused = 0;
@@ -198,6 +202,7 @@ void phases_weigh(const struct phases *phases, uint32_t index, struct sightings 
 	sightings->seen += weight * ((double)experiment->selected_samples + waits_in(experiment));
 	sightings->waits += weight * waits_in(experiment);
 	sightings->due += weight * rate * unpaused;
+	sightings->idle_due += weight * rate * unpaused * phases->yardsticks[index].active;
 	sightings->least_due += weight * rate * unpaused;
 	sightings->most_due += weight * rate * unpaused;
 	sightings->possible += weight * rate * (double)experiment->real_duration_ns;
@@ -220,22 +225,30 @@ static double steady(const struct sightings *sightings, double due)
 /* Chance differences are left uncorrected: capped at 1, they would bias every gain downward. */
 static bool shows_phase(const struct sightings *sightings, double due)
 {
-	double seen = plain(sightings, sightings->seen);
+	return plain(sightings, sightings->seen) > at_most(EXCESS * steady(sightings, due));
+}
 
-	/* A few long waits are not sampled, but timed, and windows may well have too few of them. */
-	if (2 * sightings->waits > sightings->seen && EXCESS * at_most(seen) < plain(sightings, due))
-		return true;
-	return seen > at_most(EXCESS * steady(sightings, due));
+/*
+ * A few long waits are not sampled, but timed, and windows may well have too few of them. Those that
+ * fell between windows look like idle time.
+ */
+static bool lacks_waits(const struct sightings *sightings)
+{
+	return 2 * sightings->waits > sightings->seen &&
+	       EXCESS * at_most(plain(sightings, sightings->seen)) <
+	       plain(sightings, sightings->idle_due);
 }
 
 static struct estimate share_if(const struct sightings *part, double due,
 				const struct sightings *all, double all_due)
 {
+	const struct estimate about = { 1, 1 - DUE_ERROR, 1 + DUE_ERROR };
 	double seen = plain(part, part->seen), usual = steady(part, due);
 
+	if (lacks_waits(part))
+		return estimate_scale(about, part->idle_due / part->seen);
 	if (shows_phase(part, due) || shows_phase(all, all_due))
-		return estimate_scale((struct estimate){ 1, 1 - DUE_ERROR, 1 + DUE_ERROR },
-				      due / part->seen);
+		return estimate_scale(about, due / part->seen);
 	/* What is too slight to correct may still be a phase. */
 	return (struct estimate){ 1, seen > at_most(usual) ? usual / seen : 1, 1 };
 }
@@ -243,7 +256,7 @@ static struct estimate share_if(const struct sightings *part, double due,
 bool phases_missed(const struct sightings *sightings)
 {
 	return sightings->due > 0 && at_most(plain(sightings, sightings->seen)) <
-				     MISSED * plain(sightings, sightings->least_due);
+				     MISSED * plain(sightings, sightings->idle_due);
 }
 
 struct estimate phases_share(const struct sightings *part, const struct sightings *all)

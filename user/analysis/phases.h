@@ -15,7 +15,8 @@ struct phases;
 struct sightings {
 	double seen;
 	double waits;		/* of those */
-	double due;		/* had it run at its mean rate over the whole run */
+	double due;		/* had it run at its mean rate, idle time left out */
+	double idle_due;	/* the same, with it */
 	double least_due;	/* these two differ from that only without stacks */
 	double most_due;
 	double possible;	/* as @due, had no pause ever held it up */
@@ -29,7 +30,7 @@ void phases_free(struct phases *phases);
 
 /* Each experiment of a run, with the time that its work takes with no pauses; then the run. */
 void phases_add_experiment(struct phases *phases, uint32_t index, double unpaused_ns);
-void phases_end_run(struct phases *phases, const struct run *run);
+void phases_end_run(struct phases *phases, const struct run *run, double idle_ns);
 
 /* Once all runs have ended: start with a target, and weigh each experiment that a gain rests on. */
 struct sightings phases_start(const struct phases *phases, uint32_t target);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/trials.h"
 
+#include "analysis/idleness.h"
 #include "analysis/strata.h"
 
 /* Baselines taken from each side of an experiment: few, so that drift cancels. */
@@ -29,6 +30,7 @@ struct collector {
 	uint32_t passed;	/* the first of those that lies ahead */
 	const uint32_t *groups;
 	struct strata strata;
+	bool *stalled;		/* by experiment */
 };
 
 struct baseline_sums trials_sum_baselines(const struct trials *trials, struct index_span span)
@@ -122,7 +124,8 @@ static void add_if_baseline(struct collector *collector, size_t index)
 	struct baseline_sums next = g_array_index(sums, struct baseline_sums, sums->len - 1);
 	struct reading reading;
 
-	if (!is_baseline(experiment) || !take_reading(collector, experiment, &reading))
+	if (!is_baseline(experiment) || collector->stalled[index] ||
+	    !take_reading(collector, experiment, &reading))
 		return;
 	next.time += reading.time;
 	next.visits += reading.visits;
@@ -176,6 +179,10 @@ static bool add_experiment(struct collector *collector, uint32_t index, double *
 
 	if (!take_reading(collector, experiment, &reading))
 		return false;
+	if (collector->stalled[index]) {
+		trials->stalled++;
+		return false;
+	}
 	if (is_baseline(experiment)) {
 		collector->passed++;
 		trials->own_baselines[trial.target]++;
@@ -217,7 +224,8 @@ static void add_run(struct collector *collector, const struct run *run)
 		    add_experiment(collector, i, &unpaused))
 			phases_add_experiment(collector->trials->phases, i, unpaused);
 	}
-	phases_end_run(collector->trials->phases, run);
+	phases_end_run(collector->trials->phases, run,
+		       idleness_ns(collector->profile, run, collector->stalled));
 }
 
 static void add_cohort(struct collector *collector, const GPtrArray *runs, struct index_span cohort)
@@ -227,6 +235,7 @@ static void add_cohort(struct collector *collector, const GPtrArray *runs, struc
 	for (size_t i = cohort.first; i < cohort.end; i++) {
 		const struct run *run = runs->pdata[i];
 
+		idleness_find_stalls(collector->profile, run, collector->point, collector->stalled);
 		for (size_t index = run->experiments.first; index < run->experiments.end; index++)
 			add_if_baseline(collector, index);
 	}
@@ -250,7 +259,8 @@ static void add_stratum(struct collector *collector, const GArray *indexes)
 
 		if (experiment->speedup)
 			add_experiment(collector, index, &unpaused);
-		else if (is_baseline(experiment) && take_reading(collector, experiment, &reading))
+		else if (is_baseline(experiment) && !collector->stalled[index] &&
+			 take_reading(collector, experiment, &reading))
 			collector->passed++;
 	}
 }
@@ -341,6 +351,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, const 
 		.profile = profile,
 		.point = point,
 		.groups = groups,
+		.stalled = g_new0(bool, profile->experiments->len),
 	};
 	g_autoptr(GPtrArray) runs = NULL;
 
@@ -367,6 +378,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, const 
 		add_stratum(&collector, collector.strata.groups->pdata[i]);
 	arrange(trials);
 	strata_clear(&collector.strata);
+	g_free(collector.stalled);
 }
 
 void trials_clear(struct trials *trials)

@@ -50,6 +50,7 @@ struct trials {
 	struct phases *phases;
 	struct noise baseline_noise;
 	size_t unmatched;		/* experiments left out for lack of a baseline */
+	size_t stalled;			/* and since the program was idle, stopped or frozen */
 };
 
 /* An experiment counts for the target that @groups maps its own to. */

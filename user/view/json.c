@@ -155,6 +155,7 @@ static void set_counts(json_t *object, const struct ranking *ranking)
 	syntax_set_count(object, "baselines", ranking->baselines);
 	syntax_set_count(object, "unmatched_experiments", ranking->unmatched);
 	syntax_set_count(object, "unranked_lines", ranking->thin_targets);
+	syntax_set_count(object, "stalled_experiments", ranking->stalled);
 }
 
 static void set_latencies(json_t *point, const struct point_summary *summary)

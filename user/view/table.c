@@ -29,6 +29,9 @@ static void print_omissions(const struct terminal *terminal, const struct rankin
 	if (ranking->unmatched)
 		SAY(terminal, "Left out %zu experiment%s with no 0%% baseline in the same run.",
 		    ranking->unmatched, words_plural(ranking->unmatched));
+	if (ranking->stalled)
+		SAY(terminal, "Left out %zu experiment%s in which the program was %s.",
+		    ranking->stalled, words_plural(ranking->stalled), "idle, stopped or frozen");
 }
 
 static void print_spin_waits(const struct terminal *terminal, const struct profile *profile)
