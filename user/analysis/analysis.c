@@ -210,6 +210,7 @@ struct analysis *analysis_new(const struct profile *profile)
 	for (uint32_t point = 0; point < profile->points->len; point++)
 		for (enum measure measure = 0; measure < NR_MEASURES; measure++)
 			put_headline_first(analysis, point, measure);
+	verdicts_await_checks(analysis->results, profile);
 	return analysis;
 }
 
@@ -257,7 +258,7 @@ GPtrArray *analysis_ranking(const struct analysis *analysis, uint32_t point, enu
 		const struct result *result = analysis_result(analysis, i);
 
 		if (result->point == point && result->measure == measure &&
-		    !result->code->is_waiting)
+		    !attribution_is_waiting(result->code, point))
 			g_ptr_array_add(ranking, (void *)result);
 	}
 	return ranking;

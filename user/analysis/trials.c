@@ -189,7 +189,7 @@ static bool add_experiment(struct collector *collector, uint32_t index, double *
 		*unpaused = (double)experiment->duration_ns;
 		return true;
 	}
-	if (!trial.speedup)
+	if (!trial.speedup || profile_was_waiting(collector->profile, experiment, collector->point))
 		return false;
 	trial.baselines = neighbourhood(collector,
 					(struct index_span){ collector->passed, collector->passed });

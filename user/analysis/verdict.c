@@ -11,6 +11,10 @@
 /* An interval rests on a line's own experiments, and on at least this much of the pooled noise. */
 #define POOLED_FREEDOM	5
 
+/* A gain under the first is not worth the trouble, and one surely within the second is no effect. */
+#define LEAST_GAIN	0.01
+#define SLIGHT_GAIN	0.025
+
 static double normal_quantile(double tail)
 {
 	double low = 0, high = 10;
@@ -33,17 +37,17 @@ static double student_quantile(double z, double freedom)
 
 static enum reason judge(struct estimate gain, struct estimate sure)
 {
-	if (sure.low > 0 && gain.value >= VERDICT_LEAST_GAIN)
+	if (sure.low > 0 && gain.value >= LEAST_GAIN)
 		return REASON_SURE_GAIN;
-	if (sure.high < 0 && gain.value <= -VERDICT_LEAST_GAIN)
+	if (sure.high < 0 && gain.value <= -LEAST_GAIN)
 		return REASON_SURE_LOSS;
-	if (gain.high >= VERDICT_SLIGHT_GAIN)
+	if (gain.high >= SLIGHT_GAIN)
 		return REASON_POSSIBLE_GAIN;
-	if (gain.low <= -VERDICT_SLIGHT_GAIN)
+	if (gain.low <= -SLIGHT_GAIN)
 		return REASON_POSSIBLE_LOSS;
-	if (gain.low <= 0)
-		return REASON_NEAR_ZERO;
-	return sure.low > 0 ? REASON_SLIGHT_GAIN : REASON_CHANCE_GAIN;
+	if (sure.low > 0)
+		return REASON_SLIGHT_GAIN;
+	return gain.low > 0 ? REASON_CHANCE_GAIN : REASON_NEAR_ZERO;
 }
 
 static void decide(struct result *result, enum reason reason)
@@ -100,6 +104,33 @@ void verdicts_reach(GArray *results)
 
 	for (unsigned int i = 0; i < results->len; i++)
 		reach_one(&g_array_index(results, struct result, i), strict_z, usual_z);
+}
+
+void verdicts_await_checks(GArray *results, const struct profile *profile)
+{
+	for (unsigned int i = 0; i < results->len; i++) {
+		struct result *result = &g_array_index(results, struct result, i);
+
+		if (result->reason == REASON_SURE_GAIN && result->measure == MEASURE_THROUGHPUT &&
+		    profile_rate_is_unchecked(profile, result->point))
+			decide(result, REASON_UNCHECKED_RATE);
+	}
+}
+
+const char *verdict_reason(enum reason reason)
+{
+	static const char *const reasons[] = {
+		[REASON_SURE_GAIN] = "a sure gain of 1% or more",
+		[REASON_UNCHECKED_RATE] = "a rate limit has not been ruled out",
+		[REASON_POSSIBLE_GAIN] = "it may gain 2.5% or more, but that is not sure",
+		[REASON_SLIGHT_GAIN] = "a sure gain, but under the 1% that is worth optimising",
+		[REASON_CHANCE_GAIN] = "under 2.5%, and with so many results it may be chance",
+		[REASON_NEAR_ZERO] = "within 2.5% of 0, and no sure gain or loss of 1%",
+		[REASON_POSSIBLE_LOSS] = "it may lose 2.5% or more, but that is not sure",
+		[REASON_SURE_LOSS] = "a sure loss of 1% or more",
+	};
+
+	return reasons[reason];
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -5,16 +5,16 @@
 
 #include "analysis/result.h"
 
-/* A gain under the first is not worth the trouble, and one surely within the second is no effect. */
-#define VERDICT_LEAST_GAIN	0.01
-#define VERDICT_SLIGHT_GAIN	0.025
-
 /* Sets the verdict, its reason, the sure gain and the plateau of each struct result. */
 void verdicts_reach(GArray *results);
+
+/* Once they are in order: takes back each gain in throughput that a rate limit may yet void. */
+void verdicts_await_checks(GArray *results, const struct profile *profile);
 
 /* The least that a gain can be, with the errors of chance widened by that factor. */
 double verdict_least_gain(const struct evidence *evidence, double widening);
 
 const char *verdict_name(enum verdict verdict);
+const char *verdict_reason(enum reason reason);
 
 #endif

@@ -151,7 +151,7 @@ static void fill_results(struct table_row *row, const void *source)
 		const struct result *result = analysis_result(analysis, i);
 		bool levels_off = result->plateau.speedup > 0;
 
-		if (result->code->is_waiting)
+		if (attribution_is_waiting(result->code, result->point))
 			continue;
 		put_text(row, analysis_point(analysis, result->point)->name);
 		put_text(row, measure_name(result->measure));
@@ -166,6 +166,7 @@ static void fill_results(struct table_row *row, const void *source)
 		put_real(row, result->code->sample_share);
 		put_usage(row, result->code);
 		put_real(row, result->critical_share);
+		put_text(row, verdict_reason(result->reason));
 		end_row(row);
 	}
 }
@@ -214,7 +215,7 @@ static const struct table tables[] = {
 	{ "results", "point TEXT, measure TEXT, rank INTEGER, " LOCATION ", verdict TEXT,\n"
 	  "slope REAL, slope_low REAL, slope_high REAL, gain REAL, gain_low REAL, gain_high REAL,\n"
 	  "plateau_speedup REAL, plateau_gain REAL, experiments INTEGER, sample_share REAL,\n"
-	  USAGE ",\ncritical_share REAL", fill_results },
+	  USAGE ",\ncritical_share REAL, reason TEXT", fill_results },
 	{ "shares", "point TEXT, measure TEXT, rank INTEGER, " LOCATION ",\n"
 	  USAGE ",\ncritical_share REAL, may_lead INTEGER", fill_shares },
 };

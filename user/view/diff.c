@@ -21,7 +21,8 @@ static const struct {
 static void print_promise(const struct terminal *terminal, const struct comparison *comparison)
 {
 	const struct result *old = comparison->before.bottleneck, *same = comparison->same_line;
-	double most = old->plateau.speedup > 0 ? old->plateau.gain : old->slope.value;
+	double most = old->plateau.speedup > 0 ? old->plateau.gain :
+		      fmax(old->slope.value, old->gain.value);
 	g_autofree char *name = words_short_name(old->target);
 
 	terminal_say(terminal, STYLE_PLAIN,

@@ -108,6 +108,7 @@ static json_t *describe_result(const struct analysis *analysis, const struct res
 	syntax_set_real(object, "slope_high", result->slope.high);
 	syntax_set_count(object, "experiments", result->experiments);
 	json_object_set_new(object, "verdict", json_string(verdict_name(result->verdict)));
+	json_object_set_new(object, "reason", json_string(verdict_reason(result->reason)));
 	set_gain(object, result->gain);
 	json_object_set_new(object, "plateau", result->plateau.speedup <= 0 ? json_null() :
 			    json_pack("{sfsf}", "speedup", result->plateau.speedup, "gain",
@@ -184,6 +185,9 @@ static json_t *describe_point(const struct analysis *analysis, size_t point)
 	syntax_set_count(object, "rate_limited_runs", limited_runs);
 	if (limited_runs)
 		json_object_set_new(object, "remedy", json_string(PROFILE_RATE_LIMITED_REMEDY));
+	json_object_set_new(object, "rate_unchecked",
+			    json_boolean(profile_rate_is_unchecked(analysis->profile, point)));
+	syntax_set_count(object, "untrusted_latency_runs", analysis->profile->untrusted_runs[point]);
 	set_latencies(object, summary);
 	return object;
 }
@@ -233,7 +237,7 @@ static json_t *describe_results(const struct analysis *analysis, const struct vi
 		const struct result *result = analysis_result(analysis, i);
 		json_t *object;
 
-		if (result->code->is_waiting ||
+		if (attribution_is_waiting(result->code, result->point) ||
 		    !view_shows_point(choice, analysis, result->point) ||
 		    shown[result->point][result->measure]++ >= (choice->top ?: SIZE_MAX))
 			continue;

@@ -249,6 +249,7 @@ static void print_context(const struct terminal *terminal, const struct result *
 	g_autofree char *context = words_context(result->code);
 	g_autofree char *time = words_row_time(result->code, result->critical_share, true);
 
+	terminal_put_aside(terminal, INDENT, words_row_reason(result));
 	terminal_put_aside(terminal, INDENT, context);
 	terminal_put_aside(terminal, INDENT, time);
 }

@@ -150,6 +150,15 @@ const char *words_verdict(const struct result *result)
 	return verdict_name(result->verdict);
 }
 
+const char *words_row_reason(const struct result *result)
+{
+	bool is_plain = result->reason == REASON_SURE_GAIN || result->reason == REASON_SURE_LOSS ||
+			(result->reason == REASON_NEAR_ZERO && result->gain.high >= 0) ||
+			(result->reason == REASON_POSSIBLE_GAIN && result->gain.low <= 0);
+
+	return is_plain ? "" : verdict_reason(result->reason);
+}
+
 static void add_parts(GPtrArray *sentences, const char *title, const GArray *parts)
 {
 	g_autoptr(GString) text = g_string_new(title);
@@ -259,7 +268,7 @@ static void contrast(GPtrArray *sentences, const struct analysis *analysis,
 		effect = g_strdup_printf("its gain is %+.1f%% (%s)",
 					 words_percent(result->gain.value),
 					 verdict_name(result->verdict));
-	else if (hottest->is_waiting)
+	else if (attribution_is_waiting(hottest, best->point))
 		effect = g_strdup("nothing waits for it");
 	else if (attributions_are_guided(analysis->attributions))
 		effect = g_strdup("it was not asked about");
@@ -299,6 +308,16 @@ static bool has_only_waits(const GPtrArray *ranking)
 	return true;
 }
 
+static void await_check(GPtrArray *sentences, const struct result *best)
+{
+	g_autofree char *name = words_short_name(best->target);
+
+	sentences_add(sentences, "More time is needed: a rate limit has not been ruled out.");
+	sentences_add(sentences,
+		      "%s shows a gain of %.1f%%, which is false if the load sets the rate. %s", name,
+		      words_percent(best->gain.value), "Record for longer (-d SECS).");
+}
+
 static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 		     const GPtrArray *ranking)
 {
@@ -310,6 +329,8 @@ static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 		recommend_wait(sentences, best);
 	else if (found)
 		recommend_code(sentences, ranking);
+	else if (best->reason == REASON_UNCHECKED_RATE)
+		await_check(sentences, best);
 	else if (has_gain(ranking) || rivals)
 		sentences_add(sentences, has_gain(ranking) ? TOO_VAGUE : WORDS_TOO_SOON);
 	else

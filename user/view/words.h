@@ -34,6 +34,9 @@ char *words_row_time(const struct attribution *code, double critical_share, bool
 /* As verdict_name(), but nobody optimises a wait. Not a new string. */
 const char *words_verdict(const struct result *result);
 
+/* Why it has that verdict, or "" if its interval says so plainly. Not a new string. */
+const char *words_row_reason(const struct result *result);
+
 /* Sentences on the kernel's part in the whole; none if that is slight. */
 char **words_kernel(const struct kernel_use *kernel);
 

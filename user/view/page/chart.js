@@ -32,18 +32,11 @@ function bar(share, kind) {
 		}));
 }
 
-// The fitted gain at `speedup`, for `key` of gain, gain_low or gain_high, which are those at 50%.
-function fitted(result, speedup, key) {
-	const bend = result.plateau ? result.plateau.speedup : 1;
-
-	return result[key] * Math.min(speedup, bend) / Math.min(0.5, bend);
-}
-
 // Wild experiments are left off the chart rather than let flatten it.
 function gainRange(result) {
 	const gains = result.observations.map(pair => pair[1]).sort((a, b) => a - b);
 	const spare = Math.floor(gains.length / 20);
-	const values = [0, 0.1, fitted(result, 1, 'gain_low'), fitted(result, 1, 'gain_high'),
+	const values = [0, 0.1, result.gain_low, result.gain_high, ...result.curve.map(point => point.gain),
 		...gains.slice(spare, gains.length - spare)];
 	const low = Math.max(Math.min(...values), -1), high = Math.min(Math.max(...values), 1);
 	const step = [0.02, 0.05, 0.1, 0.2, 0.25].find(size => (high - low) / size <= 6) || 0.5;
@@ -80,8 +73,7 @@ function chart(result, kind) {
 	const y = gain => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) *
 		Math.min(Math.max((range.high - gain) / span, 0), 1);
 	const fits = gain => gain >= range.low && gain <= range.high;
-	const speedups = Array.from({ length: 21 }, (_, i) => i / 20);
-	const trace = key => speedups.map(speedup => `${x(speedup)},${y(fitted(result, speedup, key))}`);
+	const trace = key => result.curve.map(point => `${x(point.speedup)},${y(point[key])}`);
 	const reach = Math.min(1, range.high / shareOf(result));
 	const svg = element('svg', {
 		class: `chart ${kind}`, viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: 'img',

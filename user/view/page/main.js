@@ -66,7 +66,7 @@ function row(result) {
 		element('td', { class: kind }, signed(result.gain), bar(2 * result.gain, kind)),
 		element('td', {}, shareText(result),
 			bar(shareOf(result), 'samples')),
-		element('td', { class: `verdict ${kind}` }, result.verdict_words));
+		element('td', { class: `verdict ${kind}`, title: result.reason }, result.verdict_words));
 
 	node.addEventListener('click', () => choose(result, true));
 	return node;
@@ -86,6 +86,7 @@ function facts(result) {
 		`${signed(result.gain_low)} to ${signed(result.gain_high)}), ` +
 		`from ${result.experiments} experiments.`];
 
+	sentences.push(`Verdict: ${result.verdict_words} (${result.reason}).`);
 	if (result.plateau)
 		sentences.push(`Levels off at ${percent(result.plateau.gain)}.`);
 	if (result.phase_share < 0.8)
@@ -104,7 +105,7 @@ function showDetail(result) {
 		element('p', { class: 'aside' }, plain(result.time_words)),
 		chart(result, KINDS[result.verdict]),
 		element('p', { class: 'aside' }, 'Dots are experiments, and rings the estimate at each speedup. ' +
-			'The band is the fit\'s 95% interval. The dashes are what its share of samples would suggest.'));
+			'The band joins their 95% intervals. The dashes are what its share of samples would suggest.'));
 	byId('source').replaceChildren(
 		element('p', { class: 'aside' }, plain(origin.filter(Boolean).join(' \u00b7 '))),
 		sourceBlock(result));
