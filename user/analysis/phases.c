@@ -13,6 +13,12 @@
 /* By how much, at 95%: that is the error of a correction. */
 #define DUE_ERROR	0.05
 
+/* Windows differ by this much in how busy they are, beyond sampling, if long waits are rare. */
+#define UNEVEN		0.1
+/* A window is undisturbed with pauses under this share of its time. */
+#define SLIGHT_PAUSES	0.01
+#define SAMPLE_NS	1e6
+
 /* Experiments with under this share of their due say nothing of a target. */
 #define MISSED		0.25
 
@@ -40,6 +46,15 @@ struct yardstick {
 	float unpaused;
 	float rate;		/* its target's over the whole run; 0 if that is not known */
 	float active;		/* the share of the run that was not idle, and that @rate is for */
+	float doubt;		/* of @rate, as a share of it; 0 without rare long waits */
+};
+
+/* Sums over the undisturbed windows of a run. */
+struct busyness {
+	double windows;
+	double real;
+	double sampled;
+	double squares;		/* of sampled, over real */
 };
 
 struct phases {
@@ -53,6 +68,8 @@ struct phases {
 	double unpaused;
 	double real;
 	bool lacks_real_times;
+	double windows;
+	struct busyness busyness;
 };
 
 struct phases *phases_new(const struct profile *profile, const uint32_t *groups)
@@ -85,6 +102,33 @@ static double waits_in(const struct experiment *experiment)
 	return (double)experiment->waited_ns / CALL_TREE_WAIT_NS;
 }
 
+static void note_busyness(struct busyness *busyness, const struct experiment *experiment)
+{
+	double real = (double)experiment->real_duration_ns, sampled = (double)experiment->sampled_ns;
+
+	if ((double)experiment->paused_ns >= SLIGHT_PAUSES * real)
+		return;
+	busyness->windows++;
+	busyness->real += real;
+	busyness->sampled += sampled;
+	busyness->squares += sampled * sampled / real;
+}
+
+/* A run that has only a few long waits is itself a small sample of the program. */
+static double doubt_of_rates(const struct phases *phases)
+{
+	const struct busyness *sums = &phases->busyness;
+	double variance;
+
+	if (sums->windows < 2 || sums->sampled <= 0)
+		return 0;
+	variance = (sums->squares * sums->real / (sums->sampled * sums->sampled) - 1) *
+		   sums->windows / (sums->windows - 1);
+	if (variance < UNEVEN * UNEVEN + EVIDENCE * SAMPLE_NS * sums->windows / sums->sampled)
+		return 0;
+	return student_t(phases->windows) * sqrt(variance / phases->windows);
+}
+
 void phases_add_experiment(struct phases *phases, uint32_t index, double unpaused_ns)
 {
 	const struct experiment *experiment = profile_experiment(phases->profile, index);
@@ -106,6 +150,8 @@ void phases_add_experiment(struct phases *phases, uint32_t index, double unpause
 	phases->lacks_real_times |= real <= 0;
 	phases->unpaused += unpaused_ns;
 	phases->real += real;
+	phases->windows++;
+	note_busyness(&phases->busyness, experiment);
 }
 
 /*
@@ -178,12 +224,15 @@ void phases_end_run(struct phases *phases, const struct run *run, double idle_ns
 	for (size_t i = run->experiments.first; can_tell && i < run->experiments.end; i++) {
 		phases->yardsticks[i].rate = run->has_tree ? (float)exposure_of(phases, i)->rate : 0;
 		phases->yardsticks[i].active = (float)(1 - idle_ns / awake_ns);
+		phases->yardsticks[i].doubt = (float)doubt_of_rates(phases);
 	}
 	for (size_t i = run->experiments.first; i < run->experiments.end; i++)
 		*exposure_of(phases, i) = (struct exposure){ 0 };
 	phases->unpaused = 0;
 	phases->real = 0;
 	phases->lacks_real_times = false;
+	phases->windows = 0;
+	phases->busyness = (struct busyness){ 0 };
 }
 
 struct sightings phases_start(const struct phases *phases, uint32_t target)
@@ -206,6 +255,7 @@ void phases_weigh(const struct phases *phases, uint32_t index, struct sightings 
 	sightings->least_due += weight * rate * unpaused;
 	sightings->most_due += weight * rate * unpaused;
 	sightings->possible += weight * rate * (double)experiment->real_duration_ns;
+	sightings->doubt += weight * rate * unpaused * phases->yardsticks[index].doubt;
 	sightings->weights += weight * unpaused;
 	sightings->squares += weight * weight * unpaused;
 }
@@ -242,13 +292,17 @@ static bool lacks_waits(const struct sightings *sightings)
 static struct estimate share_if(const struct sightings *part, double due,
 				const struct sightings *all, double all_due)
 {
-	const struct estimate about = { 1, 1 - DUE_ERROR, 1 + DUE_ERROR };
+	double error = fmin(hypot(DUE_ERROR, part->doubt / part->due), 1);
+	const struct estimate about = { 1, 1 - error, 1 + error };
 	double seen = plain(part, part->seen), usual = steady(part, due);
 
 	if (lacks_waits(part))
 		return estimate_scale(about, part->idle_due / part->seen);
 	if (shows_phase(part, due) || shows_phase(all, all_due))
 		return estimate_scale(about, due / part->seen);
+	/* Whether a few windows met their share of rare waits is luck, so any difference counts. */
+	if (part->doubt > 0)
+		return estimate_scale(about, fmax(fmin(usual / seen, 1), part->idle_due / part->seen));
 	/* What is too slight to correct may still be a phase. */
 	return (struct estimate){ 1, seen > at_most(usual) ? usual / seen : 1, 1 };
 }

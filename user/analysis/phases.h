@@ -20,6 +20,7 @@ struct sightings {
 	double least_due;	/* these two differ from that only without stacks */
 	double most_due;
 	double possible;	/* as @due, had no pause ever held it up */
+	double doubt;		/* the 95% margin of @due, in runs with rare long waits */
 	double weights;		/* sums over time, of the weights and of their squares */
 	double squares;
 };
