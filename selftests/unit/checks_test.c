@@ -168,6 +168,63 @@ static void test_a_check_leaves_an_open_loop_slack(void)
 	}
 }
 
+static void note_baselines(struct load *load, double period, unsigned int count)
+{
+	struct load_window baseline = window_of(period, 0.5 / period);
+
+	while (count--)
+		load_note_baseline(load, &baseline);
+}
+
+/* A timer in a thread of its own: no experiment has claimed anything, and the path is all sleep. */
+static void test_a_backlog_is_no_control_but_speaks_for_a_limit(void)
+{
+	const struct load_window unmoved = window_of(1, 0.5);
+	struct load *load = load_new();
+
+	load_note_path(load, (struct path_makeup)SLEEPS(0.99), true);
+	for (int i = 0; i < 6; i++) {
+		note_baselines(load, 1, 1);
+		load_note_check(load, &unmoved, 50);
+	}
+	load_note_pauses(load);
+	for (int i = 0; i < 10; i++) {
+		note_baselines(load, 0.5, 1);
+		g_assert_true(load_has_backlog(load));
+		load_note_check(load, &unmoved, 50);
+	}
+	g_assert_cmpint(load_verdict(load), ==, LOAD_UNCHECKED);
+	note_baselines(load, 1, 1);
+	g_assert_cmpint(load_verdict(load), ==, LOAD_LIMITED);
+	load_free(load);
+}
+
+static void test_a_lasting_change_of_rate_is_no_backlog(void)
+{
+	struct load *load = load_new();
+
+	load_note_path(load, (struct path_makeup)SLEEPS(0.5), true);
+	note_baselines(load, 1, 3);
+	load_note_pauses(load);
+	note_baselines(load, 0.5, 25);
+	g_assert_false(load_has_backlog(load));
+	load_free(load);
+}
+
+static void test_a_check_that_meets_a_quota_proves_nothing(void)
+{
+	struct load_window throttled = window_of(1.25, 0.4);
+	struct load *load = load_new();
+
+	throttled.was_throttled = true;
+	load_note_path(load, (struct path_makeup)SLEEPS(0.5), true);
+	note_baselines(load, 1, 8);
+	load_note_check(load, &throttled, 50);
+	g_assert_cmpint(load_verdict(load), ==, LOAD_UNCHECKED);
+	g_assert_cmpuint(load_check_percent(load), ==, 25);
+	load_free(load);
+}
+
 /* @held: the share of the visits that the line's pauses hold back, while it runs on. */
 static unsigned int count_waiting(double held, double lag)
 {
@@ -229,6 +286,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/load/path-alone", test_the_path_decides_where_checks_cannot);
 	g_test_add_func("/load/checks-become-seldom", test_checks_become_seldom_until_the_load_changes);
 	g_test_add_func("/load/slack", test_a_check_leaves_an_open_loop_slack);
+	g_test_add_func("/load/backlog", test_a_backlog_is_no_control_but_speaks_for_a_limit);
+	g_test_add_func("/load/change-of-rate", test_a_lasting_change_of_rate_is_no_backlog);
+	g_test_add_func("/load/quota", test_a_check_that_meets_a_quota_proves_nothing);
 	g_test_add_func("/spin/only-a-wait", test_only_a_wait_is_marked);
 	g_test_add_func("/spin/deadlines", test_deadlines_count_only_if_spent_in_the_line);
 	return g_test_run();

@@ -7,6 +7,7 @@
 #define MIN_OTHER_VISITS 20
 
 #define WAITING_PARTS	10
+#define EDGE_NS		(0.5 * NS_PER_MS)
 
 struct checks {
 	GPtrArray *loads;	/* struct load, by point */
@@ -162,6 +163,9 @@ void checks_weigh_point(struct checks *checks, const struct window *window,
 		.was_throttled = result->tally.throttled_ns,
 	};
 
+	/* A check's pauses come at samples, and one may fall on either side of an edge. */
+	if (is_check)
+		seen.grain += EDGE_NS * choice->speedup / 100 / seen.length_ns;
 	if (!choice->speedup)
 		load_note_baseline(load, &seen);
 	else if (is_check)
@@ -216,6 +220,20 @@ bool checks_are_open(const struct checks *checks)
 	for (unsigned int i = 0; i < checks->loads->len; i++)
 		if (load_verdict(checks->loads->pdata[i]) == LOAD_UNCHECKED &&
 		    load_check_share(checks->loads->pdata[i]) > 0)
+			return true;
+	return false;
+}
+
+void checks_note_pauses(struct checks *checks)
+{
+	for (unsigned int i = 0; i < checks->loads->len; i++)
+		load_note_pauses(checks->loads->pdata[i]);
+}
+
+bool checks_see_backlog(const struct checks *checks)
+{
+	for (unsigned int i = 0; i < checks->loads->len; i++)
+		if (load_has_backlog(checks->loads->pdata[i]))
 			return true;
 	return false;
 }

@@ -28,6 +28,10 @@ void checks_weigh_paths(struct checks *checks, bool can_check);
 void checks_weigh_point(struct checks *checks, const struct window *window,
 			const struct coz_result *result, uint32_t point);
 
+/* As load_note_pauses() and load_has_backlog(), for all points. */
+void checks_note_pauses(struct checks *checks);
+bool checks_see_backlog(const struct checks *checks);
+
 /* The verdict on @point's load, once; LOAD_UNCHECKED if there is no new one. */
 enum load_verdict checks_take_verdict(struct checks *checks, uint32_t point);
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+
 #define KEPT_PAIRS	32
 #define MIN_EXPERIMENTS	4
 #define CLAIM_ERRORS	3	/* standard errors taken off each line's slope */
@@ -17,6 +19,22 @@
 /* A run that has claimed nothing by then has nothing to refute. */
 #define IDLE_PAIRS	4
 #define IDLE_EXPERIMENTS 16
+
+#define BUSY_MEMORY_NS	(2.0 * NS_PER_SECOND)
+/* The CPU time that a few samples may miss by chance. */
+#define SAMPLE_SLACK_NS	(4.0 * NS_PER_MS)
+
+/* A baseline that is this much quicker than the last may be catching up, but not for ever. */
+#define HURRY		0.03
+#define HURRY_ERRORS	2
+#define MAX_HURRY_NS	(2.0 * NS_PER_SECOND)
+/*
+ * A load that races after pauses, and then returns to its rate, had work waiting. That counts as a
+ * small claim: the path of such a load may show nothing but its timer.
+ */
+#define RACING		0.25
+#define RETURNED	0.1
+#define BACKLOG_CLAIM	0.1
 
 /* Steps from one baseline to the next tell the noise. */
 #define KEPT_STEPS	16
@@ -42,6 +60,7 @@
 #define IDLE_COST	15
 /* It must leave an open loop some of its slack, or that would slow down too. */
 #define USED_SLACK	0.8
+#define NOISY_PERCENT	50
 #define MIN_PERCENT	10
 
 #define SHARE_UNDECIDED	0.08
@@ -69,10 +88,19 @@ struct load {
 	uint64_t nr_experiments;
 	struct path_makeup path;
 	struct load_window baseline;	/* the last; zeros before the first */
+	bool was_paused;		/* since */
+	double hurried_ns;		/* in later ones, since the last pauses */
+	double period;			/* of the last of either kind */
+	bool is_racing;
+	bool has_caught_up;
+	double busy;			/* over the latest: one may have only a few samples */
+	double busy_ns;			/* their length */
 	double steps[KEPT_STEPS];	/* as for windows of 1 ns */
 	uint64_t nr_steps;
 	struct pair pairs[KEPT_PAIRS];
 	uint64_t nr_pairs;
+	uint64_t nr_void;
+	unsigned int max_percent;	/* that a quota has room for */
 	enum load_verdict verdict;
 };
 
@@ -80,6 +108,7 @@ struct load *load_new(void)
 {
 	struct load *load = g_new0(struct load, 1);
 
+	load->max_percent = 100;
 	load->claims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	return load;
 }
@@ -123,9 +152,11 @@ static double noise_of(const struct load *load)
 }
 
 /* The loss per unit of slowdown, if the program sets the rate. */
-static double implied_by(const struct load *load, const struct pair *pair)
+static double implied_loss(const struct load *load)
 {
-	return fmin(fmin(fmax(load->claimed, load->path.cpu), pair->control.busy), 1);
+	double claimed = fmax(load->claimed, load->has_caught_up ? BACKLOG_CLAIM : 0);
+
+	return fmin(fmin(fmax(claimed, load->path.cpu), load->busy), 1);
 }
 
 static bool was_absorbed(const struct pair *pair)
@@ -139,12 +170,12 @@ static bool was_absorbed(const struct pair *pair)
 static double score_of(const struct load *load, const struct pair *pair, double noise)
 {
 	double loss = pair->check.period / pair->control.period - 1;
-	double implied = implied_by(load, pair) * pair->slowdown;
+	double implied = implied_loss(load) * pair->slowdown;
 	double error = fmax(noise * spread_of(&pair->control, &pair->check),
 			    fmax(pair->control.grain + pair->check.grain, MIN_NOISE));
-	double score = (loss - UNMOVED * implied) / error;
-	bool as_implied = implied_by(load, pair) >= NEGLIGIBLE && loss > implied / 2 &&
-			  loss < 2 * implied;
+	double score = (loss - UNMOVED * fmax(implied, MIN_CLAIM * pair->slowdown)) / error;
+	bool is_telling = implied_loss(load) >= MIN_CLAIM;
+	bool as_implied = is_telling && loss > implied / 2 && loss < 2 * implied;
 
 	/*
 	 * Only a spin could hide a limit in such a path. Without one, a rate that stays means that the
@@ -155,7 +186,7 @@ static double score_of(const struct load *load, const struct pair *pair, double 
 	/* Under a quota, pauses may only take the place of throttling. */
 	if (score < SCORE_MOVED && (pair->control.was_throttled || pair->check.was_throttled))
 		return 0;
-	if (score < 0 && implied_by(load, pair) < MIN_CLAIM)
+	if (score < 0 && !is_telling)
 		return 0;
 	return CLAMP(score, SCORE_UNMOVED, as_implied ? SCORE_AS_IMPLIED : SCORE_MOVED);
 }
@@ -178,9 +209,9 @@ static bool has_nothing_to_refute(const struct load *load)
 
 	if (load->baseline.period <= 0 || (path->timed >= NEGLIGIBLE && path->calls >= NEGLIGIBLE))
 		return false;
-	if (path->is_known && load->baseline.busy < NEGLIGIBLE)
+	if (path->is_known && load->busy + SAMPLE_SLACK_NS / load->busy_ns < NEGLIGIBLE)
 		return true;
-	return path->cpu < MIN_CLAIM && load->claimed < MIN_CLAIM && load->hinted < 2 * MIN_CLAIM &&
+	return implied_loss(load) < MIN_CLAIM && load->hinted < 2 * MIN_CLAIM &&
 	       load->nr_pairs >= IDLE_PAIRS && load->nr_experiments >= IDLE_EXPERIMENTS;
 }
 
@@ -213,13 +244,60 @@ void load_note_path(struct load *load, struct path_makeup path, bool can_check)
 		rule_out(load);
 }
 
+static bool is_hurried(const struct load *load, const struct load_window *window)
+{
+	double hurry = HURRY + window->grain + load->baseline.grain;
+
+	if (!load->was_paused || is_self_paced(load) || window->period <= 0 ||
+	    load->hurried_ns + window->length_ns > MAX_HURRY_NS)
+		return false;
+	if (load->nr_steps >= FEW_STEPS)
+		hurry = fmax(hurry, HURRY_ERRORS * noise_of(load) * spread_of(window, &load->baseline));
+	return window->period < (1 - hurry) * load->baseline.period;
+}
+
+void load_note_pauses(struct load *load)
+{
+	load->was_paused = true;
+	load->hurried_ns = 0;
+}
+
+bool load_has_backlog(const struct load *load)
+{
+	return load->hurried_ns > 0 && load->verdict != LOAD_LIMITED;
+}
+
+/* A quota that doesn't hold up the path throttles only now and then, which is not noise. */
+static bool is_disturbed(const struct load *load, const struct load_window *window)
+{
+	return window->was_throttled && load->path.throttled < NEGLIGIBLE;
+}
+
+static void note_step(struct load *load, const struct load_window *window)
+{
+	double step = fabs(log(window->period / load->baseline.period));
+
+	load->has_caught_up |= load->is_racing && step < RETURNED;
+	if (!is_disturbed(load, window) && !is_disturbed(load, &load->baseline))
+		load->steps[load->nr_steps++ % KEPT_STEPS] = step / spread_of(window, &load->baseline);
+}
+
 void load_note_baseline(struct load *load, const struct load_window *window)
 {
+	load->period = window->period;
+	if (is_hurried(load, window)) {
+		load->hurried_ns += window->length_ns;
+		load->is_racing |= window->period < (1 - RACING) * load->baseline.period;
+		return;
+	}
 	if (window->period > 0 && load->baseline.period > 0)
-		load->steps[load->nr_steps++ % KEPT_STEPS] =
-			fabs(log(window->period / load->baseline.period)) /
-			spread_of(window, &load->baseline);
+		note_step(load, window);
+	load->hurried_ns = 0;
+	load->was_paused = false;
+	load->is_racing = false;
 	load->baseline = *window;
+	load->busy_ns = fmin(load->busy_ns, BUSY_MEMORY_NS) + window->length_ns;
+	load->busy += (window->busy - load->busy) * window->length_ns / load->busy_ns;
 	judge(load);
 }
 
@@ -258,14 +336,14 @@ void load_note_experiment(struct load *load, const struct choice *choice, double
 	struct claim *claim = g_hash_table_lookup(load->claims, choice->target);
 	double fraction = choice->speedup / 100.0, gain;
 
-	if (load->baseline.period <= 0)
+	if (load->period <= 0)
 		return;
 	if (!claim) {
 		claim = g_new0(struct claim, 1);
 		g_hash_table_insert(load->claims, (void *)choice->target, claim);
 	}
 	/* One stalled window must not outweigh all the others. */
-	gain = fmax(1 - period / load->baseline.period, -fraction);
+	gain = fmax(1 - period / load->period, -fraction);
 	claim->is_leaf = choice->is_leaf;
 	claim->speedups += fraction * fraction;
 	claim->gains += gain * gain;
@@ -284,8 +362,15 @@ void load_forget_target(struct load *load, const struct target *target)
 
 void load_note_check(struct load *load, const struct load_window *window, unsigned int percent)
 {
-	if (load->baseline.period <= 0 || window->period <= 0)
+	if (load->baseline.period <= 0 || window->period <= 0 || load->hurried_ns > 0)
 		return;
+	/* It has used up the quota's slack, which slows an open loop too. A gentler one may not. */
+	if (is_disturbed(load, window)) {
+		load->max_percent = MAX(percent / 2, MIN_PERCENT);
+		load->nr_void++;
+		load_note_pauses(load);
+		return;
+	}
 	load->pairs[load->nr_pairs++ % KEPT_PAIRS] =
 		(struct pair){ load->baseline, *window, percent / 100.0 };
 	judge(load);
@@ -309,18 +394,21 @@ double load_check_share(const struct load *load)
 		return 0;
 	if (load->verdict == LOAD_NOT_LIMITED)
 		return load_is_suspect(load) ? LOAD_EAGER_SHARE : SHARE_SELDOM;
-	return load->nr_pairs < KEPT_PAIRS ? LOAD_EAGER_SHARE : SHARE_UNDECIDED;
+	return load->nr_pairs + load->nr_void < KEPT_PAIRS ? LOAD_EAGER_SHARE : SHARE_UNDECIDED;
 }
 
 unsigned int load_check_percent(const struct load *load)
 {
-	double busy = fmax(load->baseline.busy, NEGLIGIBLE);
+	double busy = fmax(load->busy, NEGLIGIBLE);
 	double percent = CLAMP(IDLE_COST / busy, LOAD_CHECK_PERCENT, 100);
 	double slack = load->path.timed / fmax(load->path.cpu, NEGLIGIBLE);
 
+	/* The more it slows a noisy program, the sooner that shows. */
+	if (load->verdict == LOAD_UNCHECKED && load->nr_pairs)
+		percent = MAX(percent, NOISY_PERCENT);
 	if (busy < 1)
 		slack = fmin(slack, (1 - busy) / busy);
 	if (load->path.timed >= NEGLIGIBLE)
 		percent = CLAMP(100 * USED_SLACK * slack, MIN_PERCENT, percent);
-	return (unsigned int)percent;
+	return MIN((unsigned int)percent, load->max_percent);
 }

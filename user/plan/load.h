@@ -52,6 +52,10 @@ void load_note_path(struct load *load, struct path_makeup path, bool can_check);
 void load_note_baseline(struct load *load, const struct load_window *window);
 void load_note_experiment(struct load *load, const struct choice *choice, double period);
 
+/* Pauses leave an open loop with a backlog. Until it has caught up, a baseline is no control. */
+void load_note_pauses(struct load *load);
+bool load_has_backlog(const struct load *load);
+
 /* A check that directly followed the last baseline. */
 void load_note_check(struct load *load, const struct load_window *window, unsigned int percent);
 

@@ -11,6 +11,8 @@
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
 /* Pauses move the critical path, so an unguided run begins with baselines for this long. */
 #define SURVEY_NS		(300 * NS_PER_MS)
+/* These need not be earned, while a point has no verdict. */
+#define FIRST_CHECKS		3
 /* A longer check would hold up the first answer, so it waits until experiments have earned it. */
 #define CHEAP_CHECK_NS		(500 * NS_PER_MS)
 /* Before this, too few samples have fallen in probes to tell their cost. */
@@ -54,7 +56,7 @@ struct scheduler {
 	bool sped_up;		/* an experiment above 0% has run */
 	bool drained;		/* the last window left no backlog */
 	bool check_next;
-	bool has_checked;
+	uint64_t nr_checks;
 	double saved_ns;	/* the time that experiments have earned for checks */
 	uint64_t misfit_ns;
 	uint64_t misfit_at;
@@ -320,7 +322,7 @@ static bool can_check_cheaply(const struct scheduler *scheduler)
 /*
  * A slowdown check comes right after a control, as a pair. Pauses leave an open loop with a backlog,
  * so a pair waits until a baseline has drained it. No gain counts without a verdict, so the first
- * pair comes as soon as the path is known. Under a quota, pauses may only take the place of
+ * pairs come as soon as the path is known. Under a quota, pauses may only take the place of
  * throttling, so checks can rule a limit out but never find one.
  */
 static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
@@ -331,7 +333,7 @@ static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 	    (!is_open && rhythm_is_throttled(&scheduler->pace.rhythm)) ||
 	    !plan_check(scheduler, check))
 		return false;
-	if (is_open && !scheduler->has_checked && is_short(check))
+	if (is_open && scheduler->nr_checks < FIRST_CHECKS && is_short(check))
 		return scheduler->surveyed_ns >= SURVEY_NS && lowest_speedup(&scheduler->options);
 	if (scheduler->sped_up && checks_are_urgent(scheduler->checks) && is_short(check))
 		return true;
@@ -342,6 +344,7 @@ static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 static bool has_control(const struct scheduler *scheduler, const struct window *check)
 {
 	return !scheduler->bound && !scheduler->window.choice.speedup &&
+	       !checks_see_backlog(scheduler->checks) &&
 	       (!scheduler->sped_up || !is_short(check));
 }
 
@@ -370,6 +373,8 @@ static bool next_paced(struct scheduler *scheduler)
 		scheduler->misfit_ns = 0;
 		return false;
 	}
+	if (check_next && checks_see_backlog(scheduler->checks) && plan_check(scheduler, &check))
+		return begin_pair(scheduler, &check);
 	if (check_next && plan_check(scheduler, window) &&
 	    window_has_room(window, scheduler->bound, 0))
 		return true;
@@ -488,11 +493,14 @@ static void weigh_kept(struct scheduler *scheduler, const struct coz_result *res
 	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++) {
 		enum load_verdict verdict = checks_take_verdict(scheduler->checks, i);
 
-		if (verdict != LOAD_UNCHECKED)
-			add_finding(scheduler, (struct scheduler_finding){
-				.kind = verdict == LOAD_LIMITED ? FOUND_RATE_LIMIT : FOUND_NO_RATE_LIMIT,
-				.point = i,
-			});
+		if (verdict == LOAD_UNCHECKED)
+			continue;
+		add_finding(scheduler, (struct scheduler_finding){
+			.kind = verdict == LOAD_LIMITED ? FOUND_RATE_LIMIT : FOUND_NO_RATE_LIMIT,
+			.point = i,
+		});
+		/* What was saved up for this verdict is no longer needed. */
+		scheduler->saved_ns = MIN(scheduler->saved_ns, 0);
 	}
 }
 
@@ -521,7 +529,9 @@ static void settle_accounts(struct scheduler *scheduler, bool kept)
 	scheduler->check_next = scheduler->check_next && kept;
 	scheduler->drained =
 		kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
-	scheduler->has_checked |= window->kind == WINDOW_SLOWDOWN_CHECK;
+	scheduler->nr_checks += window->kind == WINDOW_SLOWDOWN_CHECK;
+	if (window->kind == WINDOW_EXPERIMENT && window->choice.speedup)
+		checks_note_pauses(scheduler->checks);
 	scheduler->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
 	/* Baselines alone claim no gain, so they need no check. */
 	if (window->kind != WINDOW_EXPERIMENT)
