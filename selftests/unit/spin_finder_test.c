@@ -95,6 +95,24 @@ static void check_yield(void)
 	symbolizer_free(symbolizer);
 }
 
+/* Its own few instructions spin too. */
+static void test_yield_function(void)
+{
+	g_autofree char *path = g_strchomp(fixture_run("gcc -print-file-name=libc.so.6"));
+	g_autofree char *after = fixture_run(
+		"objdump -d --no-show-raw-insn --start-address=0x$(nm -D %s | %s) %s | %s", path,
+		"awk '/ sched_yield@/ { print $1 }'", path, "grep -m1 -A1 -w syscall | tail -1");
+	uint64_t end = g_ascii_strtoull(after, NULL, 16);
+	struct symbolizer *symbolizer = fixture_symbolizer(path, NULL, NULL);
+	struct spin_finder *finder = spin_finder_new(symbolizer);
+
+	g_assert_true(add_sample(finder, COZ_PLACE(1, end - 1), 0, SYS_sched_yield));
+	g_assert_true(is_spinning(finder, end));
+	g_assert_true(is_spinning(finder, end - 2));
+	spin_finder_free(finder);
+	symbolizer_free(symbolizer);
+}
+
 static void test_compiled(const void *compiler)
 {
 	build_loops(compiler);
@@ -168,6 +186,7 @@ int main(int argc, char **argv)
 
 		g_test_add_data_func(path, compilers[i], test_compiled);
 	}
+	g_test_add_func("/spins/yield-function", test_yield_function);
 	g_test_add_func("/spins/random-code", test_random_code);
 	return g_test_run();
 }

@@ -66,14 +66,13 @@ bool spin_finder_add(struct spin_finder *finder, const struct coz_sample *sample
 	const __u64 *frames = sample->frames + sample->nr_kernel_frames;
 	int count = sample->nr_frames - sample->nr_kernel_frames;
 
-	if (sample->link.type != COZ_TYPE_CPU || count <= 0)
+	if (count <= 0)
 		return false;
 	if (sample->syscall != SYS_sched_yield)
-		return look_at(finder, frames[0], false);
-	look_at(finder, frames[0], true);
-	/* A caller's place is the last byte of its call. */
-	if (count > 1)
-		look_at(finder, frames[1] + 1, true);
+		return sample->syscall == COZ_NO_SYSCALL && look_at(finder, frames[0], false);
+	/* The place of a call or a system call is its last byte. */
+	for (int i = 0; i < MIN(count, 2); i++)
+		look_at(finder, frames[i] + 1, true);
 	return true;
 }
 

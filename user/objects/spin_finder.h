@@ -11,7 +11,7 @@ struct spin_finder;
 struct spin_finder *spin_finder_new(const struct symbolizer *symbolizer);
 void spin_finder_free(struct spin_finder *finder);
 
-/* Whether @sample is on a CPU, in a spin loop or in sched_yield. Its objects must have been met. */
+/* Whether @sample is in a spin loop or in sched_yield. Its objects must have been met. */
 bool spin_finder_add(struct spin_finder *finder, const struct coz_sample *sample);
 
 void spin_finder_forget_object(struct spin_finder *finder, uint32_t id);
