@@ -6,7 +6,7 @@
 #define MS		NS_PER_MS
 #define NR_NODES	8
 
-enum { PROCESS = 1, FIRST, SECOND, THIRD, LOCK, UNLOCK };
+enum { PROCESS = 1, FIRST, SECOND, THIRD, LOCK, UNLOCK, SPIN };
 enum { OWN_QUOTA = COZ_QUOTA_FIRST_NAMED, OTHER_QUOTA };
 
 struct history {
@@ -16,6 +16,7 @@ struct history {
 	uint64_t nr_ids;
 	uint16_t flags;
 	uint8_t quota;
+	int32_t tid;
 
 	double ns[NR_PATH_KINDS][COZ_NR_WAITS][NR_NODES];
 	double locked_ns;
@@ -69,7 +70,8 @@ static uint64_t add(struct history *history, struct coz_link link, uint32_t node
 	sample.link = link;
 	sample.link.id = link.id ?: steps_id_at(history->now) + ++history->nr_ids % 8000;
 	sample.weight_ns = link.type == COZ_TYPE_CPU ? MS : 0;
-	path_finder_add(history->finder, &sample, node);
+	sample.tid = history->tid;
+	(node == SPIN ? path_finder_add_spin : path_finder_add)(history->finder, &sample, node);
 	return sample.link.id;
 }
 
@@ -334,6 +336,103 @@ static void test_any_links_count_no_more_than_has_passed(void)
 	}
 }
 
+/* In each millisecond, thread N runs the stack that @script gives it. Thread 0 makes the visits. */
+static void run_threads(struct history *history, int nr_threads, int visit_ms,
+			uint32_t (*script)(int thread, int ms, GRand *random))
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	uint64_t heads[4] = { 0 };
+
+	begin(history);
+	for (int ms = 0; ms < 20000; ms++) {
+		pass(history, MS);
+		for (int i = 0; i < nr_threads; i++) {
+			history->tid = (i + ms) % nr_threads;
+			heads[history->tid] = sample(history, heads[history->tid],
+						     script(history->tid, ms, random));
+		}
+		if (ms % visit_ms == visit_ms - 1)
+			visit(history, heads[0], 1);
+	}
+	end(history);
+	g_assert_cmpfloat_with_epsilon(total(history, PATH_THROUGHPUT), 20000 * MS, 200 * MS);
+}
+
+static uint32_t meet_at_barrier(int thread, int ms, GRand *random G_GNUC_UNUSED)
+{
+	return thread ? SECOND : ms % 8 < 5 ? FIRST : SPIN;
+}
+
+static void test_a_spinner_takes_the_path_of_the_slower_thread(void)
+{
+	struct history history;
+
+	run_threads(&history, 2, 8, meet_at_barrier);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 1);
+}
+
+static uint32_t take_turns(int thread, int ms, GRand *random G_GNUC_UNUSED)
+{
+	if (thread == 2)
+		return THIRD;
+	return (ms % 10 < 3) == !thread ? FIRST + thread : SPIN;
+}
+
+static void test_spinners_do_not_wait_for_a_background_loop(void)
+{
+	struct history history;
+
+	run_threads(&history, 3, 10, take_turns);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 0.3);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.7);
+}
+
+static uint32_t take_quick_turns(int thread, int ms G_GNUC_UNUSED, GRand *random)
+{
+	static bool is_first;
+	static int decided = -1;
+
+	if (ms != decided)
+		is_first = g_rand_double(random) < 0.3;
+	decided = ms;
+	return is_first == !thread ? FIRST + thread : SPIN;
+}
+
+static void test_turns_may_be_shorter_than_samples(void)
+{
+	struct history history;
+
+	run_threads(&history, 2, 1, take_quick_turns);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 0.3);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.7);
+}
+
+static uint32_t seldom_spin(int thread, int ms, GRand *random G_GNUC_UNUSED)
+{
+	return thread ? SECOND : ms % 50 ? FIRST : SPIN;
+}
+
+static void test_a_rare_spin_is_only_a_detour(void)
+{
+	struct history history;
+
+	run_threads(&history, 2, 1, seldom_spin);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.02);
+}
+
+static uint32_t poll_for_requests(int thread, int ms, GRand *random G_GNUC_UNUSED)
+{
+	return ms % 10 < 2 ? FIRST + thread : SPIN;
+}
+
+static void test_a_spin_while_nobody_works_is_for_the_outside(void)
+{
+	struct history history;
+
+	run_threads(&history, 2, 10, poll_for_requests);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SPIN, 0.8);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -346,5 +445,10 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/quota", test_a_throttled_period_is_shared_among_all_that_ran);
 	g_test_add_func("/path/requests", test_requests_have_paths_of_their_own);
 	g_test_add_func("/path/any-links", test_any_links_count_no_more_than_has_passed);
+	g_test_add_func("/path/spin/barrier", test_a_spinner_takes_the_path_of_the_slower_thread);
+	g_test_add_func("/path/spin/background", test_spinners_do_not_wait_for_a_background_loop);
+	g_test_add_func("/path/spin/quick-turns", test_turns_may_be_shorter_than_samples);
+	g_test_add_func("/path/spin/rare", test_a_rare_spin_is_only_a_detour);
+	g_test_add_func("/path/spin/outside", test_a_spin_while_nobody_works_is_for_the_outside);
 	return g_test_run();
 }

@@ -182,6 +182,31 @@ static const struct stretch server[] = {
 static const struct target flush = { TARGET_LINE, 30, "/src/a.c", "/bin/p", NULL, NULL };
 static const struct target parse = { TARGET_LINE, 10, "/src/a.c", "/bin/p", NULL, NULL };
 
+static void test_a_spin_is_a_wait(void)
+{
+	static const struct stretch spinners[] = {
+		{ .frames = "process:p main:1 parse:10", 20, 30 },
+		{ .frames = "process:p main:2 save:20", 20 },
+		{ .frames = "process:p main:2 save:21 _c_pthread_spin_lock wait:spin", 45, 10 },
+		{ .frames = "process:p _c_start _c_idle wait:spin", 15 },
+		{ .frames = "process:p main:3 _c_futex wait:thread", 40 },
+		{}
+	};
+
+	play((struct scene){ .stretches = spinners });
+	assert_number(report, "paths 0 parts spinning", 0.25);
+	assert_text(report, "paths 0 spins 0 at", "/src/a.c:21");
+	assert_number(report, "paths 0 spins 0 cpu_share", 0.45);
+	assert_number(target_named("/src/a.c:10"), "critical_share", 0.75);
+	assert_number(target_named("/src/a.c:21"), "critical_share", 0);
+	assert_number(target_named("/src/a.c:2"), "critical_share", 0);
+	assert_number(target_named("/src/a.c:2"), "total_share", 0.5);
+	assert_says("spend 60% of their CPU time spinning");
+	assert_says("45% at a.c:21 in save (p:_c_pthread_spin_lock), 15% at p:_c_idle.");
+	play((struct scene){ .stretches = server });
+	assert_omits("spinning");
+}
+
 static void test_no_pause_ranks_by_share(void)
 {
 	play((struct scene){ .stretches = server });
@@ -439,6 +464,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/one-lock", test_one_lock_is_one_entry);
 	g_test_add_func("/path/kinds-of-lock", test_the_calls_tell_a_lock);
 	g_test_add_func("/path/queue", test_a_queue_for_cpus_is_no_lock);
+	g_test_add_func("/path/spin", test_a_spin_is_a_wait);
 	g_test_add_func("/path/runs", test_runs_add_up_by_point_and_measure);
 	g_test_add_func("/path/missing", test_a_missing_path_is_null);
 	g_test_add_func("/path/damage", test_damage);

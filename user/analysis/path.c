@@ -14,7 +14,7 @@ const char *path_part_name(enum path_part part)
 {
 	static const char *const names[NR_PATH_PARTS] = {
 		"program", "libraries", "kernel", "disk", "network", "timer", "cpu", "throttled",
-		"idle", "other",
+		"idle", "other", "spinning",
 	};
 
 	return names[part];
@@ -24,6 +24,8 @@ static enum path_part part_of(const struct call_tree *tree, uint32_t node, struc
 {
 	unsigned int flags = call_tree_frames(tree)[call_tree_nodes(tree)[node].frame].flags;
 
+	if (stack.is_spinning)
+		return PART_SPINNING;
 	if (stack.wait)
 		return parts_of_waits[stack.wait];
 	if (stack.in_kernel)

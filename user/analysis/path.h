@@ -20,6 +20,7 @@ enum path_part {
 	PART_THROTTLED,
 	PART_IDLE,
 	PART_OTHER,
+	PART_SPINNING,		/* while no other member works */
 	NR_PATH_PARTS
 };
 

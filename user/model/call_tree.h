@@ -35,7 +35,7 @@ struct call_node {
 
 /*
  * The samples that one thread had with one stack. If the stack ends in a TARGET_WAIT, the time is
- * off the CPU, and counts as a sample for each CALL_TREE_WAIT_NS.
+ * off the CPU, and counts as a sample for each CALL_TREE_WAIT_NS. A spin is the exception.
  */
 struct call_count {
 	uint32_t node;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "model/path_spans.h"
+#include "model/spinners.h"
 
 /*
  * Visits are taken in batches, and speak only for time well before them. Nearer, their paths have
@@ -42,6 +43,7 @@ struct point_path {
 struct path_finder {
 	struct steps steps;
 	struct late_stacks *late;
+	struct spinners *spinners;
 	struct rhythm *rhythm;
 	uint64_t read;		/* the steps before this id have been looked at */
 	uint64_t longest_request_ns;
@@ -54,6 +56,7 @@ struct path_finder *path_finder_new(const struct path_sink *sink, struct rhythm 
 
 	finder->steps.all = g_array_new(FALSE, FALSE, sizeof(struct path_step));
 	finder->late = late_stacks_new(sink);
+	finder->spinners = spinners_new(&finder->steps);
 	finder->rhythm = rhythm;
 	return finder;
 }
@@ -62,16 +65,19 @@ void path_finder_free(struct path_finder *finder)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(finder->points); i++)
 		g_free(finder->points[i].latencies);
+	spinners_free(finder->spinners);
 	late_stacks_free(finder->late);
 	g_array_unref(finder->steps.all);
 	g_free(finder);
 }
 
-void path_finder_add(struct path_finder *finder, const struct coz_sample *sample, uint32_t node)
+static void add_step(struct path_finder *finder, const struct coz_sample *sample, uint32_t node,
+		     bool is_spinning)
 {
 	const struct coz_link *link = &sample->link;
 	struct path_step step = {
-		*link, sample->time, sample->weight_ns, node, sample->flags, sample->quota
+		*link, sample->time, sample->weight_ns, node, sample->flags, sample->quota,
+		is_spinning, sample->pid, sample->tid
 	};
 
 	if (link->type == COZ_TYPE_STACK)
@@ -86,6 +92,16 @@ void path_finder_add(struct path_finder *finder, const struct coz_sample *sample
 			.thread = (uint32_t)sample->tid,
 			.point = LATE_NO_POINT,
 		});
+}
+
+void path_finder_add(struct path_finder *finder, const struct coz_sample *sample, uint32_t node)
+{
+	add_step(finder, sample, node, false);
+}
+
+void path_finder_add_spin(struct path_finder *finder, const struct coz_sample *sample, uint32_t node)
+{
+	add_step(finder, sample, node, true);
 }
 
 static struct path_tally tally_for(struct path_finder *finder, uint8_t point, enum path_kind kind)
@@ -146,6 +162,7 @@ static void read_steps(struct path_finder *finder, uint64_t until)
 	for (uint32_t i = steps_from(&finder->steps, finder->read); i < end; i++) {
 		const struct path_step *step = steps_at(&finder->steps, i);
 
+		spinners_read(finder->spinners, i);
 		rhythm_note_sample(finder->rhythm, step->time);
 		if (step->link.type == COZ_TYPE_VISIT)
 			read_visit(finder, step);

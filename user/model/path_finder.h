@@ -18,6 +18,9 @@ void path_finder_free(struct path_finder *finder);
 /* In any order. @node is the stack of @sample, which for one with no frames is its process. */
 void path_finder_add(struct path_finder *finder, const struct coz_sample *sample, uint32_t node);
 
+/* The same for a sample that is spinning. It counts at @node only if no other thread works then. */
+void path_finder_add_spin(struct path_finder *finder, const struct coz_sample *sample, uint32_t node);
+
 /* All samples from before @now have been added. Tells the sink what has become certain. */
 void path_finder_advance(struct path_finder *finder, uint64_t now);
 

@@ -37,6 +37,7 @@ struct indexed_frame {
 	unsigned int flags;
 	enum target_kind kind;
 	enum coz_wait wait;
+	bool is_spin;
 };
 
 struct indexed_target {
@@ -125,7 +126,11 @@ static void catch_up(struct stack_index *index)
 			.kind = frame.function.kind,
 		};
 
-		if (indexed.kind == TARGET_WAIT)
+		indexed.is_spin = indexed.kind == TARGET_WAIT &&
+				  g_str_equal(frame.function.name, WAIT_SPIN_NAME);
+		if (indexed.is_spin)
+			indexed.wait = COZ_WAIT_MEMBER;
+		else if (indexed.kind == TARGET_WAIT)
 			indexed.wait = wait_named(frame.function.name) ?: COZ_WAIT_OTHER;
 		if (frame.file && target_at(index, indexed.line)->function == NO_TARGET)
 			target_at(index, indexed.line)->function = indexed.function;
@@ -291,8 +296,10 @@ struct stack stack_index_list(struct stack_index *index, uint32_t node)
 
 	catch_up(index);
 	index->nr_lists++;
-	if (node != CALL_TREE_ROOT)
+	if (node != CALL_TREE_ROOT) {
 		stack.wait = frame_at(index, nodes[node].frame)->wait;
+		stack.is_spinning = frame_at(index, nodes[node].frame)->is_spin;
+	}
 	if (index->entries->len < most)
 		g_array_set_size(index->entries, most);
 	for (uint32_t at = node; at != CALL_TREE_ROOT; at = nodes[at].parent)

@@ -24,6 +24,7 @@ struct stack {
 	unsigned int flags;			/* of all its frames */
 	uint32_t kernel_function;		/* the innermost, or NO_TARGET */
 	bool in_kernel;
+	bool is_spinning;	/* then it waits for a member, but on a CPU */
 	enum coz_wait wait;	/* of its innermost frame */
 };
 

@@ -17,6 +17,9 @@ struct path_step {
 	uint32_t node;		/* its stack; for a wait, only its process */
 	uint16_t flags;
 	uint8_t quota;
+	bool is_spinning;	/* and what for is not known */
+	int32_t pid;
+	int32_t tid;
 };
 
 /* Those from @nr_sorted on have come since the last steps_sort(). */

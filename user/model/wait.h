@@ -6,6 +6,9 @@
 #include <coz_abi.h>
 #include <stdbool.h>
 
+/* The last frame of a sample that spins. To the model, that is a COZ_WAIT_MEMBER on a CPU. */
+#define WAIT_SPIN_NAME "spin"
+
 /* As in wait:disk, and the reverse: COZ_WAIT_NONE if there is none. */
 const char *wait_name(enum coz_wait wait);
 enum coz_wait wait_named(const char *name);

@@ -29,6 +29,7 @@ struct stack_builder {
 	GHashTable *objects;	/* by id: a table of struct place, by offset */
 	GArray *frames;		/* scratch */
 	uint32_t waits[COZ_NR_WAITS];	/* one more than their frames */
+	uint32_t spin;			/* likewise */
 
 	/* The last user stack, outermost first. The next has most of it in common. */
 	uint32_t first_node;
@@ -229,6 +230,19 @@ static void add_count(struct stack_builder *builder, struct call_count count)
 	call_tree_add_count(builder->parts.tree, count);
 }
 
+static uint32_t end_in_wait(struct stack_builder *builder, uint32_t node, const char *name,
+			    uint32_t *known)
+{
+	struct frame frame = { .function = { .kind = TARGET_WAIT, .name = name } };
+	struct built_stack stack = { .node = node, .is_whole = true };
+	struct call_tree *tree = builder->parts.tree;
+
+	/* These few may pass the limits, or a wait would be taken for work. */
+	*known = *known ?: call_tree_add_frame(tree, &frame) + 1;
+	push(builder, &stack, *known - 1);
+	return stack.is_whole ? stack.node : call_tree_add_node(tree, CALL_TREE_ROOT, *known - 1);
+}
+
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample)
 {
 	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
@@ -250,10 +264,12 @@ struct built_stack stack_builder_add(struct stack_builder *builder, const struct
 			push_user_frames(builder, &stack, sample);
 		stack.is_spinning = spin_finder_add(builder->parts.spins, sample);
 	}
-	if (sample->flags & COZ_SAMPLE_KERNEL)
+	if ((sample->flags & COZ_SAMPLE_KERNEL) && !stack.is_spinning)
 		push_kernel_frames(builder, &stack, sample);
 	else
 		push_syscall(builder, &stack, sample->syscall);
+	if (stack.is_spinning)
+		stack.node = end_in_wait(builder, stack.node, WAIT_SPIN_NAME, &builder->spin);
 	if (sample->link.type == COZ_TYPE_CPU)
 		add_count(builder, (struct call_count){ stack.node, (uint32_t)sample->tid, 1,
 							sample->weight_ns });
@@ -262,15 +278,15 @@ struct built_stack stack_builder_add(struct stack_builder *builder, const struct
 
 uint32_t stack_builder_add_wait(struct stack_builder *builder, uint32_t node, enum coz_wait wait)
 {
-	struct frame frame = { .function = { .kind = TARGET_WAIT, .name = wait_name(wait) } };
-	struct built_stack stack = { .node = node, .is_whole = true };
-	struct call_tree *tree = builder->parts.tree;
+	const struct call_node *nodes = call_tree_nodes(builder->parts.tree);
 
-	/* These few may pass the limits, or a wait would be taken for time on a CPU. */
-	builder->waits[wait] = builder->waits[wait] ?: call_tree_add_frame(tree, &frame) + 1;
-	push(builder, &stack, builder->waits[wait] - 1);
-	return stack.is_whole ? stack.node :
-				call_tree_add_node(tree, CALL_TREE_ROOT, builder->waits[wait] - 1);
+	/* A spinner would queue for a CPU no less if its code were faster, so that is its process's. */
+	if (node != CALL_TREE_ROOT && nodes[node].frame + 1 == builder->spin) {
+		do
+			node = nodes[node].parent;
+		while (!wait_is_in_call(wait) && wait != COZ_WAIT_MEMBER && nodes[node].depth > 1);
+	}
+	return end_in_wait(builder, node, wait_name(wait), &builder->waits[wait]);
 }
 
 uint64_t stack_builder_count_wait(struct stack_builder *builder, uint32_t node, uint32_t thread,

@@ -13,7 +13,7 @@ struct built_stack {
 	uint32_t charged;	/* the number that @charge gave its innermost code in scope */
 	bool is_legible;	/* no file is gone that may have had such code */
 	bool is_whole;		/* else the tree was full, and has only its outer frames */
-	bool is_spinning;	/* on a CPU, in a spin loop or in sched_yield */
+	bool is_spinning;	/* in a spin loop or sched_yield; it ends in wait:spin */
 };
 
 /* Gives a number, other than NO_TARGET, to code that samples are charged to. */

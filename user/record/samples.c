@@ -126,6 +126,11 @@ void samples_count_from(struct samples *samples, uint64_t time)
 static void charge(struct samples *samples, const struct coz_sample *sample, struct built_stack stack)
 {
 	samples->totals.trimmed += !stack.is_whole;
+	/* No experiment would select it, so it is no target's. */
+	if (stack.is_spinning) {
+		samples->totals.in_scope += stack.charged != NO_TARGET;
+		return;
+	}
 	if (stack.charged == NO_TARGET) {
 		samples->totals.unreached +=
 			stack.is_legible &&
@@ -155,7 +160,10 @@ static void take(const struct coz_sample *sample, void *data)
 		if (on_cpu)
 			charge(samples, sample, stack);
 	}
-	path_finder_add(samples->finder, sample, stack.node);
+	if (on_cpu && stack.is_spinning)
+		path_finder_add_spin(samples->finder, sample, stack.node);
+	else
+		path_finder_add(samples->finder, sample, stack.node);
 }
 
 bool samples_drain(struct samples *samples, GError **err)

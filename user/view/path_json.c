@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/path_json.h"
 
+#include "analysis/spinning.h"
 #include "profile/syntax.h"
 #include "view/json_values.h"
 #include "view/path_words.h"
@@ -43,6 +44,22 @@ static json_t *describe_lock(const struct path_lock *lock)
 			 "sentences", json_of_sentences(sentences));
 }
 
+static json_t *describe_spinning(const struct analysis *analysis)
+{
+	struct spinning spinning = spinning_find(analysis->profile, analysis->attributions);
+	g_autoptr(GArray) sites = spinning.sites;
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; i < sites->len; i++) {
+		const struct spin_site *spin = &g_array_index(sites, struct spin_site, i);
+
+		json_array_append_new(array, json_pack("{sososf}", "at", spell_site(&spin->site),
+						       "in", json_of_spelling(spin->site.call),
+						       "cpu_share", spin->share));
+	}
+	return array;
+}
+
 static json_t *describe_target(struct path_share row)
 {
 	const struct attribution *code = row.code;
@@ -74,11 +91,11 @@ static json_t *describe_path(const struct analysis *analysis, uint32_t point, en
 									  struct path_lock, i)));
 	for (size_t i = 0; i < MIN(rows->len, most); i++)
 		json_array_append_new(targets, describe_target(path_share_at(rows, i)));
-	return json_pack("{sosssI so sf soso}",
+	return json_pack("{sosssI so sf sososo}",
 			 "point", syntax_string(analysis_point(analysis, point)->name),
 			 "measure", measure_name(measure), "ns", (json_int_t)MIN(path->ns, 0x1p62),
 			 "parts", parts, "queued_share", path->queued_share, "locks", locks,
-			 "targets", targets);
+			 "spins", describe_spinning(analysis), "targets", targets);
 }
 
 json_t *view_json_paths(const struct analysis *analysis, const struct view_choice *choice)

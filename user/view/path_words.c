@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/path_words.h"
 
+#include "analysis/spinning.h"
 #include "base/clock.h"
 #include "view/sentences.h"
 #include "view/words.h"
@@ -17,6 +18,11 @@
 #define THIN_NS		(200 * NS_PER_MS)
 
 #define LOCK_NAMES	3
+#define SPIN_NAMES	3
+
+/* Shares of the CPU time. */
+#define NOTED_SPINNING	0.02
+#define NAMED_SPIN	0.005
 
 const char *path_words_part(enum path_part part)
 {
@@ -26,6 +32,7 @@ const char *path_words_part(enum path_part part)
 		[PART_NETWORK] = "network",		[PART_TIMER] = "timers",
 		[PART_CPU] = "queueing for a CPU",	[PART_THROTTLED] = "throttling",
 		[PART_IDLE] = "waiting for requests",	[PART_OTHER] = "other waits",
+		[PART_SPINNING] = "spinning while no thread works",
 	};
 
 	return names[part];
@@ -91,6 +98,73 @@ static void add_throttling(GPtrArray *sentences, const struct profile *profile)
 			      "of the time in which it could run.");
 }
 
+static char *name_of(const struct target *target)
+{
+	return target->kind == TARGET_FUNCTION ? g_strdup(words_function(target)) :
+						 words_short_name(target);
+}
+
+static void append_code(GString *text, const struct attribution *code)
+{
+	g_autofree char *name = name_of(code->target);
+
+	g_string_append(text, name);
+	if (code->function && code->function->kind == TARGET_FUNCTION)
+		g_string_append_printf(text, " in %s", words_function(code->function));
+}
+
+static char *describe_site(const struct path_site *site)
+{
+	g_autofree char *call = site->call ? name_of(site->call) : NULL;
+	GString *text;
+
+	if (!site->code)
+		return g_strdup(call ?: "an unknown place");
+	text = g_string_new(NULL);
+	append_code(text, site->code);
+	if (call)
+		g_string_append_printf(text, " (%s)", call);
+	return g_string_free(text, FALSE);
+}
+
+static char *describe_spin(const struct path_site *site)
+{
+	g_autofree char *binary = NULL;
+	GString *text;
+
+	if (!spinning_is_nameless(site->call) || !site->call->object)
+		return describe_site(site);
+	binary = g_path_get_basename(site->call->object);
+	if (!site->code)
+		return g_steal_pointer(&binary);
+	text = g_string_new(NULL);
+	append_code(text, site->code);
+	g_string_append_printf(text, " (%s)", binary);
+	return g_string_free(text, FALSE);
+}
+
+static void add_spinning(GPtrArray *sentences, const struct analysis *analysis)
+{
+	struct spinning spinning = spinning_find(analysis->profile, analysis->attributions);
+	g_autoptr(GString) places = g_string_new(NULL);
+	g_autoptr(GArray) sites = spinning.sites;
+
+	if (spinning.share < NOTED_SPINNING)
+		return;
+	for (unsigned int i = 0; i < MIN(sites->len, SPIN_NAMES); i++) {
+		const struct spin_site *site = &g_array_index(sites, struct spin_site, i);
+		g_autofree char *name = describe_spin(&site->site);
+
+		if (!i || site->share >= NAMED_SPIN)
+			g_string_append_printf(places, "%s%.0f%% at %s", i ? ", " : "",
+					       words_percent(site->share), name);
+	}
+	sentences_add(sentences, "Threads spend %.0f%% of their CPU time spinning, %s: %s.",
+		      words_percent(spinning.share), "which is waiting in a loop", places->str);
+	sentences_add(sentences, "A faster loop would gain nothing, so %s",
+		      "that time counts for the code that they wait for.");
+}
+
 char **path_words_opening(const struct analysis *analysis, uint32_t point, enum measure measure)
 {
 	const struct critical_path *path = analysis_path(analysis, point, measure);
@@ -104,6 +178,9 @@ char **path_words_opening(const struct analysis *analysis, uint32_t point, enum 
 		sentences_add(sentences, "This point " PROFILE_NO_PATH_TEXT);
 		add_throttling(sentences, analysis->profile);
 	}
+	if (measure == MEASURE_THROUGHPUT ||
+	    (measure == MEASURE_LATENCY && !analysis_has_measure(analysis, point, MEASURE_THROUGHPUT)))
+		add_spinning(sentences, analysis);
 	return sentences_finish(sentences);
 }
 
@@ -145,35 +222,6 @@ char **path_words_answer(const struct analysis *analysis, uint32_t point, enum m
 	else
 		add_lead(sentences, path);
 	return sentences_finish(sentences);
-}
-
-static char *name_of(const struct target *target)
-{
-	return target->kind == TARGET_FUNCTION ? g_strdup(words_function(target)) :
-						 words_short_name(target);
-}
-
-static void append_code(GString *text, const struct attribution *code)
-{
-	g_autofree char *name = name_of(code->target);
-
-	g_string_append(text, name);
-	if (code->function && code->function->kind == TARGET_FUNCTION)
-		g_string_append_printf(text, " in %s", words_function(code->function));
-}
-
-static char *describe_site(const struct path_site *site)
-{
-	g_autofree char *call = site->call ? name_of(site->call) : NULL;
-	GString *text;
-
-	if (!site->code)
-		return g_strdup(call ?: "an unknown place");
-	text = g_string_new(NULL);
-	append_code(text, site->code);
-	if (call)
-		g_string_append_printf(text, " (%s)", call);
-	return g_string_free(text, FALSE);
 }
 
 static void add_names(GPtrArray *sentences, const char *title, const GArray *shares)

@@ -7,7 +7,7 @@
 
 const char *path_words_part(enum path_part part);
 
-/* Where the time of the point's path goes. Without one: why not, if that is worth saying. */
+/* Where the time of the point's path goes, or why it has none; and where threads spin. */
 char **path_words_opening(const struct analysis *analysis, uint32_t point, enum measure measure);
 
 /* As words_answer(), but where no gain is ranked it goes by the path. */
