@@ -407,6 +407,22 @@ static void test_turns_may_be_shorter_than_samples(void)
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SECOND, 0.7);
 }
 
+static uint32_t take_turns_unseen(int thread, int ms G_GNUC_UNUSED, GRand *random)
+{
+	return g_rand_double(random) < (thread ? 0.7 : 0.3) ? FIRST + thread : SPIN;
+}
+
+/* Each CPU is sampled at its own moments, so both threads often seem to spin at once. */
+static void test_samples_need_not_show_the_turns(void)
+{
+	struct history history;
+
+	run_threads(&history, 2, 1, take_turns_unseen);
+	g_assert_cmpfloat(history.ns[PATH_THROUGHPUT][COZ_WAIT_NONE][SPIN], <, 1000 * MS);
+	g_assert_cmpfloat_with_epsilon(history.ns[PATH_THROUGHPUT][COZ_WAIT_NONE][SECOND], 14000 * MS,
+				       3000 * MS);
+}
+
 static uint32_t seldom_spin(int thread, int ms, GRand *random G_GNUC_UNUSED)
 {
 	return thread ? SECOND : ms % 50 ? FIRST : SPIN;
@@ -448,6 +464,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/spin/barrier", test_a_spinner_takes_the_path_of_the_slower_thread);
 	g_test_add_func("/path/spin/background", test_spinners_do_not_wait_for_a_background_loop);
 	g_test_add_func("/path/spin/quick-turns", test_turns_may_be_shorter_than_samples);
+	g_test_add_func("/path/spin/unseen-turns", test_samples_need_not_show_the_turns);
 	g_test_add_func("/path/spin/rare", test_a_rare_spin_is_only_a_detour);
 	g_test_add_func("/path/spin/outside", test_a_spin_while_nobody_works_is_for_the_outside);
 	return g_test_run();

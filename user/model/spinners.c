@@ -15,8 +15,9 @@
 #define SHARE_SAMPLES	64
 /* One that spins less keeps its own path, or a chance meeting would take all of that away. */
 #define HABITUAL_SHARE	(1.0 / 16)
-/* One that has a peer at work for this share of its spinning has no need of a stranger. */
-#define PEERS_SHARE	0.5
+/* Peers take turns if they do about one CPU's work, and are seen to work while one of them spins. */
+#define TURNS_LOAD	0.75
+#define TURNS_SHARE	0.1
 
 struct thread {
 	int32_t pid;
@@ -174,6 +175,20 @@ static const struct thread *find_awaited(const struct spinners *spinners, const 
 	return awaited;
 }
 
+/* Then they wait for one another, even where the samples don't show it. */
+static bool takes_turns(const struct spinners *spinners, const struct thread *own)
+{
+	double load = 1 - own->spin_share;
+
+	for (unsigned int i = 0; i < spinners->workers->len; i++) {
+		const struct thread *other = spinners->workers->pdata[i];
+
+		if (other != own && other->pid == own->pid && other->work.is_teamwork)
+			load += 1 - other->spin_share;
+	}
+	return own->peer_share >= TURNS_SHARE && load >= TURNS_LOAD;
+}
+
 /* The path goes on back through @awaited's work, with no time lost or counted twice. */
 static void hand_over(struct path_step *spin, const struct thread *awaited)
 {
@@ -188,19 +203,18 @@ static void hand_over(struct path_step *spin, const struct thread *awaited)
 static void resolve(struct spinners *spinners, struct path_step *spin)
 {
 	struct thread *own = thread_of(spinners, spin);
-	bool has_peers = own->peer_share >= PEERS_SHARE;
 	const struct thread *awaited;
 	enum tie tie;
 
 	drop_idle_workers(spinners, spin->time);
 	awaited = find_awaited(spinners, own, spin, &tie);
 	average(&own->peer_share, tie == TIE_PEER);
-	if (!awaited || (tie == TIE_EARLIER && !has_peers))
+	if (!awaited || (tie == TIE_EARLIER && !takes_turns(spinners, own)))
 		return;
 	spin->node = awaited->work.node;
 	spin->is_spinning = false;
 	if (own->spin_share >= HABITUAL_SHARE &&
-	    (tie == TIE_PEER || (tie == TIE_STRANGER && !has_peers)))
+	    (tie == TIE_PEER || (tie == TIE_STRANGER && !takes_turns(spinners, own))))
 		hand_over(spin, awaited);
 }
 
