@@ -48,20 +48,56 @@ struct coz_probe {
 	(((1ULL << COZ_BUCKET_BITS) + (n) % (1 << COZ_BUCKET_BITS)) << \
 	 ((n) / (1 << COZ_BUCKET_BITS) + COZ_BUCKET_FIRST_OCTAVE - COZ_BUCKET_BITS))
 
+/* Octave n starts where bucket n << COZ_BUCKET_BITS does. */
+#define COZ_LATENCY_OCTAVES	(COZ_LATENCY_BUCKETS >> COZ_BUCKET_BITS)
+
 /*
- * COZ_IOC_LATENCY: the requests of @point, which is the only input. ENOENT: it has never had a
- * begin or an end. EBUSY: an experiment has not been collected. The figures start afresh whenever
- * the point gets a probe, other than a counter, or its probes go into a new target.
+ * A request's span is the real time from its thread's last begin or end to its own end: its whole
+ * length, unless requests overlap. To keep pauses out, it is at most the virtual time divided by
+ * 1 - speedup. An end on a thread that begins no requests has none.
+ */
+struct coz_spans {
+	__u64 count;
+	__u64 ns;
+};
+
+struct coz_request_counts {
+	__u64 arrivals;
+	__u64 departures;
+	__u64 in_flight;
+	__u64 orphans;		/* ends with nothing known to be in flight */
+	__u64 drains;		/* ends that left none in flight, of those that were looked at */
+};
+
+/*
+ * Which ends of a latency point may be the edges of a window. A long request is one with a span of
+ * @span_ns or more. Any long one may open the window, and it may close only when it holds a multiple
+ * of @multiple of them. Any end at all will do once the edge has been due for @patience_ns, so all
+ * zeros are no rule.
+ */
+struct coz_edge_rule {
+	__u64 span_ns;
+	__u64 patience_ns;
+	__u64 multiple;		/* 0 is the same as 1 */
+};
+
+/*
+ * COZ_IOC_LATENCY: the requests of @point. The only other input is @rule, which holds until the next
+ * call. ENOENT: it has never had a begin or an end. EBUSY: an experiment has not been collected.
+ * All figures but @threads and @spans start afresh whenever the point gets a probe, other than a
+ * counter, or its probes go into a new target.
+ *
+ * A request is timed in the window in which it ends. Any part of it from before the experiment
+ * counts as real time. If a thread's first edge since the figures started is an end, that request
+ * is timed from their start.
  */
 struct coz_latency {
 	__u32 point;
 	__u32 reserved;
-	struct {
-		__u64 arrivals;
-		__u64 departures;
-		__u64 in_flight;
-		__u64 orphans;		/* ends with nothing known to be in flight */
-	} session;
+	struct coz_edge_rule rule;
+	struct coz_request_counts session;
+	__u64 threads;		/* that have begun requests */
+	struct coz_spans spans[COZ_LATENCY_OCTAVES];	/* in windows or not */
 	struct {			/* that of the last experiment */
 		__u64 arrivals;
 		__u64 departures;

@@ -22,6 +22,8 @@ struct latency_part {
 	u64 arrivals;			/* these three: in the whole session */
 	u64 departures;
 	u64 orphans;
+	u64 threads;
+	struct coz_spans spans[COZ_LATENCY_OCTAVES];
 
 	typeof(((struct coz_latency *)NULL)->window) window;
 } ____cacheline_aligned;
@@ -31,7 +33,11 @@ struct coz_latency_point {
 	u32 point;
 	bool confirmed;			/* it has had a probe; under the session's lock */
 	u64 outstanding;		/* when the last window closed */
+	u64 since;			/* the last reset: edges before it may have been missed */
+	struct coz_edge_rule rule;
 	raw_spinlock_t lock;		/* for searches and resets */
+	u64 drains;
+	atomic64_t long_ends;		/* in the open window, under a rule */
 	struct coz_tokens searches;
 	u32 eager_searches;
 };
@@ -116,6 +122,7 @@ static void forget_window(struct coz_latency_point *latency)
 		raw_spin_unlock_irq(&part->lock);
 	}
 	latency->outstanding = 0;
+	atomic64_set(&latency->long_ends, 0);
 }
 
 static void forget_edges(struct coz_latency_point *latency, bool begins)
@@ -141,12 +148,13 @@ void coz_latencies_reset(struct coz_latencies *latencies, u32 point)
 
 	if (!latency)
 		return;
-	WRITE_ONCE(latencies->resets, latencies->resets + 1);
+	WRITE_ONCE(latency->since, ktime_get_mono_fast_ns());
 	forget_window(latency);
 	raw_spin_lock_irq(&latency->lock);
 	/* Begins go last: one that outlived its end would stay in flight for good. */
 	forget_edges(latency, false);
 	forget_edges(latency, true);
+	WRITE_ONCE(latency->drains, 0);
 	WRITE_ONCE(latency->eager_searches, EAGER_SEARCHES);
 	raw_spin_unlock_irq(&latency->lock);
 }
@@ -163,6 +171,11 @@ static void add_part(struct coz_latency *sum, const struct latency_part *part)
 	sum->session.departures += part->departures;
 	sum->session.orphans += part->orphans;
 	sum->session.in_flight += in_flight(part);
+	sum->threads += part->threads;
+	for (int i = 0; i < COZ_LATENCY_OCTAVES; i++) {
+		sum->spans[i].count += part->spans[i].count;
+		sum->spans[i].ns += part->spans[i].ns;
+	}
 	sum->window.arrivals += part->window.arrivals;
 	sum->window.departures += part->window.departures;
 	sum->window.flight_ns += part->window.flight_ns;
@@ -180,8 +193,13 @@ int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency
 
 	if (!latency)
 		return -ENOENT;
+	WRITE_ONCE(latency->rule.span_ns, copy->rule.span_ns);
+	WRITE_ONCE(latency->rule.patience_ns, copy->rule.patience_ns);
+	WRITE_ONCE(latency->rule.multiple, copy->rule.multiple);
 	memset(copy, 0, sizeof(*copy));
 	copy->point = latency->point;
+	copy->rule = latency->rule;
+	copy->session.drains = READ_ONCE(latency->drains);
 	copy->window.outstanding = latency->outstanding;
 	for_each_possible_cpu(cpu) {
 		struct latency_part *part = per_cpu_ptr(latency->parts, cpu);
@@ -261,43 +279,65 @@ void coz_latencies_close_window(struct coz_latencies *latencies, s64 virtual_now
 	}
 }
 
-static void follow_epoch(struct coz_requests *requests, const struct coz_clock *clock)
+/* Drops what the thread knew of an earlier experiment, or from before the figures started. */
+static void catch_up(const struct coz_latency_point *latency, u8 slot,
+		     const struct coz_passage *passage, bool is_end)
 {
-	u64 epoch = clock ? clock->epoch : 0;
+	struct coz_requests *requests = passage->requests;
+	u64 epoch = passage->clock ? passage->clock->epoch : 0;
+	u64 since = READ_ONCE(latency->since);
 
 	if (requests->epoch != epoch)
 		requests->stamped = 0;
 	requests->epoch = epoch;
+	if (requests->last_edge[slot] >= since)
+		return;
+	/* Its last edges went unseen. If this is an end, the request has been in flight all along. */
+	requests->last_edge[slot] = since;
+	requests->stamped &= ~BIT(slot);
+	requests->open &= ~BIT(slot);
+	if (is_end && passage->born < since)
+		requests->open |= BIT(slot);
+}
+
+static void stamp(u8 slot, const struct coz_passage *passage)
+{
+	struct coz_requests *requests = passage->requests;
+
+	requests->last_edge[slot] = passage->now;
+	if (!passage->clock)
+		return;
+	requests->stamped |= BIT(slot);
+	requests->last_virtual[slot] = coz_clock_read(passage->clock);
 }
 
 void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
-		       const struct coz_clock *clock, struct coz_requests *requests)
+		       const struct coz_passage *passage)
 {
-	struct latency_part *part = this_cpu_ptr(latency_at(latencies, slot)->parts);
-	u16 resets = READ_ONCE(latencies->resets);
+	struct coz_latency_point *latency = latency_at(latencies, slot);
+	struct latency_part *part = this_cpu_ptr(latency->parts);
+	struct coz_requests *requests = passage->requests;
+	const struct coz_clock *clock = passage->clock;
+	bool paired = false, is_first = false;
 
-	/* Its last request may have ended unseen, while the probes were out. */
-	if (requests && requests->resets != resets) {
-		requests->resets = resets;
-		requests->open = 0;
+	if (requests) {
+		catch_up(latency, slot, passage, false);
+		is_first = !(requests->begins & BIT(slot));
+		paired = !(requests->open & BIT(slot));
+		requests->open |= BIT(slot);
+		requests->begins |= BIT(slot);
+		stamp(slot, passage);
 	}
+
 	raw_spin_lock(&part->lock);
 	WRITE_ONCE(part->arrivals, part->arrivals + count);
+	part->threads += is_first;
 	if (part->measuring && clock) {
 		part->window.arrivals += count;
 		part->window.flight_ns -= (u64)count * (coz_clock_read(clock) - part->opened);
-		part->window.unpaired += !requests || (requests->open & BIT(slot)) ? count : 0;
+		part->window.unpaired += paired ? 0 : count;
 	}
 	raw_spin_unlock(&part->lock);
-
-	if (!requests)
-		return;
-	follow_epoch(requests, clock);
-	requests->open |= BIT(slot);
-	if (clock) {
-		requests->stamped |= BIT(slot);
-		requests->began[slot] = coz_clock_read(clock);
-	}
 }
 
 static unsigned int bucket_of(s64 ns)
@@ -335,10 +375,10 @@ static s64 count_new_orphans(const struct coz_latency_point *latency)
  * at the same moment. Only the sum over all CPUs shows one, so not every end is followed by a
  * search, unless searches keep finding them.
  */
-static void search_for_orphans(struct coz_latency_point *latency, const struct coz_clock *clock)
+static void search_for_orphans(struct coz_latency_point *latency, const struct coz_clock *clock,
+			       u64 now)
 {
 	struct latency_part *part = this_cpu_ptr(latency->parts);
-	u64 now = clock ? clock->updated : ktime_get_mono_fast_ns();
 	s64 count;
 
 	if ((!READ_ONCE(latency->eager_searches) &&
@@ -350,6 +390,8 @@ static void search_for_orphans(struct coz_latency_point *latency, const struct c
 	else
 		coz_tokens_take(&latency->searches, now, SEARCH_INTERVAL_NS);
 	count = count_new_orphans(latency);
+	if (!count)
+		WRITE_ONCE(latency->drains, latency->drains + 1);
 	if (count > 0) {
 		WRITE_ONCE(latency->eager_searches, EAGER_SEARCHES);
 		raw_spin_lock(&part->lock);
@@ -361,38 +403,89 @@ static void search_for_orphans(struct coz_latency_point *latency, const struct c
 	raw_spin_unlock(&latency->lock);
 }
 
-void coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
-		     const struct coz_clock *clock, struct coz_requests *requests)
+/* Since the thread's last edge. Until the experiment began, virtual time was real time. */
+static s64 virtual_span(u8 slot, const struct coz_passage *passage)
+{
+	const struct coz_requests *requests = passage->requests;
+	s64 from = requests->stamped & BIT(slot) ? requests->last_virtual[slot] :
+						   requests->last_edge[slot];
+
+	return (passage->clock ? coz_clock_read(passage->clock) : passage->now) - from;
+}
+
+static u64 span_of(u8 slot, const struct coz_passage *passage, s64 virtual_ns)
+{
+	s64 real_ns = coz_elapsed(passage->requests->last_edge[slot], passage->now);
+	int left = COZ_SPEEDUP_SCALE - passage->speedup;
+
+	if (!left || virtual_ns >= real_ns)
+		return real_ns;
+	return min_t(s64, real_ns, div_s64(max_t(s64, virtual_ns, 0) * COZ_SPEEDUP_SCALE, left));
+}
+
+u64 coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
+		    const struct coz_passage *passage)
 {
 	struct coz_latency_point *latency = latency_at(latencies, slot);
 	struct latency_part *part = this_cpu_ptr(latency->parts);
-	bool paired = false, timed = false;
+	struct coz_requests *requests = passage->requests;
+	const struct coz_clock *clock = passage->clock;
+	bool paired = false;
+	s64 virtual_ns = 0;
+	u64 span_ns = 0;
 
 	if (requests) {
-		follow_epoch(requests, clock);
+		catch_up(latency, slot, passage, true);
 		paired = requests->open & BIT(slot);
-		timed = requests->stamped & BIT(slot);
+		virtual_ns = virtual_span(slot, passage);
+		if (requests->begins & BIT(slot))
+			span_ns = span_of(slot, passage, virtual_ns);
 		requests->open &= ~BIT(slot);
-		requests->stamped &= ~BIT(slot);
+		stamp(slot, passage);
 	}
 
 	raw_spin_lock(&part->lock);
 	WRITE_ONCE(part->departures, part->departures + count);
-	if (part->measuring && clock) {
-		s64 now = coz_clock_read(clock);
+	if (span_ns) {
+		struct coz_spans *spans = &part->spans[bucket_of(span_ns) >> COZ_BUCKET_BITS];
 
+		spans->count++;
+		spans->ns += span_ns;
+	}
+	if (part->measuring && clock) {
 		part->window.departures += count;
-		part->window.flight_ns += count * (now - part->opened);
+		part->window.flight_ns += count * (coz_clock_read(clock) - part->opened);
 		part->window.unpaired += paired ? 0 : count;
-		if (timed) {
+		if (paired) {
 			part->window.timed++;
-			part->window.timed_ns += now - requests->began[slot];
-			part->window.histogram[bucket_of(now - requests->began[slot])]++;
+			part->window.timed_ns += virtual_ns;
+			part->window.histogram[bucket_of(virtual_ns)]++;
 		}
 	}
 	raw_spin_unlock(&part->lock);
 
 	/* Counters have seen every begin, though an end may be noticed first. */
 	if (requests)
-		search_for_orphans(latency, clock);
+		search_for_orphans(latency, clock, passage->now);
+	return span_ns;
+}
+
+bool coz_latency_pass_rule(struct coz_latencies *latencies, u8 slot, u64 span_ns, bool is_open,
+			   u64 due_ns)
+{
+	struct coz_latency_point *latency = latency_at(latencies, slot);
+	u64 patience_ns = READ_ONCE(latency->rule.patience_ns);
+	u64 multiple = READ_ONCE(latency->rule.multiple);
+	s64 count;
+
+	if (due_ns >= patience_ns)
+		return true;
+	if (span_ns < READ_ONCE(latency->rule.span_ns))
+		return false;
+	if (!is_open || multiple <= 1)
+		return true;
+	count = atomic64_read(&latency->long_ends);
+	while (!atomic64_try_cmpxchg(&latency->long_ends, &count, count + 1))
+		;
+	return (count + 1) % multiple == 0;
 }

@@ -17,21 +17,30 @@ struct coz_latency_point;
 
 struct coz_latencies {
 	struct coz_latency_point *slots[COZ_MAX_LATENCIES]; /* filled in order, and never emptied */
-	u16 resets;
 };
 
 /* The requests that one thread has begun, by slot. */
 struct coz_requests {
 	u64 epoch;
-	u16 resets;			/* the latencies', at its last begin */
 	u8 open;
-	u8 stamped;			/* in this epoch */
-	s64 began[COZ_MAX_LATENCIES];
+	u8 begins;			/* the thread is one that begins requests */
+	u8 stamped;			/* its last edge was in this epoch */
+	u64 last_edge[COZ_MAX_LATENCIES];
+	s64 last_virtual[COZ_MAX_LATENCIES];
+};
+
+/* A thread at a begin or an end. */
+struct coz_passage {
+	u64 now;
+	u64 born;
+	const struct coz_clock *clock;	/* up to date, or NULL between experiments */
+	u32 speedup;
+	struct coz_requests *requests;	/* NULL if it merely noticed those of any thread */
 };
 
 /*
  * These five need the session's lock. A claim gives a slot's number or a negative errno, and the
- * next claim may take the same slot unless it has been confirmed.
+ * next claim may take the same slot unless it has been confirmed. A copy takes @copy's rule.
  */
 int coz_latencies_claim(struct coz_latencies *latencies, u32 point);
 void coz_latencies_confirm(struct coz_latencies *latencies, u8 slot);
@@ -45,13 +54,18 @@ void coz_latencies_free(struct coz_latencies *latencies);
 void coz_latencies_open_window(struct coz_latencies *latencies, s64 virtual_now);
 void coz_latencies_close_window(struct coz_latencies *latencies, s64 virtual_now);
 
-/*
- * @clock is the current thread's, up to date, or NULL between experiments. @requests is the
- * thread's, or NULL if the @count requests were merely noticed by it.
- */
 void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
-		       const struct coz_clock *clock, struct coz_requests *requests);
-void coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
-		     const struct coz_clock *clock, struct coz_requests *requests);
+		       const struct coz_passage *passage);
+
+/* Returns the request's span, or 0. */
+u64 coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,
+		    const struct coz_passage *passage);
+
+/*
+ * Once for each end while its point times an experiment: whether it may be the next edge of the
+ * window, which has been due for @due_ns.
+ */
+bool coz_latency_pass_rule(struct coz_latencies *latencies, u8 slot, u64 span_ns, bool is_open,
+			   u64 due_ns);
 
 #endif

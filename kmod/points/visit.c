@@ -11,16 +11,31 @@
 /* The last thread to leave this CPU with its counters unread. It may be gone: only a key. */
 static DEFINE_PER_CPU(const struct task_struct *, unpolled);
 
-static void count_visits(struct coz_session *session, struct coz_probe_action action, u32 count,
-			 const struct coz_clock *clock, struct coz_requests *requests)
+/* Returns the span of the request that ends here, or 0. */
+static u64 count_visits(struct coz_session *session, struct coz_probe_action action, u32 count,
+			const struct coz_passage *passage)
 {
+	u64 span_ns = 0;
+
 	if (action.edge == COZ_PROBE_BEGIN) {
-		coz_latency_begin(&session->latencies, action.slot, count, clock, requests);
-		return;
+		coz_latency_begin(&session->latencies, action.slot, count, passage);
+		return 0;
 	}
 	if (action.edge == COZ_PROBE_END)
-		coz_latency_end(&session->latencies, action.slot, count, clock, requests);
+		span_ns = coz_latency_end(&session->latencies, action.slot, count, passage);
 	this_cpu_ptr(session->cpus)->tally.visits[action.point] += count;
+	return span_ns;
+}
+
+static bool may_be_edge(struct coz_session *session, const struct coz_live_experiment *experiment,
+			struct coz_probe_action action, u64 span_ns, u64 now)
+{
+	if (action.edge != COZ_PROBE_END)
+		return !action.edge;
+	return action.point == experiment->window_point &&
+	       coz_latency_pass_rule(&session->latencies, action.slot, span_ns,
+				     READ_ONCE(experiment->result.window) != COZ_WINDOW_UNOPENED,
+				     coz_elapsed(READ_ONCE(experiment->next_edge), now));
 }
 
 void coz_point_visit(struct coz_member *member, struct coz_probe_action action)
@@ -29,18 +44,26 @@ void coz_point_visit(struct coz_member *member, struct coz_probe_action action)
 	struct coz_clock *clock = &member->clock;
 	u64 now = ktime_get_mono_fast_ns();
 	struct coz_live_experiment *experiment = coz_experiment_at(session, now);
+	struct coz_passage passage = {
+		.now = now,
+		.born = current->start_time,
+		.requests = &member->requests,
+	};
+	u64 span_ns;
 
 	coz_follow_visit(member, action, now);
 	if (!experiment) {
-		count_visits(session, action, 1, NULL, &member->requests);
+		count_visits(session, action, 1, &passage);
 		return;
 	}
 	coz_clock_update(clock, &experiment->epoch, now);
 	/* A request's own credit must fall between its two edges, or its latency is only noise. */
 	if (action.edge)
 		coz_clock_synchronise(clock, &experiment->epoch, coz_current_site());
-	count_visits(session, action, 1, clock, &member->requests);
-	if (action.edge != COZ_PROBE_BEGIN)
+	passage.clock = clock;
+	passage.speedup = experiment->epoch.speedup;
+	span_ns = count_visits(session, action, 1, &passage);
+	if (may_be_edge(session, experiment, action, span_ns, now))
 		coz_experiment_visit(experiment, session, action.point, clock);
 	coz_pause_if_owing(member, &experiment->epoch);
 }
@@ -52,7 +75,7 @@ static void notice_late(struct coz_session *session, struct coz_live_experiment 
 	struct coz_clock clock;
 
 	coz_clock_start(&clock, &experiment->epoch, now, atomic64_read(&experiment->epoch.total));
-	count_visits(session, action, count, &clock, NULL);
+	count_visits(session, action, count, &(struct coz_passage){ .clock = &clock });
 }
 
 /* Any thread may have made these visits. Only at a sample can they be an edge of a window. */
@@ -64,12 +87,13 @@ static void notice(struct coz_member *member, struct coz_probe_action action, u3
 	struct coz_live_experiment *experiment = coz_experiment_running(session, &now);
 
 	if (!experiment) {
-		count_visits(session, action, count, NULL, NULL);
+		count_visits(session, action, count, &(struct coz_passage){ 0 });
 	} else if (member->task != current) {
 		notice_late(session, experiment, now, action, count);
 	} else {
 		coz_clock_update(&member->clock, &experiment->epoch, now);
-		count_visits(session, action, count, &member->clock, NULL);
+		count_visits(session, action, count,
+			     &(struct coz_passage){ .clock = &member->clock });
 		if (why == COZ_POLL_SAMPLE && action.edge != COZ_PROBE_BEGIN)
 			coz_experiment_visit(experiment, session, action.point, &member->clock);
 	}

@@ -28,6 +28,22 @@ static long job_serve_hot(long times)
 	return now() - start;
 }
 
+static long job_serve_asleep(long ns)
+{
+	stepped_progress();
+	nap(ns);
+	progress();
+	return 0;
+}
+
+/* Each round is four short requests and a long one. */
+static long job_serve_rounds(long rounds)
+{
+	for (long i = 1; i <= 5 * rounds; i++)
+		job_serve_asleep(i % 5 ? MS : 40 * MS);
+	return 0;
+}
+
 static int try_add_edge(int session, void (*function)(void), uint32_t point, uint32_t flags)
 {
 	struct coz_probe probe = {
@@ -63,6 +79,28 @@ static unsigned int timed_between(const struct coz_latency *latency, uint64_t lo
 		if (COZ_BUCKET_FLOOR_NS(i) >= low_ns && COZ_BUCKET_FLOOR_NS(i) < high_ns)
 			count += latency->window.histogram[i];
 	return count;
+}
+
+static void begin_with_rule(int session, struct coz_edge_rule rule)
+{
+	struct coz_latency latency = { .point = POINT, .rule = rule };
+
+	REQUIRE(try_ioctl(session, COZ_IOC_LATENCY, &latency) == 0);
+	session_begin(session, (struct coz_experiment){ .window_point = POINT, .min_visits = 1 });
+}
+
+/* With spans from @low_ns, which starts an octave. */
+static struct coz_spans spans_from(const struct coz_latency *latency, uint64_t low_ns)
+{
+	struct coz_spans sum = { 0 };
+
+	for (unsigned int i = 0; i < COZ_LATENCY_OCTAVES; i++) {
+		if (COZ_BUCKET_FLOOR_NS(i << COZ_BUCKET_BITS) < low_ns)
+			continue;
+		sum.count += latency->spans[i].count;
+		sum.ns += latency->spans[i].ns;
+	}
+	return sum;
 }
 
 FIXTURE(requests) {
@@ -165,7 +203,9 @@ TEST_F(requests, they_may_change_threads)
 	EXPECT_LE(latency.window.flight_ns, now() - start - 99 * MS);
 	EXPECT_EQ(0, latency.session.orphans);
 	EXPECT_GE(latency.window.unpaired, 5);
-	EXPECT_EQ(0, timed_between(&latency, 0, UINT64_MAX));
+	/* The thread's first end can't be told from that of a request from before the attach. */
+	EXPECT_EQ(1, timed_between(&latency, 0, UINT64_MAX));
+	EXPECT_EQ(0, spans_from(&latency, 0).count);
 }
 
 TEST_F(requests, those_that_span_the_window_count_for_its_length)
@@ -208,8 +248,89 @@ TEST_F(requests, busy_threads_in_flight_at_the_attach_are_all_timed)
 		nap(20 * MS);
 	}
 	latency = finish(self->session);
-	EXPECT_EQ(4, latency.window.timed);
+	EXPECT_EQ(6, latency.window.timed);
+	EXPECT_EQ(0, latency.window.unpaired);
 	EXPECT_GE(latency.window.timed_ns, 4 * 19 * MS);
+}
+
+TEST_F(requests, one_in_flight_at_the_attach_is_timed_from_then)
+{
+	struct coz_latency latency;
+
+	nap(100 * MS);
+	session_begin_unpaced(self->session, 0);
+	worker_call(self->worker, job_visit, 1);
+	latency = finish(self->session);
+	EXPECT_EQ(1, latency.window.timed);
+	EXPECT_EQ(1, timed_between(&latency, 95 * MS, 200 * MS));
+}
+
+TEST_F(requests, one_that_outlasts_experiments_counts_whole_where_it_ends)
+{
+	struct coz_latency latency;
+
+	session_begin_unpaced(self->session, 0);
+	worker_call(self->worker, job_begin, 1);
+	for (int i = 0; i < 3; i++) {
+		nap(50 * MS);
+		EXPECT_EQ(0, finish(self->session).window.timed);
+		session_begin_unpaced(self->session, 0);
+	}
+	worker_call(self->worker, job_visit, 1);
+	latency = finish(self->session);
+	EXPECT_EQ(1, timed_between(&latency, 140 * MS, 200 * MS));
+	EXPECT_GE(latency.window.timed_ns, 150 * MS);
+	EXPECT_EQ(0, latency.window.unpaired);
+}
+
+TEST_F(requests, spans_are_kept_in_and_out_of_experiments_and_never_sped_up)
+{
+	struct coz_latency latency;
+	long real_ns = worker_call(self->worker, job_serve_hot, 10);
+
+	session_begin_unpaced(self->session, 75);
+	real_ns += worker_call(self->worker, job_serve_hot, 10);
+	worker_call(self->thread, job_begin, 2);
+	latency = finish(self->session);
+	EXPECT_EQ(20, spans_from(&latency, 0).count);
+	EXPECT_NEAR(real_ns, spans_from(&latency, 0).ns, 10);
+	EXPECT_EQ(2, latency.threads);
+}
+
+TEST_F(requests, only_an_end_that_leaves_none_in_flight_is_a_drain)
+{
+	worker_call(self->worker, job_begin, 3);
+	worker_call(self->worker, job_visit, 2);
+	EXPECT_EQ(0, figures(self->session).session.drains);
+	worker_call(self->worker, job_visit, 2);
+	EXPECT_EQ(1, figures(self->session).session.drains);
+}
+
+TEST_F(requests, a_rule_keeps_windows_to_whole_cycles)
+{
+	for (uint64_t multiple = 0; multiple <= 3; multiple++) {
+		uint64_t cycles = multiple ?: 1;
+		struct coz_latency latency;
+
+		begin_with_rule(self->session, (struct coz_edge_rule){ 30 * MS, UINT64_MAX, multiple });
+		worker_call(self->worker, job_serve_rounds, 5);
+		EXPECT_EQ(COZ_WINDOW_CLOSED, session_end(self->session).window);
+		latency = figures(self->session);
+		EXPECT_EQ(5 * cycles, latency.window.departures);
+		EXPECT_EQ(cycles, timed_between(&latency, 30 * MS, UINT64_MAX));
+	}
+}
+
+TEST_F(requests, a_rule_gives_way_when_no_long_request_comes)
+{
+	struct coz_result result;
+
+	begin_with_rule(self->session, (struct coz_edge_rule){ 1000 * MS, 100 * MS, 1 });
+	worker_call(self->worker, job_serve_rounds, 8);
+	result = session_end(self->session);
+	EXPECT_EQ(COZ_WINDOW_CLOSED, result.window);
+	EXPECT_GE(result.real_ns, 100 * MS);
+	EXPECT_LE(result.real_ns, 150 * MS);
 }
 
 TEST_F(requests, clearing_the_point_zeroes_them)

@@ -44,16 +44,34 @@ static void notice(G_GNUC_UNUSED struct coz_member *member,
 {
 }
 
+static struct coz_passage passage_of(struct cpu *cpu)
+{
+	return (struct coz_passage){
+		.now = cpu->clock.updated, .clock = &cpu->clock, .requests = &cpu->requests,
+	};
+}
+
+static void begin_at(struct server *server, struct cpu *cpu, u64 now)
+{
+	struct coz_passage passage;
+
+	cpu->clock.updated = now;
+	passage = passage_of(cpu);
+	coz_latency_begin(&server->latencies, 0, 1, &passage);
+}
+
 static void begin(struct server *server, struct cpu *cpu)
 {
-	cpu->clock.updated = cache.now - REQUEST_NS;
-	coz_latency_begin(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
+	begin_at(server, cpu, cache.now - REQUEST_NS);
 }
 
 static void end(struct server *server, struct cpu *cpu)
 {
+	struct coz_passage passage;
+
 	cpu->clock.updated = cache.now;
-	coz_latency_end(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
+	passage = passage_of(cpu);
+	coz_latency_end(&server->latencies, 0, 1, &passage);
 }
 
 static void serve_timed(struct server *server, struct cpu *cpu, bool sampled G_GNUC_UNUSED)
@@ -201,7 +219,7 @@ static void test_parts_add_up(const void *data)
 		cpu->clock.updated = cache.now;
 		unseen += g_rand_int_range(random, 0, 200) < GPOINTER_TO_INT(data);
 		if (!(in_flight + unseen) || g_rand_int_range(random, 0, 5) < 2) {
-			coz_latency_begin(&server->latencies, 0, 1, &cpu->clock, &cpu->requests);
+			begin_at(server, cpu, cache.now);
 			in_flight++;
 			continue;
 		}
