@@ -13,25 +13,45 @@
 #include "../accuracy/report.h"
 
 #define SPEEDUP		"50"
-#define BLOCK_SECONDS	0.65
-#define TRUTH_SHARE	0.35
-#define MIN_PAIRS	3
+#define TRUTH_PAIRS	3
 #define NR_MEASURES	3
 
 static const char *const measures[NR_MEASURES] = { "latency", "p50", "p99" };
 
+/* A run is longer than 20 s only where so few long requests would give no answer. */
 static const struct scenario {
-	const char *path;	/* that the hot line is on */
+	const char *shape;	/* the server's */
 	const char *threads;
-} scenarios[] = { { "slow", "1" }, { "common", "1" }, { "slow", "2" } };
+	double seconds;
+	const char *requests;
+} scenarios[] = {
+	{ "slow", "1", 20, "1 ms; one in 25 has 8 ms more on the line" },
+	{ "common", "1", 20, "the same, with the line in the 1 ms" },
+	{ "slow", "2", 20, "as the first" },
+	{ "50ms", "1", 20, "1 ms; one in 50 has 50 ms more on the line" },
+	{ "50ms", "2", 20, "the same" },
+	{ "50ms-random", "1", 20, "the same, at random" },
+	{ "50ms-common", "1", 20, "the same, in turn, with the line in the 1 ms" },
+	{ "500ms", "1", 80, "1 ms; one in 50 sleeps 0.5 s on the line" },
+	{ "500ms-rarer", "1", 40, "1 ms; one in 500 has 0.5 s more on the line" },
+	{ "500ms-sleepy", "4", 40, "5 ms asleep; one in 50 sleeps 0.5 s on the line" },
+	{ "2s", "1", 320, "1 ms; one in 50 sleeps 2 s on the line" },
+	{ "2s-rarer", "1", 160, "1 ms; one in 2,000 sleeps 2 s on the line" },
+	{ "all-500ms", "1", 20, "all sleep 0.5 s, 60% of it on the line" },
+	{ "all-500ms", "8", 20, "the same; it never drains" },
+	{ "all-2s", "1", 60, "all sleep 2 s, 60% of it on the line" },
+	{ "all-2s", "8", 60, "the same; it never drains" },
+	{ "batches", "1", 20, "four at once on a thread; one in 48 has 50 ms on the line" },
+	{ "queue", "1", 20, "always eight in flight on a thread, of 50 ms each" },
+};
 
 static char *target;
 
-static void measure_truth(const struct scenario *scenario, double seconds, struct estimate *gains)
+static void measure_truth(const struct scenario *scenario, struct estimate *gains)
 {
-	int count = MAX(MIN_PAIRS, lround(seconds / BLOCK_SECONDS / 2));
+	int count = TRUTH_PAIRS;
 	g_autofree char *blocks = g_strdup_printf("%d", 2 * count);
-	g_autofree char *text = COMMAND_OUTPUT(target, scenario->path, scenario->threads, SPEEDUP,
+	g_autofree char *text = COMMAND_OUTPUT(target, scenario->shape, scenario->threads, SPEEDUP,
 					       blocks);
 	struct pairs pairs[NR_MEASURES] = { 0 };
 	char *next = text;
@@ -56,7 +76,7 @@ static void die_with_parent(void *unused G_GNUC_UNUSED)
 /* Returns the hot line, once the server runs. */
 static char *start_server(const struct scenario *scenario, GPid *pid)
 {
-	const char *const argv[] = { target, scenario->path, scenario->threads, NULL };
+	const char *const argv[] = { target, scenario->shape, scenario->threads, NULL };
 	GError *error = NULL;
 	char line[256];
 	FILE *output;
@@ -89,59 +109,67 @@ static char *record(const struct scenario *scenario, double seconds, const char 
 	return line;
 }
 
-static void print_estimate(struct estimate estimate)
+static void print_measure(struct estimate truth, struct reading reading)
 {
-	printf(" %+.1f ± %.1f |", 100 * estimate.value, 100 * estimate.margin);
+	struct estimate gain = reading_estimate(reading);
+
+	if (reading.rank)
+		printf(" %+.1f | %+.1f ± %.1f | %+.1f |", 100 * truth.value, 100 * gain.value,
+		       100 * gain.margin, 100 * (gain.value - truth.value));
+	else
+		printf(" %+.1f | no row | |", 100 * truth.value);
 }
 
-static void run_scenario(const struct scenario *scenario, double seconds)
+static void run_scenario(const struct scenario *scenario, const char *name, double seconds)
 {
-	g_autofree char *profile = g_strdup_printf("latency-%s-%s.jsonl", scenario->path,
-						   scenario->threads);
+	g_autofree char *profile = g_strdup_printf("latency-%s.jsonl", name);
 	struct estimate truths[NR_MEASURES];
 	g_autofree char *line = NULL;
 	json_auto_t *report = NULL;
 
-	measure_truth(scenario, seconds * TRUTH_SHARE, truths);
-	line = record(scenario, seconds * (1 - TRUTH_SHARE), profile);
+	measure_truth(scenario, truths);
+	line = record(scenario, seconds, profile);
 	report = report_load(profile);
-	for (int i = 0; i < NR_MEASURES; i++) {
-		struct reading reading = report_read(report, line, measures[i]);
-		struct estimate gain = reading_estimate(reading);
-
-		printf("| %s | %s | %s |", scenario->path, scenario->threads,
-		       i ? measures[i] : "mean");
-		print_estimate(truths[i]);
-		print_estimate(gain);
-		print_estimate(estimate_difference(gain, truths[i]));
-		printf(" %s |\n", reading.verdict);
-	}
+	printf("| %s | %s | %.0f s |", name, scenario->requests, seconds);
+	for (int i = 0; i < NR_MEASURES; i++)
+		print_measure(truths[i], report_read(report, line, measures[i]));
+	putchar('\n');
 	fflush(stdout);
 }
 
 int main(int argc, char **argv)
 {
-	double seconds = 120;
+	double seconds = 0;
 	const GOptionEntry options[] = {
-		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For all rows (120)", "N" },
+		{ "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "For each run, not its own", "N" },
 		G_OPTION_ENTRY_NULL
 	};
-	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	g_autoptr(GOptionContext) context = g_option_context_new("[ROW...]");
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	GError *error = NULL;
+	int rows = 0;
 
-	g_option_context_set_summary(context, "True against predicted gains in latency.");
+	g_option_context_set_summary(context, "True against predicted gains in latency. A row is SHAPE-THREADS.");
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		errx(2, "%s. See --help.", error->message);
-	if (argc > 1 || !(seconds >= 15 && seconds <= 86400))
-		errx(2, "the only argument is --seconds N, from 15 to 86400");
+	if (!(seconds >= 0 && seconds <= 86400))
+		errx(2, "--seconds must be at most 86400");
 	target = g_strconcat(self, "-target", NULL);
 	puts("Fall in latency, in percent with 95% intervals, if the line is " SPEEDUP "% faster.");
-	puts("Requests take 1 ms, and one in 25 takes a slow path of 8 ms more.\n");
-	puts("| line's path | threads | measure | true | the report | error | verdict |");
-	puts("|---|---|---|---|---|---|---|");
-	for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++)
-		run_scenario(&scenarios[i], seconds / G_N_ELEMENTS(scenarios));
+	puts("A row's name ends with its number of threads.\n");
+	puts("| row | requests | run | mean: true | report | error | p50: true | report | error | p99: true | report | error |");
+	puts("|---|---|---|---|---|---|---|---|---|---|---|---|");
+	for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++) {
+		const struct scenario *scenario = &scenarios[i];
+		g_autofree char *name = g_strconcat(scenario->shape, "-", scenario->threads, NULL);
+
+		if (argc > 1 && !g_strv_contains((const char *const *)argv + 1, name))
+			continue;
+		run_scenario(scenario, name, seconds ?: scenario->seconds);
+		rows++;
+	}
+	if (rows < argc - 1)
+		errx(2, "not every argument names a row");
 	return 0;
 }
