@@ -37,6 +37,8 @@ check_between "and none of p50" "$(result one.jsonl p50 slope)" -0.03 0.03
 run cozctl attach "$target" --latency request_begin,slow_end -d 4 -o drift.jsonl
 check_equal "a forgotten end is warned of once" "$(grep -c 'drift apart' <<<"$stderr")" 1
 check_contains "and the report repeats it" "$(cozctl report drift.jsonl 2>&1)" 'drift apart'
+check_equal "and has no latency to rank" "$(cozctl report --json drift.jsonl |
+	jq '.points[0].latency.experiments // 0')" 0
 
 start_server 4
 run cozctl attach "$target" --latency $REQUEST --fixed-line "$hot" --speedups 0 -d 4 -o busy.jsonl

@@ -2,16 +2,12 @@
 #include "points/latencies.h"
 
 #include "base/clock.h"
+#include "points/trust.h"
 
 /* Percentiles are kept while no more than one edge in this many is out of turn on its thread. */
 #define UNPAIRED_PARTS	100
 
-/*
- * Edges have drifted once one in this many has no partner. Requests that are truly in flight, now
- * or at the attach, are as many too for a while: so it also takes a number, and some time.
- */
-#define DRIFT_PARTS	20
-#define MIN_DRIFT	100
+/* A load that is only starting may look like drift. */
 #define DRIFT_PATIENCE_NS (3 * NS_PER_SECOND)
 
 struct latencies {
@@ -19,7 +15,8 @@ struct latencies {
 	const struct points *points;
 	struct messages *messages;
 	uint32_t overlapping;	/* a mask of points, like the next */
-	uint32_t warned_of_drift;
+	uint32_t settled;	/* counted for long enough to show drift */
+	struct trust trusts[COZ_MAX_POINTS];
 	struct coz_latency figures[COZ_MAX_LATENCIES];
 	struct profile_latency records[COZ_MAX_LATENCIES];	/* these borrow from those */
 	size_t count;
@@ -41,37 +38,28 @@ void latencies_free(struct latencies *latencies)
 	g_free(latencies);
 }
 
-static bool has_drifted(uint64_t strays, uint64_t all)
+static bool is_paired(const struct coz_latency *figures)
 {
-	return strays >= MIN_DRIFT && strays * DRIFT_PARTS > all;
+	return figures->window.unpaired * UNPAIRED_PARTS <= figures->window.departures;
 }
 
-static void watch_drift(struct latencies *latencies, const struct coz_latency *figures,
-			uint64_t unbroken_ns)
+static void watch(struct latencies *latencies, const struct coz_latency *figures,
+		  uint64_t unbroken_ns)
 {
 	const struct point *point = points_at(latencies->points, figures->point);
-	bool unended = has_drifted(figures->session.in_flight, figures->session.arrivals);
-	bool unbegun = has_drifted(figures->session.orphans, figures->session.departures);
 	uint32_t bit = 1U << figures->point;
 	/* The figures start afresh after a rest, unless the probes have stayed in. */
 	uint64_t counted_ns = latencies->overlapping & bit ? point->counted_ns : unbroken_ns;
 
-	if ((latencies->warned_of_drift & bit) || counted_ns < DRIFT_PATIENCE_NS ||
-	    !(unended || unbegun))
-		return;
-	latencies->warned_of_drift |= bit;
-	messages_warn_and_keep(latencies->messages,
-			       "the begins and ends of %s drift apart, so its latency is not to be trusted: %llu began and %llu ended. %s",
-			       point->name, figures->session.arrivals, figures->session.departures,
-			       unended ?
-			       "Name every way that a request can end: --latency BEGIN,END,END..." :
-			       "Name a begin that every request passes, and ends that it passes once.");
+	latencies->settled &= ~bit;
+	latencies->settled |= counted_ns >= DRIFT_PATIENCE_NS ? bit : 0;
+	trust_note_window(&latencies->trusts[figures->point], figures, is_paired(figures));
 }
 
 static struct profile_latency describe(struct latencies *latencies, struct coz_latency *figures)
 {
 	const struct point *point = points_at(latencies->points, figures->point);
-	bool paired = figures->window.unpaired * UNPAIRED_PARTS <= figures->window.departures;
+	bool paired = is_paired(figures);
 
 	if (!paired && !point->has_counters)
 		latencies->overlapping |= 1U << figures->point;
@@ -106,10 +94,55 @@ bool latencies_read(struct latencies *latencies, uint64_t unbroken_ns, GError **
 			continue;
 		if (!device_latency(latencies->device, i, figures, err))
 			return false;
-		watch_drift(latencies, figures, unbroken_ns);
+		watch(latencies, figures, unbroken_ns);
 		latencies->records[latencies->count++] = describe(latencies, figures);
 	}
 	return true;
+}
+
+void latencies_note_kept(struct latencies *latencies)
+{
+	for (size_t i = 0; i < latencies->count; i++)
+		trust_note_kept(&latencies->trusts[latencies->figures[i].point],
+				&latencies->figures[i]);
+}
+
+static char *describe_drift(const struct trust *trust, const char *remedy)
+{
+	return g_strdup_printf("its begins and ends drift apart: %llu began and %llu ended.\n%s",
+			       trust->now.arrivals, trust->now.departures, remedy);
+}
+
+char *latencies_doubt(const struct latencies *latencies, uint32_t point, bool is_final)
+{
+	const struct trust *trust = &latencies->trusts[point];
+	struct coz_spans longest = { 0 };
+	enum doubt doubt = is_final ? trust_at_end(trust, &longest) : trust_so_far(trust);
+	double longest_ms = (double)longest.ns / (double)MAX(longest.count, 1) / NS_PER_MS;
+
+	if (!is_final && !(latencies->settled & 1U << point))
+		return NULL;
+	switch (doubt) {
+	case DOUBT_UNENDED:
+		return describe_drift(trust, "Name every way that a request can end: --latency BEGIN,END,END...");
+	case DOUBT_UNBEGUN:
+		return describe_drift(trust, "Name a begin that every request passes, and ends that it passes once.");
+	case DOUBT_NEVER_DRAINED:
+		/* Counters have seen every begin. */
+		return points_at(latencies->points, point)->has_counters ? NULL :
+			g_strdup("its requests overlap and never all ended, so those in flight at the attach can't be counted.\n"
+				 "Attach before the load begins, or stop the load for a moment.");
+	case DOUBT_LONG_MISSED:
+		return g_strdup_printf("much of it is in %llu requests of about %.0f ms, and too few of those fell in experiments.\n"
+				       "Profile for longer (-d SECS).", longest.count, longest_ms);
+	case DOUBT_ONE_MISSED:
+		messages_warn_and_keep(latencies->messages,
+				       "one request of %s took %.0f ms, and its gains may leave that out. If such requests recur, profile for longer",
+				       points_at(latencies->points, point)->name, longest_ms);
+		return NULL;
+	default:
+		return NULL;
+	}
 }
 
 size_t latencies_count(const struct latencies *latencies)

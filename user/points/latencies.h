@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Collects each window's latency figures, and watches for begins and ends that drift apart. */
+/* Collects each window's latency figures, and tells when they are not to be trusted. */
 #ifndef POINTS_LATENCIES_H
 #define POINTS_LATENCIES_H
 
@@ -15,6 +15,15 @@ void latencies_free(struct latencies *latencies);
 
 /* For the window that has just been collected. The last rest ended @unbroken_ns ago. */
 bool latencies_read(struct latencies *latencies, uint64_t unbroken_ns, GError **err);
+
+/* That window goes into the profile. */
+void latencies_note_kept(struct latencies *latencies);
+
+/*
+ * Why the latency of @point is wrong and what to do, to be freed; or NULL. Some reasons show only
+ * once the run is over. Then it also warns of lesser trouble.
+ */
+char *latencies_doubt(const struct latencies *latencies, uint32_t point, bool is_final);
 
 /* What was last read: one record for each latency point. */
 size_t latencies_count(const struct latencies *latencies);

@@ -108,7 +108,8 @@ static bool explain_no_visits(const struct settings *settings, const struct symp
 	return error_set(err, ERROR_FAILED,
 			 "no progress point was hit in %.1f s: %s\n"
 			 "Attach while the program is under load: cozctl attach -p SPEC PID\n"
-			 "Or name code that runs once per unit of work: -p FUNCTION or -p FILE:LINE",
+			 "Or name code that runs once per unit of work: -p FUNCTION or -p FILE:LINE\n"
+			 "If it is hit only seldom, give it time with: -d SECS",
 			 elapsed_seconds(run), names->str);
 }
 
@@ -243,7 +244,9 @@ static void watch_missed(struct diagnosis *diagnosis, const struct symptoms *run
 bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GError **err)
 {
 	const struct settings *settings = diagnosis->settings;
-	bool may_wait_for_visits = settings_have_domain(settings) || run->awaits_program;
+	/* A point may be visited only once in minutes, so a run that ends by itself waits for it. */
+	bool may_wait_for_visits = settings->duration_ns || run->is_launched ||
+				   settings_have_domain(settings) || run->awaits_program;
 	g_autoptr(GError) reason = NULL;
 
 	watch_distortion(diagnosis, run);

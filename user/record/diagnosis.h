@@ -16,6 +16,7 @@ struct symptoms {
 	struct scheduler_state plan;
 	unsigned int runs;	/* that a repeater has begun */
 	bool members_exited;
+	bool is_launched;
 	bool awaits_program;	/* a point is in a file that no member had mapped */
 };
 
@@ -30,7 +31,7 @@ void diagnosis_free(struct diagnosis *diagnosis);
 /* Passes on what could not be read of each object, and has not been said yet. */
 void diagnosis_relay_notices(struct diagnosis *diagnosis, struct object_sync *sync);
 
-/* Once, some seconds in: fails if no point has been visited, and warns of lesser trouble. */
+/* Once, some seconds in: warns of trouble, and fails if a run with no end has had no visit. */
 bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GError **err);
 
 /* Sets *@err to the reason that nothing worth keeping was written. Returns false. */

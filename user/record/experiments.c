@@ -3,9 +3,13 @@
 
 #include "record/selection.h"
 
+/* How long pauses can outlast an agent that is stopped. A later deadline is reached by renewals. */
+#define LEASE_NS	(2 * NS_PER_SECOND)
+
 struct experiments {
 	struct experiments_parts parts;
 	const struct window *running;	/* the scheduler's, or NULL */
+	uint64_t leased_until;		/* the module's deadline */
 	uint64_t written;
 };
 
@@ -42,6 +46,37 @@ static bool tune_marks(const struct experiments_parts *parts, GError **err)
 	return true;
 }
 
+static bool begin_leased(struct experiments *experiments, const struct window *window, GError **err)
+{
+	const struct experiments_parts *parts = &experiments->parts;
+	struct window leased = *window;
+
+	leased.experiment.deadline_ns = MIN(window->experiment.deadline_ns, LEASE_NS);
+	if (!selection_begin(parts->device, parts->symbolizer, &leased, err))
+		return false;
+	experiments->leased_until = clock_now() + leased.experiment.deadline_ns;
+	return true;
+}
+
+static bool renew_lease(struct experiments *experiments, GError **err)
+{
+	uint64_t deadline = scheduler_state(experiments->parts.scheduler).deadline;
+	uint64_t now = clock_now();
+
+	if (experiments->running->experiment.deadline_ns <= LEASE_NS ||
+	    deadline <= MAX(now, experiments->leased_until))
+		return true;
+	experiments->leased_until = MIN(now + LEASE_NS, deadline);
+	return device_extend(experiments->parts.device, experiments->leased_until - now, err);
+}
+
+/* The module has cut the window short, so there is no use in waiting for its deadline. */
+static bool lease_has_lapsed(const struct experiments *experiments)
+{
+	return !window_is_end_to_end(experiments->running) &&
+	       monitor_now(experiments->parts.monitor) > experiments->leased_until;
+}
+
 bool experiments_begin(struct experiments *experiments, bool has_code, GError **err)
 {
 	const struct experiments_parts *parts = &experiments->parts;
@@ -55,8 +90,7 @@ bool experiments_begin(struct experiments *experiments, bool has_code, GError **
 	caveats_relay(parts->caveats);
 	if (!window)
 		return arrange_rest(parts, NULL, err);
-	if (!arrange_rest(parts, window, err) ||
-	    !selection_begin(parts->device, parts->symbolizer, window, err))
+	if (!arrange_rest(parts, window, err) || !begin_leased(experiments, window, err))
 		return false;
 	experiments->running = window;
 	scheduler_begin_window(parts->scheduler, clock_now());
@@ -124,6 +158,16 @@ static bool read_result(const struct experiments_parts *parts, struct coz_result
 	return true;
 }
 
+static void relay_doubts(const struct experiments_parts *parts, bool is_final)
+{
+	for (uint32_t i = 0; i < points_count(parts->points); i++) {
+		g_autofree char *reason = latencies_doubt(parts->latencies, i, is_final);
+
+		if (reason)
+			caveats_distrust_latency(parts->caveats, i, reason);
+	}
+}
+
 static bool is_kept(const struct experiments_parts *parts, const struct window *window,
 		    const struct coz_result *result, bool members_exited)
 {
@@ -136,7 +180,16 @@ static bool is_kept(const struct experiments_parts *parts, const struct window *
 	bool kept = scheduler_end_window(parts->scheduler, &report);
 
 	caveats_relay(parts->caveats);
+	if (kept)
+		latencies_note_kept(parts->latencies);
+	relay_doubts(parts, false);
 	return kept;
+}
+
+void experiments_review(const struct experiments *experiments)
+{
+	if (experiments->written)
+		relay_doubts(&experiments->parts, true);
 }
 
 bool experiments_stop(struct experiments *experiments, struct profile_writer *writer,
@@ -169,11 +222,11 @@ bool experiments_follow(struct experiments *experiments, struct profile_writer *
 
 	if (!window)
 		return true;
-	if (closed || scheduler_gives_up(parts->scheduler))
+	if (closed || scheduler_gives_up(parts->scheduler) || lease_has_lapsed(experiments))
 		return experiments_stop(experiments, writer, false, err);
 	if (window_is_end_to_end(window))
 		return device_extend(parts->device, window->experiment.deadline_ns, err);
-	return arrange_rest(parts, window, err);
+	return renew_lease(experiments, err) && arrange_rest(parts, window, err);
 }
 
 bool experiments_running(const struct experiments *experiments)

@@ -41,6 +41,9 @@ bool experiments_begin(struct experiments *experiments, bool has_code, GError **
 bool experiments_stop(struct experiments *experiments, struct profile_writer *writer,
 		      bool members_exited, GError **err);
 
+/* At the end: finds the latencies that the run as a whole can't vouch for. */
+void experiments_review(const struct experiments *experiments);
+
 bool experiments_running(const struct experiments *experiments);
 uint64_t experiments_written(const struct experiments *experiments);
 

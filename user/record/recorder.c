@@ -373,6 +373,7 @@ static struct symptoms symptoms_of(const struct session *session)
 		.plan = scheduler_state(session->scheduler),
 		.runs = launch && launch->repeater ? repeater_runs(launch->repeater) : 0,
 		.members_exited = session->members_exited,
+		.is_launched = launch,
 		.awaits_program = names_await_program(session->names),
 	};
 }
@@ -493,6 +494,7 @@ static void finish(struct session *session, GError **first)
 		path_run_finish(&session->path_run, session->settings, &symptoms, session->samples,
 				session->writer, unless_set(first));
 	if (is_kept(session)) {
+		experiments_review(session->experiments);
 		diagnosis_review(session->diagnosis, &symptoms);
 		run_ending_write(&(struct run_ending){ &symptoms, session->sync, session->messages,
 						       session->caveats, session->samples,
