@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/method_error.h"
 
 #define VISITS		100
 #define SAMPLES		50
@@ -500,6 +501,74 @@ static void test_verdicts_order_the_ranking(void)
 	}
 }
 
+static void try_at_half(unsigned int line, int pairs, double gain)
+{
+	for (int i = 0; i < pairs; i++) {
+		try(line, 0, 0);
+		try(line, 0.5, gain);
+	}
+}
+
+static void test_verdicts_have_reasons(void)
+{
+	static const struct {
+		double gain;
+		enum reason reason;
+		enum verdict verdict;
+	} cases[] = {
+		{ 0.011, REASON_SURE_GAIN, VERDICT_WORTH_OPTIMISING },
+		{ 0.009, REASON_SLIGHT_GAIN, VERDICT_NO_EFFECT },
+		{ 0, REASON_NEAR_ZERO, VERDICT_NO_EFFECT },
+		{ -0.011, REASON_SURE_LOSS, VERDICT_CONTENTION },
+	};
+
+	begin();
+	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++)
+		try_at_half(i, 20, cases[i].gain);
+	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_assert_cmpint(result_for(i)->reason, ==, cases[i].reason);
+		g_assert_cmpint(result_for(i)->verdict, ==, cases[i].verdict);
+	}
+}
+
+static void test_unsure_loss_is_not_of_no_effect(void)
+{
+	begin();
+	try_at_half(1, 1, -0.09);
+	try_at_half(1, 1, -0.18);
+	try_at_half(1, 1, -0.27);
+	for (unsigned int line = 2; line < 100; line++)
+		try_at_half(line, 3, 0);
+	g_assert_cmpfloat(result_for(1)->gain.high, <, 0);
+	g_assert_cmpint(result_for(1)->verdict, ==, VERDICT_TOO_LITTLE_DATA);
+	g_assert_true(result_for(1) == analysis_result(analysis, analysis->results->len - 1));
+}
+
+/* Each window is all in the line, so that nothing scatters, and the gain is at its bound. */
+static struct estimate gain_at_bound(double paused)
+{
+	begin();
+	try_at_half(1, 200, 0.5);
+	for (unsigned int i = 0; i < profile->experiments->len; i++) {
+		struct experiment *experiment = profile_experiment(profile, i);
+
+		experiment->real_duration_ns = experiment->selected_ns = llround(VISITS * period_ns);
+		experiment->sampled_ns = experiment->selected_ns;
+		experiment->has_pauses = true;
+		experiment->paused_ns = i % 2 ? llround(paused * VISITS * period_ns) : 0;
+	}
+	return result_for(1)->gain;
+}
+
+static void test_interval_has_the_methods_error(void)
+{
+	struct estimate alone = gain_at_bound(0), pausing = gain_at_bound(3);
+
+	g_assert_cmpfloat_with_epsilon(alone.high - alone.value, method_error(0.5, 0), 0.001);
+	g_assert_cmpfloat_with_epsilon(alone.value - alone.low, method_error(0.5, 0), 0.001);
+	g_assert_cmpfloat_with_epsilon(pausing.high - pausing.value, method_error(0.5, 0.75), 0.001);
+}
+
 static void test_levelling_off(void)
 {
 	begin();
@@ -577,6 +646,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/coverage", test_intervals_cover_the_truth);
 	g_test_add_func("/analysis/noise", test_noise_is_not_worth_optimising);
 	g_test_add_func("/analysis/verdicts", test_verdicts_order_the_ranking);
+	g_test_add_func("/analysis/reasons", test_verdicts_have_reasons);
+	g_test_add_func("/analysis/unsure-loss", test_unsure_loss_is_not_of_no_effect);
+	g_test_add_func("/analysis/method-error", test_interval_has_the_methods_error);
 	g_test_add_func("/analysis/levelling-off", test_levelling_off);
 	g_test_add_func("/analysis/baselines-by-line", test_baselines_by_line);
 	g_test_add_func("/analysis/thin-profiles", test_thin_profiles_explain_themselves);

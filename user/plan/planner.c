@@ -198,9 +198,10 @@ static void start_block(struct planner *planner)
 	deck_add(&planner->block, 0);
 }
 
+/* Not from the first trial on: that is the only one of an end-to-end run. */
 static bool is_screening(const struct planner *planner)
 {
-	return !planner->named->len && !planner->listed.count &&
+	return !planner->named->len && !planner->listed.count && planner->spent_ns > 0 &&
 	       planner->nr_blocks <= SCREENING_BLOCKS && planner->spent_ns < SCREENING_NS;
 }
 
