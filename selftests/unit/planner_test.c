@@ -314,19 +314,19 @@ static void test_every_large_row_gets_mature_windows(void)
 	}
 }
 
-static void test_only_the_first_second_screens(void)
+static void test_only_the_first_windows_screen(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	struct planner *planner = sampled_planner(1, NULL, 0);
 	int tried[2][PLANNER_MAX_SPEEDUP + 1] = { 0 };
 
-	for (int i = 0; i < 6 * DEFAULT_BLOCK; i++) {
+	for (int i = 0; i < 7 * DEFAULT_BLOCK; i++) {
 		struct choice choice = next(planner);
 
-		tried[i >= 12][choice.speedup] += i > 0;
+		tried[i >= 16][choice.speedup] += i > 0;
 		run_serial_window(planner, &choice, random);
 	}
-	g_assert_cmpint(tried[0][0] + tried[0][90], ==, 11);
+	g_assert_cmpint(tried[0][0] + tried[0][90], ==, 15);
 	g_assert_cmpint(tried[1][50], >=, 9);
 	planner_free(planner);
 }
@@ -339,7 +339,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/planner/path", test_the_path_orders_the_candidates);
 	g_test_add_func("/planner/tie", test_a_tie_for_the_lead_does_not_starve_the_third);
 	g_test_add_func("/planner/rows", test_every_large_row_gets_mature_windows);
-	g_test_add_func("/planner/screening", test_only_the_first_second_screens);
+	g_test_add_func("/planner/screening", test_only_the_first_windows_screen);
 	g_test_add_func("/planner/default",
 			test_default_speedups_are_mostly_half_with_baselines_near);
 	g_test_add_func("/planner/fixed-speedups", test_fixed_line_matures_and_is_mostly_at_half);

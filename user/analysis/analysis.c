@@ -40,7 +40,7 @@ static bool add_result(struct analysis *analysis, const struct point_analysis *w
 	    trials_count_baselines(trials) < ANALYSIS_MIN_BASELINES ||
 	    !gain_measure(trials, span, &work->pool, work->interim, &result))
 		return false;
-	result.sure_gain = verdict_least_gain(&result.evidence, 1);
+	result.sure_gain = verdict_least_gain(&result.evidence);
 	g_array_append_val(analysis->results, result);
 	return true;
 }

@@ -195,12 +195,19 @@ static GArray *observe(const struct trials *trials, struct index_span line, doub
 	return observations;
 }
 
+static struct estimate with_all_errors(const struct trials *trials, struct index_span span,
+				       struct estimate gain, double method_margin)
+{
+	return shape_widen(trials, span, ANALYSIS_SHOWN_SPEEDUP, estimate_widen(gain, method_margin));
+}
+
 bool gain_measure(const struct trials *trials, struct index_span line, const struct noise *pool,
 		  bool interim, struct result *result)
 {
 	const struct gauge gauge = { trials, pool, sightings_in(trials, line) };
 	struct band decisive = { .span = trials_decisive(trials, line) }, all = { .span = line }, near;
 	struct evidence *evidence = &result->evidence;
+	double least;
 
 	if (!find_slope(&gauge, &decisive))
 		return false;
@@ -212,6 +219,7 @@ bool gain_measure(const struct trials *trials, struct index_span line, const str
 	result->phase_share = phase_of(&gauge, near.span).value;
 	result->slope = over_run(&gauge, &decisive);
 	evidence->trials = near.span.end - near.span.first;
+	evidence->all_trials = all.span.end - all.span.first;
 	evidence->gain = estimate_scale(over_run(&gauge, &near), ANALYSIS_SHOWN_SPEEDUP);
 	evidence->on_line = estimate_scale(over_run(&gauge, &all), ANALYSIS_SHOWN_SPEEDUP);
 	if (!interim) {
@@ -220,7 +228,10 @@ bool gain_measure(const struct trials *trials, struct index_span line, const str
 		result->curve = trace_curve(&gauge, decisive.span);
 		result->observations = observe(trials, decisive.span, result->phase_share);
 	}
-	result->gain = shape_widen(trials, near.span, ANALYSIS_SHOWN_SPEEDUP,
-				   estimate_widen(evidence->gain, evidence->method_error));
+	result->gain = with_all_errors(trials, near.span, evidence->gain, evidence->method_error);
+	/* No shape of curve turns a sure gain at other speedups into none at all. */
+	least = with_all_errors(trials, all.span, evidence->on_line, evidence->method_error).low;
+	if (result->gain.low <= 0 && least > 0 && least < result->gain.value)
+		result->gain.low = least;
 	return true;
 }

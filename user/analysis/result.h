@@ -44,9 +44,10 @@ enum reason {
 /* What a verdict is reached from. */
 struct evidence {
 	struct estimate gain;	/* with only the errors of chance */
-	struct estimate on_line;	/* the same, by a straight line through all its trials */
+	unsigned int trials;	/* that this rests on */
+	struct estimate on_line;	/* the same two, by a straight line through all its trials */
+	unsigned int all_trials;
 	double method_error;
-	unsigned int trials;
 };
 
 struct result {

@@ -13,7 +13,7 @@
 #define MATURE_NS	150000000
 /* Mature windows supersede short ones if they are this many, or have this share of the time. */
 #define ENOUGH_MATURE	3
-#define MATURE_SHARE	(1.0 / 3)
+#define MATURE_SHARE	0.5
 
 /* What an experiment shows of the measure at hand. */
 struct reading {

@@ -15,6 +15,12 @@
 #define LEAST_GAIN	0.01
 #define SLIGHT_GAIN	0.025
 
+/* Of the normal distribution: for one 95% interval, and given how many results there are. */
+struct quantiles {
+	double usual;
+	double strict;
+};
+
 static double normal_quantile(double tail)
 {
 	double low = 0, high = 10;
@@ -37,7 +43,7 @@ static double student_quantile(double z, double freedom)
 
 static enum reason judge(struct estimate gain, struct estimate sure)
 {
-	if (sure.low > 0 && gain.value >= LEAST_GAIN)
+	if (sure.low > 0 && gain.low > 0 && gain.value >= LEAST_GAIN)
 		return REASON_SURE_GAIN;
 	if (sure.high < 0 && gain.value <= -LEAST_GAIN)
 		return REASON_SURE_LOSS;
@@ -45,9 +51,9 @@ static enum reason judge(struct estimate gain, struct estimate sure)
 		return REASON_POSSIBLE_GAIN;
 	if (gain.low <= -SLIGHT_GAIN)
 		return REASON_POSSIBLE_LOSS;
-	if (sure.low > 0)
-		return REASON_SLIGHT_GAIN;
-	return gain.low > 0 ? REASON_CHANCE_GAIN : REASON_NEAR_ZERO;
+	if (gain.low <= 0)
+		return REASON_NEAR_ZERO;
+	return sure.low > 0 ? REASON_SLIGHT_GAIN : REASON_CHANCE_GAIN;
 }
 
 static void decide(struct result *result, enum reason reason)
@@ -67,31 +73,39 @@ static void decide(struct result *result, enum reason reason)
 	result->verdict = verdicts[reason];
 }
 
-static struct estimate stretch(struct estimate gain, double factor)
+/* Widens the errors of chance in @gain, which rests on @trials, from @z's usual to its strict. */
+static struct estimate stretch(struct estimate gain, unsigned int trials, struct quantiles z)
 {
+	double freedom = trials + POOLED_FREEDOM;
+	double factor = student_quantile(z.strict, freedom) / student_quantile(z.usual, freedom);
+
 	return (struct estimate){ gain.value, gain.value - factor * (gain.value - gain.low),
 				  gain.value + factor * (gain.high - gain.value) };
 }
 
-/* Other trials can make a gain surer, but never larger. */
-double verdict_least_gain(const struct evidence *evidence, double widening)
+/*
+ * A curve's shape changes the size of a gain, but not its sign, so it has no part in this. Trials at
+ * other speedups can make a gain surer, but never larger.
+ */
+static struct estimate sure_gain(const struct evidence *evidence, struct quantiles z)
 {
-	struct estimate own = stretch(evidence->gain, widening);
+	struct estimate own = stretch(evidence->gain, evidence->trials, z);
+	struct estimate on_line = stretch(evidence->on_line, evidence->all_trials, z);
 
-	own.low = fmax(own.low, fmin(stretch(evidence->on_line, widening).low, own.value));
-	return estimate_widen(own, evidence->method_error).low;
+	own.low = fmax(own.low, fmin(on_line.low, own.value));
+	return estimate_widen(own, evidence->method_error);
 }
 
-/* A curve's shape changes the size of a gain, but not its sign, so it has no part in @sure. */
-static void reach_one(struct result *result, double strict_z, double usual_z)
+double verdict_least_gain(const struct evidence *evidence)
 {
-	const struct evidence *evidence = &result->evidence;
-	double freedom = evidence->trials + POOLED_FREEDOM;
-	double widening = student_quantile(strict_z, freedom) / student_quantile(usual_z, freedom);
-	struct estimate sure = estimate_widen(stretch(evidence->gain, widening),
-					      evidence->method_error);
+	return sure_gain(evidence, (struct quantiles){ 1, 1 }).low;
+}
 
-	result->sure_gain = verdict_least_gain(evidence, widening);
+static void reach_one(struct result *result, struct quantiles z)
+{
+	struct estimate sure = sure_gain(&result->evidence, z);
+
+	result->sure_gain = sure.low;
 	decide(result, judge(result->gain, sure));
 	if (result->verdict == VERDICT_WORTH_OPTIMISING)
 		result->plateau = plateau_find(result->curve);
@@ -99,11 +113,13 @@ static void reach_one(struct result *result, double strict_z, double usual_z)
 
 void verdicts_reach(GArray *results)
 {
-	double strict_z = normal_quantile(FALSE_ALARMS / MAX(results->len, 1));
-	double usual_z = normal_quantile(TAIL_95);
+	struct quantiles z = {
+		.usual = normal_quantile(TAIL_95),
+		.strict = normal_quantile(FALSE_ALARMS / MAX(results->len, 1)),
+	};
 
 	for (unsigned int i = 0; i < results->len; i++)
-		reach_one(&g_array_index(results, struct result, i), strict_z, usual_z);
+		reach_one(&g_array_index(results, struct result, i), z);
 }
 
 void verdicts_await_checks(GArray *results, const struct profile *profile)

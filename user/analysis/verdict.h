@@ -11,8 +11,8 @@ void verdicts_reach(GArray *results);
 /* Once they are in order: takes back each gain in throughput that a rate limit may yet void. */
 void verdicts_await_checks(GArray *results, const struct profile *profile);
 
-/* The least that a gain can be, with the errors of chance widened by that factor. */
-double verdict_least_gain(const struct evidence *evidence, double widening);
+/* The least that a gain can be, if it is the only result. */
+double verdict_least_gain(const struct evidence *evidence);
 
 const char *verdict_name(enum verdict verdict);
 const char *verdict_reason(enum reason reason);

@@ -18,8 +18,10 @@ static const unsigned int curve_turns[] = { CHOICE_FAR_SPEEDUP, CHOICE_FAR_SPEED
 static const unsigned int named_turns[] = { CHOICE_SHOWN_SPEEDUP, CHOICE_FAR_SPEEDUP, 0 };
 
 /* The far speedup shows most against the noise, so a run's first probes screen with it. */
-#define SCREENING_BLOCKS	4
-#define SCREENING_NS		(1200 * NS_PER_MS)
+#define SCREENING_BLOCKS	6
+#define SCREENING_NS		(1600 * NS_PER_MS)
+/* Until windows have taken this long, the first answer comes before any figure. */
+#define ANSWERING_NS		(2500 * NS_PER_MS)
 
 /* The chance that a trial goes where the critical path points, while it points anywhere. */
 #define FAVOURITE_CHANCE	0.85
@@ -229,7 +231,7 @@ static struct candidate *to_sharpen(struct planner *planner, unsigned int speedu
 static bool may_sharpen(const struct planner *planner)
 {
 	return !live_ranking_threatens(planner->ranking, live_ranking_challenger(planner->ranking)) ||
-	       planner->sharpening_ns < SHARPENING_SHARE * (planner->spent_ns - SCREENING_NS);
+	       planner->sharpening_ns < SHARPENING_SHARE * (planner->spent_ns - ANSWERING_NS);
 }
 
 static struct candidate *to_probe(struct planner *planner, unsigned int speedup)
@@ -283,7 +285,7 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 	    candidates_is_recent(planner->candidates, planner->last))
 		return planner->last;
 	/* These are too few to share. */
-	if (!listed && speedup == CHOICE_FAR_SPEEDUP && !is_screening(planner) &&
+	if (!listed && speedup == CHOICE_FAR_SPEEDUP && planner->spent_ns >= ANSWERING_NS &&
 	    live_ranking_has_answer(planner->ranking))
 		return to_sharpen(planner, speedup) ?: any_candidate(planner);
 	candidate = live_ranking_favourite(planner->ranking);
