@@ -158,6 +158,16 @@ static bool may_lead(const struct candidate *candidate)
 	return candidate && candidate->may_lead && !candidate->is_dropped;
 }
 
+/* A bend can only enlarge a gain that is there, so noise around 0 hides nothing. */
+static double hidden_slope(const struct result *result)
+{
+	struct estimate chance = result->evidence.gain;
+
+	if (chance.value <= 0)
+		return 0;
+	return chance.value * (result->gain.high / chance.high - 1) / ANALYSIS_SHOWN_SPEEDUP;
+}
+
 static void refresh(struct live_ranking *ranking)
 {
 	unsigned int count = ranking->profile->experiments->len;
@@ -175,8 +185,7 @@ static void refresh(struct live_ranking *ranking)
 		struct candidate *candidate = candidates_get(ranking->candidates, result->target);
 
 		candidate->slope = estimate_scale(result->evidence.gain, 1 / ANALYSIS_SHOWN_SPEEDUP);
-		candidate->hidden_slope = result->gain.high / ANALYSIS_SHOWN_SPEEDUP -
-					  candidate->slope.high;
+		candidate->hidden_slope = hidden_slope(result);
 		candidate->rated_trials = candidate->trials;
 		if (!ranking->leader && may_lead(candidate))
 			ranking->leader = candidate;

@@ -20,6 +20,7 @@ static const unsigned int named_turns[] = { CHOICE_SHOWN_SPEEDUP, CHOICE_FAR_SPE
 /* The far speedup shows most against the noise, so a run's first probes screen with it. */
 #define SCREENING_BLOCKS	6
 #define SCREENING_NS		(1600 * NS_PER_MS)
+#define MAX_SCREENING_NS	(4000 * NS_PER_MS)	/* while there is no answer */
 /* Until windows have taken this long, the first answer comes before any figure. */
 #define ANSWERING_NS		(2500 * NS_PER_MS)
 
@@ -36,8 +37,9 @@ static const unsigned int named_turns[] = { CHOICE_SHOWN_SPEEDUP, CHOICE_FAR_SPE
 #define CONTESTED_ROW_CHANCE	0.3
 #define ROW_CHANCE		0.6
 
-/* The share of the time that goes on sharpening rows' figures while the lead is contested. */
-#define SHARPENING_SHARE	0.25
+/* While the lead is contested, rows are sharpened for this share of the time, and this long at most. */
+#define SHARPENING_SHARE	0.5
+#define MAX_SHARPENING_NS	(10.0 * NS_PER_SECOND)
 
 /* The chance that a step fills in the leader's curve, not the runner-up's. */
 #define LEADER_CURVE_CHANCE	0.7
@@ -203,8 +205,11 @@ static void start_block(struct planner *planner)
 /* Not from the first trial on: that is the only one of an end-to-end run. */
 static bool is_screening(const struct planner *planner)
 {
-	return !planner->named->len && !planner->listed.count && planner->spent_ns > 0 &&
-	       planner->nr_blocks <= SCREENING_BLOCKS && planner->spent_ns < SCREENING_NS;
+	if (planner->named->len || planner->listed.count || planner->spent_ns <= 0)
+		return false;
+	if (planner->nr_blocks <= SCREENING_BLOCKS && planner->spent_ns < SCREENING_NS)
+		return true;
+	return planner->spent_ns < MAX_SCREENING_NS && !live_ranking_has_answer(planner->ranking);
 }
 
 static bool by_chance(struct planner *planner, double chance)
@@ -230,8 +235,10 @@ static struct candidate *to_sharpen(struct planner *planner, unsigned int speedu
 
 static bool may_sharpen(const struct planner *planner)
 {
+	double allowed_ns = SHARPENING_SHARE * (planner->spent_ns - ANSWERING_NS);
+
 	return !live_ranking_threatens(planner->ranking, live_ranking_challenger(planner->ranking)) ||
-	       planner->sharpening_ns < SHARPENING_SHARE * (planner->spent_ns - ANSWERING_NS);
+	       planner->sharpening_ns < MIN(allowed_ns, MAX_SHARPENING_NS);
 }
 
 static struct candidate *to_probe(struct planner *planner, unsigned int speedup)
