@@ -83,9 +83,25 @@ check_matches "a rate-limited point gets the remedy" "$stdout" 'served is rate-l
 check_equal "and no gain" "$(grep -c slow.c <<<"$stdout")" 0
 run cozctl report limited.jsonl clean.jsonl
 check_matches "another run's gains still count" "$stdout" 'Left out 1 rate-limited.* 1  slow.c:7'
+sed '1s/}$/,"checks_rates":true}/' clean.jsonl >unchecked.jsonl
+run cozctl report unchecked.jsonl
+check_matches "no gain is claimed before a rate limit is ruled out" "$stdout" \
+	'rate limit has not been ruled out.*Record for longer.* 1  slow.c:7 .*too little data'
+check_equal "in JSON too" "$(cozctl report --json unchecked.jsonl |
+	jq -c '[.points[0].rate_unchecked, .results[0].verdict, .results[0].reason]')" \
+	'[true,"too little data","a rate limit has not been ruled out"]'
+sed -i 's|"warnings"|"not_rate_limited":["served"],&|' unchecked.jsonl
+check_contains "and then it is" "$(cozctl report unchecked.jsonl)" "Optimise slow.c:7"
+
+sed 's/"duration_ns":700,/"duration_ns":991,/' clean.jsonl >slight.jsonl
+check_matches "a sure gain of no effect says why" "$(cozctl report slight.jsonl)" \
+	'slow.c:7 +\+0.9%.*no effect.*a sure gain, but under the 1%'
+
 with_verdict '"spin_waits":[{"file":"/src/slow.c","line":7}]' >spin.jsonl
 run cozctl report spin.jsonl
 check_matches "a spin-wait gives up its rank" "$stdout" ' 1  hot.c:3.*slow.c:7 is a spin-wait'
+check_matches "but not in a run that measured it" "$(cozctl report spin.jsonl clean.jsonl)" \
+	' 1  slow.c:7 +\+30.0% [^%]*25.0% +4'
 with_verdict '"spin_waits":[7]' >odd.jsonl
 run cozctl report odd.jsonl
 check_contains "a damaged verdict is named" "$stderr" '"spin_waits" must be'
