@@ -7,10 +7,9 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "plan/claims.h"
 
 #define KEPT_PAIRS	32
-#define MIN_EXPERIMENTS	4
-#define CLAIM_ERRORS	3	/* standard errors taken off each line's slope */
 #define MIN_CLAIM	0.04	/* a smaller sum of slopes is too little to refute */
 #define UNMOVED		0.3	/* of the loss that was implied */
 
@@ -66,15 +65,6 @@
 #define SHARE_UNDECIDED	0.08
 #define SHARE_SELDOM	0.02
 
-/* Sums for the fit of a target's gains to its speedups. */
-struct claim {
-	double speedups;	/* squared, like the gains */
-	double gains;
-	double products;
-	unsigned int experiments;
-	bool is_leaf;
-};
-
 struct pair {
 	struct load_window control;
 	struct load_window check;
@@ -82,10 +72,7 @@ struct pair {
 };
 
 struct load {
-	GHashTable *claims;	/* by target */
-	double claimed;		/* by the slopes that are beyond doubt */
-	double hinted;		/* the largest slope, however doubtful */
-	uint64_t nr_experiments;
+	struct claims claims;
 	struct path_makeup path;
 	struct load_window baseline;	/* the last; zeros before the first */
 	bool was_paused;		/* since */
@@ -109,13 +96,13 @@ struct load *load_new(void)
 	struct load *load = g_new0(struct load, 1);
 
 	load->max_percent = 100;
-	load->claims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	claims_init(&load->claims);
 	return load;
 }
 
 void load_free(struct load *load)
 {
-	g_hash_table_unref(load->claims);
+	claims_clear(&load->claims);
 	g_free(load);
 }
 
@@ -154,7 +141,7 @@ static double noise_of(const struct load *load)
 /* The loss per unit of slowdown, if the program sets the rate. */
 static double implied_loss(const struct load *load)
 {
-	double claimed = fmax(load->claimed, load->has_caught_up ? BACKLOG_CLAIM : 0);
+	double claimed = fmax(load->claims.sure, load->has_caught_up ? BACKLOG_CLAIM : 0);
 
 	return fmin(fmin(fmax(claimed, load->path.cpu), load->busy), 1);
 }
@@ -211,8 +198,8 @@ static bool has_nothing_to_refute(const struct load *load)
 		return false;
 	if (path->is_known && load->busy + SAMPLE_SLACK_NS / load->busy_ns < NEGLIGIBLE)
 		return true;
-	return implied_loss(load) < MIN_CLAIM && load->hinted < 2 * MIN_CLAIM &&
-	       load->nr_pairs >= IDLE_PAIRS && load->nr_experiments >= IDLE_EXPERIMENTS;
+	return implied_loss(load) < MIN_CLAIM && load->claims.largest < 2 * MIN_CLAIM &&
+	       load->nr_pairs >= IDLE_PAIRS && load->claims.nr_experiments >= IDLE_EXPERIMENTS;
 }
 
 static void rule_out(struct load *load)
@@ -301,63 +288,17 @@ void load_note_baseline(struct load *load, const struct load_window *window)
 	judge(load);
 }
 
-static double sure_slope(const struct claim *claim)
-{
-	double slope, variance;
-
-	if (claim->experiments < MIN_EXPERIMENTS)
-		return 0;
-	slope = claim->products / claim->speedups;
-	variance = fmax(claim->gains - slope * claim->products, 0) / (claim->experiments - 1);
-	return fmax(slope - CLAIM_ERRORS * sqrt(variance / claim->speedups), 0);
-}
-
-/* A caller claims again what its callees do, so only the leaves' claims add up. */
-static void add_up_claims(struct load *load)
-{
-	double leaves = 0, largest = 0;
-	GHashTableIter claims;
-	void *value;
-
-	load->hinted = 0;
-	g_hash_table_iter_init(&claims, load->claims);
-	while (g_hash_table_iter_next(&claims, NULL, &value)) {
-		const struct claim *claim = value;
-
-		load->hinted = fmax(load->hinted, claim->products / claim->speedups);
-		leaves += claim->is_leaf ? sure_slope(claim) : 0;
-		largest = fmax(largest, sure_slope(claim));
-	}
-	load->claimed = fmax(leaves, largest);
-}
-
 void load_note_experiment(struct load *load, const struct choice *choice, double period)
 {
-	struct claim *claim = g_hash_table_lookup(load->claims, choice->target);
-	double fraction = choice->speedup / 100.0, gain;
-
 	if (load->period <= 0)
 		return;
-	if (!claim) {
-		claim = g_new0(struct claim, 1);
-		g_hash_table_insert(load->claims, (void *)choice->target, claim);
-	}
-	/* One stalled window must not outweigh all the others. */
-	gain = fmax(1 - period / load->period, -fraction);
-	claim->is_leaf = choice->is_leaf;
-	claim->speedups += fraction * fraction;
-	claim->gains += gain * gain;
-	claim->products += fraction * gain;
-	claim->experiments++;
-	load->nr_experiments++;
-	add_up_claims(load);
+	claims_add(&load->claims, choice, 1 - period / load->period);
 	judge(load);
 }
 
 void load_forget_target(struct load *load, const struct target *target)
 {
-	g_hash_table_remove(load->claims, target);
-	add_up_claims(load);
+	claims_forget(&load->claims, target);
 }
 
 void load_note_check(struct load *load, const struct load_window *window, unsigned int percent)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/builds.h"
 
-#include <glib.h>
-
 struct binary {
 	GHashTable *ids;	/* several if the run had several files of that name */
 	bool in_scope;
@@ -48,6 +46,27 @@ void builds_add(struct builds *builds, const char *path, const char *id, bool in
 	}
 	g_hash_table_add(binary->ids, g_strdup(id));
 	binary->in_scope |= in_scope;
+}
+
+void builds_add_stacks(struct builds *builds, const struct call_tree *tree,
+		       struct stack_index *index, uint32_t first)
+{
+	g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+	uint32_t end = call_tree_size(tree).counts;
+
+	for (uint32_t i = first; i < end; i++) {
+		struct stack stack = stack_index_list(index, call_tree_counts(tree)[i].node);
+
+		for (uint32_t j = 0; j < stack.count; j++) {
+			uint32_t number = stack.entries[j].target;
+			const struct target *code;
+
+			if (!stack.entries[j].in_scope || !g_hash_table_add(met, GUINT_TO_POINTER(number)))
+				continue;
+			code = target_table_at(stack_index_targets(index), number);
+			builds_add(builds, code->object, code->build_id ?: code->checksum, true);
+		}
+	}
 }
 
 void builds_join(struct builds *builds, const struct builds *other)

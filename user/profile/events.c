@@ -210,35 +210,15 @@ static void note_deep_stacks(struct reader *reader)
 			     "Their outer callers are unseen, and may gain more than is shown.");
 }
 
-/* A killed run has no sample lines to tell which of its binaries were in scope. */
-static void read_builds_of_stacks(struct reader *reader)
-{
-	const struct call_count *counts = call_tree_counts(reader->profile->tree);
-	struct index_span own = profile_last_run(reader->profile)->counts;
-	g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-
-	for (uint32_t i = own.first; i < own.end; i++) {
-		struct stack stack = stack_index_list(reader->profile->stacks, counts[i].node);
-
-		for (uint32_t j = 0; j < stack.count; j++) {
-			uint32_t number = stack.entries[j].target;
-			const struct target *code;
-
-			if (!stack.entries[j].in_scope || !g_hash_table_add(met, GUINT_TO_POINTER(number)))
-				continue;
-			code = target_table_at(stack_index_targets(reader->profile->stacks), number);
-			builds_add(reader->builds, code->object, code->build_id ?: code->checksum, true);
-		}
-	}
-}
-
 static void finish_tree(struct reader *reader)
 {
 	if (reader->stage == BEFORE_RUN || !profile_last_run(reader->profile)->has_tree)
 		return;
 	note_deep_stacks(reader);
+	/* A killed run has no sample lines to tell which of its binaries were in scope. */
 	if (reader->builds)
-		read_builds_of_stacks(reader);
+		builds_add_stacks(reader->builds, reader->profile->tree, reader->profile->stacks,
+				  profile_last_run(reader->profile)->counts.first);
 	if (reader->lacks_pieces)
 		profile_note(reader->profile, "%s:%zu: %s", reader->name, reader->run_line_number,
 			     "lines of this run are missing, and the stacks that rest on them.");
