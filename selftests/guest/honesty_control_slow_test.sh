@@ -16,7 +16,8 @@ for name in pool-outside sleep; do
 	start_workload "$name"
 	run cozctl attach "$target" -p progress -d 10 -o "$name.jsonl"
 	check_complete "$name is profiled" "$name.jsonl"
-	check_equal "with no false alarm" "$(grep -c 'rate_limited\|spin_waits' "$name.jsonl")" 0
+	check_equal "with no false alarm" "$(grep -c '"rate_limited\|spin_waits' "$name.jsonl")" 0
+	check_contains "a limit is ruled out" "$(<"$name.jsonl")" '"not_rate_limited":["progress"]'
 	check_between "and its gain is reported" \
 		"$(slope_of "$name.jsonl" "$("$WORKLOAD" --hot-line)")" 0.32 0.41
 done
