@@ -44,6 +44,16 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
+#ifndef COZ_HAS_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
 /* A thread that uses @mm, or NULL if the kernel doesn't know. Needs an RCU read section. */
 static inline const struct task_struct *coz_mm_owner(const struct mm_struct *mm)
 {

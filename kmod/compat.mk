@@ -19,6 +19,7 @@ COZ_FEATURES := \
 	$(call coz-has,DELAYED_DEQUEUE,		linux/sched.h,		\<sched_delayed\>) \
 	$(call coz-has,TASK_THROTTLE,		linux/sched.h,		\<sched_throttle_work\>) \
 	$(call coz-has,HRTIMER_BASES_H,		linux/hrtimer_bases.h,	\<hrtimer_cpu_base\>) \
+	$(call coz-has,HRTIMER_SETUP,		linux/hrtimer.h,	\<hrtimer_setup\>) \
 	$(call coz-has,SK_DATA_READY,		trace/events/sock.h,	\<sk_data_ready\>) \
 	$(call coz-has,EXIT_GROUP_DEAD,		trace/events/sched.h,	\<group_dead\>) \
 	$(call coz-has,WIDE_CLONE_FLAGS,	trace/events/task.h,	u64 clone_flags) \

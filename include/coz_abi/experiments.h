@@ -55,14 +55,20 @@ enum coz_wait {
  * with COZ_SELECT_IN_KERNEL or COZ_SELECT_PROCESS. A timer's slack is no part of a wait. COZ_WAIT_CPU
  * stands for 1 / (1 - speedup) times as many CPUs, up to COZ_MAX_CPU_FACTOR, and needs just
  * COZ_SELECT_ANY_CODE and COZ_SELECT_ONLY_WAITS.
+ *
+ * A thread spins if its innermost user frame is in @spins, or it is in sched_yield(). Such a sample
+ * is never selected, and the thread is excused what it owes.
  */
 struct coz_selector {
-	__u64 ranges;		/* these three point to struct coz_range[]: */
+	__u64 ranges;		/* these four point to struct coz_range[]: */
 	__u64 callers;		/* ascending, disjoint, and none empty */
 	__u64 callees;
-	__u32 nr_ranges;	/* any of these three may be 0 */
+	__u64 spins;
+	__u32 nr_ranges;	/* any of these four may be 0 */
 	__u32 nr_callers;
 	__u32 nr_callees;
+	__u32 nr_spins;
+	__u32 reserved;
 	__u32 flags;
 	__u32 syscall;		/* at most COZ_MAX_SYSCALL; 0 without its flag */
 	__u32 waits;		/* 1 << enum coz_wait: of COZ_WAITS_OF_CALLS, or COZ_WAIT_CPU alone */
@@ -77,6 +83,15 @@ struct coz_selector {
  * doesn't fall, something other than the program sets it.
  */
 #define COZ_EXPERIMENT_SLOWDOWN	(1U << 0)
+
+/*
+ * For threads that meet without sleeping. All CPUs that run members are sampled at the same moments,
+ * many times a millisecond, and pause there and then. That holds every member up for about one part
+ * in COZ_STEP_PARTS of the time, which counts as a pause. It needs a speedup above 0, and can't go
+ * with COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
+ */
+#define COZ_EXPERIMENT_LOCKSTEP	(1U << 1)
+#define COZ_STEP_PARTS		8
 
 /*
  * COZ_IOC_BEGIN: virtually speed up the time that @selector selects. EBUSY: the last
@@ -125,6 +140,8 @@ struct coz_tally {
 	__u64 waited_ns;	/* in selected waits, as they end */
 	__u64 foreseen_ns;	/* others pause for at most the speedup's share of this */
 	__u64 throttled_ns;	/* summed over CPUs */
+	__u64 spinning_ns;	/* the part of sampled_ns that an experiment found spinning */
+	__u64 hand_overs;	/* wakes of one member by another */
 	__u64 visits[COZ_MAX_POINTS];
 };
 
@@ -141,6 +158,7 @@ struct coz_result {
 	__u64 opened_at;
 	__u64 real_ns;
 	__s64 virtual_ns;	/* near 100% speedup, sampling error can take this below 0 */
+	__u64 overhead_ns;	/* of that, what hooks and probes added between two visits */
 	struct coz_tally tally;	/* counts the closing visit, and not the opening one */
 };
 

@@ -19,6 +19,8 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 {
 	clock->epoch = epoch->id;
 	clock->paid = paid;
+	clock->overhead_ns = 0;
+	clock->kernel_selected = false;
 	clock->updated = now;
 	clock->arrived = now;
 	clock->stint_ns = 0;
@@ -33,6 +35,8 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->leeway_ns = 0;
 	clock->gaining_quota = 0;
 	clock->foreseen = 0;
+	clock->spinning_until = 0;
+	clock->was_selected = false;
 	clock->held = false;
 	clock->answering = false;
 	clock->calling = false;
@@ -113,6 +117,7 @@ void coz_clock_post_wake(struct coz_clock *wakee, const struct coz_wake *wake)
 		return;
 	wakee->wake.time = wake->time;
 	wakee->wake.paid = wake->paid;
+	wakee->wake.overhead_ns = wake->overhead_ns;
 	wakee->wake.peer = wake->peer;
 	wakee->wake.ids = wake->ids;
 	wakee->wake.waker = wake->waker;
@@ -131,13 +136,25 @@ static bool take_wake(struct coz_clock *clock, const struct coz_epoch *epoch, st
 	return !clock->pausing;
 }
 
+/*
+ * The thread has waited @waited_ns of virtual time for another, or if that is below 0, came so much
+ * later. Without our costs, too, it would go on when the later of the two is ready.
+ */
+static void follow_overhead(struct coz_clock *clock, s64 other_ns, s64 waited_ns)
+{
+	clock->overhead_ns = min(clock->overhead_ns + max_t(s64, waited_ns, 0),
+				 other_ns + max_t(s64, -waited_ns, 0));
+}
+
 /* Woken before it could sleep: it waited for nothing, but can't be ahead of its waker. */
 static void take_early_wake(struct coz_clock *clock, const struct coz_epoch *epoch)
 {
 	struct coz_wake wake;
 
-	if (take_wake(clock, epoch, &wake) && wake.waker == COZ_WAKER_MEMBER)
-		clock->paid = min(clock->paid, wake.paid);
+	if (!take_wake(clock, epoch, &wake) || wake.waker != COZ_WAKER_MEMBER)
+		return;
+	follow_overhead(clock, wake.overhead_ns, clock->paid - wake.paid);
+	clock->paid = min(clock->paid, wake.paid);
 }
 
 void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now)
@@ -175,6 +192,38 @@ void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weig
 void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns)
 {
 	credit(clock, epoch, coz_meter_skip(&clock->meter, weight_ns));
+}
+
+void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
+		    enum coz_activity activity)
+{
+	s64 total = atomic64_read(&epoch->total), paid;
+
+	if (activity != COZ_UNKNOWN)
+		clock->was_selected = activity == COZ_SELECTED;
+	if (activity == COZ_SPINNING) {
+		clock->spinning_until = clock->updated + epoch->steps.hold_ns;
+		return;
+	}
+	if (clock->was_selected) {
+		clock->paid += saving(epoch, weight_ns);
+		clock->saved_ns += saving(epoch, weight_ns);
+	}
+	paid = clock->paid + epoch->steps.hold_ns;
+	while (paid > total && !atomic64_try_cmpxchg(&epoch->total, &total, paid))
+		;
+}
+
+s64 coz_clock_due(struct coz_clock *clock, const struct coz_epoch *epoch)
+{
+	if (!clock->spinning_until)
+		return coz_clock_debt(clock, epoch);
+	if (clock->updated < clock->spinning_until)
+		return clock->spinning_until - clock->updated;
+	/* A pause would only take the place of spinning, and make it late when it is released. */
+	clock->spinning_until = 0;
+	clock->paid = atomic64_read(&epoch->total);
+	return 0;
 }
 
 void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site)
@@ -270,6 +319,7 @@ void coz_clock_leave_cpu(struct coz_clock *clock, const struct coz_epoch *epoch,
 		cpu->epoch = epoch->id;
 		cpu->left = clock->updated;
 		cpu->paid = clock->paid;
+		cpu->overhead_ns = clock->overhead_ns;
 		return;
 	}
 
@@ -304,6 +354,7 @@ static u64 end_sleep(struct coz_clock *clock, const struct coz_epoch *epoch,
 		paid = max(paid_by_peer(clock, epoch, wake->peer), clock->paid);
 	} else {
 		coz_clock_note_sharing(clock);
+		follow_overhead(clock, wake->overhead_ns, clock->paid + blocked - paid);
 	}
 
 	if (clock->paid + blocked >= paid) {
@@ -346,6 +397,8 @@ static void hand_over(struct coz_clock *clock, const struct coz_epoch *epoch,
 		clock->waited_ns = coz_virtual_cpus_take(&cpu->more, epoch->speedup, virtually_ready);
 	} else {
 		clock->waited_ns = max_t(s64, clock->paid - free, 0);
+		if (clock->waited_ns)
+			follow_overhead(clock, cpu->overhead_ns, clock->waited_ns);
 	}
 	clock->paid -= clock->waited_ns;
 }

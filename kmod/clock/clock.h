@@ -12,6 +12,7 @@
 
 #include "clock/arithmetic.h"
 #include "clock/meter.h"
+#include "clock/steps.h"
 #include "clock/virtual_cpus.h"
 
 /* A smaller debt waits until it has grown: a pause has a cost of its own. */
@@ -56,6 +57,7 @@ struct coz_epoch {
 	u32 speedup;
 	u32 slowdown;		/* a real slowdown of all code; never with a speedup */
 	bool more_cpus;		/* the speedup is theirs */
+	struct coz_steps steps;
 	u64 critical_quotas;	/* as in struct coz_experiment */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
 	/* A selected wait that is under way: its thread's paid, less the speedup since @began. */
@@ -74,10 +76,14 @@ enum coz_waker {
 	COZ_WAKER_DEVICE,	/* a timer, a disk, a kernel thread */
 };
 
+/* What a sample finds a thread doing. */
+enum coz_activity { COZ_WORKING, COZ_SELECTED, COZ_SPINNING, COZ_UNKNOWN };
+
 struct coz_wake {
 	u64 epoch;		/* 0 once the wakee has taken it */
 	u64 time;
-	s64 paid;		/* a member waker's */
+	s64 paid;		/* a member waker's, like the next */
+	s64 overhead_ns;
 	u64 peer;		/* an outside waker; 0 if unknown */
 	u64 ids;		/* a member waker's, for the trace; peer is a kernel address */
 	enum coz_waker waker;
@@ -87,6 +93,7 @@ struct coz_wake {
 struct coz_clock {
 	u64 epoch;
 	s64 paid;
+	s64 overhead_ns;	/* by which our own costs have made it late; no pause follows from it */
 	u64 updated;		/* when paid was last brought up to date */
 	u64 arrived;		/* when it last got a CPU */
 	u64 stint_ns;		/* run since then, pauses aside */
@@ -107,6 +114,9 @@ struct coz_clock {
 	s64 overlap_ns;		/* paused since then */
 	bool calling;		/* it has sent something out since it last waited */
 	bool answering;		/* the outside woke it, and it has sent nothing out since */
+	u64 spinning_until;	/* the end of the step that found it spinning, or 0 */
+	bool was_selected;	/* at the last step that could tell */
+	bool kernel_selected;	/* at its last sample in the kernel */
 	bool pausing;
 	bool held;		/* it came to this CPU to pause, and hasn't finished */
 	struct coz_wake wake;
@@ -118,6 +128,7 @@ struct coz_cpu_clock {
 	u64 epoch;
 	u64 left;
 	s64 paid;
+	s64 overhead_ns;
 	struct coz_virtual_cpus more;	/* instead of paid, if the speedup is more CPUs' */
 	u64 outsiders_ns;		/* of work that those have yet to be given */
 	s64 outsiders_ready;		/* since members began to queue, in virtual time; or 0 */
@@ -133,6 +144,13 @@ void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weig
 
 /* For a sample that could not tell where the thread was. */
 void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns);
+
+/* In lockstep, instead of those two. The thread is then to pause, if only for the step's hold. */
+void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
+		    enum coz_activity activity);
+
+/* What it still has to pause for. This ends the step of a thread that spins, once that is over. */
+s64 coz_clock_due(struct coz_clock *clock, const struct coz_epoch *epoch);
 
 /* The thread wakes another. @site stands for the place in its program. */
 void coz_clock_synchronise(struct coz_clock *clock, struct coz_epoch *epoch, u32 site);
@@ -196,6 +214,15 @@ static inline s64 coz_clock_overlap(const struct coz_clock *clock, u64 peer)
 	return clock->calling && (!peer || peer == clock->called) ? clock->overlap_ns : 0;
 }
 
+/* Hooks in the selected code are sped up with it, so only the rest of their time is overhead. */
+static inline void coz_clock_add_overhead(struct coz_clock *clock, const struct coz_epoch *epoch,
+					  u64 hook_ns, u64 other_ns)
+{
+	if (clock->kernel_selected)
+		hook_ns -= div_s64(hook_ns * epoch->speedup, COZ_SPEEDUP_SCALE);
+	clock->overhead_ns += hook_ns + other_ns;
+}
+
 /* Virtual time, as of the last update. */
 static inline s64 coz_clock_read(const struct coz_clock *clock)
 {
@@ -227,6 +254,7 @@ static inline void coz_clock_end_pause(struct coz_clock *clock)
 	if (clock->pausing)
 		clock->overlap_ns += max_t(s64, clock->paid - clock->paid_before_pause, 0);
 	clock->pausing = false;
+	clock->spinning_until = 0;
 	clock->held = false;
 }
 

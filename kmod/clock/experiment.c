@@ -5,6 +5,9 @@
 #include "clock/experiment.h"
 #include "session/state.h"
 
+/* Any more is the chance of a few samples, or a line's own work just after a probe. */
+#define MAX_TRAP_NS	(50 * NSEC_PER_USEC)
+
 static void open_window(struct coz_live_experiment *experiment, struct coz_session *session,
 			u64 now, s64 paid)
 {
@@ -82,6 +85,23 @@ static void close_window(struct coz_live_experiment *experiment, struct coz_sess
 	stop(experiment);
 }
 
+static void open_at_visit(struct coz_live_experiment *experiment, struct coz_session *session,
+			  const struct coz_clock *clock)
+{
+	open_window(experiment, session, clock->updated, clock->paid);
+	experiment->overhead_at_opening = clock->overhead_ns;
+}
+
+static void close_at_visit(struct coz_live_experiment *experiment, struct coz_session *session,
+			   const struct coz_clock *clock)
+{
+	struct coz_result *result = &experiment->result;
+
+	close_window(experiment, session, clock->updated, clock->paid);
+	result->overhead_ns = clamp_t(s64, clock->overhead_ns - experiment->overhead_at_opening, 0,
+				      max_t(s64, result->virtual_ns, 0));
+}
+
 static u64 visits_in_window(const struct coz_live_experiment *experiment,
 			    const struct coz_session *session)
 {
@@ -106,12 +126,12 @@ void coz_experiment_visit(struct coz_live_experiment *experiment, struct coz_ses
 	raw_spin_lock(&experiment->lock);
 	if (now >= experiment->next_edge) {
 		if (experiment->result.window == COZ_WINDOW_UNOPENED)
-			open_window(experiment, session, now, clock->paid);
+			open_at_visit(experiment, session, clock);
 		else
 			closed = visits_in_window(experiment, session) >= experiment->min_visits;
 	}
 	if (closed)
-		close_window(experiment, session, now, clock->paid);
+		close_at_visit(experiment, session, clock);
 	raw_spin_unlock(&experiment->lock);
 
 	if (closed)
@@ -132,9 +152,17 @@ static struct coz_live_experiment *current_experiment(struct coz_session *sessio
 	return rcu_dereference_protected(session->experiment, lockdep_is_held(&session->lock));
 }
 
+static bool flags_are_valid(const struct coz_experiment *request)
+{
+	if (request->flags == COZ_EXPERIMENT_LOCKSTEP)
+		return request->speedup && !request->critical_quotas &&
+		       request->selector.waits != BIT(COZ_WAIT_CPU);
+	return !(request->flags & ~COZ_EXPERIMENT_SLOWDOWN);
+}
+
 static bool request_is_valid(const struct coz_experiment *request)
 {
-	return !(request->flags & ~COZ_EXPERIMENT_SLOWDOWN) &&
+	return flags_are_valid(request) &&
 	       coz_selector_is_valid(&request->selector) &&
 	       request->speedup <= COZ_SPEEDUP_SCALE &&
 	       request->warmup_ns <= COZ_MAX_DEADLINE_NS &&
@@ -156,6 +184,36 @@ static void open_quotas(struct coz_live_experiment *experiment, const struct coz
 	for (u8 number = 0; number < COZ_MAX_QUOTAS; number++)
 		experiment->quotas[number].period_ns =
 			coz_quota_table_period(&session->quotas, number) ?: unnamed_ns;
+}
+
+/* By what samples have cost in earlier experiments. With none, the steps are the longest. */
+static struct coz_steps plan_steps(const struct coz_session *session)
+{
+	u64 sum_ns = 0, count = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		u32 cost_ns = READ_ONCE(per_cpu_ptr(session->cpus, cpu)->step_cost_ns);
+
+		sum_ns += cost_ns;
+		count += cost_ns > 0;
+	}
+	return coz_steps_plan(count ? div64_u64(sum_ns, count) : COZ_MAX_STEP_NS);
+}
+
+/* By the samples that have fallen in traps so far. */
+static u32 price_trap(const struct coz_session *session)
+{
+	u64 sum_ns = 0, hits = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct coz_session_cpu *part = per_cpu_ptr(session->cpus, cpu);
+
+		sum_ns += READ_ONCE(part->tally.probe_ns) + READ_ONCE(part->cost.after_probe_ns);
+		hits += READ_ONCE(part->cost.hits);
+	}
+	return hits ? min_t(u64, div64_u64(sum_ns, hits), MAX_TRAP_NS) : 0;
 }
 
 int coz_experiment_begin(struct coz_session *session, const struct coz_experiment *request)
@@ -189,6 +247,7 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 	experiment->length_ns = request->length_ns;
 	experiment->window_point = request->window_point;
 	experiment->min_visits = request->min_visits;
+	experiment->trap_ns = price_trap(session);
 	WRITE_ONCE(session->nr_experiments, session->nr_experiments + 1);
 	experiment->epoch.id = session->nr_experiments;
 	experiment->epoch.began = now;
@@ -197,6 +256,8 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 		experiment->epoch.slowdown = request->speedup;
 	else
 		experiment->epoch.speedup = request->speedup;
+	if (request->flags & COZ_EXPERIMENT_LOCKSTEP)
+		experiment->epoch.steps = plan_steps(session);
 	coz_latencies_forget_window(&session->latencies);
 	raw_spin_lock_irq(&experiment->lock);
 	if (experiment->window_point == COZ_NO_WINDOW_POINT)

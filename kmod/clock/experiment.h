@@ -16,13 +16,15 @@ struct coz_live_experiment {
 	u64 length_ns;
 	u32 window_point;
 	u32 min_visits;
+	u32 trap_ns;		/* what a hit of a breakpoint costs */
 	struct coz_selection selection;
 	struct rcu_head rcu;
 	struct coz_epoch epoch;
 
-	raw_spinlock_t lock ____cacheline_aligned;	/* at the window's edges; for these two */
+	raw_spinlock_t lock ____cacheline_aligned;	/* at the window's edges; for these three */
 	struct coz_result result;	/* while the window is open, the readings at its opening */
 	s64 paid_at_opening;
+	s64 overhead_at_opening;
 
 	atomic64_t paused_ns ____cacheline_aligned;	/* summed over threads */
 	raw_spinlock_t quota_lock;			/* a leaf */

@@ -49,12 +49,22 @@ static void count_pause(struct coz_member *member, struct coz_live_experiment *e
 		tally->paused_ns += coz_elapsed(member->pause_counted, now);
 		atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);
 	}
+	if (member->clock.pausing)
+		member->pause_counted = now;
+}
+
+static void begin_pause(struct coz_member *member, u64 now)
+{
+	this_cpu_ptr(member->session->cpus)->tally.pauses++;
+	member->pause_began = now;
 	member->pause_counted = now;
+	coz_clock_begin_pause(&member->clock);
 }
 
 struct due {
 	s64 ns;
 	bool wastes_quota;	/* so it has to be spun */
+	bool in_lockstep;	/* so the whole CPU pauses, whoever else is queued for it */
 };
 
 /* Nothing is wasted in a probe's handler, which might hold a lock through the throttle. */
@@ -67,7 +77,7 @@ static struct due find_due(struct coz_member *member, struct coz_live_experiment
 	s64 waste_ns = coz_quota_to_waste(&experiment->quotas[number], number, epoch, clock);
 
 	if (!waste_ns || !in_task_work)
-		return (struct due){ coz_clock_debt(clock, epoch) };
+		return (struct due){ coz_clock_due(clock, epoch), .in_lockstep = epoch->steps.period_ns };
 	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
 	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }
@@ -96,16 +106,19 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 			coz_trace_pause(trace, member);
 		coz_sampler_resume();
 		/* Setting a timer is slow in a virtual machine, and is part of the pause. */
-		if (experiment)
-			coz_clock_update(clock, &experiment->epoch, ktime_get_mono_fast_ns());
+		if (experiment) {
+			now = ktime_get_mono_fast_ns();
+			count_pause(member, experiment, now);
+			coz_clock_update(clock, &experiment->epoch, now);
+		}
 		coz_clock_end_pause(clock);
 		if (in_task_work)
 			member->pause_queued = false;
 	} else if (!clock->pausing) {
-		this_cpu_ptr(member->session->cpus)->tally.pauses++;
-		member->pause_began = now;
-		coz_clock_begin_pause(clock);
-		coz_sampler_hold(now);
+		begin_pause(member, now);
+		/* Steps don't begin at samples. */
+		if (!due.in_lockstep)
+			coz_sampler_hold(now);
 	}
 	local_irq_enable();
 	return due;
@@ -130,13 +143,14 @@ static void spin(struct coz_member *member, s64 ns, bool even_if_crowded)
 static void wait_a_while(struct coz_member *member, struct due due, s64 longest_ns)
 {
 	ktime_t timeout = min(due.ns, longest_ns);
+	bool even_if_crowded = due.wastes_quota || (due.in_lockstep && due.ns <= COZ_MAX_SPIN_NS);
 
-	if (due.wastes_quota || (due.ns <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded())) {
+	if (even_if_crowded || (due.ns <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded())) {
 		/* The scheduler may only want to take a sleeper off its queue. */
 		if (coz_cpu_is_wanted())
 			schedule();
 		else
-			spin(member, timeout, due.wastes_quota);
+			spin(member, timeout, even_if_crowded);
 		return;
 	}
 	/* Interruptible, so that signals and the freezer never wait for us. */
@@ -227,4 +241,19 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)
 		refcount_inc(&member->refs);
 		member->pause_queued = true;
 	}
+}
+
+void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *experiment,
+			bool in_user_mode)
+{
+	struct coz_clock *clock = &member->clock;
+
+	coz_pause_queue(member, &experiment->epoch);
+	/* From user mode the task work comes next, so the interrupt is the first part of the pause. */
+	begin_pause(member, clock->updated);
+	if (in_user_mode && member->pause_queued)
+		return;
+	count_pause(member, experiment, ktime_get_mono_fast_ns());
+	coz_clock_update(clock, &experiment->epoch, member->pause_counted);
+	coz_clock_end_pause(clock);
 }

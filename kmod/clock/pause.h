@@ -6,6 +6,8 @@
 #include "clock/crowd.h"
 #include "members/member.h"
 
+struct coz_live_experiment;
+
 /* These two: from a hook on the member's own CPU, with interrupts off and its clock up to date. */
 void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch);
 
@@ -16,6 +18,10 @@ static inline void coz_pause_if_owing(struct coz_member *member, const struct co
 	    coz_clock_must_pause(&member->clock, epoch, coz_cpu_is_crowded()))
 		coz_pause_queue(member, epoch);
 }
+
+/* The same after coz_clock_step(), in its interrupt. */
+void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *experiment,
+			bool in_user_mode);
 
 /* Call it last in a uprobe's handler. It may sleep, for about COZ_MAX_SLEEP_NS at most. */
 void coz_pause_at_probe(void);

@@ -14,7 +14,9 @@
 #include "members/member.h"
 #include "path/follow.h"
 #include "points/visit.h"
+#include "sample/lockstep.h"
 #include "sample/sampler.h"
+#include "session/cost.h"
 
 static void leave_cpu(struct coz_member *member, struct coz_live_experiment *experiment, u64 now,
 		      bool blocks, bool strands)
@@ -41,6 +43,7 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 	if (!experiment)
 		return;
 	coz_clock_update(clock, &experiment->epoch, now);
+	coz_cost_charge(clock, experiment, cpu);
 	if (blocks)
 		coz_clock_block(clock, &experiment->epoch, site);
 	if (waits && coz_wait_may_be_selected(member, experiment))
@@ -81,6 +84,7 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 		coz_pause_queue(member, &experiment->epoch);
 	if (!member->pause_queued)
 		coz_sampler_resume();
+	coz_lockstep_join(experiment, now);
 }
 
 /* Under the run queue's lock, with interrupts off. */
@@ -115,8 +119,10 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 		bool after_stranger = !leaver || leaver->session != taker->session;
 
 		coz_sampler_rearm();
-		if (after_stranger)
+		if (after_stranger) {
 			experiment = coz_experiment_at(taker->session, now);
+			coz_cost_begin_charging(1 + is_idle_task(prev));
+		}
 		take_cpu(taker, experiment, now, crowded, after_stranger && !is_idle_task(prev));
 	}
 }
@@ -150,6 +156,8 @@ static noinline void send_clock(struct coz_member *sender, struct coz_member *wa
 		return;
 	}
 	coz_clock_note_sharing(&sender->clock);
+	coz_cost_charge(&sender->clock, experiment, this_cpu_ptr(sender->session->cpus));
+	wake.overhead_ns = sender->clock.overhead_ns;
 	wake.epoch = experiment->epoch.id;
 	wake.paid = sender->clock.paid;
 	if (coz_trace_of(sender->session))
@@ -165,6 +173,7 @@ static __always_inline void send(struct coz_member *sender, struct coz_member *w
 	u64 now = ktime_get_mono_fast_ns();
 	struct coz_live_experiment *experiment = coz_experiment_at(session, now);
 
+	this_cpu_ptr(session->cpus)->tally.hand_overs += !!wakee;
 	if (!wakee)
 		coz_path_send_outside(&sender->path, session->peers, (uintptr_t)peer, now);
 	else if (coz_path_wake(&sender->path, &wakee->path, &this_cpu_ptr(session->cpus)->path, now))

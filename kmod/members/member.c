@@ -67,8 +67,12 @@ static void start_clock(struct coz_member *member, const struct coz_member *pare
 	if (!experiment)
 		return;
 	coz_clock_start(&member->clock, &experiment->epoch, now,
-			parent && parent->clock.epoch == experiment->epoch.id ?
-			READ_ONCE(parent->clock.paid) : atomic64_read(&experiment->epoch.total));
+			atomic64_read(&experiment->epoch.total));
+	if (parent && parent->clock.epoch == experiment->epoch.id) {
+		member->clock.paid = READ_ONCE(parent->clock.paid);
+		member->clock.paid_before_pause = member->clock.paid;
+		member->clock.overhead_ns = READ_ONCE(parent->clock.overhead_ns);
+	}
 }
 
 static int check_newcomer(const struct coz_session *session, const struct task_struct *task)

@@ -108,20 +108,23 @@ struct coz_sample *coz_capture_waiter(struct coz_member *member, u64 time, bool 
 	return sample;
 }
 
-struct coz_sample *coz_capture(struct coz_member *member, u64 time, struct pt_regs *regs)
+struct coz_sample *coz_capture(struct coz_member *member, u64 time, struct pt_regs *regs,
+			       bool with_kernel_frames)
 {
 	struct coz_sample *sample = coz_capture_bare(member, time);
 
 	sample->flags = user_mode(regs) ? 0 : COZ_SAMPLE_KERNEL;
 	if (coz_in_foreign_softirq(&sample->softirq)) {
 		sample->flags |= COZ_SAMPLE_SOFTIRQ;
-		capture_kernel_frames(sample, regs);
+		if (with_kernel_frames)
+			capture_kernel_frames(sample, regs);
 		return sample;
 	}
 	if (has_program() && is_in_probe(member, sample, task_pt_regs(current))) {
 		sample->flags |= COZ_SAMPLE_PROBE;
 	} else if (sample->flags & COZ_SAMPLE_KERNEL) {
-		capture_kernel_frames(sample, regs);
+		if (with_kernel_frames)
+			capture_kernel_frames(sample, regs);
 		sample->syscall = coz_syscall_of(current);
 	}
 	if (has_program() && !(sample->flags & COZ_SAMPLE_PROBE))

@@ -15,7 +15,8 @@ int coz_captures_init(void);
 void coz_captures_exit(void);
 
 /* Of the current thread, which an interrupt with @regs has stopped. */
-struct coz_sample *coz_capture(struct coz_member *member, u64 time, struct pt_regs *regs);
+struct coz_sample *coz_capture(struct coz_member *member, u64 time, struct pt_regs *regs,
+			       bool with_kernel_frames);
 
 /* Only the current thread's user frames. Unless it @may_lock, its cached mappings have to do. */
 struct coz_sample *coz_capture_waiter(struct coz_member *member, u64 time, bool may_lock);

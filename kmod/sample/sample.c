@@ -6,30 +6,46 @@
 #include "members/member.h"
 #include "points/visit.h"
 #include "sample/capture.h"
+#include "sample/lockstep.h"
 #include "sample/sample.h"
 #include "sample/sampler.h"
 #include "session/cost.h"
 #include "session/state.h"
 
 static void credit_sample(struct coz_member *member, struct coz_sample *sample,
-			  struct coz_tally *tally)
+			  struct coz_session_cpu *cpu, u64 due)
 {
+	struct coz_tally *tally = &cpu->tally;
 	struct coz_clock *clock = &member->clock;
-	bool selected;
+	bool spinning, selected;
 	u64 now;
 	struct coz_live_experiment *experiment = coz_experiment_running(member->session, &now);
 
 	if (!experiment)
 		return;
-	selected = coz_selects(&experiment->selection, sample);
+	if (!(sample->flags & COZ_SAMPLE_KERNEL))
+		coz_steps_note_cost(&cpu->step_cost_ns, coz_elapsed(due, now));
+	spinning = coz_is_spinning(&experiment->selection, sample);
+	selected = !spinning && coz_selects(&experiment->selection, sample);
 	sample->flags |= (selected ? COZ_SAMPLE_SELECTED : 0) |
 			 coz_experiment_distortion(experiment, now);
 	tally->selected_samples += selected;
+	tally->spinning_ns += spinning ? sample->weight_ns : 0;
 	if ((sample->flags & COZ_SAMPLE_DEEP) && !selected &&
 	    coz_may_select(&experiment->selection, sample))
 		tally->deep_ns += sample->weight_ns;
 
 	coz_clock_update(clock, &experiment->epoch, now);
+	coz_cost_charge(clock, experiment, cpu);
+	if (sample->nr_kernel_frames)
+		clock->kernel_selected = selected;
+	if (experiment->epoch.steps.period_ns) {
+		tally->selected_ns += selected ? sample->weight_ns : 0;
+		coz_lockstep_join(experiment, now);
+		return;
+	}
+	if (spinning)
+		coz_clock_forgive(clock, &experiment->epoch);
 	/* Even if it is selected: to keep only those cut stacks would overstate the share. */
 	if ((sample->flags & COZ_SAMPLE_CUT) && experiment->selection.needs_user_frames) {
 		tally->selected_ns += coz_meter_guess(&clock->meter, sample->weight_ns);
@@ -37,6 +53,9 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		/* The warm-up's time must not be credited later, inside the window. */
 		if (READ_ONCE(experiment->result.window) == COZ_WINDOW_UNOPENED)
 			coz_meter_drop_unguessed(&clock->meter);
+	} else if (due < clock->arrived) {
+		/* It fell due in the switch, and so tells nothing of the segment that came after. */
+		tally->selected_ns += selected ? sample->weight_ns : 0;
 	} else {
 		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
 		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
@@ -51,7 +70,7 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		coz_pause_if_owing(member, &experiment->epoch);
 }
 
-static void record_sample(struct coz_member *member, struct coz_sample *sample)
+static void record_sample(struct coz_member *member, struct coz_sample *sample, u64 due)
 {
 	struct coz_session *session = member->session;
 	struct coz_session_cpu *cpu = this_cpu_ptr(session->cpus);
@@ -64,18 +83,24 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample)
 		cpu->tally.probe_ns += sample->weight_ns;
 	sample->quota = coz_quota_table_find(&session->quotas, current, &member->quota);
 	coz_path_sample(&member->path, &cpu->path, sample->time, &sample->link);
-	credit_sample(member, sample, &cpu->tally);
+	credit_sample(member, sample, cpu, due);
 	coz_ring_write_sample(session->rings, &cpu->ring, &cpu->last_stack, sample);
 	coz_points_poll_at_sample(member);
 }
 
 static void take_sample(struct coz_member *member, const struct coz_tick *tick)
 {
-	struct coz_sample *sample = coz_capture(member, tick->time, tick->regs);
+	struct coz_sample *sample = coz_capture(member, tick->time, tick->regs, true);
 
 	sample->weight_ns = tick->weight_ns;
-	record_sample(member, sample);
+	record_sample(member, sample, tick->due);
 	coz_cost_note_sample(member, sample, tick->due);
+}
+
+/* A pause ends with interrupts off, so a sample that is due then comes after it. */
+static bool is_in_pause(const struct coz_member *member, u64 due)
+{
+	return member->clock.pausing || (due >= member->pause_began && due < member->pause_counted);
 }
 
 static enum coz_occupant on_tick(const struct coz_tick *tick)
@@ -84,7 +109,8 @@ static enum coz_occupant on_tick(const struct coz_tick *tick)
 	enum coz_occupant occupant = COZ_OCCUPANT_NONE;
 
 	if (member && coz_state_takes_samples(member->session))
-		occupant = member->clock.pausing ? COZ_OCCUPANT_PAUSING : COZ_OCCUPANT_RUNNING;
+		occupant = is_in_pause(member, tick->due) ? COZ_OCCUPANT_PAUSING :
+							    COZ_OCCUPANT_RUNNING;
 	if (occupant == COZ_OCCUPANT_RUNNING)
 		take_sample(member, tick);
 	coz_points_catch_up();
@@ -97,6 +123,7 @@ int coz_samples_start(void)
 
 	if (err)
 		return err;
+	coz_lockstep_init();
 	err = coz_sampler_start(on_tick);
 	if (err)
 		coz_captures_exit();
@@ -106,5 +133,6 @@ int coz_samples_start(void)
 void coz_samples_stop(void)
 {
 	coz_sampler_stop();
+	coz_lockstep_stop();
 	coz_captures_exit();
 }

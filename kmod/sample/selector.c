@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
+#include <asm/unistd.h>
 
 #include "members/filter.h"
 #include "sample/selector.h"
@@ -21,6 +22,7 @@ static bool waits_are_valid(const struct coz_selector *selector)
 bool coz_selector_is_valid(const struct coz_selector *selector)
 {
 	return !(selector->flags & ~KNOWN_FLAGS) && waits_are_valid(selector) &&
+	       !selector->reserved && selector->nr_spins <= COZ_MAX_RANGES &&
 	       max3(selector->nr_ranges, selector->nr_callers, selector->nr_callees) <=
 		       COZ_MAX_RANGES &&
 	       selector->syscall <= (selector->flags & COZ_SELECT_SYSCALL ? COZ_MAX_SYSCALL : 0) &&
@@ -50,14 +52,26 @@ static bool has_user_code(const struct coz_range_set *set)
 		set->ranges[set->count - 1].end > COZ_PLACE(COZ_OBJECT_KERNEL + 1, 0));
 }
 
+static bool has_kernel_code(const struct coz_range_set *set)
+{
+	for (u32 i = 0; i < set->count; i++) {
+		if (set->ranges[i].end > COZ_PLACE(COZ_OBJECT_KERNEL, 0) &&
+		    COZ_PLACE_OBJECT(set->ranges[i].start) <= COZ_OBJECT_KERNEL)
+			return true;
+	}
+	return false;
+}
+
 int coz_selector_load(struct coz_selection *selection, const struct coz_selector *selector,
 		      struct coz_range *room)
 {
 	struct coz_range *callers = room + selector->nr_ranges;
 	struct coz_range *callees = callers + selector->nr_callers;
+	struct coz_range *spins = callees + selector->nr_callees;
 	int err = load_set(&selection->code, room, selector->ranges, selector->nr_ranges) ?:
 		  load_set(&selection->callers, callers, selector->callers, selector->nr_callers) ?:
-		  load_set(&selection->callees, callees, selector->callees, selector->nr_callees);
+		  load_set(&selection->callees, callees, selector->callees, selector->nr_callees) ?:
+		  load_set(&selection->spins, spins, selector->spins, selector->nr_spins);
 
 	if (err)
 		return err;
@@ -68,6 +82,9 @@ int coz_selector_load(struct coz_selection *selection, const struct coz_selector
 				       (has_user_code(&selection->code) ||
 					has_user_code(&selection->callers) ||
 					has_user_code(&selection->callees));
+	selection->needs_kernel_frames = has_kernel_code(&selection->code) ||
+					 has_kernel_code(&selection->callers) ||
+					 has_kernel_code(&selection->callees);
 	memcpy(selection->process, selector->process, sizeof(selection->process));
 	if (strcspn(selection->process, COZ_WILDCARDS) >= TASK_COMM_LEN - 1)
 		selection->process[TASK_COMM_LEN - 1] = '\0';
@@ -149,6 +166,13 @@ static bool has_frames(const struct coz_selection *selection, const struct coz_s
 		return true;
 	callee = find(&selection->callees, sample->frames, end);
 	return callee && find(&selection->callers, callee + 1, end);
+}
+
+bool coz_is_spinning(const struct coz_selection *selection, const struct coz_sample *sample)
+{
+	return sample->syscall == __NR_sched_yield ||
+	       (sample->nr_frames > sample->nr_kernel_frames &&
+		holds(&selection->spins, sample->frames[sample->nr_kernel_frames]));
 }
 
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)

@@ -15,10 +15,12 @@ struct coz_selection {
 	struct coz_range_set code;
 	struct coz_range_set callers;
 	struct coz_range_set callees;
+	struct coz_range_set spins;
 	u32 flags;
 	u32 waits;
 	int syscall;
 	bool needs_user_frames;
+	bool needs_kernel_frames;
 	char process[sizeof_field(struct coz_selector, process)];
 };
 
@@ -26,13 +28,15 @@ bool coz_selector_is_valid(const struct coz_selector *selector);
 
 static inline u32 coz_selector_nr_ranges(const struct coz_selector *selector)
 {
-	return selector->nr_ranges + selector->nr_callers + selector->nr_callees;
+	return selector->nr_ranges + selector->nr_callers + selector->nr_callees + selector->nr_spins;
 }
 
 /* @selector must be valid. All its ranges go into @room, which @selection borrows. */
 int coz_selector_load(struct coz_selection *selection, const struct coz_selector *selector,
 		      struct coz_range *room);
 
+/* Ask this first: the next does not look. */
+bool coz_is_spinning(const struct coz_selection *selection, const struct coz_sample *sample);
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample);
 
 /* For a wait of a kind that is selected: by its @stack, or if no user frame is needed, its call. */

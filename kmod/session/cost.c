@@ -9,12 +9,15 @@
 /* One call in this many is timed. The gap varies, or it could fall in step with the program. */
 #define MEAN_GAP	64
 
+/* The mean is over about this many timed calls. */
+#define MEMORY		64U
+
 /* Any more than these went on an interrupt, or on a hypervisor's other guests. */
 #define MAX_HOOK_NS	(50 * NSEC_PER_USEC)
 #define MAX_ENTRY_NS	(10 * NSEC_PER_USEC)
 
 DEFINE_STATIC_KEY_FALSE(coz_cost_wanted);
-DEFINE_PER_CPU(int, coz_cost_countdown);
+DEFINE_PER_CPU(struct coz_hook_calls, coz_hook_calls);
 
 static struct coz_cpu_cost *cost_here(const struct coz_member *member)
 {
@@ -24,14 +27,22 @@ static struct coz_cpu_cost *cost_here(const struct coz_member *member)
 void coz_cost_note_hook(u64 began, const struct task_struct *other)
 {
 	u64 now = ktime_get_mono_fast_ns();
+	u32 took_ns = clamp_t(s64, now - began, 0, MAX_HOOK_NS);
+	struct coz_hook_calls *calls;
 	struct coz_member *member;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	__this_cpu_write(coz_cost_countdown, MEAN_GAP / 2 + hash_64(now, ilog2(MEAN_GAP)));
+	calls = this_cpu_ptr(&coz_hook_calls);
+	calls->next_timed = calls->count + MEAN_GAP / 2 + hash_64(now, ilog2(MEAN_GAP));
 	member = coz_member_find(current) ?: coz_member_find(other);
-	if (member)
-		cost_here(member)->hook_ns += MEAN_GAP * clamp_t(s64, now - began, 0, MAX_HOOK_NS);
+	if (member) {
+		calls->timed = min(calls->timed + 1, MEMORY);
+		calls->mean_ns = DIV_ROUND_CLOSEST((calls->timed - 1) * calls->mean_ns + took_ns,
+						   calls->timed);
+		if (static_branch_unlikely(&coz_cost_wanted))
+			cost_here(member)->hook_ns += MEAN_GAP * took_ns;
+	}
 	local_irq_restore(flags);
 }
 
@@ -49,18 +60,21 @@ void coz_cost_note_sample(struct coz_member *member, const struct coz_sample *sa
 	struct coz_cpu_cost *cost = cost_here(member);
 	u64 entry_ns = clamp_t(s64, sample->time - due, 0, MAX_ENTRY_NS);
 
-	if (!static_branch_unlikely(&coz_cost_wanted))
-		return;
-	/* The way out of the interrupt can't be timed from here, and is much like the way in. */
-	cost->sampler_ns += ktime_get_mono_fast_ns() - sample->time + 2 * entry_ns;
 	if (follows_probe(member, sample))
 		cost->after_probe_ns += sample->weight_ns;
+	/* The way out of the interrupt can't be timed from here, and is much like the way in. */
+	if (static_branch_unlikely(&coz_cost_wanted))
+		cost->sampler_ns += ktime_get_mono_fast_ns() - sample->time + 2 * entry_ns;
 }
 
 void coz_cost_note_walk(struct coz_member *member, u64 began)
 {
+	u64 took_ns = coz_elapsed(began, ktime_get_mono_fast_ns());
+
+	if (!member->clock.pausing)
+		member->clock.overhead_ns += took_ns;
 	if (static_branch_unlikely(&coz_cost_wanted))
-		cost_here(member)->sampler_ns += ktime_get_mono_fast_ns() - began;
+		cost_here(member)->sampler_ns += took_ns;
 }
 
 int coz_cost_report(struct coz_session *session, struct coz_costs *request)

@@ -7,18 +7,26 @@
 #include <linux/ktime.h>
 #include <linux/percpu.h>
 
-#include <coz_abi.h>
+#include "clock/experiment.h"
 
 struct coz_member;
-struct coz_session;
+
+/* Of this CPU, whichever sessions they were for. */
+struct coz_hook_calls {
+	u32 count;		/* wraps, like the next two */
+	u32 next_timed;
+	u32 charged;		/* to a clock, or to nobody */
+	u32 timed;		/* those that the mean rests on */
+	u32 mean_ns;
+};
 
 DECLARE_STATIC_KEY_FALSE(coz_cost_wanted);
-DECLARE_PER_CPU(int, coz_cost_countdown);
+DECLARE_PER_CPU(struct coz_hook_calls, coz_hook_calls);
 
 /* Makes @call, a hook that concerns the current thread or @other, and now and then times it. */
 #define COZ_COST_OF(call, other) do {						\
-	if (static_branch_unlikely(&coz_cost_wanted) &&				\
-	    unlikely(this_cpu_dec_return(coz_cost_countdown) <= 0)) {		\
+	if (unlikely((s32)(this_cpu_inc_return(coz_hook_calls.count) -		\
+			   this_cpu_read(coz_hook_calls.next_timed)) >= 0)) {	\
 		u64 began = ktime_get_mono_fast_ns();				\
 										\
 		call;								\
@@ -27,6 +35,26 @@ DECLARE_PER_CPU(int, coz_cost_countdown);
 		call;								\
 	}									\
 } while (0)
+
+/* A member takes this CPU from a stranger. Of the calls so far, only the last @own were for it. */
+static inline void coz_cost_begin_charging(u32 own)
+{
+	__this_cpu_write(coz_hook_calls.charged, __this_cpu_read(coz_hook_calls.count) - own);
+}
+
+/* Puts the hooks and traps on this CPU since the last call down to @clock, which is up to date. */
+static inline void coz_cost_charge(struct coz_clock *clock,
+				   const struct coz_live_experiment *experiment,
+				   struct coz_session_cpu *cpu)
+{
+	struct coz_hook_calls *calls = this_cpu_ptr(&coz_hook_calls);
+
+	coz_clock_add_overhead(clock, &experiment->epoch,
+			       (u64)(calls->count - calls->charged) * calls->mean_ns,
+			       (cpu->cost.hits - cpu->charged_hits) * experiment->trap_ns);
+	calls->charged = calls->count;
+	cpu->charged_hits = cpu->cost.hits;
+}
 
 void coz_cost_note_hook(u64 began, const struct task_struct *other);
 

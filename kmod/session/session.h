@@ -30,6 +30,8 @@ struct coz_session_cpu {
 	struct coz_ring_writer ring;
 	struct coz_tally tally;
 	struct coz_cpu_cost cost;
+	u64 charged_hits;	/* those of @cost that are in a clock's overhead */
+	u32 step_cost_ns;
 	struct coz_ring_stack last_stack;
 	struct coz_known_calls known_calls;
 	struct coz_queued_members queued;
