@@ -91,6 +91,14 @@ static bool is_baseline(const struct experiment *experiment)
 	return !experiment->speedup && experiment->duration_ns > 0;
 }
 
+/* A baseline has to keep some time. */
+static double overhead_of(const struct experiment *experiment)
+{
+	double overhead = (double)experiment->overhead_ns;
+
+	return overhead < (double)experiment->duration_ns ? overhead : 0;
+}
+
 /* False if @experiment shows nothing of it. */
 static bool take_reading(const struct collector *collector, const struct experiment *experiment,
 			 struct reading *reading)
@@ -101,7 +109,7 @@ static bool take_reading(const struct collector *collector, const struct experim
 
 	if (measure == MEASURE_THROUGHPUT) {
 		*reading = (struct reading){
-			.time = (double)experiment->duration_ns,
+			.time = (double)experiment->duration_ns - overhead_of(experiment),
 			.visits = (double)profile_visits(profile, experiment, collector->point),
 		};
 		return true;
@@ -157,7 +165,7 @@ static void measure_baseline_noise(const struct collector *collector)
 
 static void note_bounds(struct trial *trial, const struct experiment *experiment)
 {
-	trial->real = (double)experiment->real_duration_ns;
+	trial->real = (double)experiment->real_duration_ns - overhead_of(experiment);
 	trial->paused = (double)experiment->paused_ns;
 	trial->selected = (double)experiment->selected_ns;
 	trial->samples = (double)experiment->selected_samples;

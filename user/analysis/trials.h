@@ -30,7 +30,7 @@ struct trial {
 struct baseline_sums {
 	double time;
 	double visits;
-	double elapsed;		/* the same as @time, for throughput */
+	double elapsed;		/* for throughput, @time with the overhead */
 };
 
 /* Squared residuals, each divided by the time in which it arose, and their degrees of freedom. */

@@ -337,9 +337,11 @@ static bool set_selector(struct coz_selector *request, const struct selector *se
 		.ranges = (uintptr_t)selector->ranges->data,
 		.callers = (uintptr_t)selector->callers->data,
 		.callees = (uintptr_t)selector->callees->data,
+		.spins = selector->spins ? (uintptr_t)selector->spins->data : 0,
 		.nr_ranges = selector->ranges->len,
 		.nr_callers = selector->callers->len,
 		.nr_callees = selector->callees->len,
+		.nr_spins = selector->spins ? selector->spins->len : 0,
 		.flags = (selector->any_code ? COZ_SELECT_ANY_CODE : 0) |
 			 (selector->no_callbacks ? COZ_SELECT_NO_CALLBACKS : 0) |
 			 (selector->in_kernel ? COZ_SELECT_IN_KERNEL : 0) |

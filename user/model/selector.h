@@ -24,6 +24,7 @@ struct selector {
 	int syscall;		/* its number */
 	const char *process;	/* a borrowed pattern, or NULL for any */
 
+	const GArray *spins;	/* borrowed ranges in which a thread only waits, or NULL */
 	unsigned int waits;	/* as in struct coz_selector */
 	bool only_waits;
 };

@@ -11,6 +11,9 @@
 #define STEEP_LEEWAY	2.0
 #define STEEP_SPEEDUP	(COZ_SPEEDUP_SCALE * 4 / 5)
 
+/* A step's pause ends a little after its hold. */
+#define STEP_LEEWAY	1.6
+
 double budget_rate(const struct budget *budget)
 {
 	return (double)budget->limit_ns / BUDGET_SPAN_NS;
@@ -72,10 +75,16 @@ bool budget_is_due(const struct budget *budget)
 	return budget->debt_ns <= 0 && budget->now >= budget->rest_until;
 }
 
+double budget_step_share(const struct coz_experiment *experiment)
+{
+	return experiment->flags & COZ_EXPERIMENT_LOCKSTEP ? STEP_LEEWAY / COZ_STEP_PARTS : 0;
+}
+
 /* Pauses hold nobody back for more than the speedup's share of the time. */
 double budget_worst_share(const struct budget *budget, const struct coz_experiment *experiment)
 {
-	return MIN(budget->overhead + (double)experiment->speedup / COZ_SPEEDUP_SCALE, 1);
+	return MIN(budget->overhead + budget_step_share(experiment) +
+		   (double)experiment->speedup / COZ_SPEEDUP_SCALE, 1);
 }
 
 uint64_t budget_need(const struct budget *budget, const struct coz_experiment *experiment)

@@ -51,6 +51,9 @@ uint64_t budget_room(const struct budget *budget);
 /* Whether earlier costs are paid off, and any rest has been long enough. */
 bool budget_is_due(const struct budget *budget);
 
+/* The share of the time that its steps hold the members up for, whatever its speedup. */
+double budget_step_share(const struct coz_experiment *experiment);
+
 /* The largest share of the time that can be lost during @experiment. */
 double budget_worst_share(const struct budget *budget, const struct coz_experiment *experiment);
 

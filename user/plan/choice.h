@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "model/target.h"
+#include "model/wait.h"
 
 /* Percent. The report's gain is that at the first, and the second is the far end of its curve. */
 #define CHOICE_SHOWN_SPEEDUP	50
@@ -16,9 +17,16 @@
 struct choice {
 	const struct target *target;
 	bool is_leaf;		/* most of its time is its own, and so no other target's */
+	bool in_lockstep;	/* if it can be; the scheduler decides that */
 	unsigned int speedup;	/* percent */
 	double maturity;	/* how long it should be, for pace_choose() */
 };
+
+static inline bool choice_is_more_cpus(const struct choice *choice)
+{
+	return choice->target && choice->target->kind == TARGET_WAIT &&
+	       wait_named(choice->target->name) == COZ_WAIT_CPU;
+}
 
 /* What a trial's window measured. */
 struct outcome {
@@ -28,6 +36,7 @@ struct outcome {
 	uint64_t selected_ns;
 	uint64_t waited_ns;
 	uint64_t throttled_ns;
+	uint64_t overhead_ns;
 	uint32_t window_point;
 	const __u64 *visits;	/* COZ_MAX_POINTS of them */
 	const struct coz_latency *latency;	/* the window point's, or NULL */

@@ -222,6 +222,7 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 		.selected_ns = outcome->selected_ns,
 		.waited_ns = outcome->waited_ns,
 		.throttled_ns = outcome->throttled_ns,
+		.overhead_ns = outcome->overhead_ns,
 	};
 	struct count visits[COZ_MAX_POINTS];
 	size_t nr_visits = 0;

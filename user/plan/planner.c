@@ -3,7 +3,6 @@
 
 #include <glib.h>
 
-#include "model/wait.h"
 #include "plan/live_ranking.h"
 #include "plan/pace.h"
 
@@ -339,11 +338,6 @@ static bool choose_target(struct planner *planner, struct choice *choice, bool s
 	return true;
 }
 
-static bool stands_for_more_cpus(const struct target *target)
-{
-	return target->kind == TARGET_WAIT && wait_named(target->name) == COZ_WAIT_CPU;
-}
-
 /* The first from @speedup on that multiplies CPUs by a whole number. Others only interpolate. */
 static unsigned int to_whole_cpus(unsigned int speedup)
 {
@@ -365,7 +359,7 @@ bool planner_next(struct planner *planner, struct choice *choice)
 		choice->speedup = CHOICE_FAR_SPEEDUP;
 	if (!choose_target(planner, choice, false))
 		return false;
-	if (!planner->listed.count && stands_for_more_cpus(choice->target))
+	if (!planner->listed.count && choice_is_more_cpus(choice))
 		choice->speedup = to_whole_cpus(choice->speedup);
 	return true;
 }

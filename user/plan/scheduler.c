@@ -3,6 +3,7 @@
 
 #include "plan/checks.h"
 #include "plan/mark_level.h"
+#include "plan/meetings.h"
 #include "plan/planner.h"
 #include "plan/spin.h"
 
@@ -27,6 +28,7 @@ struct scheduler {
 	struct copies *copies;
 	struct rests *rests;
 	struct pace pace;
+	struct meetings meetings;
 	struct budget budget;
 	struct budget *bound;	/* the budget, or NULL if there is no bound */
 	struct mark_level marks[COZ_MAX_POINTS];
@@ -38,6 +40,7 @@ struct scheduler {
 	uint64_t started_at;
 	uint64_t now;
 	struct coz_tally tally;
+	uint64_t tallied_at;
 
 	/* The last window. */
 	struct window window;
@@ -91,6 +94,7 @@ void scheduler_free(struct scheduler *scheduler)
 void scheduler_start(struct scheduler *scheduler, uint64_t now)
 {
 	scheduler->started_at = now;
+	scheduler->tallied_at = now;
 	scheduler->now = now;
 }
 
@@ -169,7 +173,10 @@ uint64_t scheduler_note_hits(struct scheduler *scheduler, uint32_t point, uint64
 
 void scheduler_note_tally(struct scheduler *scheduler, const struct coz_tally *tally)
 {
+	meetings_observe(&scheduler->meetings, &scheduler->tally, tally,
+			 scheduler->now - scheduler->tallied_at);
 	scheduler->tally = *tally;
+	scheduler->tallied_at = scheduler->now;
 }
 
 bool scheduler_tune_mark(struct scheduler *scheduler, uint32_t point, bool may_skip_visits,
@@ -222,6 +229,7 @@ static bool plan_experiment(const struct scheduler *scheduler, struct window *wi
 
 	if (!named && checks_is_spin_wait(scheduler->checks, choice.target))
 		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
+	choice.in_lockstep = meetings_need_lockstep(&scheduler->meetings);
 	return window_plan_experiment(window, &scheduler->pace, scheduler->bound, choice, named);
 }
 
@@ -448,7 +456,8 @@ static void charge_pauses(struct scheduler *scheduler)
 		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
 					     MAX(now->waited_ns - then->waited_ns,
 						 now->foreseen_ns - then->foreseen_ns));
-	lost_ns = exposed_ns * window->choice.speedup / 100;
+	lost_ns = exposed_ns * window->choice.speedup / 100 +
+		  (uint64_t)(budget_step_share(&window->experiment) * (double)window_age(scheduler));
 	if (!was_throttled || now->paused_ns == then->paused_ns)
 		lost_ns = MIN(lost_ns, now->paused_ns - then->paused_ns);
 	lost_ns = MAX(lost_ns, scheduler->charged_ns);
@@ -480,6 +489,7 @@ static void weigh_target(struct scheduler *scheduler, const struct coz_result *r
 	if (!target || !checks_weigh_target(scheduler->checks, &scheduler->window, result, overdue))
 		return;
 	planner_drop_target(scheduler->planner, target);
+	scheduler->meetings.has_poller = true;
 	add_finding(scheduler,
 		    (struct scheduler_finding){ .kind = FOUND_SPIN_WAIT, .target = target });
 }
@@ -551,6 +561,7 @@ static void tell_planner(struct scheduler *scheduler, const struct window_report
 		.selected_ns = result->tally.selected_ns,
 		.waited_ns = result->tally.waited_ns,
 		.throttled_ns = result->tally.throttled_ns,
+		.overhead_ns = result->overhead_ns,
 		.window_point = scheduler->window.experiment.window_point,
 		.visits = result->tally.visits,
 		.latency = report->latency,

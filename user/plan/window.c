@@ -8,6 +8,13 @@
 /* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
 #define MODEST_PART	(1.0 / 3)
 
+/* Under a quota the steps would use it up, and more CPUs have rules of their own. */
+static bool allows_lockstep(const struct window *window)
+{
+	return window->choice.speedup && !window->period_ns && !window->experiment.critical_quotas &&
+	       !choice_is_more_cpus(&window->choice);
+}
+
 static bool prepare(struct window *window, const struct pace *pace, enum window_kind kind,
 		    struct choice choice)
 {
@@ -20,7 +27,11 @@ static bool prepare(struct window *window, const struct pace *pace, enum window_
 	};
 	if (rhythm_is_throttled(&pace->rhythm))
 		window->period_ns = rhythm_quota_period_ns(&pace->rhythm, pace->rhythm.quota);
-	return pace_choose(pace, choice.maturity, &window->experiment);
+	if (!pace_choose(pace, choice.maturity, &window->experiment))
+		return false;
+	if (choice.in_lockstep && allows_lockstep(window))
+		window->experiment.flags |= COZ_EXPERIMENT_LOCKSTEP;
+	return true;
 }
 
 /* As budget_fit(), with @lowest in percent. */

@@ -52,7 +52,8 @@ static bool begin_leased(struct experiments *experiments, const struct window *w
 	struct window leased = *window;
 
 	leased.experiment.deadline_ns = MIN(window->experiment.deadline_ns, LEASE_NS);
-	if (!selection_begin(parts->device, parts->symbolizer, &leased, err))
+	if (!selection_begin(parts->device, parts->symbolizer, &leased,
+			     samples_spin_ranges(parts->samples), err))
 		return false;
 	experiments->leased_until = clock_now() + leased.experiment.deadline_ns;
 	return true;
@@ -126,6 +127,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.deep_ns = result->tally.deep_ns,
 		.waited_ns = result->tally.waited_ns,
 		.throttled_ns = result->tally.throttled_ns,
+		.overhead_ns = result->overhead_ns,
 		.points = points,
 		.nr_points = points_count(parts->points),
 		.latencies = latencies_records(parts->latencies),

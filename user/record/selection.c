@@ -2,7 +2,7 @@
 #include "record/selection.h"
 
 bool selection_begin(struct device *device, struct symbolizer *symbolizer,
-		     const struct window *window, GError **err)
+		     const struct window *window, const GArray *spins, GError **err)
 {
 	const struct target *target = window->choice.target;
 	struct coz_experiment experiment;
@@ -11,6 +11,7 @@ bool selection_begin(struct device *device, struct symbolizer *symbolizer,
 
 	selector_init(&selector);
 	begun = !target || symbolizer_select(symbolizer, target, &selector, err);
+	selector.spins = spins;
 	experiment = window_experiment_at(window, clock_now());
 	begun = begun && device_begin(device, &experiment, &selector, err);
 	selector_clear(&selector);

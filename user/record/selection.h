@@ -9,7 +9,7 @@
 
 /* Compiles @window's target, if it has one, and begins its experiment in the module. */
 bool selection_begin(struct device *device, struct symbolizer *symbolizer,
-		     const struct window *window, GError **err);
+		     const struct window *window, const GArray *spins, GError **err);
 
 /* The copies of @target's binary so far: a selection misses those that come later. */
 struct arrivals selection_arrivals(const struct target *target, void *symbolizer);

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/meetings.h"
+
+#include "base/clock.h"
+
+#define MEMORY_NS		(2.0 * NS_PER_SECOND)
+
+/* Less spinning than this share of the time can't move a gain by much more. */
+#define SPINNING_SHARE		0.005
+
+/* Threads that only take turns use at most one CPU, and each of their meetings is a wake. */
+#define SIDE_BY_SIDE_CPUS	1.1
+#define HAND_OVER_GAP_NS	(2.0 * NS_PER_MS)
+
+void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
+		      const struct coz_tally *after, uint64_t elapsed_ns)
+{
+	double kept = MEMORY_NS / (MEMORY_NS + (double)elapsed_ns);
+
+	/* The session rests, or the program does. */
+	if (after->samples == before->samples && after->hand_overs == before->hand_overs)
+		return;
+	meetings->ns = meetings->ns * kept + (double)elapsed_ns;
+	meetings->running_ns = meetings->running_ns * kept +
+			       (double)(after->sampled_ns - before->sampled_ns) +
+			       (double)(after->paused_ns - before->paused_ns);
+	meetings->spinning_ns = meetings->spinning_ns * kept +
+				(double)(after->spinning_ns - before->spinning_ns);
+	meetings->hand_overs = meetings->hand_overs * kept +
+			       (double)(after->hand_overs - before->hand_overs);
+}
+
+bool meetings_need_lockstep(const struct meetings *meetings)
+{
+	if (meetings->spinning_ns > SPINNING_SHARE * meetings->ns)
+		return true;
+	return meetings->running_ns > SIDE_BY_SIDE_CPUS * meetings->ns &&
+	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > meetings->ns);
+}

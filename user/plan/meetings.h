@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Do the threads meet in ways that the scheduler doesn't see? They do if they spin. They also do if
+ * they run side by side and often wake one another, since some of those meetings need no sleep.
+ */
+#ifndef PLAN_MEETINGS_H
+#define PLAN_MEETINGS_H
+
+#include <coz_abi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts zeroed. The sums fade with age. */
+struct meetings {
+	double ns;
+	double running_ns;
+	double spinning_ns;
+	double hand_overs;
+	bool has_poller;	/* code that waits, though its instructions don't show it */
+};
+
+/* The session's tally went from @before to @after in @elapsed_ns. */
+void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
+		      const struct coz_tally *after, uint64_t elapsed_ns);
+
+bool meetings_need_lockstep(const struct meetings *meetings);
+
+#endif
