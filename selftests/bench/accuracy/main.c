@@ -12,41 +12,60 @@
 #include <err.h>
 #include <unistd.h>
 
-/* For each second of the unguided run. Coz gets as long as the fixed line. */
+/* For each second of the unguided run. Coz is told the line, and so needs less. */
 #define TRUTH_SHARE	0.3
-#define FIXED_SHARE	0.3
+#define COZ_SHARE	0.3
 
-static const struct speedups speedups = { MAX_SPEEDUPS, { REPORT_SPEEDUP, 90 } };
+static const struct speedups speedups = { MAX_SPEEDUPS, { REPORT_SPEEDUP, STEEP_SPEEDUP } };
+
+static struct reading predict(const struct settings *settings, const struct subject *subject,
+			      const char *folder, int run)
+{
+	g_autofree char *suffix = g_strdup_printf("%d.jsonl", run + 1);
+	g_autofree char *profile = profiles_new(folder, subject->name, suffix);
+	struct reading reading = settings->fixed_line ?
+				 prediction_fixed(subject, settings->seconds, profile) :
+				 prediction_unguided(subject, settings->seconds, profile);
+
+	if (!settings->keep)
+		unlink(profile);
+	return reading;
+}
+
+static void ask_coz(const struct settings *settings, const char *name, const char *folder,
+		    struct estimate *gains)
+{
+	g_autofree char *profile = profiles_new(folder, name, "coz");
+
+	peer_record(name, &speedups, settings->seconds * COZ_SHARE, profile);
+	peer_read(profile, &speedups, gains);
+	if (!settings->keep)
+		unlink(profile);
+}
 
 static void compare(const struct settings *settings, const char *name, const char *folder,
 		    struct table *table)
 {
-	g_autofree char *unguided = profiles_new(folder, name, "jsonl");
-	g_autofree char *fixed = profiles_new(folder, name, "fixed.jsonl");
-	g_autofree char *coz = profiles_new(folder, name, "coz");
+	g_autofree struct reading *readings = g_new(struct reading, settings->runs);
+	double truth_seconds = settings->seconds * TRUTH_SHARE / 2;
 	struct pairs truth[MAX_SPEEDUPS] = {};
 	struct row row = { .workload = name };
-	double seconds = settings->seconds;
 	struct subject subject;
 
 	if (!subject_start(&subject, "workload", name, NULL))
 		errx(1, "%s makes no progress", name);
-	subject_time(&subject, &speedups, seconds * TRUTH_SHARE / 2, truth);
-	row.report = prediction_unguided(&subject, seconds, unguided);
-	prediction_fixed(&subject, &speedups, seconds * FIXED_SHARE, fixed, row.fixed);
-	subject_time(&subject, &speedups, seconds * TRUTH_SHARE / 2, truth);
+	subject_time(&subject, &speedups, truth_seconds, truth);
+	for (int run = 0; run < settings->runs; run++)
+		readings[run] = predict(settings, &subject, folder, run);
+	subject_time(&subject, &speedups, truth_seconds, truth);
 	subject_stop(&subject);
-	if (settings->with_coz) {
-		peer_record(name, &speedups, seconds * FIXED_SHARE, coz);
-		peer_read(coz, &speedups, row.coz);
-	}
+	if (settings->with_coz)
+		ask_coz(settings, name, folder, row.coz);
 	for (unsigned int i = 0; i < speedups.count; i++)
 		row.truth[i] = pairs_gain(&truth[i]);
-	table_add(table, &row);
-	if (!settings->keep) {
-		unlink(unguided);
-		unlink(fixed);
-		unlink(coz);
+	for (int run = 0; run < settings->runs; run++) {
+		row.report = readings[run];
+		table_add(table, &row);
 	}
 }
 

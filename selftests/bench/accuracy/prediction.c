@@ -2,7 +2,6 @@
 #include "prediction.h"
 
 #include "command.h"
-#include "raw.h"
 
 /* The arguments end at the first that is NULL. */
 static void record(const struct subject *subject, double seconds, const char *profile,
@@ -30,16 +29,13 @@ struct reading prediction_unguided(const struct subject *subject, double seconds
 	return report_read(report, subject_hot_line(subject->name), "throughput");
 }
 
-void prediction_fixed(const struct subject *subject, const struct speedups *speedups,
-		      double seconds, const char *profile, struct estimate *gains)
+struct reading prediction_fixed(const struct subject *subject, double seconds, const char *profile)
 {
-	g_autoptr(GString) list = g_string_new("0");
-	g_autofree char *text = NULL;
+	const char *line = subject_hot_line(subject->name);
+	json_auto_t *report = NULL;
 
-	for (unsigned int i = 0; i < speedups->count; i++)
-		g_string_append_printf(list, ",%u", speedups->percent[i]);
-	record(subject, seconds, profile, "--fixed-line", subject_hot_line(subject->name),
-	       list->str);
-	text = COMMAND_OUTPUT("cozctl", "export", "--format", "coz", profile);
-	raw_gains(text, speedups, gains);
+	record(subject, seconds, profile, "--fixed-line", line,
+	       "0," G_STRINGIFY(REPORT_SPEEDUP) "," G_STRINGIFY(STEEP_SPEEDUP));
+	report = report_load(profile);
+	return report_read(report, line, "throughput");
 }

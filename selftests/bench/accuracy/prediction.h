@@ -14,8 +14,7 @@ json_t *prediction_report(const struct subject *subject, double seconds, const c
 struct reading prediction_unguided(const struct subject *subject, double seconds,
 				   const char *profile);
 
-/* The raw gain at each of @speedups, under --fixed-line. */
-void prediction_fixed(const struct subject *subject, const struct speedups *speedups,
-		      double seconds, const char *profile, struct estimate *gains);
+/* The same with --fixed-line. */
+struct reading prediction_fixed(const struct subject *subject, double seconds, const char *profile);
 
 #endif

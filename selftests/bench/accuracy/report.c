@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <glib.h>
+#include <math.h>
 
 json_t *report_load(const char *profile)
 {
@@ -49,11 +50,20 @@ static const char *why_left_out(const json_t *report, const char *line)
 	return "left out";
 }
 
+static double steep_gain(const json_t *curve)
+{
+	for (size_t i = 0; i < json_array_size(curve); i++)
+		if (lround(100 * number(json_array_get(curve, i), "speedup")) == STEEP_SPEEDUP)
+			return number(json_array_get(curve, i), "gain");
+	return NAN;
+}
+
 struct reading report_reading(const json_t *result, unsigned int rank)
 {
 	return (struct reading){ rank, number(result, "gain"), number(result, "gain_low"),
 				 number(result, "gain_high"),
-				 g_intern_string(string(result, "verdict")) };
+				 g_intern_string(string(result, "verdict")),
+				 steep_gain(json_object_get(result, "curve")) };
 }
 
 struct reading report_read(const json_t *report, const char *line, const char *measure)

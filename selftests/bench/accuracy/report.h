@@ -9,13 +9,15 @@
 #include <stdbool.h>
 
 /* The speedup of the report's gains, in percent. */
-#define REPORT_SPEEDUP 50
+#define REPORT_SPEEDUP	50
+#define STEEP_SPEEDUP	90
 
 /* One row of the table. If the report leaves the line out, all but @verdict is 0. */
 struct reading {
 	unsigned int rank;
 	double gain, low, high;
 	const char *verdict;	/* or why there is no row */
+	double steep_gain;	/* its curve's, at STEEP_SPEEDUP; NAN if that has no such point */
 };
 
 json_t *report_load(const char *profile);

@@ -6,6 +6,8 @@
 struct settings {
 	double seconds;		/* of each unguided run */
 	int with_coz;
+	int fixed_line;
+	int runs;
 	char *keep;
 	char **names;
 };

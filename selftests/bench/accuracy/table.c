@@ -8,11 +8,14 @@
 
 void table_start(struct table *table, bool with_coz)
 {
-	*table = (struct table){ .with_coz = with_coz };
+	*table = (struct table){
+		.with_coz = with_coz,
+		.half_widths = g_array_new(FALSE, FALSE, sizeof(double)),
+	};
 	puts("Gains in percent and errors in points, with 95% intervals. The report's are at 50%.\n");
 	printf("| Workload | True at 50%% | The report | Its verdict | Its error | True at 90%% | %s%s\n",
-	       "Fixed line's error at 50% | at 90% |", with_coz ? " Coz's at 50% | at 90% |" : "");
-	printf("|---|--:|--:|---|--:|--:|--:|--:|%s\n", with_coz ? "--:|--:|" : "");
+	       "The curve's error |", with_coz ? " Coz's at 50% | at 90% |" : "");
+	printf("|---|--:|--:|---|--:|--:|--:|%s\n", with_coz ? "--:|--:|" : "");
 	fflush(stdout);
 }
 
@@ -35,15 +38,22 @@ static void add_error(struct errors *errors, double predicted, struct estimate t
 
 static void add_report(struct table *table, struct reading report, struct estimate truth)
 {
-	if (report.rank)
+	double half_width = 100 * (report.high - report.low) / 2;
+
+	if (report.rank) {
 		printf(" %.1f (%.1f to %.1f) |", 100 * report.gain, 100 * report.low,
 		       100 * report.high);
-	else
+		g_array_append_val(table->half_widths, half_width);
+	} else {
 		printf(" 0 |");
+	}
 	printf(" %s |", report.verdict);
 	add_error(&table->report, report.rank ? report.gain : NAN, truth);
-	table->held += report.rank && report.low <= truth.value + truth.margin &&
-		       report.high >= truth.value - truth.margin;
+	table->held += report.rank && report.low <= truth.value && truth.value <= report.high;
+	/* Every workload is a closed loop, and a line that gains something is no spin-wait. */
+	table->false_verdicts += g_str_has_suffix(report.verdict, "rate-limited") ||
+				 (g_str_has_suffix(report.verdict, "spin-wait") &&
+				  100 * (truth.value - truth.margin) > CLOSE_POINTS);
 }
 
 void table_add(struct table *table, const struct row *row)
@@ -52,28 +62,41 @@ void table_add(struct table *table, const struct row *row)
 	print_truth(row->truth[0]);
 	add_report(table, row->report, row->truth[0]);
 	print_truth(row->truth[1]);
-	for (unsigned int i = 0; i < MAX_SPEEDUPS; i++)
-		add_error(&table->fixed, row->fixed[i].value, row->truth[i]);
+	add_error(&table->curve, row->report.rank ? row->report.steep_gain : NAN, row->truth[1]);
 	for (unsigned int i = 0; table->with_coz && i < MAX_SPEEDUPS; i++)
-		add_error(&table->coz, row->coz[i].value, row->truth[i]);
+		add_error(&table->coz[i], row->coz[i].value, row->truth[i]);
 	putchar('\n');
 	fflush(stdout);
 }
 
 static void print_errors(const char *what, const struct errors *errors)
 {
-	printf("| %s | %.1f | %.1f | %u of %u | %u |\n", what, errors->sum / errors->count,
+	printf("| %s | %.2f | %.1f | %u of %u | %u |\n", what, errors->sum / errors->count,
 	       errors->worst, errors->close, errors->count, errors->missing);
 }
 
-void table_finish(const struct table *table)
+static int compare_widths(const void *left, const void *right)
 {
+	double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+void table_finish(struct table *table)
+{
+	g_autoptr(GArray) widths = g_steal_pointer(&table->half_widths);
+
 	puts("\n| Error of | Mean | Worst | Within a point | No figure, counted as 0 |");
 	puts("|---|--:|--:|--:|--:|");
 	print_errors("the report", &table->report);
-	print_errors("the fixed line", &table->fixed);
-	if (table->with_coz)
-		print_errors("Coz", &table->coz);
-	printf("\nOf the report's %u intervals, %u meet the truth's.\n",
-	       table->report.count - table->report.missing, table->held);
+	print_errors("its curve at 90%", &table->curve);
+	if (table->with_coz) {
+		print_errors("Coz at 50%", &table->coz[0]);
+		print_errors("Coz at 90%", &table->coz[1]);
+	}
+	g_array_sort(widths, compare_widths);
+	printf("\nOf %u intervals, %u hold the truth. Their median half-width is %.1f. False verdicts: %u.\n",
+	       widths->len, table->held,
+	       widths->len ? g_array_index(widths, double, widths->len / 2) : NAN,
+	       table->false_verdicts);
 }

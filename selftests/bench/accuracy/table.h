@@ -6,11 +6,13 @@
 #include "report.h"
 #include "subject.h"
 
+#include <glib.h>
+
 /* The arrays are at 50% and 90%. A gain that is NAN is counted as 0. */
 struct row {
 	const char *workload;
 	struct reading report;
-	struct estimate truth[MAX_SPEEDUPS], fixed[MAX_SPEEDUPS], coz[MAX_SPEEDUPS];
+	struct estimate truth[MAX_SPEEDUPS], coz[MAX_SPEEDUPS];
 };
 
 /* Of the errors' sizes, in points. */
@@ -24,12 +26,14 @@ struct errors {
 
 struct table {
 	bool with_coz;
-	unsigned int held;	/* of the report's intervals */
-	struct errors report, fixed, coz;
+	GArray *half_widths;	/* double, of the report's intervals */
+	unsigned int held;
+	unsigned int false_verdicts;
+	struct errors report, curve, coz[MAX_SPEEDUPS];
 };
 
 void table_start(struct table *table, bool with_coz);
 void table_add(struct table *table, const struct row *row);
-void table_finish(const struct table *table);
+void table_finish(struct table *table);
 
 #endif

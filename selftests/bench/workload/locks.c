@@ -3,10 +3,11 @@
 
 #include <pthread.h>
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_spinlock_t spinlock;
+
 static void iterate_with_mutex(const struct worker *worker)
 {
-	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
 	pthread_mutex_lock(&mutex);
 	work(worker->workload->first);
 	pthread_mutex_unlock(&mutex);
@@ -17,4 +18,25 @@ static void iterate_with_mutex(const struct worker *worker)
 void run_mutex(const struct workload *workload)
 {
 	run_workers(workload, iterate_with_mutex);
+}
+
+void run_adaptive_mutex(const struct workload *workload)
+{
+	mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	run_mutex(workload);
+}
+
+static void iterate_with_spinlock(const struct worker *worker)
+{
+	pthread_spin_lock(&spinlock);
+	work(worker->workload->first);
+	pthread_spin_unlock(&spinlock);
+	work(worker->workload->second);
+	work_done();
+}
+
+void run_spinlock(const struct workload *workload)
+{
+	pthread_spin_init(&spinlock, PTHREAD_PROCESS_PRIVATE);
+	run_workers(workload, iterate_with_spinlock);
 }

@@ -11,6 +11,8 @@ static const char usage[] =
 	"       workload --list                the name, class and summary of each\n"
 	"       workload --hot-line [NAME]     the FILE:LINE to experiment on\n";
 
+char **command_line;
+
 static const struct workload *find(const char *name)
 {
 	for (const struct workload *workload = workloads; workload->name; workload++)
@@ -46,11 +48,12 @@ int main(int argc, char **argv)
 
 	if (argc == 2 && !strcmp(argv[1], "--list")) {
 		for (workload = workloads; workload->name; workload++)
-			printf("%-18s %-11s %s\n", workload->name, workload->class,
+			printf("%-20s %-11s %s\n", workload->name, workload->class,
 			       workload->summary);
 	} else if ((argc == 2 || argc == 3) && !strcmp(argv[1], "--hot-line")) {
 		puts(argv[2] ? hot_line(find(argv[2])) : work_hot_line);
 	} else if ((argc == 2 || argc == 3) && argv[1][0] != '-') {
+		command_line = argv;
 		run(*find(argv[1]), argv[2]);
 	} else {
 		fputs(usage, stderr);

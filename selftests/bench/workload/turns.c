@@ -3,6 +3,7 @@
 #include "workload.h"
 
 #include <linux/futex.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -90,6 +91,23 @@ static void await_futex(enum side self)
 void run_futex(const struct workload *workload)
 {
 	handover = &(struct handover){ give_by_futex, await_futex };
+	run_workers(workload, take_turn);
+}
+
+static void give_by_store(enum side to)
+{
+	turn = to;
+}
+
+static void await_by_yielding(enum side self)
+{
+	while (turn != self)
+		sched_yield();
+}
+
+void run_polling(const struct workload *workload)
+{
+	handover = &(struct handover){ give_by_store, await_by_yielding };
 	run_workers(workload, take_turn);
 }
 

@@ -10,7 +10,7 @@
 
 /* Classes. The first two are rows of the accuracy table. */
 #define COARSE		"coarse"	/* synchronises every 2 ms or slower */
-#define FINE		"fine"		/* every 0.4 ms */
+#define FINE		"fine"		/* every 0.4 ms or faster */
 #define MISLEADING	"misleading"	/* no gain is true, and a profiler should say why */
 
 struct workload {
@@ -27,6 +27,8 @@ struct workload {
 /* Ended by a row with no name. */
 extern const struct workload workloads[];
 
+extern char **command_line;
+
 /* threads.c: thread 0 does @first and the others @second. */
 void run_independent(const struct workload *workload);
 void run_barrier(const struct workload *workload);
@@ -42,14 +44,26 @@ extern const char syscall_line[];
 
 /* locks.c: every thread does @first while it holds the lock, and @second after. */
 void run_mutex(const struct workload *workload);
+void run_adaptive_mutex(const struct workload *workload);
+void run_spinlock(const struct workload *workload);
 
 /* openmp.c: one thread does @first, and then every thread does @second in a parallel loop. */
 void run_openmp(const struct workload *workload);
+void run_openmp_active(const struct workload *workload);
+void run_openmp_passive(const struct workload *workload);
+
+/* spinning.c: as run_barrier(); the same, and then thread 0 does @second alone. */
+void run_spin_barrier(const struct workload *workload);
+void run_spin_phases(const struct workload *workload);
+
+/* spinning.c: a producer does @first, and a consumer @second. */
+void run_ring(const struct workload *workload);
 
 /* turns.c and messages.c: a client does @first, and waits for a server to do @second. */
 void run_condvar(const struct workload *workload);
 void run_semaphore(const struct workload *workload);
 void run_futex(const struct workload *workload);
+void run_polling(const struct workload *workload);
 void run_spin_wait(const struct workload *workload);
 void run_pipe(const struct workload *workload);
 void run_socket(const struct workload *workload);
