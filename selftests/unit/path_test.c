@@ -2,6 +2,7 @@
 /* Modelled waits and critical paths, from their tree through a profile to the report. */
 #include <math.h>
 
+#include "model/time_use.h"
 #include "profile/reader.h"
 #include "profile/tree_writer.h"
 #include "profile/writer.h"
@@ -205,6 +206,27 @@ static void test_a_spin_is_a_wait(void)
 	assert_says("45% at a.c:21 in save (p:_c_pthread_spin_lock), 15% at p:_c_idle.");
 	play((struct scene){ .stretches = server });
 	assert_omits("spinning");
+}
+
+static void test_only_a_pure_spin_is_one(void)
+{
+	static const struct stretch stretches[] = {
+		{ .frames = "process:p main:1 parse:10 wait:spin", 500 },
+		{ .frames = "process:p main:1 parse:10", 2 },
+		{ .frames = "process:p main:1 parse:10 _c_futex wait:thread", 300 },
+		{ .frames = "process:p main:2 flush:30 _c_barrier wait:spin", 500 },
+		{ .frames = "process:p main:2 flush:30 save:20", 50 },
+	};
+	struct call_tree *tree = call_tree_new();
+	struct stack_index *index = stack_index_new(tree);
+
+	g_assert_false(time_use_only_spins(tree, index, &parse));
+	for (size_t i = 0; i < G_N_ELEMENTS(stretches); i++)
+		add_stretch(tree, &stretches[i], PATH_THROUGHPUT);
+	g_assert_true(time_use_only_spins(tree, index, &parse));
+	g_assert_false(time_use_only_spins(tree, index, &flush));
+	stack_index_free(index);
+	call_tree_free(tree);
 }
 
 static void test_no_pause_ranks_by_share(void)
@@ -465,6 +487,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/kinds-of-lock", test_the_calls_tell_a_lock);
 	g_test_add_func("/path/queue", test_a_queue_for_cpus_is_no_lock);
 	g_test_add_func("/path/spin", test_a_spin_is_a_wait);
+	g_test_add_func("/path/only-spins", test_only_a_pure_spin_is_one);
 	g_test_add_func("/path/runs", test_runs_add_up_by_point_and_measure);
 	g_test_add_func("/path/missing", test_a_missing_path_is_null);
 	g_test_add_func("/path/damage", test_damage);

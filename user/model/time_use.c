@@ -11,6 +11,10 @@
 #define MIN_WRAPPER_SAMPLES	5
 #define MIN_SAME_SAMPLES	50
 
+/* A few samples of a spin loop's line are in its way in and out. */
+#define ONLY_SPINS_SHARE	0.98
+#define MIN_SPIN_SAMPLES	100
+
 /* How far beneath a target its likeness is sought, and for how many of a stack's targets. */
 #define REACH			64
 #define MAX_POLLED		512
@@ -279,4 +283,24 @@ struct time_use *time_use_measure(const struct call_tree *tree, struct stack_ind
 	find_wrappers(&survey);
 	g_free(survey.evidence);
 	return survey.uses;
+}
+
+bool time_use_only_spins(const struct call_tree *tree, struct stack_index *index,
+			 const struct target *target)
+{
+	const struct call_count *counts = call_tree_counts(tree);
+	uint32_t nr_counts = call_tree_size(tree).counts, number = stack_index_add(index, target);
+	double spinning = 0, working = 0;
+
+	for (uint32_t i = 0; i < nr_counts; i++) {
+		struct stack stack = stack_index_list(index, counts[i].node);
+
+		for (uint32_t j = 0; j < stack.count; j++) {
+			if (stack.entries[j].target != number)
+				continue;
+			spinning += stack.is_spinning ? (double)counts[i].samples : 0;
+			working += wait_is_in_call(stack.wait) ? (double)counts[i].samples : 0;
+		}
+	}
+	return spinning >= MIN_SPIN_SAMPLES && spinning >= ONLY_SPINS_SHARE * (spinning + working);
 }

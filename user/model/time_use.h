@@ -29,6 +29,10 @@ struct time_use {
 /* A new array, by the numbers of @index, which is one of @tree. */
 struct time_use *time_use_measure(const struct call_tree *tree, struct stack_index *index);
 
+/* Whether enough of @target's time has been seen, and next to all of it is spent spinning. */
+bool time_use_only_spins(const struct call_tree *tree, struct stack_index *index,
+			 const struct target *target);
+
 static inline bool time_use_may_lead(const struct time_use *use)
 {
 	return !use->is_loop && !use->is_wrapper;
