@@ -100,6 +100,19 @@ static bool observe_spin(struct checks *checks, const struct target *target, uin
 	return spin->waiting;
 }
 
+/* Its instructions need no experiment. The test takes a pass over the tree, so it gets rarer. */
+static bool is_spin_loop(struct checks *checks, const struct target *target, struct spin *spins)
+{
+	unsigned int windows = ++spins->windows;
+
+	if (windows == 1 || (windows & (windows - 1)) || !checks->clues ||
+	    checks_is_spin_wait(checks, target) || !path_clues_only_spins(checks->clues, target))
+		return false;
+	for (unsigned int i = 0; i < COZ_MAX_POINTS; i++)
+		spins[i].waiting = true;
+	return true;
+}
+
 bool checks_weigh_target(struct checks *checks, const struct window *window,
 			 const struct coz_result *result, bool overdue)
 {
@@ -112,7 +125,7 @@ bool checks_weigh_target(struct checks *checks, const struct window *window,
 		.selected_ns = result->tally.selected_ns,
 		.selected_samples = result->tally.selected_samples,
 	};
-	bool settled = false;
+	bool settled = is_spin_loop(checks, target, spins);
 
 	for (unsigned int i = 0; i < checks->loads->len; i++) {
 		seen.visits = result->tally.visits[i];

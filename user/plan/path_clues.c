@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "model/stack_index.h"
+#include "model/time_use.h"
 
 #define TELLING_PATH_NS	(100.0 * NS_PER_MS)
 
@@ -18,6 +18,7 @@ struct path_clues {
 	struct stack_index *index;	/* NULL until a role is asked for */
 	GArray *frames;			/* struct node_kind, like the next */
 	GArray *nodes;
+	bool has_spins;
 };
 
 struct path_clues *path_clues_new(const struct call_tree *tree)
@@ -72,6 +73,10 @@ static void catch_up(struct path_clues *clues)
 			.polls = is_polling(&function),
 		};
 
+		if (function.kind == TARGET_WAIT && g_str_equal(function.name, WAIT_SPIN_NAME)) {
+			kind.polls = true;
+			clues->has_spins = true;
+		}
 		g_array_append_val(clues->frames, kind);
 	}
 	while (clues->nodes->len < size.nodes) {
@@ -202,4 +207,13 @@ struct path_role path_clues_role(struct path_clues *clues, const char *point,
 			role.path_share += (double)counts[i].ns / all_ns;
 	role.thread_share = largest_thread_share(clues, number);
 	return role;
+}
+
+bool path_clues_only_spins(struct path_clues *clues, const struct target *target)
+{
+	catch_up(clues);
+	if (!clues->has_spins)
+		return false;
+	clues->index = clues->index ?: stack_index_new(clues->tree);
+	return time_use_only_spins(clues->tree, clues->index, target);
 }

@@ -32,5 +32,6 @@ void path_clues_free(struct path_clues *clues);
 struct path_makeup path_clues_makeup(struct path_clues *clues, const char *point);
 struct path_role path_clues_role(struct path_clues *clues, const char *point,
 				 const struct target *target);
+bool path_clues_only_spins(struct path_clues *clues, const struct target *target);
 
 #endif

@@ -34,6 +34,7 @@ struct spin {
 	uint64_t control_samples;
 	uint64_t control_visits;
 	unsigned int control_requests;
+	unsigned int windows;
 	int score;
 	bool waiting;
 };
