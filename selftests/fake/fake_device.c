@@ -87,9 +87,10 @@ static void pass_window_point(void)
 static void work(void)
 {
 	const struct coz_experiment *experiment = &fake.window.experiment;
-	bool in_force = is_in_force(), hot = fake.steps++ % FAKE_STEPS < FAKE_HOT_STEPS;
+	uint64_t repeats = 1 + fake.script.stretch;
+	bool in_force = is_in_force(), hot = fake.steps++ / repeats % FAKE_STEPS < FAKE_HOT_STEPS;
 	bool selected = in_force && hot && fake.selects_hot;
-	bool visits = fake.is_probed && fake.steps % FAKE_STEPS == 0;
+	bool visits = fake.is_probed && fake.steps % (FAKE_STEPS * repeats) == 0;
 	uint64_t share_ns = FAKE_STEP_NS * experiment->speedup / COZ_SPEEDUP_SCALE;
 	uint64_t paused_ns =
 		in_force && (experiment->flags & COZ_EXPERIMENT_SLOWDOWN) ? share_ns : 0;
@@ -224,6 +225,7 @@ bool device_begin(struct device *device, const struct coz_experiment *experiment
 	device->selects_hot = selector && holds(selector->ranges, hot_place());
 	device->began_at = device->now;
 	device->deadline = device->now + experiment->deadline_ns;
+	device->log.longest_lease_ns = MAX(device->log.longest_lease_ns, experiment->deadline_ns);
 	if (experiment->window_point == COZ_NO_WINDOW_POINT) {
 		device->window.result.window = COZ_WINDOW_CUT;
 		device->window.result.opened_at = device->now;
@@ -233,6 +235,7 @@ bool device_begin(struct device *device, const struct coz_experiment *experiment
 
 bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
 {
+	device->log.longest_lease_ns = MAX(device->log.longest_lease_ns, deadline_ns);
 	if (is_in_force())
 		device->deadline = device->now + deadline_ns;
 	return true;

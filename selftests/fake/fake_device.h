@@ -21,6 +21,7 @@
 struct fake_script {
 	const char *program;	/* object 1 */
 	uint64_t hot_offset;
+	uint64_t stretch;	/* each of a visit's steps is repeated this many more times */
 	uint64_t sleeps_at;	/* or as soon after as a window is open */
 	uint64_t wakes_at;
 	uint64_t exits_at;
@@ -37,6 +38,7 @@ struct fake_window {
 struct fake_log {
 	GArray *windows;	/* struct fake_window: those that were collected */
 	uint64_t hot_samples;	/* that were drained */
+	uint64_t longest_lease_ns;
 	struct coz_outcome outcome;
 	bool is_closed;
 };

@@ -112,7 +112,7 @@ static void test_a_window_of_over_10_s_fits_at_a_low_speedup(void)
 	struct budget budget;
 
 	for (int i = 0; i < 10; i++)
-		pace_observe(&pace, 0, 1, 2 * NS_PER_SECOND);
+		pace_observe(&pace, 0, 1, 6 * NS_PER_SECOND);
 	g_assert_true(pace_choose(&pace, 0, &experiment));
 	experiment.speedup = COZ_SPEEDUP_SCALE / 2;
 	budget_init(&budget, 10);

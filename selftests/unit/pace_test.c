@@ -32,7 +32,7 @@ static struct coz_experiment choose(const struct pace *pace)
 
 static void test_every_rate_gets_a_window_that_can_close(void)
 {
-	for (uint64_t period = 100; period < 6 * NS_PER_SECOND; period += period / 3) {
+	for (uint64_t period = 100; period < 300 * NS_PER_SECOND; period += period / 3) {
 		struct pace pace = { 0 };
 		struct coz_experiment chosen;
 		uint64_t window;
@@ -40,12 +40,12 @@ static void test_every_rate_gets_a_window_that_can_close(void)
 		visit(&pace, period, SILENT, MAX(10 * period, NS_PER_SECOND));
 		chosen = choose(&pace);
 		window = MAX(chosen.length_ns, chosen.min_visits * period);
-		g_assert_cmpuint(chosen.min_visits, >=, 5);
+		g_assert_cmpuint(chosen.min_visits, >=, CLAMP(0.7 * NS_PER_SECOND / period, 1, 5));
 		g_assert_cmpuint(chosen.length_ns, >=, 50 * NS_PER_MS);
-		g_assert_cmpuint(chosen.length_ns, >=, MIN(15 * period, 2 * NS_PER_SECOND));
+		g_assert_cmpuint(chosen.length_ns, >=, MIN(15 * period, NS_PER_SECOND));
 		g_assert_cmpuint(chosen.length_ns, <=, MAX(30 * period, 50 * NS_PER_MS));
 		g_assert_cmpuint(chosen.deadline_ns, >, chosen.warmup_ns + window + 2 * period);
-		g_assert_cmpuint(chosen.deadline_ns, <=, COZ_MAX_DEADLINE_NS);
+		g_assert_cmpuint(window, <=, MAX(period, 2 * NS_PER_SECOND));
 	}
 }
 
@@ -57,7 +57,7 @@ static void test_length_follows_the_rate(void)
 	visit(&pace, NS_PER_MS, SILENT, TICK_NS);
 	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
 	visit(&pace, 100 * NS_PER_MS, SILENT, 15 * NS_PER_SECOND);
-	g_assert_cmpuint(choose(&pace).length_ns, >, NS_PER_SECOND);
+	g_assert_cmpuint(choose(&pace).length_ns, ==, NS_PER_SECOND);
 	visit(&pace, NS_PER_MS, SILENT, 2 * NS_PER_SECOND);
 	g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
 }
@@ -71,6 +71,58 @@ static void test_start_up_is_not_taken_for_a_slow_rate(void)
 		g_assert_false(pace_ready(&pace));
 		visit(&pace, NS_PER_MS, SILENT, TICK_NS);
 		g_assert_cmpuint(choose(&pace).length_ns, ==, 50 * NS_PER_MS);
+	}
+}
+
+static void test_a_rare_point_is_timed_from_its_first_visit(void)
+{
+	const uint64_t period = 12 * NS_PER_SECOND;
+	struct pace pace = { 0 };
+
+	visit(&pace, period, SILENT, period);
+	g_assert_false(pace_ready(&pace));
+	visit(&pace, SILENT, SILENT, 2 * NS_PER_SECOND);
+	g_assert_cmpuint(choose(&pace).min_visits, ==, 1);
+	g_assert_cmpuint(choose(&pace).deadline_ns, >, 4 * period);
+	visit(&pace, SILENT, SILENT, 10 * period);
+	g_assert_false(pace_ready(&pace));
+}
+
+static void test_targets_are_chosen_all_through_a_rare_period(void)
+{
+	const uint64_t period = 10 * NS_PER_SECOND;
+	unsigned int fifths = 0;
+
+	for (int windows = 0; windows < 12; windows++) {
+		struct pace pace = { 0 };
+		uint64_t waited = 0;
+
+		visit(&pace, period, SILENT, 3 * period);
+		for (int i = 0; i < windows; i++)
+			pace_note_window(&pace, true);
+		for (; !pace_choice_is_due(&pace); waited += TICK_NS)
+			visit(&pace, SILENT, SILENT, TICK_NS);
+		g_assert_cmpuint(waited + choose(&pace).warmup_ns, <, period);
+		fifths |= 1U << 5 * waited / period;
+	}
+	g_assert_cmphex(fifths & 0xf, ==, 0xf);
+}
+
+/* Only with requests in flight: else the program was idle, and that window is better dropped. */
+static void test_deadlines_outlast_stalls_in_requests(void)
+{
+	for (uint64_t in_flight = 0; in_flight <= 1; in_flight++) {
+		struct coz_latency latency = { .session.in_flight = in_flight };
+		struct coz_result cut = { .window = COZ_WINDOW_CUT };
+		struct coz_experiment experiment;
+		struct pace pace = { 0 };
+
+		visit(&pace, NS_PER_MS, SILENT, NS_PER_SECOND);
+		experiment = choose(&pace);
+		visit(&pace, SILENT, SILENT, 2 * NS_PER_SECOND);
+		g_assert_false(pace_weigh_window(&pace, &experiment, &cut, &latency));
+		visit(&pace, NS_PER_MS, SILENT, 10 * NS_PER_SECOND);
+		g_assert_cmpint(choose(&pace).deadline_ns > 2 * NS_PER_SECOND, ==, in_flight);
 	}
 }
 
@@ -192,6 +244,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/pace/every-rate", test_every_rate_gets_a_window_that_can_close);
 	g_test_add_func("/pace/follows-the-rate", test_length_follows_the_rate);
 	g_test_add_func("/pace/start-up", test_start_up_is_not_taken_for_a_slow_rate);
+	g_test_add_func("/pace/rare-point", test_a_rare_point_is_timed_from_its_first_visit);
+	g_test_add_func("/pace/rare-choices", test_targets_are_chosen_all_through_a_rare_period);
+	g_test_add_func("/pace/stalls", test_deadlines_outlast_stalls_in_requests);
 	g_test_add_func("/pace/maturity", test_windows_grow_with_maturity);
 	g_test_add_func("/pace/missed-deadlines", test_missed_deadlines_lengthen_for_a_while);
 	g_test_add_func("/pace/window_point", test_slowest_usable_point_paces);

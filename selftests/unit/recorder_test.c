@@ -16,6 +16,7 @@
 struct recording {
 	struct settings settings;
 	struct fake_script script;
+	bool may_warn;
 
 	const struct fake_log *log;
 	struct recorder_progress outcome;
@@ -32,9 +33,16 @@ static void fail_on_warning(const char *text, void *data G_GNUC_UNUSED)
 	g_error("the recorder warned: %s", text);
 }
 
+static void log_warning(const char *text, void *data G_GNUC_UNUSED)
+{
+	g_test_message("the recorder warned: %s", text);
+}
+
 static void record(struct recording *made)
 {
-	const struct recorder_observer observer = { .warning = fail_on_warning };
+	const struct recorder_observer observer = {
+		.warning = made->may_warn ? log_warning : fail_on_warning,
+	};
 	const struct recorder_target target = { .pids = &(pid_t){ getppid() }, .nr_pids = 1 };
 	g_auto(GStrv) points = g_strsplit("main", " ", 0);
 	struct session *session;
@@ -172,6 +180,35 @@ static void test_a_cut_window_is_dropped(void)
 	recording_clear(&made);
 }
 
+/* The first visit comes after a run with no end would have been given up. */
+static void test_a_visit_every_12_s_gives_an_answer(void)
+{
+	const uint64_t period_ns = 12 * NS_PER_SECOND;
+	struct recording made = {
+		.settings.duration_ns = 20 * period_ns,
+		.script.stretch = period_ns / (FAKE_STEPS * FAKE_STEP_NS) - 1,
+		.may_warn = true,
+	};
+	unsigned int sped_up = 0;
+
+	record(&made);
+	assert_ended(&made, RECORDER_TIMED_OUT, 20 * period_ns);
+	g_assert_cmpuint(assert_only_closed_are_written(&made), ==, 0);
+	g_assert_cmpuint(made.log->longest_lease_ns, <=, 2 * NS_PER_SECOND);
+	for (unsigned int i = 0; i < made.profile->experiments->len; i++) {
+		const struct experiment *experiment = profile_experiment(made.profile, i);
+		double gain = (double)experiment->speedup / PROFILE_SPEEDUP_SCALE * FAKE_HOT_STEPS /
+			      FAKE_STEPS;
+
+		g_assert_cmpfloat_with_epsilon((double)experiment->duration_ns,
+					       (double)period_ns * (1 - gain), NS_PER_MS);
+		sped_up += gain > 0;
+	}
+	g_assert_cmpuint(sped_up, >=, 3);
+	g_assert_cmpuint(made.profile->experiments->len - sped_up, >=, 2);
+	recording_clear(&made);
+}
+
 static void test_an_exit_ends_the_run(void)
 {
 	struct recording made = { .settings.duration_ns = RUN_NS, .script.exits_at = MIDWAY_NS };
@@ -302,6 +339,7 @@ int main(int argc, char **argv)
 	offset_of_main = g_array_index(code, struct fixture_instruction, 0).offset;
 	g_test_add_func("/recorder/experiments", test_samples_lead_to_experiments);
 	g_test_add_func("/recorder/cut-window", test_a_cut_window_is_dropped);
+	g_test_add_func("/recorder/rare-point", test_a_visit_every_12_s_gives_an_answer);
 	g_test_add_func("/recorder/exit", test_an_exit_ends_the_run);
 	g_test_add_func("/recorder/stop", test_a_stop_ends_the_run);
 	g_test_add_func("/recorder/faults", test_faults);

@@ -285,7 +285,8 @@ static bool choose(struct scheduler *scheduler, struct choice *choice)
 /* A choice that has to wait is held, or the planner would get only those that are cheap. */
 static bool next_experiment(struct scheduler *scheduler)
 {
-	if (!scheduler->holding && !choose(scheduler, &scheduler->held))
+	if (!scheduler->holding &&
+	    !(pace_choice_is_due(&scheduler->pace) && choose(scheduler, &scheduler->held)))
 		return false;
 	if (!plan_experiment(scheduler, &scheduler->window, scheduler->held)) {
 		note_misfit(scheduler, &scheduler->window);
@@ -421,6 +422,13 @@ const struct window *scheduler_next(struct scheduler *scheduler)
 		return NULL;
 	found = scheduler->options.end_to_end ? next_end_to_end(scheduler) : next_paced(scheduler);
 	return found ? &scheduler->window : NULL;
+}
+
+struct coz_edge_rule scheduler_edge_rule(const struct scheduler *scheduler)
+{
+	if (window_is_end_to_end(&scheduler->window))
+		return (struct coz_edge_rule){ 0 };
+	return pace_edge_rule(&scheduler->pace, scheduler->window.experiment.window_point);
 }
 
 void scheduler_begin_window(struct scheduler *scheduler, uint64_t now)
@@ -591,8 +599,8 @@ static bool end_paced(struct scheduler *scheduler, const struct window_report *r
 	bool closed = result->window == COZ_WINDOW_CLOSED;
 	bool overdue = !closed && scheduler->now >= scheduler->deadline &&
 		       !rests_is_resting(scheduler->rests);
-	bool kept = closed && !splits_period(scheduler, result) &&
-		    result->tally.visits[window->experiment.window_point] >= PACE_MIN_VISITS;
+	bool kept = pace_weigh_window(&scheduler->pace, &window->experiment, result, report->latency) &&
+		    !splits_period(scheduler, result);
 
 	if (closed || overdue)
 		pace_note_window(&scheduler->pace, closed);

@@ -70,6 +70,9 @@ bool scheduler_tune_mark(struct scheduler *scheduler, uint32_t point, bool may_s
 /* NULL if nothing may begin now. The window stays as it is until the next call. */
 const struct window *scheduler_next(struct scheduler *scheduler);
 
+/* Which of its point's visits may be that window's edges. */
+struct coz_edge_rule scheduler_edge_rule(const struct scheduler *scheduler);
+
 /* That window has begun. */
 void scheduler_begin_window(struct scheduler *scheduler, uint64_t now);
 
