@@ -2,13 +2,8 @@
 #
 # Real programs. They are fetched and built once, in the cache.
 
-.PHONY: servers bench-real
+.PHONY: servers
 full-programs: servers
 
 servers:
 	@mkdir -p $(BUILD); folder=$$(scripts/unpack-servers) && ln -sfn "$$folder" $(BUILD)/servers
-
-bench-real: redis
-	@mkdir -p $(BUILD)/bench
-	@folder=$$(scripts/slow-redis) && ln -sfn "$$folder" $(BUILD)/bench/redis-slowed
-	@ln -sfn $(abspath selftests/bench/real.sh) $(BUILD)/bench/real
