@@ -44,7 +44,7 @@ static void add_round(struct load *load, struct model model, GRand *random)
 		work = slowed / (1 + percent / 100.0);
 	check = window_of(slowed, model.busy * work / slowed);
 	load_note_check(load, &check, percent);
-	load_note_experiment(load, &(struct choice){ &line, true, speedup, 0 },
+	load_note_experiment(load, &(struct choice){ &line, true, .speedup = speedup },
 			     noisy(random, 1 - model.slope * speedup / 100, model.noise));
 }
 
