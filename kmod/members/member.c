@@ -127,7 +127,8 @@ int coz_member_add(struct coz_session *session, struct task_struct *task,
 	refcount_set(&member->refs, 1);
 	member->code_pages = parent ? READ_ONCE(parent->code_pages) : 0;
 	start_clock(member, parent);
-	coz_path_start(&member->path, parent ? &parent->path : NULL, ktime_get_mono_fast_ns());
+	member->requests.joined = ktime_get_mono_fast_ns();
+	coz_path_start(&member->path, parent ? &parent->path : NULL, member->requests.joined);
 
 	raw_spin_lock_irqsave(&members_lock, flags);
 	verdict = check_newcomer(session, task);

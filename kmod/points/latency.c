@@ -186,13 +186,16 @@ static void add_part(struct coz_latency *sum, const struct latency_part *part)
 		sum->window.histogram[i] += part->window.histogram[i];
 }
 
-int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy)
+int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy,
+		       bool is_busy)
 {
 	struct coz_latency_point *latency = find(latencies, copy->point);
 	int cpu;
 
 	if (!latency)
 		return -ENOENT;
+	if (is_busy)
+		return -EBUSY;
 	WRITE_ONCE(latency->rule.span_ns, copy->rule.span_ns);
 	WRITE_ONCE(latency->rule.patience_ns, copy->rule.patience_ns);
 	WRITE_ONCE(latency->rule.multiple, copy->rule.multiple);
@@ -293,7 +296,7 @@ static void catch_up(const struct coz_latency_point *latency, u8 slot,
 	if (requests->last_edge[slot] >= since)
 		return;
 	/* Its last edges went unseen. If this is an end, the request has been in flight all along. */
-	requests->last_edge[slot] = since;
+	requests->last_edge[slot] = max(since, requests->joined);
 	requests->stamped &= ~BIT(slot);
 	requests->open &= ~BIT(slot);
 	if (is_end && passage->born < since)

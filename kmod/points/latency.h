@@ -21,6 +21,7 @@ struct coz_latencies {
 
 /* The requests that one thread has begun, by slot. */
 struct coz_requests {
+	u64 joined;			/* when it became a member */
 	u64 epoch;
 	u8 open;
 	u8 begins;			/* the thread is one that begins requests */
@@ -44,7 +45,8 @@ struct coz_passage {
  */
 int coz_latencies_claim(struct coz_latencies *latencies, u32 point);
 void coz_latencies_confirm(struct coz_latencies *latencies, u8 slot);
-int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy);
+int coz_latencies_copy(const struct coz_latencies *latencies, struct coz_latency *copy,
+		       bool is_busy);
 void coz_latencies_reset(struct coz_latencies *latencies, u32 point);
 void coz_latencies_forget_window(struct coz_latencies *latencies);
 

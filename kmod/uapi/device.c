@@ -299,9 +299,8 @@ static int get_latency(struct coz_session *session, struct coz_latency __user *u
 	else
 		err = mutex_lock_killable(&session->lock);
 	if (!err) {
-		err = coz_latencies_copy(&session->latencies, latency);
-		if (!err && rcu_access_pointer(session->experiment))
-			err = -EBUSY;
+		err = coz_latencies_copy(&session->latencies, latency,
+					 rcu_access_pointer(session->experiment));
 		mutex_unlock(&session->lock);
 	}
 	if (!err && copy_to_user(user, latency, sizeof(*user)))

@@ -194,7 +194,7 @@ static struct coz_latency close_and_copy(struct server *server)
 	struct coz_latency figures = { 0 };
 
 	coz_latencies_close_window(&server->latencies, cache.now);
-	g_assert_cmpint(coz_latencies_copy(&server->latencies, &figures), ==, 0);
+	g_assert_cmpint(coz_latencies_copy(&server->latencies, &figures, false), ==, 0);
 	server_free(server);
 	return figures;
 }
