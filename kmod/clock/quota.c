@@ -90,7 +90,12 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	most = most_paid(quota, now);
 	clock->paid = min(clock->paid + length_ns, most);
 	/* For the threads that queue behind it, even if it has come only to pause. */
-	*cpu = (struct coz_cpu_clock){ .epoch = epoch->id, .left = now, .paid = clock->paid };
+	*cpu = (struct coz_cpu_clock){
+		.epoch = epoch->id,
+		.left = now,
+		.paid = clock->paid,
+		.overhead_ns = clock->overhead_ns,
+	};
 	coz_virtual_cpus_start(&cpu->more, coz_clock_read(clock));
 	clock->waited_ns = 0;
 	reconcile(number, epoch, clock, cpu, most);

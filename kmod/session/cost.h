@@ -49,9 +49,12 @@ static inline void coz_cost_charge(struct coz_clock *clock,
 {
 	struct coz_hook_calls *calls = this_cpu_ptr(&coz_hook_calls);
 
-	coz_clock_add_overhead(clock, &experiment->epoch,
-			       (u64)(calls->count - calls->charged) * calls->mean_ns,
-			       (cpu->cost.hits - cpu->charged_hits) * experiment->trap_ns);
+	/* Those from before the experiment are none of its own, and a pause is off the clock. */
+	if (cpu->charged_epoch == experiment->epoch.id && !clock->pausing)
+		coz_clock_add_overhead(clock, &experiment->epoch,
+				       (u64)(calls->count - calls->charged) * calls->mean_ns,
+				       (cpu->cost.hits - cpu->charged_hits) * experiment->trap_ns);
+	cpu->charged_epoch = experiment->epoch.id;
 	calls->charged = calls->count;
 	cpu->charged_hits = cpu->cost.hits;
 }

@@ -31,6 +31,7 @@ struct coz_session_cpu {
 	struct coz_tally tally;
 	struct coz_cpu_cost cost;
 	u64 charged_hits;	/* those of @cost that are in a clock's overhead */
+	u64 charged_epoch;
 	u32 step_cost_ns;
 	struct coz_ring_stack last_stack;
 	struct coz_known_calls known_calls;
