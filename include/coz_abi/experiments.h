@@ -87,8 +87,9 @@ struct coz_selector {
 /*
  * For threads that meet without sleeping. All CPUs that run members are sampled at the same moments,
  * many times a millisecond, and pause there and then. That holds every member up for about one part
- * in COZ_STEP_PARTS of the time, which counts as a pause. It needs a speedup above 0, and can't go
- * with COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
+ * in COZ_STEP_PARTS of the time, which counts as a pause. Threads that are never paused take no part,
+ * and so seem to gain that time. It needs a speedup above 0, and can't go with
+ * COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
  */
 #define COZ_EXPERIMENT_LOCKSTEP	(1U << 1)
 #define COZ_STEP_PARTS		8
@@ -141,6 +142,7 @@ struct coz_tally {
 	__u64 foreseen_ns;	/* others pause for at most the speedup's share of this */
 	__u64 throttled_ns;	/* summed over CPUs */
 	__u64 spinning_ns;	/* the part of sampled_ns that an experiment found spinning */
+	__u64 unpausable_ns;	/* the part of it in threads that are never paused */
 	__u64 hand_overs;	/* wakes of one member by another */
 	__u64 visits[COZ_MAX_POINTS];
 };

@@ -205,6 +205,7 @@ void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight
 		clock->spinning_until = clock->updated + epoch->steps.hold_ns;
 		return;
 	}
+	clock->spinning_until = 0;
 	if (clock->was_selected) {
 		clock->paid += saving(epoch, weight_ns);
 		clock->saved_ns += saving(epoch, weight_ns);

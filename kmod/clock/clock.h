@@ -136,7 +136,7 @@ struct coz_cpu_clock {
 
 void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64 now, s64 paid);
 
-/* Brings a running thread's clock up to @now. Call it before any of the next ten. */
+/* Brings a running thread's clock up to @now. Call it before any other rule for that thread. */
 void coz_clock_update(struct coz_clock *clock, struct coz_epoch *epoch, u64 now);
 
 void coz_clock_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
@@ -249,11 +249,17 @@ static inline void coz_clock_begin_pause(struct coz_clock *clock)
 	clock->pausing = true;
 }
 
-static inline void coz_clock_end_pause(struct coz_clock *clock)
+/* The rest of it is still to come. */
+static inline void coz_clock_put_off_pause(struct coz_clock *clock)
 {
 	if (clock->pausing)
 		clock->overlap_ns += max_t(s64, clock->paid - clock->paid_before_pause, 0);
 	clock->pausing = false;
+}
+
+static inline void coz_clock_end_pause(struct coz_clock *clock)
+{
+	coz_clock_put_off_pause(clock);
 	clock->spinning_until = 0;
 	clock->held = false;
 }

@@ -62,8 +62,10 @@ static inline struct coz_live_experiment *coz_experiment_running(struct coz_sess
 /* COZ_SAMPLE_DISTORTED or 0. Pauses of one part in 32 are as little as the path's own error. */
 static inline u16 coz_experiment_distortion(const struct coz_live_experiment *experiment, u64 now)
 {
-	return experiment && atomic64_read(&experiment->paused_ns) >
-				     coz_elapsed(experiment->epoch.began, now) / 32 ?
+	if (!experiment)
+		return 0;
+	return experiment->epoch.steps.period_ns ||
+	       atomic64_read(&experiment->paused_ns) > coz_elapsed(experiment->epoch.began, now) / 32 ?
 	       COZ_SAMPLE_DISTORTED : 0;
 }
 

@@ -20,7 +20,7 @@ static bool is_leaving(const struct task_struct *task)
 	return (task->flags & (PF_EXITING | PF_POSTCOREDUMP)) || task->in_execve;
 }
 
-static bool may_pause(struct task_struct *task)
+bool coz_may_pause(struct task_struct *task)
 {
 	/* The kernel's workers never return to user mode, which is the only safe place to wait. */
 	if (is_leaving(task) || (task->flags & PF_USER_WORKER))
@@ -36,7 +36,7 @@ static bool is_stepping(const struct task_struct *task)
 
 static bool may_pause_now(const struct coz_member *member)
 {
-	return !signal_pending(current) && may_pause(current) && !is_stepping(current) &&
+	return !signal_pending(current) && coz_may_pause(current) && !is_stepping(current) &&
 	       !coz_member_has_left(member);
 }
 
@@ -47,7 +47,9 @@ static void count_pause(struct coz_member *member, struct coz_live_experiment *e
 	/* A sleep that began in an earlier experiment is none of this one's. */
 	if (member->clock.pausing && member->pause_counted >= experiment->epoch.began) {
 		tally->paused_ns += coz_elapsed(member->pause_counted, now);
-		atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);
+		/* In lockstep all CPUs would write this at once, and nothing reads it. */
+		if (!experiment->epoch.steps.period_ns)
+			atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);
 	}
 	if (member->clock.pausing)
 		member->pause_counted = now;
@@ -228,7 +230,7 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)
 	lockdep_assert_irqs_disabled();
 	if (member->pause_queued)
 		return;
-	if (!may_pause(member->task)) {
+	if (!coz_may_pause(member->task)) {
 		/* That one keeps its debt, for its next program or for whoever waits for it. */
 		if (!is_leaving(member->task))
 			coz_clock_forgive(&member->clock, epoch);
@@ -255,5 +257,7 @@ void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *e
 		return;
 	count_pause(member, experiment, ktime_get_mono_fast_ns());
 	coz_clock_update(clock, &experiment->epoch, member->pause_counted);
-	coz_clock_end_pause(clock);
+	coz_clock_put_off_pause(clock);
+	if (!member->pause_queued)
+		coz_clock_end_pause(clock);
 }

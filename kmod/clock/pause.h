@@ -8,6 +8,8 @@
 
 struct coz_live_experiment;
 
+bool coz_may_pause(struct task_struct *task);
+
 /* These two: from a hook on the member's own CPU, with interrupts off and its clock up to date. */
 void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch);
 

@@ -84,7 +84,7 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 		coz_pause_queue(member, &experiment->epoch);
 	if (!member->pause_queued)
 		coz_sampler_resume();
-	coz_lockstep_join(experiment, now);
+	coz_lockstep_join(experiment, member->task, now);
 }
 
 /* Under the run queue's lock, with interrupts off. */

@@ -26,13 +26,16 @@ struct stepper {
 static DEFINE_PER_CPU(struct stepper, steppers);
 
 /* The time that members have had on this CPU since its last step, for which this one stands. */
-static u32 weigh_step(struct stepper *stepper, const struct coz_session *session, u64 began)
+static u32 weigh_step(struct stepper *stepper, const struct coz_member *member, u64 began)
 {
+	const struct coz_session *session = member->session;
 	u64 paused_ns = this_cpu_ptr(session->cpus)->tally.paused_ns;
 	u64 from = stepper->stepped;
 
 	if (stepper->session == session->id)
 		from += paused_ns - stepper->paused_ns;
+	else
+		from = max(from, member->pause_counted);
 	stepper->stepped = began;
 	stepper->paused_ns = paused_ns;
 	stepper->session = session->id;
@@ -73,7 +76,7 @@ static void take_step(struct stepper *stepper, struct coz_member *member,
 	if (clock->epoch == epoch->id)
 		began = max(began, clock->updated);
 	coz_clock_update(clock, epoch, began);
-	coz_clock_step(clock, epoch, weigh_step(stepper, member->session, began), activity);
+	coz_clock_step(clock, epoch, weigh_step(stepper, member, began), activity);
 	/* The way out can't be timed. From the kernel it is longer, and the pause comes apart. */
 	clock->paid += (user_mode(regs) ? 1 : 3) * stepper->entry_ns / 2;
 	coz_pause_for_step(member, experiment, user_mode(regs));
@@ -92,7 +95,7 @@ static enum hrtimer_restart on_step(struct hrtimer *timer)
 	/* Its CPU has gone offline, and the timer has been moved. */
 	if (stepper != this_cpu_ptr(&steppers) || !regs)
 		return HRTIMER_NORESTART;
-	if (member)
+	if (member && coz_may_pause(current))
 		experiment = coz_experiment_at(member->session, now);
 	if (!experiment || !experiment->epoch.steps.period_ns) {
 		if (member || ++stepper->vacant_steps > PATIENCE)

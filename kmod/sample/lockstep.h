@@ -4,6 +4,7 @@
 #define COZ_LOCKSTEP_H
 
 #include "clock/experiment.h"
+#include "clock/pause.h"
 
 void coz_lockstep_init(void);
 
@@ -12,11 +13,14 @@ void coz_lockstep_stop(void);
 
 void coz_lockstep_arm(const struct coz_steps *steps, u64 now);
 
-/* A member runs on this CPU, or is about to. Needs interrupts off. */
-static inline void coz_lockstep_join(const struct coz_live_experiment *experiment, u64 now)
+/* @task runs on this CPU, or is about to. Returns whether it is in lockstep. Needs interrupts off. */
+static inline bool coz_lockstep_join(const struct coz_live_experiment *experiment,
+				     struct task_struct *task, u64 now)
 {
-	if (experiment->epoch.steps.period_ns)
-		coz_lockstep_arm(&experiment->epoch.steps, now);
+	if (!experiment->epoch.steps.period_ns || !coz_may_pause(task))
+		return false;
+	coz_lockstep_arm(&experiment->epoch.steps, now);
+	return true;
 }
 
 #endif

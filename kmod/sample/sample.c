@@ -39,9 +39,8 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 	coz_cost_charge(clock, experiment, cpu);
 	if (sample->nr_kernel_frames)
 		clock->kernel_selected = selected;
-	if (experiment->epoch.steps.period_ns) {
+	if (coz_lockstep_join(experiment, current, now)) {
 		tally->selected_ns += selected ? sample->weight_ns : 0;
-		coz_lockstep_join(experiment, now);
 		return;
 	}
 	if (spinning)
@@ -79,6 +78,8 @@ static void record_sample(struct coz_member *member, struct coz_sample *sample, 
 
 	cpu->tally.samples++;
 	cpu->tally.sampled_ns += sample->weight_ns;
+	if (!coz_may_pause(current))
+		cpu->tally.unpausable_ns += sample->weight_ns;
 	if (sample->flags & COZ_SAMPLE_PROBE)
 		cpu->tally.probe_ns += sample->weight_ns;
 	sample->quota = coz_quota_table_find(&session->quotas, current, &member->quota);

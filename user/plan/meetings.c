@@ -8,6 +8,9 @@
 /* Less spinning than this share of the time can't move a gain by much more. */
 #define SPINNING_SHARE		0.005
 
+/* Threads that can't be held seem to gain an eighth of their time. This much of it is no harm. */
+#define UNPAUSABLE_SHARE	0.02
+
 /* Threads that only take turns use at most one CPU, and each of their meetings is a wake. */
 #define SIDE_BY_SIDE_CPUS	1.1
 #define HAND_OVER_GAP_NS	(2.0 * NS_PER_MS)
@@ -26,12 +29,16 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 			       (double)(after->paused_ns - before->paused_ns);
 	meetings->spinning_ns = meetings->spinning_ns * kept +
 				(double)(after->spinning_ns - before->spinning_ns);
+	meetings->unpausable_ns = meetings->unpausable_ns * kept +
+				  (double)(after->unpausable_ns - before->unpausable_ns);
 	meetings->hand_overs = meetings->hand_overs * kept +
 			       (double)(after->hand_overs - before->hand_overs);
 }
 
 bool meetings_need_lockstep(const struct meetings *meetings)
 {
+	if (meetings->unpausable_ns > UNPAUSABLE_SHARE * meetings->ns)
+		return false;
 	if (meetings->spinning_ns > SPINNING_SHARE * meetings->ns)
 		return true;
 	return meetings->running_ns > SIDE_BY_SIDE_CPUS * meetings->ns &&

@@ -15,6 +15,7 @@ struct meetings {
 	double ns;
 	double running_ns;
 	double spinning_ns;
+	double unpausable_ns;
 	double hand_overs;
 	bool has_poller;	/* code that waits, though its instructions don't show it */
 };
