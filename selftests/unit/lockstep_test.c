@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which programs need experiments in lockstep, and which windows may have it. */
+#include <glib.h>
+
+#include "plan/meetings.h"
+#include "plan/window.h"
+
+#define TICK_NS	(100 * NS_PER_MS)
+
+struct program {
+	double busy_cpus;
+	double spinning_cpus;	/* of those */
+	uint64_t hand_overs;	/* in a tick */
+};
+
+static const struct program one_thread = { .busy_cpus = 1 };
+static const struct program taking_turns = { .busy_cpus = 1, .hand_overs = 10000 };
+static const struct program independent = { .busy_cpus = 4 };
+static const struct program meeting_often = { .busy_cpus = 4, .hand_overs = 10000 };
+static const struct program spinning = { .busy_cpus = 2, .spinning_cpus = 1 };
+static const struct program idle;
+
+struct watcher {
+	struct meetings meetings;
+	struct coz_tally tally;
+};
+
+/* Gives the verdict after that time. */
+static bool watch(struct watcher *watcher, struct program program, unsigned int seconds)
+{
+	for (uint64_t ns = 0; ns < seconds * NS_PER_SECOND; ns += TICK_NS) {
+		struct coz_tally before = watcher->tally;
+
+		watcher->tally.samples += (uint64_t)(program.busy_cpus * TICK_NS / NS_PER_MS);
+		watcher->tally.sampled_ns += (uint64_t)(program.busy_cpus * TICK_NS);
+		watcher->tally.spinning_ns += (uint64_t)(program.spinning_cpus * TICK_NS);
+		watcher->tally.hand_overs += program.hand_overs;
+		meetings_observe(&watcher->meetings, &before, &watcher->tally, TICK_NS);
+	}
+	return meetings_need_lockstep(&watcher->meetings);
+}
+
+static bool needs_lockstep(struct program program)
+{
+	return watch(&(struct watcher){ 0 }, program, 5);
+}
+
+static void test_threads_that_spin_or_often_meet_need_it(void)
+{
+	g_assert_true(needs_lockstep(spinning));
+	g_assert_true(needs_lockstep(meeting_often));
+}
+
+static void test_others_do_not(void)
+{
+	g_assert_false(needs_lockstep(idle));
+	g_assert_false(needs_lockstep(one_thread));
+	g_assert_false(needs_lockstep(taking_turns));
+	g_assert_false(needs_lockstep(independent));
+}
+
+static void test_idle_time_changes_nothing(void)
+{
+	const struct program programs[] = { spinning, meeting_often, one_thread, taking_turns };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
+		struct watcher watcher = { 0 };
+		bool verdict = watch(&watcher, programs[i], 5);
+
+		g_assert_cmpint(watch(&watcher, idle, 600), ==, verdict);
+	}
+}
+
+static void test_the_verdict_follows_the_program(void)
+{
+	struct watcher watcher = { 0 };
+
+	g_assert_false(watch(&watcher, one_thread, 600));
+	g_assert_true(watch(&watcher, spinning, 10));
+	g_assert_false(watch(&watcher, one_thread, 120));
+}
+
+static const struct target line = { .name = "a.c", .line = 1 };
+static const struct choice wanted = { .target = &line, .in_lockstep = true, .speedup = 50 };
+
+static struct pace steady_pace(void)
+{
+	struct pace pace = { 0 };
+
+	for (int i = 0; i < 10; i++)
+		pace_observe(&pace, 0, 100, TICK_NS);
+	return pace;
+}
+
+static uint32_t flags_of(const struct pace *pace, struct choice choice)
+{
+	struct window window;
+
+	g_assert_true(window_plan_experiment(&window, pace, NULL, choice, false));
+	return window.experiment.flags;
+}
+
+static void test_a_window_has_it_if_asked_and_sped_up(void)
+{
+	struct choice unasked = wanted, baseline = wanted;
+	struct pace pace = steady_pace();
+	struct window window;
+
+	unasked.in_lockstep = false;
+	baseline.speedup = 0;
+	g_assert_cmphex(flags_of(&pace, wanted), ==, COZ_EXPERIMENT_LOCKSTEP);
+	g_assert_cmphex(flags_of(&pace, unasked), ==, 0);
+	g_assert_cmphex(flags_of(&pace, baseline), ==, 0);
+
+	g_assert_true(window_plan_control(&window, &pace, &line));
+	g_assert_cmphex(window.experiment.flags, ==, 0);
+	g_assert_true(window_plan_check(&window, &pace, NULL));
+	g_assert_cmphex(window.experiment.flags, ==, COZ_EXPERIMENT_SLOWDOWN);
+}
+
+static void test_of_the_waits_only_that_for_a_cpu_rules_it_out(void)
+{
+	struct target wait = { .kind = TARGET_WAIT, .name = "cpu" };
+	struct pace pace = steady_pace();
+	struct choice choice = wanted;
+
+	choice.target = &wait;
+	g_assert_cmphex(flags_of(&pace, choice), ==, 0);
+	wait.name = "disk";
+	g_assert_cmphex(flags_of(&pace, choice), ==, COZ_EXPERIMENT_LOCKSTEP);
+}
+
+static void test_a_quota_rules_it_out(void)
+{
+	struct pace throttled = steady_pace(), critical = steady_pace();
+
+	throttled.rhythm.throttled_until = NS_PER_SECOND;
+	g_assert_cmphex(flags_of(&throttled, wanted), ==, 0);
+	critical.rhythm.quotas[COZ_QUOTA_FIRST_NAMED].critical_until = NS_PER_SECOND;
+	g_assert_cmphex(flags_of(&critical, wanted), ==, 0);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/meetings/needed", test_threads_that_spin_or_often_meet_need_it);
+	g_test_add_func("/meetings/not-needed", test_others_do_not);
+	g_test_add_func("/meetings/idle", test_idle_time_changes_nothing);
+	g_test_add_func("/meetings/change", test_the_verdict_follows_the_program);
+	g_test_add_func("/window/lockstep", test_a_window_has_it_if_asked_and_sped_up);
+	g_test_add_func("/window/waits", test_of_the_waits_only_that_for_a_cpu_rules_it_out);
+	g_test_add_func("/window/quota", test_a_quota_rules_it_out);
+	return g_test_run();
+}
