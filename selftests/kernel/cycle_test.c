@@ -27,13 +27,16 @@ static long job_breed(long unused)
 }
 
 /* Stops itself once its experiment has paused someone. */
-static void hold_session(const struct worker *target, bool by_cgroup, int speedup)
+static void hold_session(const struct worker *target, bool by_cgroup, bool in_lockstep, int speedup)
 {
 	int session = by_cgroup ? session_open_in(OUTER, NO_FILTERS) : session_open_on(target);
 
 	session_follow_path(session);
 	session_add_probe(session, progress, 0);
-	session_begin_unpaced(session, speedup);
+	if (in_lockstep)
+		session_begin_in_lockstep(session, speedup);
+	else
+		session_begin_unpaced(session, speedup);
 	REQUIRE(EVENTUALLY(session_status(session).tally.pauses > 0));
 	raise(SIGSTOP);
 }
@@ -84,7 +87,7 @@ TEST_F_TIMEOUT(members, outlive_the_module, SOAK_SECONDS)
 		pid_t holder = fork();
 
 		if (!holder)
-			hold_session(self->hot, round % 2, speedup);
+			hold_session(self->hot, round % 2, round / 2 % 2, speedup);
 		ASSERT_EQ(holder, waitpid(holder, &status, WUNTRACED));
 		ASSERT_TRUE(WIFSTOPPED(status));
 		nap(chance_below(30 * MS));

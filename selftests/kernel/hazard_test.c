@@ -305,6 +305,27 @@ TEST_F_TIMEOUT(paused, a_cpu_goes_offline_and_is_sampled_again_once_online, 120)
 	EXPECT_TRUE(EVENTUALLY(session_status(self->session).tally.pauses > 0));
 }
 
+/* The kernel moves the CPU's timer for steps to another, from which it has to be taken back. */
+TEST_F_TIMEOUT(paused, a_cpu_goes_offline_in_lockstep_and_steps_again_once_online, 120)
+{
+	uint64_t pauses;
+
+	session_end(self->session);
+	session_begin_in_lockstep(self->session, 50);
+	worker_start(self->member, job_spin, 0);
+	ASSERT_TRUE(EVENTUALLY(self->member->rounds > 5));
+	write_text(SECOND_CPU, "0");
+	ASSERT_TRUE(hot_code_is_sampled(self->session));
+	write_text(SECOND_CPU, "1");
+
+	/* Nothing but a step pauses a member that is alone and selected. */
+	worker_kill(self->member);
+	worker_pin(self->hot, 1);
+	ASSERT_TRUE(hot_code_is_sampled(self->session));
+	pauses = session_status(self->session).tally.pauses;
+	EXPECT_TRUE(EVENTUALLY(session_status(self->session).tally.pauses > pauses + 20));
+}
+
 TEST_F(paused, a_session_begins_and_ends_while_a_cpu_is_offline)
 {
 	write_text(SECOND_CPU, "0");

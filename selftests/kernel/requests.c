@@ -123,6 +123,7 @@ static struct coz_selector some_selector(void)
 	selector.nr_ranges = chance_below(3);
 	selector.nr_callers = chance_below(3);
 	selector.nr_callees = chance_below(3);
+	selector.nr_spins = chance_below(3);
 	selector.flags = chance_below(2 * COZ_SELECT_ONLY_WAITS);
 	if (one_in(2))
 		selector.waits = chance_below(1 << COZ_NR_WAITS) & COZ_WAITS_OF_CALLS;
@@ -133,6 +134,11 @@ static struct coz_selector some_selector(void)
 	if (selector.flags & COZ_SELECT_PROCESS)
 		strcpy(selector.process, "*u%z*");
 	return selector;
+}
+
+static uint32_t some_experiment_flags(void)
+{
+	return (one_in(4) ? COZ_EXPERIMENT_SLOWDOWN : 0) | (one_in(3) ? COZ_EXPERIMENT_LOCKSTEP : 0);
 }
 
 static void fill(unsigned long command, union argument *arg, union array *array)
@@ -159,7 +165,7 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		arg->experiment = (struct coz_experiment){
 			.selector = some_selector(),
 			.speedup = chance_below(COZ_SPEEDUP_SCALE + 1),
-			.length_ns = MS, .deadline_ns = SECOND, .flags = one_in(4),
+			.length_ns = MS, .deadline_ns = SECOND, .flags = some_experiment_flags(),
 			.quota_period_ns = one_in(2) ? 0 : odd_number(),
 			.critical_quotas = one_in(2) ? 0 : odd_number() << 1,
 			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
@@ -228,6 +234,7 @@ static void aim(const struct request_world *world, unsigned long command, union 
 		arg->experiment.selector.ranges = array;
 		arg->experiment.selector.callers = pointer_to(own_array());
 		arg->experiment.selector.callees = pointer_to(own_array());
+		arg->experiment.selector.spins = pointer_to(own_array());
 		break;
 	case COZ_IOC_SET_UNWIND:
 	case COZ_IOC_SHARE_COUNTERS:

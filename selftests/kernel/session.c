@@ -136,15 +136,26 @@ void session_begin(int session, struct coz_experiment experiment)
 	REQUIRE(ioctl(session, COZ_IOC_BEGIN, &experiment) == 0);
 }
 
-void session_begin_unpaced(int session, int speedup_percent)
+static void begin_unpaced(int session, int speedup_percent, uint32_t flags)
 {
 	struct coz_experiment experiment = {
 		.selector.waits = COZ_WAITS_OF_CALLS,
 		.speedup = COZ_SPEEDUP_SCALE * speedup_percent / 100,
 		.window_point = COZ_NO_WINDOW_POINT,
+		.flags = flags,
 	};
 
 	session_begin(session, experiment);
+}
+
+void session_begin_unpaced(int session, int speedup_percent)
+{
+	begin_unpaced(session, speedup_percent, 0);
+}
+
+void session_begin_in_lockstep(int session, int speedup_percent)
+{
+	begin_unpaced(session, speedup_percent, COZ_EXPERIMENT_LOCKSTEP);
 }
 
 struct coz_result session_end(int session)

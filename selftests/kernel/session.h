@@ -33,6 +33,7 @@ void session_add_probe(int session, void (*function)(void), uint32_t point);
 void session_begin(int session, struct coz_experiment experiment);
 /* With no window point, and with any wait in that code too. */
 void session_begin_unpaced(int session, int speedup_percent);
+void session_begin_in_lockstep(int session, int speedup_percent);
 struct coz_result session_end(int session);
 
 /* The events that poll() reports within @timeout_ns. */
