@@ -7,6 +7,8 @@
 #include "compat.h"
 #include "sample/sampler.h"
 
+#define MIN_PERIOD_NS	(COZ_SAMPLE_PERIOD_NS - COZ_SAMPLE_JITTER_NS / 2)
+
 /* A longer gap is a machine that stood still, and says nothing of the code. */
 #define MAX_WEIGHT_NS	(20 * COZ_SAMPLE_PERIOD_NS)
 
@@ -26,6 +28,7 @@ struct sampler_cpu {
 };
 
 static DEFINE_PER_CPU(struct sampler_cpu, samplers);
+static atomic64_t next_due ____cacheline_aligned;
 static enum coz_occupant (*on_tick)(const struct coz_tick *tick);
 static enum cpuhp_state hotplug_state;	/* 0 until every online CPU has its event */
 
@@ -65,15 +68,31 @@ static void on_restart(struct irq_work *work)
 }
 
 /*
+ * A random period, which ends when other CPUs' do if it can. Threads that meet often wait for any
+ * one of them that is interrupted, so samples at different moments would cost them the sum.
+ */
+static u32 choose_period(u64 due)
+{
+	s64 shared = atomic64_read(&next_due);
+	u32 period = MIN_PERIOD_NS + hash_64(due * due, ilog2(COZ_SAMPLE_JITTER_NS));
+
+	if ((u64)(shared - due - MIN_PERIOD_NS) < COZ_SAMPLE_JITTER_NS)
+		return shared - due;
+	/* CPUs that were due together draw the same period, so whoever wins this is right for all. */
+	atomic64_cmpxchg(&next_due, shared, due + period);
+	return period;
+}
+
+/*
  * Sets the next period, and returns the time that this sample stands for: the period that has
  * ended, and any that the timer will skip because it is late. The weights of a busy CPU thus add up
  * to its time exactly, and the first sample after idleness weighs no more than any other.
  */
 static u32 next_period(struct perf_event *event, u64 now)
 {
-	u64 late = max_t(s64, now - hrtimer_get_expires(&event->hw.hrtimer), 0);
-	u32 next = COZ_SAMPLE_PERIOD_NS - COZ_SAMPLE_JITTER_NS / 2 +
-		   hash_64(now, ilog2(COZ_SAMPLE_JITTER_NS));
+	u64 due = hrtimer_get_expires(&event->hw.hrtimer);
+	u64 late = coz_elapsed(due, now);
+	u32 next = choose_period(due);
 	u64 weight = event->hw.sample_period + div_u64(late, next) * next;
 
 	event->hw.sample_period = next;

@@ -20,6 +20,8 @@
 /* Between wake-ups: while looking for something to begin, and while there is only waiting to do. */
 #define ALERT_NS	(50 * NS_PER_MS)
 #define DOZING_NS	(200 * NS_PER_MS)
+/* Our work may take a member's CPU, so we sleep through a window of the usual length. */
+#define MEASURING_NS	(500 * NS_PER_MS)
 
 struct session {
 	const struct settings *settings;
@@ -425,7 +427,8 @@ static int timeout_ms(const struct session *session)
 	bool running = experiments_running(session->experiments);
 	bool dozing = (running || plan.waiting || session->settings->no_pause) &&
 		      !names_pending(session->names) && !tracer_is_open(session->tracer);
-	uint64_t wait_ns = MIN(dozing ? DOZING_NS : ALERT_NS, plan.patience_ns);
+	uint64_t dozing_ns = running ? MEASURING_NS : DOZING_NS;
+	uint64_t wait_ns = MIN(dozing ? dozing_ns : ALERT_NS, plan.patience_ns);
 
 	if (running && !session->settings->end_to_end)
 		wait_ns = MIN(wait_ns, time_until(plan.deadline));
