@@ -108,7 +108,7 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 			coz_trace_pause(trace, member);
 		coz_sampler_resume();
 		/* Setting a timer is slow in a virtual machine, and is part of the pause. */
-		if (experiment) {
+		if (experiment && member->pause_began >= experiment->epoch.began) {
 			now = ktime_get_mono_fast_ns();
 			count_pause(member, experiment, now);
 			coz_clock_update(clock, &experiment->epoch, now);
