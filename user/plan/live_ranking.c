@@ -531,6 +531,15 @@ struct candidate *live_ranking_neglected(const struct live_ranking *ranking)
 	return unranked_line(ranking) ?: unsure_wrapper(ranking) ?: best_rival(ranking, heat);
 }
 
+struct candidate *live_ranking_unranked_on_path(const struct live_ranking *ranking)
+{
+	struct candidate *hottest = best_rival(ranking, heat);
+
+	/* One whose windows keep failing must not take every turn. */
+	return hottest && heat(ranking, hottest) > 0 && hottest->starts < 2 * ANALYSIS_MIN_TRIALS ?
+	       hottest : NULL;
+}
+
 /* How much a user will care for its figures; 0 unless it has a row, and leads or is large. */
 static double prominence(const struct live_ranking *ranking, const struct candidate *candidate)
 {

@@ -42,6 +42,9 @@ struct candidate *live_ranking_runner_up(const struct live_ranking *ranking);
 /* One whose row lacks experiments: a line or a wrapper of the leader, or else the hottest. */
 struct candidate *live_ranking_neglected(const struct live_ranking *ranking);
 
+/* Of those that lack a row, the one with the most of the critical path, if that is much. */
+struct candidate *live_ranking_unranked_on_path(const struct live_ranking *ranking);
+
 /* The leading or large row that most needs a mature trial at the shown, or the far, @speedup. */
 struct candidate *live_ranking_roughest(const struct live_ranking *ranking, unsigned int speedup);
 

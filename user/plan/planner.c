@@ -278,6 +278,15 @@ static struct candidate *any_candidate(struct planner *planner)
 	       live_ranking_challenger(planner->ranking);
 }
 
+/* Once there is an answer, each large part of the path gets its row before any gets its curve. */
+static struct candidate *unranked_bottleneck(const struct planner *planner)
+{
+	if (planner->named->len || planner->listed.count || planner->spent_ns < ANSWERING_NS ||
+	    !live_ranking_has_answer(planner->ranking))
+		return NULL;
+	return live_ranking_unranked_on_path(planner->ranking);
+}
+
 static struct candidate *choose_candidate(struct planner *planner, unsigned int speedup)
 {
 	const GPtrArray *named = planner->named;
@@ -290,6 +299,9 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 	if ((listed || !speedup) && planner->last && !planner->last->is_dropped &&
 	    candidates_is_recent(planner->candidates, planner->last))
 		return planner->last;
+	candidate = speedup ? unranked_bottleneck(planner) : NULL;
+	if (candidate)
+		return candidate;
 	/* These are too few to share. */
 	if (!listed && speedup == CHOICE_FAR_SPEEDUP && planner->spent_ns >= ANSWERING_NS &&
 	    live_ranking_has_answer(planner->ranking))
@@ -355,6 +367,8 @@ bool planner_next(struct planner *planner, struct choice *choice)
 	if (!planner->block.count)
 		start_block(planner);
 	choice->speedup = deck_deal(&planner->block, planner->speedup_random);
+	if (choice->speedup && unranked_bottleneck(planner))
+		choice->speedup = CHOICE_SHOWN_SPEEDUP;
 	if (choice->speedup && is_screening(planner))
 		choice->speedup = CHOICE_FAR_SPEEDUP;
 	if (!choose_target(planner, choice, false))
