@@ -85,11 +85,11 @@ struct coz_selector {
 #define COZ_EXPERIMENT_SLOWDOWN	(1U << 0)
 
 /*
- * For threads that meet without sleeping. All CPUs that run members are sampled at the same moments,
- * many times a millisecond, and pause there and then. That holds every member up for about one part
- * in COZ_STEP_PARTS of the time, which counts as a pause. Threads that are never paused take no part,
- * and so seem to gain that time. It needs a speedup above 0, and can't go with
- * COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
+ * For threads that meet without sleeping. All CPUs that run members are sampled at the same
+ * moments, many times a millisecond, and pause there and then. That holds every member up for one
+ * or two parts in COZ_STEP_PARTS of the time, which count as pauses. Threads that are never paused
+ * take no part, and so seem to gain that time. Compare it with a baseline that is in lockstep too.
+ * It can't go with COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
  */
 #define COZ_EXPERIMENT_LOCKSTEP	(1U << 1)
 #define COZ_STEP_PARTS		8

@@ -64,8 +64,10 @@ static inline u16 coz_experiment_distortion(const struct coz_live_experiment *ex
 {
 	if (!experiment)
 		return 0;
-	return experiment->epoch.steps.period_ns ||
-	       atomic64_read(&experiment->paused_ns) > coz_elapsed(experiment->epoch.began, now) / 32 ?
+	/* Holds alone change no order, since all threads have them at once. */
+	if (experiment->epoch.steps.period_ns)
+		return experiment->epoch.speedup ? COZ_SAMPLE_DISTORTED : 0;
+	return atomic64_read(&experiment->paused_ns) > coz_elapsed(experiment->epoch.began, now) / 32 ?
 	       COZ_SAMPLE_DISTORTED : 0;
 }
 

@@ -10,11 +10,14 @@
 struct program {
 	double busy_cpus;
 	double spinning_cpus;	/* of those */
+	double unpausable_cpus;	/* likewise */
 	uint64_t hand_overs;	/* in a tick */
 };
 
 static const struct program one_thread = { .busy_cpus = 1 };
-static const struct program taking_turns = { .busy_cpus = 1, .hand_overs = 10000 };
+static const struct program taking_turns = { .busy_cpus = 1, .hand_overs = 200 };
+static const struct program ping_pong = { .busy_cpus = 1, .hand_overs = 10000 };
+static const struct program real_time = { .busy_cpus = 2, .spinning_cpus = 1, .unpausable_cpus = 0.5 };
 static const struct program independent = { .busy_cpus = 4 };
 static const struct program meeting_often = { .busy_cpus = 4, .hand_overs = 10000 };
 static const struct program spinning = { .busy_cpus = 2, .spinning_cpus = 1 };
@@ -34,10 +37,11 @@ static bool watch(struct watcher *watcher, struct program program, unsigned int 
 		watcher->tally.samples += (uint64_t)(program.busy_cpus * TICK_NS / NS_PER_MS);
 		watcher->tally.sampled_ns += (uint64_t)(program.busy_cpus * TICK_NS);
 		watcher->tally.spinning_ns += (uint64_t)(program.spinning_cpus * TICK_NS);
+		watcher->tally.unpausable_ns += (uint64_t)(program.unpausable_cpus * TICK_NS);
 		watcher->tally.hand_overs += program.hand_overs;
 		meetings_observe(&watcher->meetings, &before, &watcher->tally, TICK_NS);
 	}
-	return meetings_need_lockstep(&watcher->meetings);
+	return watcher->meetings.need_lockstep;
 }
 
 static bool needs_lockstep(struct program program)
@@ -49,6 +53,7 @@ static void test_threads_that_spin_or_often_meet_need_it(void)
 {
 	g_assert_true(needs_lockstep(spinning));
 	g_assert_true(needs_lockstep(meeting_often));
+	g_assert_true(needs_lockstep(ping_pong));
 }
 
 static void test_others_do_not(void)
@@ -57,6 +62,7 @@ static void test_others_do_not(void)
 	g_assert_false(needs_lockstep(one_thread));
 	g_assert_false(needs_lockstep(taking_turns));
 	g_assert_false(needs_lockstep(independent));
+	g_assert_false(needs_lockstep(real_time));
 }
 
 static void test_idle_time_changes_nothing(void)
@@ -100,7 +106,7 @@ static uint32_t flags_of(const struct pace *pace, struct choice choice)
 	return window.experiment.flags;
 }
 
-static void test_a_window_has_it_if_asked_and_sped_up(void)
+static void test_a_window_has_it_if_asked(void)
 {
 	struct choice unasked = wanted, baseline = wanted;
 	struct pace pace = steady_pace();
@@ -110,7 +116,7 @@ static void test_a_window_has_it_if_asked_and_sped_up(void)
 	baseline.speedup = 0;
 	g_assert_cmphex(flags_of(&pace, wanted), ==, COZ_EXPERIMENT_LOCKSTEP);
 	g_assert_cmphex(flags_of(&pace, unasked), ==, 0);
-	g_assert_cmphex(flags_of(&pace, baseline), ==, 0);
+	g_assert_cmphex(flags_of(&pace, baseline), ==, COZ_EXPERIMENT_LOCKSTEP);
 
 	g_assert_true(window_plan_control(&window, &pace, &line));
 	g_assert_cmphex(window.experiment.flags, ==, 0);
@@ -147,7 +153,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/meetings/not-needed", test_others_do_not);
 	g_test_add_func("/meetings/idle", test_idle_time_changes_nothing);
 	g_test_add_func("/meetings/change", test_the_verdict_follows_the_program);
-	g_test_add_func("/window/lockstep", test_a_window_has_it_if_asked_and_sped_up);
+	g_test_add_func("/window/lockstep", test_a_window_has_it_if_asked);
 	g_test_add_func("/window/waits", test_of_the_waits_only_that_for_a_cpu_rules_it_out);
 	g_test_add_func("/window/quota", test_a_quota_rules_it_out);
 	return g_test_run();

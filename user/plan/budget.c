@@ -11,8 +11,8 @@
 #define STEEP_LEEWAY	2.0
 #define STEEP_SPEEDUP	(COZ_SPEEDUP_SCALE * 4 / 5)
 
-/* A step's pause ends a little after its hold. */
-#define STEP_LEEWAY	1.6
+/* A step's pause ends after its hold. */
+#define STEP_LEEWAY	2.0
 
 double budget_rate(const struct budget *budget)
 {

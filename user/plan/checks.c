@@ -179,12 +179,15 @@ void checks_weigh_point(struct checks *checks, const struct window *window,
 	/* A check's pauses come at samples, and one may fall on either side of an edge. */
 	if (is_check)
 		seen.grain += EDGE_NS * choice->speedup / 100 / seen.length_ns;
-	if (!choice->speedup)
-		load_note_baseline(load, &seen);
-	else if (is_check)
+	if (!choice->speedup) {
+		/* Holds are pauses, and so would make a fixed rate seem to rise. */
+		if (!window_is_in_lockstep(window))
+			load_note_baseline(load, &seen);
+	} else if (is_check) {
 		load_note_check(load, &seen, choice->speedup);
-	else if (enough && !is_much_waiting(result) && !checks_is_spin_wait(checks, choice->target))
+	} else if (enough && !is_much_waiting(result) && !checks_is_spin_wait(checks, choice->target)) {
 		load_note_experiment(load, choice, seen.period);
+	}
 }
 
 enum load_verdict checks_take_verdict(struct checks *checks, uint32_t point)

@@ -15,6 +15,24 @@
 #define SIDE_BY_SIDE_CPUS	1.1
 #define HAND_OVER_GAP_NS	(2.0 * NS_PER_MS)
 
+/* But if they do so this often, a pause at a wake costs as much as the work between two. */
+#define FINE_GAP_NS		(150.0 * NS_PER_US)
+
+/* Pauses make meetings rarer. That must not end the lockstep, or baselines would be of both kinds. */
+#define HYSTERESIS		3.0
+
+static bool decide(const struct meetings *meetings)
+{
+	double ns = meetings->ns / (meetings->need_lockstep ? HYSTERESIS : 1);
+
+	if (meetings->unpausable_ns > UNPAUSABLE_SHARE * meetings->ns)
+		return false;
+	if (meetings->spinning_ns > SPINNING_SHARE * ns || meetings->hand_overs * FINE_GAP_NS > ns)
+		return true;
+	return meetings->running_ns > (meetings->need_lockstep ? 1 : SIDE_BY_SIDE_CPUS) * meetings->ns &&
+	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > ns);
+}
+
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns)
 {
@@ -33,14 +51,5 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 				  (double)(after->unpausable_ns - before->unpausable_ns);
 	meetings->hand_overs = meetings->hand_overs * kept +
 			       (double)(after->hand_overs - before->hand_overs);
-}
-
-bool meetings_need_lockstep(const struct meetings *meetings)
-{
-	if (meetings->unpausable_ns > UNPAUSABLE_SHARE * meetings->ns)
-		return false;
-	if (meetings->spinning_ns > SPINNING_SHARE * meetings->ns)
-		return true;
-	return meetings->running_ns > SIDE_BY_SIDE_CPUS * meetings->ns &&
-	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > meetings->ns);
+	meetings->need_lockstep = decide(meetings);
 }

@@ -18,12 +18,11 @@ struct meetings {
 	double unpausable_ns;
 	double hand_overs;
 	bool has_poller;	/* code that waits, though its instructions don't show it */
+	bool need_lockstep;
 };
 
 /* The session's tally went from @before to @after in @elapsed_ns. */
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns);
-
-bool meetings_need_lockstep(const struct meetings *meetings);
 
 #endif

@@ -221,18 +221,6 @@ static bool admit(struct scheduler *scheduler, uint64_t beside_ns)
 	return !scheduler->waiting;
 }
 
-static bool plan_experiment(const struct scheduler *scheduler, struct window *window,
-			    struct choice choice)
-{
-	/* Speedups that were asked for by name are given as they are. */
-	bool named = scheduler->options.nr_speedups;
-
-	if (!named && checks_is_spin_wait(scheduler->checks, choice.target))
-		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
-	choice.in_lockstep = meetings_need_lockstep(&scheduler->meetings);
-	return window_plan_experiment(window, &scheduler->pace, scheduler->bound, choice, named);
-}
-
 /* The lowest above 0%, unless only baselines were asked for. */
 static unsigned int lowest_speedup(const struct scheduler_options *options)
 {
@@ -242,6 +230,31 @@ static unsigned int lowest_speedup(const struct scheduler_options *options)
 		if (options->speedups[i] && (!lowest || options->speedups[i] < lowest))
 			lowest = options->speedups[i];
 	return lowest;
+}
+
+static bool is_surveying(const struct scheduler *scheduler)
+{
+	/* Under a bound, most of the time has no pauses anyway. */
+	return !scheduler->options.end_to_end && !scheduler->bound &&
+	       scheduler->surveyed_ns < SURVEY_NS;
+}
+
+/* Baselines too, so that whatever steps cost beyond their holds cancels out. */
+static bool needs_lockstep(const struct scheduler *scheduler)
+{
+	return lowest_speedup(&scheduler->options) && scheduler->meetings.need_lockstep;
+}
+
+static bool plan_experiment(const struct scheduler *scheduler, struct window *window,
+			    struct choice choice)
+{
+	/* Speedups that were asked for by name are given as they are. */
+	bool named = scheduler->options.nr_speedups;
+
+	if (!named && checks_is_spin_wait(scheduler->checks, choice.target))
+		choice.speedup = MIN(choice.speedup, SPIN_MAX_SPEEDUP);
+	choice.in_lockstep = needs_lockstep(scheduler) && (choice.speedup || !is_surveying(scheduler));
+	return window_plan_experiment(window, &scheduler->pace, scheduler->bound, choice, named);
 }
 
 /* If not, baselines and checks would cost the members time for nothing. */
@@ -272,10 +285,7 @@ static bool can_try(const struct scheduler *scheduler, const struct target *targ
 
 static bool choose(struct scheduler *scheduler, struct choice *choice)
 {
-	/* Under a bound, most of the time has no pauses anyway. */
-	bool surveys = !scheduler->options.end_to_end && !scheduler->bound &&
-		       scheduler->surveyed_ns < SURVEY_NS;
-	bool found = (surveys ? planner_survey : planner_next)(scheduler->planner, choice);
+	bool found = (is_surveying(scheduler) ? planner_survey : planner_next)(scheduler->planner, choice);
 
 	while (found && !can_try(scheduler, choice->target))
 		found = planner_choose_again(scheduler->planner, choice);
@@ -353,7 +363,7 @@ static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
 static bool has_control(const struct scheduler *scheduler, const struct window *check)
 {
 	return !scheduler->bound && !scheduler->window.choice.speedup &&
-	       !checks_see_backlog(scheduler->checks) &&
+	       !window_is_in_lockstep(&scheduler->window) && !checks_see_backlog(scheduler->checks) &&
 	       (!scheduler->sped_up || !is_short(check));
 }
 

@@ -11,7 +11,7 @@
 /* Under a quota the steps would use it up, and more CPUs have rules of their own. */
 static bool allows_lockstep(const struct window *window)
 {
-	return window->choice.speedup && !window->period_ns && !window->experiment.critical_quotas &&
+	return !window->period_ns && !window->experiment.critical_quotas &&
 	       !choice_is_more_cpus(&window->choice);
 }
 

@@ -28,6 +28,11 @@ struct window {
 };
 
 /* The others run from one visit of a point to another. */
+static inline bool window_is_in_lockstep(const struct window *window)
+{
+	return window->experiment.flags & COZ_EXPERIMENT_LOCKSTEP;
+}
+
 static inline bool window_is_end_to_end(const struct window *window)
 {
 	return window->experiment.window_point == COZ_NO_WINDOW_POINT;

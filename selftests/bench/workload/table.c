@@ -66,6 +66,8 @@ const struct workload workloads[] = {
 	  run_pipe, 2, { 0, 145 }, { 220, 35 }, false },
 	{ "pipe-finest", FINE, "as pipe, every 0.2 ms",
 	  run_pipe, 2, { 0, 70 }, { 110, 20 }, false },
+	{ "semaphore-one-cpu", FINE, "as semaphore, every 0.2 ms, on one CPU",
+	  run_semaphore_on_one_cpu, 2, { 0, 70 }, { 110, 20 }, false },
 	{ "openmp-active", FINE, "as openmp, with the wait policy that only spins",
 	  run_openmp_active, 2, { 0, 160 }, { 240, 0 }, true },
 	{ "openmp-passive", FINE, "as openmp, with the wait policy that only sleeps",

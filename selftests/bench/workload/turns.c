@@ -76,6 +76,16 @@ void run_semaphore(const struct workload *workload)
 	run_workers(workload, take_turn);
 }
 
+void run_semaphore_on_one_cpu(const struct workload *workload)
+{
+	cpu_set_t here;
+
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	sched_setaffinity(0, sizeof(here), &here);
+	run_semaphore(workload);
+}
+
 static void give_by_futex(enum side to)
 {
 	turn = to;

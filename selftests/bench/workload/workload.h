@@ -62,6 +62,7 @@ void run_ring(const struct workload *workload);
 /* turns.c and messages.c: a client does @first, and waits for a server to do @second. */
 void run_condvar(const struct workload *workload);
 void run_semaphore(const struct workload *workload);
+void run_semaphore_on_one_cpu(const struct workload *workload);
 void run_futex(const struct workload *workload);
 void run_polling(const struct workload *workload);
 void run_spin_wait(const struct workload *workload);
