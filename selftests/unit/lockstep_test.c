@@ -15,7 +15,7 @@ struct program {
 };
 
 static const struct program one_thread = { .busy_cpus = 1 };
-static const struct program taking_turns = { .busy_cpus = 1, .hand_overs = 200 };
+static const struct program taking_turns = { .busy_cpus = 1, .hand_overs = 40 };
 static const struct program ping_pong = { .busy_cpus = 1, .hand_overs = 10000 };
 static const struct program real_time = { .busy_cpus = 2, .spinning_cpus = 1, .unpausable_cpus = 0.5 };
 static const struct program independent = { .busy_cpus = 4 };

@@ -11,12 +11,12 @@
 /* Threads that can't be held seem to gain an eighth of their time. This much of it is no harm. */
 #define UNPAUSABLE_SHARE	0.02
 
-/* Threads that only take turns use at most one CPU, and each of their meetings is a wake. */
-#define SIDE_BY_SIDE_CPUS	1.1
-#define HAND_OVER_GAP_NS	(2.0 * NS_PER_MS)
+/* Threads that wake one another more often than they are sampled would pause at the wrong moments. */
+#define FINE_GAP_NS		(1.0 * NS_PER_MS)
 
-/* But if they do so this often, a pause at a wake costs as much as the work between two. */
-#define FINE_GAP_NS		(150.0 * NS_PER_US)
+/* If they run side by side, each wake stands for other meetings that needed no sleep. */
+#define SIDE_BY_SIDE_CPUS	1.1
+#define HAND_OVER_GAP_NS	(10.0 * NS_PER_MS)
 
 /* Pauses make meetings rarer. That must not end the lockstep, or baselines would be of both kinds. */
 #define HYSTERESIS		3.0

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Do the threads meet in ways that the scheduler doesn't see? They do if they spin. They also do if
- * they run side by side and often wake one another, since some of those meetings need no sleep.
+ * Do the threads meet too often, or too quietly, for pauses at samples and wakes to keep them in
+ * order? They do if they spin, or often wake one another.
  */
 #ifndef PLAN_MEETINGS_H
 #define PLAN_MEETINGS_H
