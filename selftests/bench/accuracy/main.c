@@ -16,6 +16,10 @@
 #define TRUTH_SHARE	0.3
 #define COZ_SHARE	0.3
 
+/* A truth that is less sure than this gets up to so many more turns. */
+#define TRUTH_MARGIN	0.005
+#define MORE_TURNS	10
+
 static const struct speedups speedups = { MAX_SPEEDUPS, { REPORT_SPEEDUP, STEEP_SPEEDUP } };
 
 static struct reading predict(const struct settings *settings, const struct subject *subject,
@@ -58,6 +62,8 @@ static void compare(const struct settings *settings, const char *name, const cha
 	for (int run = 0; run < settings->runs; run++)
 		readings[run] = predict(settings, &subject, folder, run);
 	subject_time(&subject, &speedups, truth_seconds, truth);
+	for (int turn = 0; turn < MORE_TURNS && pairs_gain(&truth[0]).margin > TRUTH_MARGIN; turn++)
+		subject_time(&subject, &speedups, truth_seconds, truth);
 	subject_stop(&subject);
 	if (settings->with_coz)
 		ask_coz(settings, name, folder, row.coz);
