@@ -11,7 +11,8 @@ struct program {
 	double busy_cpus;
 	double spinning_cpus;	/* of those */
 	double unpausable_cpus;	/* likewise */
-	uint64_t hand_overs;	/* in a tick */
+	uint64_t hand_overs;	/* in a tick, like the next */
+	uint64_t visits;
 };
 
 static const struct program one_thread = { .busy_cpus = 1 };
@@ -38,6 +39,7 @@ static bool watch(struct watcher *watcher, struct program program, unsigned int 
 		watcher->tally.sampled_ns += (uint64_t)(program.busy_cpus * TICK_NS);
 		watcher->tally.spinning_ns += (uint64_t)(program.spinning_cpus * TICK_NS);
 		watcher->tally.unpausable_ns += (uint64_t)(program.unpausable_cpus * TICK_NS);
+		watcher->tally.visits[1] += program.visits;
 		watcher->tally.hand_overs += program.hand_overs;
 		meetings_observe(&watcher->meetings, &before, &watcher->tally, TICK_NS);
 	}
@@ -63,6 +65,27 @@ static void test_others_do_not(void)
 	g_assert_false(needs_lockstep(taking_turns));
 	g_assert_false(needs_lockstep(independent));
 	g_assert_false(needs_lockstep(real_time));
+}
+
+static void test_frequent_visits_only_favour_it(void)
+{
+	struct watcher often = { 0 }, seldom = { 0 };
+
+	g_assert_false(watch(&often, (struct program){ .busy_cpus = 1, .visits = 1000 }, 5));
+	g_assert_true(often.meetings.favour_lockstep);
+	watch(&seldom, (struct program){ .busy_cpus = 1, .visits = 100 }, 5);
+	g_assert_false(seldom.meetings.favour_lockstep);
+}
+
+static void test_pauses_do_not_end_it(void)
+{
+	struct program near_limit = { .busy_cpus = 1, .hand_overs = 120 }, paused = near_limit;
+	struct watcher watcher = { 0 };
+
+	paused.hand_overs /= 2;
+	g_assert_false(needs_lockstep(paused));
+	g_assert_true(watch(&watcher, near_limit, 5));
+	g_assert_true(watch(&watcher, paused, 60));
 }
 
 static void test_idle_time_changes_nothing(void)
@@ -151,6 +174,8 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/meetings/needed", test_threads_that_spin_or_often_meet_need_it);
 	g_test_add_func("/meetings/not-needed", test_others_do_not);
+	g_test_add_func("/meetings/visits", test_frequent_visits_only_favour_it);
+	g_test_add_func("/meetings/pauses", test_pauses_do_not_end_it);
 	g_test_add_func("/meetings/idle", test_idle_time_changes_nothing);
 	g_test_add_func("/meetings/change", test_the_verdict_follows_the_program);
 	g_test_add_func("/window/lockstep", test_a_window_has_it_if_asked);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan/meetings.h"
 
+#include <stddef.h>
+
 #include "base/clock.h"
 
 #define MEMORY_NS		(2.0 * NS_PER_SECOND)
@@ -21,22 +23,30 @@
 /* Pauses make meetings rarer. That must not end the lockstep, or baselines would be of both kinds. */
 #define HYSTERESIS		3.0
 
-static bool decide(const struct meetings *meetings)
+/* With visits this close, a window's error is that of its samples. */
+#define FINE_VISIT_NS		(500.0 * NS_PER_US)
+
+static bool is_needed(const struct meetings *meetings)
 {
 	double ns = meetings->ns / (meetings->need_lockstep ? HYSTERESIS : 1);
 
-	if (meetings->unpausable_ns > UNPAUSABLE_SHARE * meetings->ns)
-		return false;
 	if (meetings->spinning_ns > SPINNING_SHARE * ns || meetings->hand_overs * FINE_GAP_NS > ns)
 		return true;
 	return meetings->running_ns > (meetings->need_lockstep ? 1 : SIDE_BY_SIDE_CPUS) * meetings->ns &&
 	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > ns);
 }
 
+static bool is_favoured(const struct meetings *meetings)
+{
+	return meetings->visits * FINE_VISIT_NS >
+	       meetings->ns / (meetings->favour_lockstep ? HYSTERESIS : 1);
+}
+
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns)
 {
 	double kept = MEMORY_NS / (MEMORY_NS + (double)elapsed_ns);
+	bool can_hold;
 
 	/* The session rests, or the program does. */
 	if (after->samples == before->samples && after->hand_overs == before->hand_overs)
@@ -51,5 +61,10 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 				  (double)(after->unpausable_ns - before->unpausable_ns);
 	meetings->hand_overs = meetings->hand_overs * kept +
 			       (double)(after->hand_overs - before->hand_overs);
-	meetings->need_lockstep = decide(meetings);
+	meetings->visits *= kept;
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		meetings->visits += (double)(after->visits[i] - before->visits[i]);
+	can_hold = meetings->unpausable_ns <= UNPAUSABLE_SHARE * meetings->ns;
+	meetings->need_lockstep = can_hold && is_needed(meetings);
+	meetings->favour_lockstep = can_hold && is_favoured(meetings);
 }

@@ -17,8 +17,10 @@ struct meetings {
 	double spinning_ns;
 	double unpausable_ns;
 	double hand_overs;
+	double visits;
 	bool has_poller;	/* code that waits, though its instructions don't show it */
 	bool need_lockstep;
+	bool favour_lockstep;	/* it would give a surer result, but is not needed */
 };
 
 /* The session's tally went from @before to @after in @elapsed_ns. */

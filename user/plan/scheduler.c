@@ -239,10 +239,15 @@ static bool is_surveying(const struct scheduler *scheduler)
 	       scheduler->surveyed_ns < SURVEY_NS;
 }
 
-/* Baselines too, so that whatever steps cost beyond their holds cancels out. */
+/*
+ * Baselines too, so that whatever steps cost beyond their holds cancels out. Where visits are many,
+ * it is the few samples that blur a short window, and steps are up to 20 times as many.
+ */
 static bool needs_lockstep(const struct scheduler *scheduler)
 {
-	return lowest_speedup(&scheduler->options) && scheduler->meetings.need_lockstep;
+	return lowest_speedup(&scheduler->options) &&
+	       (scheduler->meetings.need_lockstep ||
+		(scheduler->meetings.favour_lockstep && !scheduler->bound));
 }
 
 static bool plan_experiment(const struct scheduler *scheduler, struct window *window,
