@@ -237,6 +237,9 @@ static inline s64 coz_clock_debt(const struct coz_clock *clock, const struct coz
 static inline bool coz_clock_must_pause(const struct coz_clock *clock,
 					const struct coz_epoch *epoch, bool crowded)
 {
+	/* Or the next step would find it ahead, and it would hand that time on with the CPU. */
+	if (epoch->steps.period_ns)
+		crowded = false;
 	return coz_clock_debt(clock, epoch) >=
 	       (crowded ? COZ_MIN_CROWDED_PAUSE_NS : COZ_MIN_PAUSE_NS);
 }

@@ -66,7 +66,7 @@ static void begin_pause(struct coz_member *member, u64 now)
 struct due {
 	s64 ns;
 	bool wastes_quota;	/* so it has to be spun */
-	bool in_lockstep;	/* so the whole CPU pauses, whoever else is queued for it */
+	bool at_step;		/* whoever is queued for the CPU owes it too, so the CPU is kept */
 };
 
 /* Nothing is wasted in a probe's handler, which might hold a lock through the throttle. */
@@ -79,7 +79,8 @@ static struct due find_due(struct coz_member *member, struct coz_live_experiment
 	s64 waste_ns = coz_quota_to_waste(&experiment->quotas[number], number, epoch, clock);
 
 	if (!waste_ns || !in_task_work)
-		return (struct due){ coz_clock_due(clock, epoch), .in_lockstep = epoch->steps.period_ns };
+		return (struct due){ coz_clock_due(clock, epoch),
+				     .at_step = epoch->steps.period_ns && !clock->held };
 	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
 	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }
@@ -119,7 +120,7 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 	} else if (!clock->pausing) {
 		begin_pause(member, now);
 		/* Steps don't begin at samples. */
-		if (!due.in_lockstep)
+		if (!experiment->epoch.steps.period_ns)
 			coz_sampler_hold(now);
 	}
 	local_irq_enable();
@@ -145,7 +146,7 @@ static void spin(struct coz_member *member, s64 ns, bool even_if_crowded)
 static void wait_a_while(struct coz_member *member, struct due due, s64 longest_ns)
 {
 	ktime_t timeout = min(due.ns, longest_ns);
-	bool even_if_crowded = due.wastes_quota || (due.in_lockstep && due.ns <= COZ_MAX_SPIN_NS);
+	bool even_if_crowded = due.wastes_quota || (due.at_step && due.ns <= COZ_MAX_SPIN_NS);
 
 	if (even_if_crowded || (due.ns <= COZ_MAX_SPIN_NS && !coz_cpu_is_crowded())) {
 		/* The scheduler may only want to take a sleeper off its queue. */
