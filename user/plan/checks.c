@@ -167,10 +167,12 @@ void checks_weigh_point(struct checks *checks, const struct window *window,
 	bool is_exact = point == window->experiment.window_point;
 	bool is_check = window->kind == WINDOW_SLOWDOWN_CHECK;
 	double visits = (double)result->tally.visits[point];
+	/* Threads that spin for one another do less of that in a check, which hides no limit. */
+	double working_ns = (double)result->tally.sampled_ns - (double)result->tally.spinning_ns;
 	bool enough = visits >= (is_exact || is_check ? 1 : MIN_OTHER_VISITS);
 	struct load_window seen = {
 		.period = enough ? (double)result->virtual_ns / visits : 0,
-		.busy = (double)result->tally.sampled_ns / (double)MAX(result->real_ns, 1),
+		.busy = working_ns / (double)MAX(result->real_ns, 1),
 		.length_ns = (double)MAX(result->real_ns, 1),
 		.grain = enough && !is_exact ? 0.5 / visits : 0,
 		.was_throttled = result->tally.throttled_ns,
