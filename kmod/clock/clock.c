@@ -210,6 +210,8 @@ void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight
 		clock->paid += saving(epoch, weight_ns);
 		clock->saved_ns += saving(epoch, weight_ns);
 	}
+	if (READ_ONCE(epoch->worker_overhead_ns) != clock->overhead_ns)
+		WRITE_ONCE(epoch->worker_overhead_ns, clock->overhead_ns);
 	paid = clock->paid + epoch->steps.hold_ns;
 	while (paid > total && !atomic64_try_cmpxchg(&epoch->total, &total, paid))
 		;
@@ -224,6 +226,7 @@ s64 coz_clock_due(struct coz_clock *clock, const struct coz_epoch *epoch)
 	/* A pause would only take the place of spinning, and make it late when it is released. */
 	clock->spinning_until = 0;
 	clock->paid = atomic64_read(&epoch->total);
+	follow_overhead(clock, READ_ONCE(epoch->worker_overhead_ns), epoch->steps.period_ns);
 	return 0;
 }
 
