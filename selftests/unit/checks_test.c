@@ -92,6 +92,7 @@ static void test_closed_loops_are_cleared(void)
 		{ 0, 0.02, 1, .noise = 0.02 },				/* beside an unrelated hot thread */
 		{ 0.4, 0.5, 0.5, 0.02, .path = SLEEPS(0.5) },
 		{ 0.4, 0, 1, 0.02, .path = SLEEPS(0) },			/* its pauses fall beside the path */
+		{ 0.4, -0.2, 1, 0.01, .path = SLEEPS(0), .spins = true }, /* they break up a convoy */
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(models); i++)

@@ -170,6 +170,9 @@ static double score_of(const struct load *load, const struct pair *pair, double 
 	 */
 	if (is_self_paced(load) && (as_implied || (loss < implied && !was_absorbed(pair))))
 		return SCORE_AS_IMPLIED;
+	/* Pauses can break up a lock's convoy, and so cost little or even gain. A fixed rate stays. */
+	if (is_self_paced(load) && fabs(loss) > fmax(HURRY, SCORE_MOVED * error))
+		return loss < 0 ? SCORE_AS_IMPLIED : CLAMP(score, 0, SCORE_MOVED);
 	/* Under a quota, pauses may only take the place of throttling. */
 	if (score < SCORE_MOVED && (pair->control.was_throttled || pair->check.was_throttled))
 		return 0;
