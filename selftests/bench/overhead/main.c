@@ -17,6 +17,7 @@
 
 #define MAX_OVER_PERF	0.01
 #define MAX_PING_PONG	0.10
+#define MAX_FINEST	0.05
 #define MAX_OUTSIDER	0.02
 #define MAX_DEEP	0.01
 #define MAX_NO_PAUSE	0.005
@@ -197,6 +198,14 @@ static void measure_frames(int64_t deadline)
 	print_limited("CPU-bound under 30 frames, at 0%", &pairs, MAX_DEEP);
 }
 
+static void measure_finest(int64_t deadline)
+{
+	struct pairs pairs = {};
+
+	time_attached(&pairs, WORDS("mutex", "0"), AT_ZERO, deadline);
+	print_limited("a mutex that is handed over every 50 µs, at 0%", &pairs, MAX_FINEST);
+}
+
 static void print_no_pause(const char *what, const char *kind, double limit, int64_t deadline)
 {
 	struct pairs pairs = {};
@@ -254,6 +263,8 @@ static const struct row rows[] = {
 	  "Idle threads are members of the session. The visit is every 100 round trips." },
 	{ "frames", measure_frames, 0.15,
 	  "The 30 frames are of distinct functions, which have no frame pointers." },
+	{ "finest", measure_finest, 0.15,
+	  "The mutex is that of the finest workload, with a visit at each hand-over." },
 	{ "no-pause-cpu", measure_no_pause_cpu, 0.15,
 	  "With `--no-pause`, the CPU-bound program's visit is every 2 ms." },
 	{ "no-pause-pipe", measure_no_pause_pipe, 0.5,

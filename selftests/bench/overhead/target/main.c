@@ -15,6 +15,8 @@
 
 #define VISIT_US	2000
 #define TRIPS_PER_VISIT	100
+#define LOCKED_US	50
+#define UNLOCKED_US	20
 #define STACK_BYTES	65536
 
 static const char usage[] =
@@ -22,7 +24,8 @@ static const char usage[] =
 	"       overhead-target --hot-line\n"
 	"KIND: compute (on CPU 0), rivals (two threads on CPU 1),\n"
 	"      pipe-apart (a ping-pong between the CPUs), pipe-together (on CPU 0),\n"
-	"      deep (as compute, under 30 frames), branching (ever new stacks)\n";
+	"      deep (as compute, under 30 frames), branching (ever new stacks),\n"
+	"      mutex (two threads hand it over every 50 us)\n";
 
 static int ping[2], pong[2];
 
@@ -51,6 +54,20 @@ static void *compute(void *unused)
 	for (;;) {
 		work_hot(VISIT_US / 2);
 		work_cold(VISIT_US / 2);
+		work_done();
+	}
+	return unused;
+}
+
+static void *contend(void *unused)
+{
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+	for (;;) {
+		pthread_mutex_lock(&mutex);
+		work_hot(LOCKED_US);
+		pthread_mutex_unlock(&mutex);
+		work_cold(UNLOCKED_US);
 		work_done();
 	}
 	return unused;
@@ -111,6 +128,11 @@ static void run(const char *kind)
 		cpus_use(1, 1);
 		start_thread(compute);
 		compute(NULL);
+	} else if (!strcmp(kind, "mutex")) {
+		cpus_use(1, 1);
+		start_thread(contend);
+		cpus_use(0, 0);
+		contend(NULL);
 	} else if (!strcmp(kind, "pipe-apart")) {
 		ping_pong(1);
 	} else if (!strcmp(kind, "pipe-together")) {
