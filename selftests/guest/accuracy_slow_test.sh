@@ -14,6 +14,8 @@ MARGIN=4
 # Six threads at a barrier on two CPUs fall short of their 20: the mean of 24 runs is 17.5.
 declare -A designed=([serial]=20 [barrier-slower]=30 [barrier-faster]=0 [mutex]=50 [socket]=27
 	[six-independent]=20 [six-barrier]=18)
+# These meet so often that a short run will do.
+declare -A fine=([openmp]=29 [outside-spinlock]=0 [semaphore-one-cpu]=37 [beside-sleeper]=30)
 declare -A children=([pool-attached]=1 [pool-outside]=0 [pool-beside-hot]=0)
 
 # shellcheck disable=SC2317
@@ -33,18 +35,29 @@ for name in $("$BUILD/bench/workload" --list | cut -d' ' -f1); do
 	rm "$control"
 done
 
-for name in "${!designed[@]}"; do
-	run "$BUILD/bench/accuracy" --no-coz "$name"
+# measure NAME DESIGNED_GAIN SECONDS
+measure() {
+	local name=$1 gain=$2 row truth report
+
+	run "$BUILD/bench/accuracy" --no-coz --seconds "$3" "$name"
 	check_status "$name is measured" 0
 	row=$(grep "^| $name " <<<"$stdout")
 	note "$row"
 	IFS='|' read -r _ _ truth report _ <<<"${row// /}"
 	# With more threads than CPUs, the truth itself varies with where the scheduler puts them.
 	check_between "$name: the true gain is as designed" \
-		"$(jq -n "(${truth%±*} - ${designed[$name]} | fabs) - 2 * ${truth#*±}")" \
+		"$(jq -n "(${truth%±*} - $gain | fabs) - 2 * ${truth#*±}")" \
 		-100 "$TRUTH_MARGIN"
 	check_between "$name: the report is near it" "${report%(*}" \
-		$((designed[$name] - MARGIN)) $((designed[$name] + MARGIN))
+		$((gain - MARGIN)) $((gain + MARGIN))
+	check_equal "$name: no verdict is false" "${stdout##*False verdicts: }" 0.
+}
+
+for name in "${!designed[@]}"; do
+	measure "$name" "${designed[$name]}" 20
+done
+for name in "${!fine[@]}"; do
+	measure "$name" "${fine[$name]}" 6
 done
 
 finish

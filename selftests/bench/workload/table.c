@@ -68,6 +68,8 @@ const struct workload workloads[] = {
 	  run_pipe, 2, { 0, 70 }, { 110, 20 }, false },
 	{ "semaphore-one-cpu", FINE, "as semaphore, with only the line at work, on one CPU",
 	  run_semaphore_on_one_cpu, 2, {}, { 100, 0 }, false },
+	{ "beside-sleeper", FINE, "as serial, on one CPU with a thread that wakes every 2 ms",
+	  run_beside_sleeper, 2, { 180, 120 }, { 0, 100 }, false },
 	{ "openmp-active", FINE, "as openmp, with the wait policy that only spins",
 	  run_openmp_active, 2, { 0, 160 }, { 240, 0 }, true },
 	{ "openmp-passive", FINE, "as openmp, with the wait policy that only sleeps",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "workload.h"
 
+#include <sched.h>
 #include <err.h>
 #include <errno.h>
 
@@ -35,6 +36,15 @@ static void *iterate_for_ever(void *data)
 	for (;;)
 		worker->iterate(worker);
 	return NULL;
+}
+
+void stay_on_this_cpu(void)
+{
+	cpu_set_t here;
+
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	sched_setaffinity(0, sizeof(here), &here);
 }
 
 void run_workers(const struct workload *workload, void (*iterate)(const struct worker *worker))

@@ -4,7 +4,8 @@
 #include <semaphore.h>
 #include <time.h>
 
-#define NS_PER_S 1000000000L
+#define NS_PER_S	1000000000L
+#define NAP_NS		2000000
 
 static sem_t requests;
 
@@ -29,6 +30,23 @@ void run_sleeper_beside_hot(const struct workload *workload)
 {
 	start_unrelated_hot_thread();
 	run_sleeper(workload);
+}
+
+static void work_or_nap(const struct worker *worker)
+{
+	if (worker->index) {
+		work(worker->workload->second);
+		nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
+	} else {
+		work(worker->workload->first);
+		work_done();
+	}
+}
+
+void run_beside_sleeper(const struct workload *workload)
+{
+	stay_on_this_cpu();
+	run_workers(workload, work_or_nap);
 }
 
 /* The server is busy for half of the time. */

@@ -78,11 +78,7 @@ void run_semaphore(const struct workload *workload)
 
 void run_semaphore_on_one_cpu(const struct workload *workload)
 {
-	cpu_set_t here;
-
-	CPU_ZERO(&here);
-	CPU_SET(sched_getcpu(), &here);
-	sched_setaffinity(0, sizeof(here), &here);
+	stay_on_this_cpu();
 	run_semaphore(workload);
 }
 

@@ -83,6 +83,7 @@ void run_pipeline(const struct workload *workload);
 
 /* timers.c: a thread does @first, and then sleeps for as long as @second would take. */
 void run_sleeper(const struct workload *workload);
+void run_beside_sleeper(const struct workload *workload);
 void run_sleeper_beside_hot(const struct workload *workload);
 
 /* timers.c: requests cost @first, and arrive on a timetable that keeps the server half busy. */
@@ -95,6 +96,8 @@ struct worker {
 };
 
 /* Calls @iterate for ever on each of the workload's threads, of which the caller is number 0. */
+/* The caller, and the threads that it starts. */
+void stay_on_this_cpu(void);
 void run_workers(const struct workload *workload, void (*iterate)(const struct worker *worker));
 
 /* Exits on failure. */
