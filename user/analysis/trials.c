@@ -9,6 +9,9 @@
 /* With fewer visits than this among them a period is too rough, and more are taken. */
 #define ENOUGH_VISITS	32
 
+/* Baselines that paused for more than this were in lockstep. */
+#define HELD_SHARE	0.01
+
 /* A window this long is mature: queues have settled, and the clocks have learnt the threads. */
 #define MATURE_NS	150000000
 /* Mature windows supersede short ones if they are this many, or have this share of the time. */
@@ -41,6 +44,7 @@ struct baseline_sums trials_sum_baselines(const struct trials *trials, struct in
 		.time = sums[span.end].time - sums[span.first].time,
 		.visits = sums[span.end].visits - sums[span.first].visits,
 		.elapsed = sums[span.end].elapsed - sums[span.first].elapsed,
+		.paused = sums[span.end].paused - sums[span.first].paused,
 	};
 }
 
@@ -138,6 +142,7 @@ static void add_if_baseline(struct collector *collector, size_t index)
 	next.time += reading.time;
 	next.visits += reading.visits;
 	next.elapsed += (double)experiment->duration_ns;
+	next.paused += (double)experiment->paused_ns;
 	g_ptr_array_add(collector->trials->baseline_windows, (void *)reading.window);
 	g_array_append_val(sums, next);
 	collector->baselines.end++;
@@ -214,8 +219,11 @@ static bool add_experiment(struct collector *collector, uint32_t index, double *
 	if (experiment->has_pauses && real > 0 &&
 	    !(experiment->throttled_ns && experiment->paused_ns)) {
 		*unpaused = CLAMP(*unpaused, real - (double)experiment->paused_ns, real);
-		/* Time saved may shorten any number of requests, or none. */
-		if (trials->measure == MEASURE_THROUGHPUT)
+		/*
+		 * Time saved may shorten any number of requests, or none. And in lockstep, only the
+		 * baselines tell what the steps cost.
+		 */
+		if (trials->measure == MEASURE_THROUGHPUT && near.paused <= HELD_SHARE * near.elapsed)
 			note_bounds(&trial, experiment);
 	}
 	g_array_append_val(trials->trials, trial);
