@@ -32,7 +32,7 @@ static bool is_needed(const struct meetings *meetings)
 
 	if (meetings->spinning_ns > SPINNING_SHARE * ns || meetings->hand_overs * FINE_GAP_NS > ns)
 		return true;
-	return meetings->running_ns > (meetings->need_lockstep ? 1 : SIDE_BY_SIDE_CPUS) * meetings->ns &&
+	return meetings->running_ns > SIDE_BY_SIDE_CPUS * ns &&
 	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > ns);
 }
 
@@ -53,8 +53,7 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		return;
 	meetings->ns = meetings->ns * kept + (double)elapsed_ns;
 	meetings->running_ns = meetings->running_ns * kept +
-			       (double)(after->sampled_ns - before->sampled_ns) +
-			       (double)(after->paused_ns - before->paused_ns);
+			       (double)(after->sampled_ns - before->sampled_ns);
 	meetings->spinning_ns = meetings->spinning_ns * kept +
 				(double)(after->spinning_ns - before->spinning_ns);
 	meetings->unpausable_ns = meetings->unpausable_ns * kept +
