@@ -121,19 +121,24 @@ static void add_threads(struct survey *survey)
 	}
 }
 
-/* Code that does the work itself is no loop, unless its lines can stand for it. */
-static bool is_loop(const struct survey *survey, uint32_t number)
+/*
+ * Code that does the work itself is no loop. But if it fills its thread, its lines are the answer,
+ * and main's say all that there is.
+ */
+static void judge_loop(struct survey *survey, uint32_t number)
 {
 	const struct target *target = target_table_at(survey->targets, number);
 	const struct evidence *evidence = &survey->evidence[number];
-	const struct time_use *use = &survey->uses[number];
+	struct time_use *use = &survey->uses[number];
 	bool is_main = target->kind == TARGET_FUNCTION && g_str_has_suffix(target->name, ":main") &&
 		       !g_str_has_suffix(target->name, "::main");
 	bool fills_thread = evidence->paired > 0 &&
 			    evidence->alike >= TIME_USE_EXPLAINS * evidence->paired;
 
-	return evidence->in_scope && (is_main || fills_thread) &&
-	       (2 * use->self_ns < use->total_ns || evidence->has_lines);
+	if (!evidence->in_scope || !(is_main || fills_thread))
+		return;
+	use->is_loop = 2 * use->self_ns < use->total_ns || (is_main && evidence->has_lines);
+	use->is_wrapper = !use->is_loop && evidence->has_lines;
 }
 
 static void find_loops(struct survey *survey)
@@ -147,7 +152,7 @@ static void find_loops(struct survey *survey)
 			survey->evidence[function].has_lines = true;
 	}
 	for (uint32_t i = 0; i < count; i++)
-		survey->uses[i].is_loop = is_loop(survey, i);
+		judge_loop(survey, i);
 }
 
 static void cast(struct vote *vote, uint32_t candidate, double weight)
@@ -258,7 +263,7 @@ static void find_wrappers(struct survey *survey)
 		const struct evidence *evidence = &survey->evidence[i];
 		struct time_use *use = &survey->uses[i];
 
-		use->is_wrapper = wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns);
+		use->is_wrapper |= wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns);
 		use->same_as = NO_TARGET;
 		if (use->samples >= MIN_SAME_SAMPLES &&
 		    wins(&evidence->twin, SAME_SHARE * (use->total_ns + survey->deep_ns)))
