@@ -144,6 +144,7 @@ struct coz_tally {
 	__u64 spinning_ns;	/* the part of sampled_ns that an experiment found spinning */
 	__u64 unpausable_ns;	/* the part of it in threads that are never paused */
 	__u64 hand_overs;	/* wakes of one member by another */
+	__u64 preemptions;	/* of one member by another */
 	__u64 visits[COZ_MAX_POINTS];
 };
 

@@ -122,6 +122,8 @@ void coz_on_switch(void *unused, bool preempted, struct task_struct *prev,
 		if (after_stranger) {
 			experiment = coz_experiment_at(taker->session, now);
 			coz_cost_begin_charging(1 + is_idle_task(prev));
+		} else if (!blocks && !leaver->clock.pausing) {
+			this_cpu_ptr(taker->session->cpus)->tally.preemptions++;
 		}
 		take_cpu(taker, experiment, now, crowded, after_stranger && !is_idle_task(prev));
 	}

@@ -11,7 +11,8 @@ struct program {
 	double busy_cpus;
 	double spinning_cpus;	/* of those */
 	double unpausable_cpus;	/* likewise */
-	uint64_t hand_overs;	/* in a tick, like the next */
+	uint64_t hand_overs;	/* in a tick, like the next two */
+	uint64_t preemptions;
 	uint64_t visits;
 };
 
@@ -40,6 +41,7 @@ static bool watch(struct watcher *watcher, struct program program, unsigned int 
 		watcher->tally.spinning_ns += (uint64_t)(program.spinning_cpus * TICK_NS);
 		watcher->tally.unpausable_ns += (uint64_t)(program.unpausable_cpus * TICK_NS);
 		watcher->tally.visits[1] += program.visits;
+		watcher->tally.preemptions += program.preemptions;
 		watcher->tally.hand_overs += program.hand_overs;
 		meetings_observe(&watcher->meetings, &before, &watcher->tally, TICK_NS);
 	}
@@ -56,6 +58,7 @@ static void test_threads_that_spin_or_often_meet_need_it(void)
 	g_assert_true(needs_lockstep(spinning));
 	g_assert_true(needs_lockstep(meeting_often));
 	g_assert_true(needs_lockstep(ping_pong));
+	g_assert_true(needs_lockstep((struct program){ .busy_cpus = 1, .preemptions = 30 }));
 }
 
 static void test_others_do_not(void)

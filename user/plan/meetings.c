@@ -32,6 +32,9 @@ static bool is_needed(const struct meetings *meetings)
 
 	if (meetings->spinning_ns > SPINNING_SHARE * ns || meetings->hand_overs * FINE_GAP_NS > ns)
 		return true;
+	/* One that wakes in debt takes the CPU too soon, and the other loses that time. */
+	if (meetings->preemptions * HAND_OVER_GAP_NS > ns)
+		return true;
 	return meetings->running_ns > SIDE_BY_SIDE_CPUS * ns &&
 	       (meetings->has_poller || meetings->hand_overs * HAND_OVER_GAP_NS > ns);
 }
@@ -60,6 +63,8 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 				  (double)(after->unpausable_ns - before->unpausable_ns);
 	meetings->hand_overs = meetings->hand_overs * kept +
 			       (double)(after->hand_overs - before->hand_overs);
+	meetings->preemptions = meetings->preemptions * kept +
+				(double)(after->preemptions - before->preemptions);
 	meetings->visits *= kept;
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
 		meetings->visits += (double)(after->visits[i] - before->visits[i]);

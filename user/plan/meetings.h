@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Do the threads meet too often, or too quietly, for pauses at samples and wakes to keep them in
- * order? They do if they spin, or often wake one another.
+ * order? They do if they spin, or often wake or preempt one another.
  */
 #ifndef PLAN_MEETINGS_H
 #define PLAN_MEETINGS_H
@@ -17,6 +17,7 @@ struct meetings {
 	double spinning_ns;
 	double unpausable_ns;
 	double hand_overs;
+	double preemptions;
 	double visits;
 	bool has_poller;	/* code that waits, though its instructions don't show it */
 	bool need_lockstep;
