@@ -243,6 +243,7 @@ static void test_a_loop_that_works_itself_does_not_lead(void)
 		{}
 	}, NULL);
 	check_headline("/src/a.c:10", 0.3);
+	check_row("p:step", 0.5);
 }
 
 /* The function is hotter, but its second line runs on a thread that nothing waits for. */
