@@ -29,6 +29,18 @@ stray_ticks() {
 
 start_ticker ticker
 
+# priority_while_recording NICE
+priority_while_recording() {
+	nice -n "$1" cozctl attach "$target" -p tick -o "nice$1.jsonl" 2>/dev/null &
+	wait_until 20 has_experiments "nice$1.jsonl" 1
+	cut -d' ' -f19 "/proc/$!/stat"
+	kill $!
+	wait $!
+}
+
+check_equal "cozctl raises its priority" "$(priority_while_recording 0)" -10
+check_equal "but keeps one that it was given" "$(priority_while_recording 5)" 5
+
 attach fixed.jsonl -p tick -p tock -d 2 --fixed-line "programs/$CHORE" --speedups 0,50
 check_equal "--fixed-line takes a path's suffix" "$(selected fixed.jsonl)" "$CHORE"
 check_equal "--speedups gives the only speedups" "$(speedups fixed.jsonl)" "0 0.5"

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/resource.h>
 
 #include "kernel/procfs.h"
 #include "launch/linger.h"
@@ -22,6 +23,9 @@
 #define DOZING_NS	(200 * NS_PER_MS)
 /* Our work may take a member's CPU, so we sleep through a window of the usual length. */
 #define MEASURING_NS	(500 * NS_PER_MS)
+
+/* With only a fair share of a CPU, we could fall ever further behind a large machine's samples. */
+#define KEEPING_UP_NICE	(-10)
 
 struct session {
 	const struct settings *settings;
@@ -532,8 +536,14 @@ static void record(struct session *session, int stop_fd, GError **first)
 		return;
 	if (session->target->launch ? start_launched(session, stop_fd, first) :
 				      start_attached(session, stop_fd, first)) {
+		/* Linux keeps a priority for each thread. One that the user chose is left alone. */
+		bool is_raised = !getpriority(PRIO_PROCESS, 0) &&
+				 !setpriority(PRIO_PROCESS, 0, KEEPING_UP_NICE);
+
 		follow(session, stop_fd, first);
 		finish(session, first);
+		if (is_raised)
+			setpriority(PRIO_PROCESS, 0, 0);
 	}
 	relay_notices(session);
 }
