@@ -33,7 +33,7 @@ start_ticker ticker
 priority_while_recording() {
 	nice -n "$1" cozctl attach "$target" -p tick -o "nice$1.jsonl" 2>/dev/null &
 	wait_until 20 has_experiments "nice$1.jsonl" 1
-	cut -d' ' -f19 "/proc/$!/stat"
+	cut -d' ' -f19 "/proc/$!"/task/*/stat | sort -n | head -n 1
 	kill $!
 	wait $!
 }
