@@ -47,12 +47,22 @@ enum tie {
 	TIE_PEER,	/* it waits for others too, or runs the same code as those that do */
 };
 
+/* What a process's threads were doing at a moment. All that spin then share it. */
+struct snapshot {
+	uint64_t noted;
+	int32_t pid;
+	const struct thread *awaited;
+	enum tie tie;
+	double team_load;	/* the CPUs' worth of work that its peers do */
+};
+
 struct spinners {
 	struct steps *steps;
 	uint64_t noted;		/* the id up to which the threads are known */
 	uint64_t swept_at;
 	GHashTable *threads;	/* by their ids */
 	GPtrArray *workers;	/* those that have worked lately */
+	struct snapshot snapshot;
 	GHashTable *team_nodes;	/* a set of the stacks of threads that wait for others */
 };
 
@@ -156,36 +166,37 @@ static enum tie tie_of(const struct thread *other, const struct path_step *spin)
 	return other->work.is_teamwork ? TIE_PEER : TIE_STRANGER;
 }
 
-/* Among equals it is the one that spins least, as the slowest at a barrier does. */
-static const struct thread *find_awaited(const struct spinners *spinners, const struct thread *own,
-					 const struct path_step *spin, enum tie *best)
+static double load_of(const struct thread *thread)
 {
-	const struct thread *awaited = NULL;
+	return thread->is_listed && thread->work.is_teamwork ? 1 - thread->spin_share : 0;
+}
 
-	*best = TIE_NONE;
+/* Among equals the awaited is the one that spins least, as the slowest at a barrier does. */
+static struct snapshot take_snapshot(struct spinners *spinners, const struct thread *own,
+				     const struct path_step *spin)
+{
+	struct snapshot now = { .noted = spinners->noted, .pid = spin->pid };
+
+	drop_idle_workers(spinners, spin->time);
 	for (unsigned int i = 0; i < spinners->workers->len; i++) {
 		const struct thread *other = spinners->workers->pdata[i];
 		enum tie tie = other == own ? TIE_NONE : tie_of(other, spin);
 
-		if (tie > *best || (awaited && tie == *best && other->spin_share < awaited->spin_share)) {
-			awaited = other;
-			*best = tie;
+		now.team_load += other->pid == spin->pid ? load_of(other) : 0;
+		if (tie > now.tie ||
+		    (now.awaited && tie == now.tie && other->spin_share < now.awaited->spin_share)) {
+			now.awaited = other;
+			now.tie = tie;
 		}
 	}
-	return awaited;
+	return now;
 }
 
 /* Then they wait for one another, even where the samples don't show it. */
 static bool takes_turns(const struct spinners *spinners, const struct thread *own)
 {
-	double load = 1 - own->spin_share;
+	double load = spinners->snapshot.team_load - load_of(own) + 1 - own->spin_share;
 
-	for (unsigned int i = 0; i < spinners->workers->len; i++) {
-		const struct thread *other = spinners->workers->pdata[i];
-
-		if (other != own && other->pid == own->pid && other->work.is_teamwork)
-			load += 1 - other->spin_share;
-	}
 	return own->peer_share >= TURNS_SHARE && load >= TURNS_LOAD;
 }
 
@@ -203,11 +214,14 @@ static void hand_over(struct path_step *spin, const struct thread *awaited)
 static void resolve(struct spinners *spinners, struct path_step *spin)
 {
 	struct thread *own = thread_of(spinners, spin);
+	struct snapshot *now = &spinners->snapshot;
 	const struct thread *awaited;
 	enum tie tie;
 
-	drop_idle_workers(spinners, spin->time);
-	awaited = find_awaited(spinners, own, spin, &tie);
+	if (now->noted != spinners->noted || now->pid != spin->pid || now->awaited == own)
+		*now = take_snapshot(spinners, own, spin);
+	awaited = now->awaited;
+	tie = now->tie;
 	average(&own->peer_share, tie == TIE_PEER);
 	if (!awaited || (tie == TIE_EARLIER && !takes_turns(spinners, own)))
 		return;
@@ -221,7 +235,9 @@ static void resolve(struct spinners *spinners, struct path_step *spin)
 void spinners_read(struct spinners *spinners, uint32_t index)
 {
 	struct path_step *step = &g_array_index(spinners->steps->all, struct path_step, index);
-	uint64_t until = step->link.id + (step->is_spinning ? steps_id_at(TOGETHER_NS) : 0);
+	/* One look ahead serves all the CPUs of a moment, or the work would go by their square. */
+	bool looks_ahead = step->is_spinning && step->link.id > spinners->noted;
+	uint64_t until = step->link.id + (looks_ahead ? steps_id_at(TOGETHER_NS) : 0);
 
 	for (; index < spinners->steps->nr_sorted; index++) {
 		const struct path_step *next = steps_at(spinners->steps, index);
@@ -236,6 +252,7 @@ void spinners_read(struct spinners *spinners, uint32_t index)
 		resolve(spinners, step);
 	if (step->time > spinners->swept_at + MEMORY_NS) {
 		spinners->swept_at = step->time;
+		spinners->snapshot = (struct snapshot){ 0 };
 		drop_idle_workers(spinners, step->time);
 		g_hash_table_foreach_remove(spinners->threads, is_forgotten, &spinners->swept_at);
 	}
