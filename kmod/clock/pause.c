@@ -249,6 +249,7 @@ void coz_pause_queue(struct coz_member *member, const struct coz_epoch *epoch)
 void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *experiment,
 			bool in_user_mode)
 {
+	struct coz_trace *trace = coz_trace_of(member->session);
 	struct coz_clock *clock = &member->clock;
 
 	coz_pause_queue(member, &experiment->epoch);
@@ -256,6 +257,8 @@ void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *e
 	begin_pause(member, clock->updated);
 	if (in_user_mode && member->pause_queued)
 		return;
+	if (trace)
+		coz_trace_pause(trace, member);
 	count_pause(member, experiment, ktime_get_mono_fast_ns());
 	coz_clock_update(clock, &experiment->epoch, member->pause_counted);
 	coz_clock_put_off_pause(clock);

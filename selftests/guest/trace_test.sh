@@ -32,8 +32,10 @@ check_equal "the total delay is the profile's" \
 	"$(value_of "SELECT cast(value AS INTEGER) $counter = 'total delay' ORDER BY ts DESC" \
 		run.pftrace)" \
 	"$(value_of 'SELECT sum(real_duration_ns - duration_ns) FROM experiments' run.jsonl)"
-check_between "the rate is about the workload's 125 a second" \
-	"$(value_of "SELECT avg(value) $counter = 'rate of work_done'" run.pftrace)" 105 126
+check_between "the rate is about that of the profile's windows, in percent" \
+	"$(value_of "SELECT 100 * avg(value) / (SELECT 1e9 * sum(visits) / sum(real_duration_ns)
+		FROM experiments JOIN throughput ON experiment = id)
+		$counter = 'rate of work_done'" run.jsonl run.pftrace)" 92 108
 check_equal "nothing is lost" \
 	"$(value_of "SELECT int_value FROM args WHERE key = 'debug.lost_events'" run.pftrace)" 0
 
