@@ -133,7 +133,7 @@ TEST(flags_and_reserved_fields_must_be_zero)
 		EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_OPEN_OBJECT, &objects[i]));
 	}
 	EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_ADD_PROBE, &probe));
-	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, flags, COZ_EXPERIMENT_SLOWDOWN << 1));
+	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, flags, COZ_EXPERIMENT_LOCKSTEP << 1));
 	EXPECT_EQ(EINVAL, TRY_BEGIN_WITH(session, selector.waits, 1));
 	EXPECT_EQ(0, session_status(session).members);
 }
