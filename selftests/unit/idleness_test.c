@@ -106,6 +106,23 @@ static void test_idle_stretch_changes_no_gain(void)
 	}
 }
 
+static void test_spinning_between_windows_changes_no_gain(void)
+{
+	size_t stalled;
+
+	begin();
+	for (uint32_t i = 0; i < 20; i++) {
+		struct experiment *experiment;
+
+		spend("main:3 wait:spin", 150 * MS);
+		window(SHARE, NULL, 0);
+		experiment = profile_experiment(profile, i);
+		experiment->spinning_ns = 10 * MS;
+		experiment->sampled_ns += experiment->spinning_ns;
+	}
+	g_assert_cmpfloat_with_epsilon(finish(&stalled).value, SHARE / 2, 1e-6);
+}
+
 static void test_phase_is_scaled_and_a_freeze_is_not(void)
 {
 	for (int frozen_ms = 0; frozen_ms <= 7000; frozen_ms += 7000) {
@@ -177,5 +194,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/idleness/phase", test_phase_is_scaled_and_a_freeze_is_not);
 	g_test_add_func("/idleness/short-freezes", test_short_freezes_change_no_gain);
 	g_test_add_func("/idleness/rare-sleeps", test_rare_sleeps_count_and_widen_the_interval);
+	g_test_add_func("/idleness/spinning", test_spinning_between_windows_changes_no_gain);
 	return g_test_run();
 }

@@ -31,35 +31,46 @@ struct habit {
 	double deviation;	/* from the first, as a share of it */
 };
 
-static enum coz_wait wait_at(const struct call_tree *tree, uint32_t node)
+/* Empty unless the stack ends in a wait. */
+static const char *wait_name_at(const struct call_tree *tree, uint32_t node)
 {
 	const struct target *last;
 
 	if (node == CALL_TREE_ROOT)
-		return COZ_WAIT_NONE;
+		return "";
 	last = call_tree_function(tree,
 				  call_tree_frames(tree)[call_tree_nodes(tree)[node].frame].function);
-	return last->kind == TARGET_WAIT ? wait_named(last->name) : COZ_WAIT_NONE;
+	return last->kind == TARGET_WAIT ? last->name : "";
 }
 
-/* Summed over threads. */
+static enum coz_wait wait_at(const struct call_tree *tree, uint32_t node)
+{
+	return wait_named(wait_name_at(tree, node));
+}
+
+/* Summed over threads. Spinning is in none. */
 static double time_in(const struct profile *profile, const struct run *run, enum coz_wait wait)
 {
 	const struct call_count *counts = call_tree_counts(profile->tree);
 	double ns = 0;
 
-	for (uint32_t i = run->counts.first; i < run->counts.end; i++)
-		ns += wait_at(profile->tree, counts[i].node) == wait ? (double)counts[i].ns : 0;
+	for (uint32_t i = run->counts.first; i < run->counts.end; i++) {
+		const char *name = wait_name_at(profile->tree, counts[i].node);
+
+		if (wait_named(name) == wait && !g_str_equal(name, WAIT_SPIN_NAME))
+			ns += (double)counts[i].ns;
+	}
 	return ns;
 }
 
-double idleness_cpu_ns(const struct profile *profile, const struct run *run)
+static double cpu_ns(const struct profile *profile, const struct run *run)
 {
 	return run->kept_share > 0 ? time_in(profile, run, COZ_WAIT_NONE) / run->kept_share : 0;
 }
 
-/* Between the windows that are not @stalled, which may be NULL, beyond what is usual. */
-static double gaps_ns(const struct profile *profile, const struct run *run, const bool *stalled)
+/* Between the windows that are not @stalled, which may be NULL, beyond @usual_ns for each. */
+static double gaps_ns(const struct profile *profile, const struct run *run, const bool *stalled,
+		      double usual_ns)
 {
 	double ns = 0, end = 0;
 
@@ -68,7 +79,7 @@ static double gaps_ns(const struct profile *profile, const struct run *run, cons
 
 		if (stalled && stalled[i])
 			continue;
-		ns += fmax((double)experiment->start_ns - end - USUAL_GAP_NS, 0);
+		ns += fmax((double)experiment->start_ns - end - usual_ns, 0);
 		end = (double)experiment->start_ns + (double)experiment->real_duration_ns;
 	}
 	return ns + fmax((double)run->duration_ns - end, 0);
@@ -77,18 +88,22 @@ static double gaps_ns(const struct profile *profile, const struct run *run, cons
 /* It is what the samples lack, had the whole run been as busy as its windows. */
 double idleness_ns(const struct profile *profile, const struct run *run, const bool *stalled)
 {
-	double cpu = idleness_cpu_ns(profile, run), real = 0, sampled = 0, lacking;
+	double cpu = cpu_ns(profile, run), real = 0, sampled = 0, spinning = 0, lacking;
 
 	for (uint32_t i = run->experiments.first; i < run->experiments.end; i++) {
 		const struct experiment *experiment = profile_experiment(profile, i);
 
-		real += stalled[i] ? 0 : (double)experiment->real_duration_ns;
-		sampled += stalled[i] ? 0 : (double)experiment->sampled_ns;
+		if (stalled[i])
+			continue;
+		real += (double)experiment->real_duration_ns;
+		sampled += (double)experiment->sampled_ns - (double)experiment->spinning_ns;
+		spinning += (double)experiment->spinning_ns;
 	}
 	if (cpu <= 0 || sampled <= 0)
 		return 0;
 	lacking = (double)(run->duration_ns - run->rested_ns) - fmax(cpu / sampled, 1) * real;
-	return fmax(fmin(lacking, gaps_ns(profile, run, stalled)), 0);
+	/* In any gap, however short, the agent may take the CPU of a thread that the others spin for. */
+	return fmax(fmin(lacking, gaps_ns(profile, run, stalled, spinning > 0 ? 0 : USUAL_GAP_NS)), 0);
 }
 
 static int compare_numbers(const void *left, const void *right)
@@ -224,7 +239,8 @@ static bool idling_explains(const struct profile *profile, const struct run *run
 		return false;
 	share_path(profile, point, &idle, &waiting);
 	return waiting < late / 2 ||
-	       (idle > late / 2 && idle < HABITUAL * late + gaps_ns(profile, run, NULL) / length);
+	       (idle > late / 2 &&
+		idle < HABITUAL * late + gaps_ns(profile, run, NULL, USUAL_GAP_NS) / length);
 }
 
 void idleness_find_stalls(const struct profile *profile, const struct run *run, uint32_t point,

@@ -15,7 +15,4 @@ void idleness_find_stalls(const struct profile *profile, const struct run *run, 
 /* How much of @run was such a time. It is no part of the windows that are not @stalled. */
 double idleness_ns(const struct profile *profile, const struct run *run, const bool *stalled);
 
-/* The CPU time in @run's stacks. */
-double idleness_cpu_ns(const struct profile *profile, const struct run *run);
-
 #endif

@@ -218,6 +218,8 @@ static void add_experiment(json_t *batch, const struct profile_experiment *exper
 		syntax_set_count(record, "deep_ns", experiment->deep_ns);
 	if (experiment->waited_ns)
 		syntax_set_count(record, "waited_ns", experiment->waited_ns);
+	if (experiment->spinning_ns)
+		syntax_set_count(record, "spinning_ns", experiment->spinning_ns);
 	if (experiment->overhead_ns)
 		syntax_set_count(record, "overhead_ns", experiment->overhead_ns);
 	if (experiment->throttled_ns)
