@@ -105,8 +105,6 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 	if (due.ns <= 0) {
 		struct coz_trace *trace = coz_trace_of(member->session);
 
-		if (trace && clock->pausing)
-			coz_trace_pause(trace, member);
 		coz_sampler_resume();
 		/* Setting a timer is slow in a virtual machine, and is part of the pause. */
 		if (experiment && member->pause_began >= experiment->epoch.began) {
@@ -114,6 +112,9 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 			count_pause(member, experiment, now);
 			coz_clock_update(clock, &experiment->epoch, now);
 		}
+		if (trace && clock->pausing)
+			coz_trace_pause(trace, member,
+					experiment ? member->pause_counted : ktime_get_mono_fast_ns());
 		coz_clock_end_pause(clock);
 		if (in_task_work)
 			member->pause_queued = false;
@@ -257,9 +258,9 @@ void coz_pause_for_step(struct coz_member *member, struct coz_live_experiment *e
 	begin_pause(member, clock->updated);
 	if (in_user_mode && member->pause_queued)
 		return;
-	if (trace)
-		coz_trace_pause(trace, member);
 	count_pause(member, experiment, ktime_get_mono_fast_ns());
+	if (trace)
+		coz_trace_pause(trace, member, member->pause_counted);
 	coz_clock_update(clock, &experiment->epoch, member->pause_counted);
 	coz_clock_put_off_pause(clock);
 	if (!member->pause_queued)

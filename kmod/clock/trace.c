@@ -87,12 +87,12 @@ static void write_event(struct coz_trace *trace, const struct coz_member *member
 	coz_ring_write(trace->rings, this_cpu_ptr(trace->writers), event, sizeof(*event), room);
 }
 
-void coz_trace_pause(struct coz_trace *trace, const struct coz_member *member)
+void coz_trace_pause(struct coz_trace *trace, const struct coz_member *member, u64 ended)
 {
 	struct coz_event event = {
 		.kind = COZ_EVENT_PAUSE,
 		.began = member->pause_began,
-		.ended = ktime_get_mono_fast_ns(),
+		.ended = ended,
 	};
 
 	write_event(trace, member, &event, COZ_RING_WORDS);

@@ -28,7 +28,7 @@ static inline struct coz_trace *coz_trace_of(const struct coz_session *session)
 u64 coz_trace_name_waker(const struct coz_member *waker);
 
 /* On the member's own CPU: as its pause ends, and before its clock takes a CPU. */
-void coz_trace_pause(struct coz_trace *trace, const struct coz_member *member);
+void coz_trace_pause(struct coz_trace *trace, const struct coz_member *member, u64 ended);
 void coz_trace_wake(struct coz_trace *trace, const struct coz_member *member,
 		    const struct coz_epoch *epoch, u64 now);
 
