@@ -45,6 +45,11 @@ static bool is_favoured(const struct meetings *meetings)
 	       meetings->ns / (meetings->favour_lockstep ? HYSTERESIS : 1);
 }
 
+static void fade_and_add(double *sum, double kept, uint64_t added)
+{
+	*sum = *sum * kept + (double)added;
+}
+
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns)
 {
@@ -54,17 +59,12 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 	/* The session rests, or the program does. */
 	if (after->samples == before->samples && after->hand_overs == before->hand_overs)
 		return;
-	meetings->ns = meetings->ns * kept + (double)elapsed_ns;
-	meetings->running_ns = meetings->running_ns * kept +
-			       (double)(after->sampled_ns - before->sampled_ns);
-	meetings->spinning_ns = meetings->spinning_ns * kept +
-				(double)(after->spinning_ns - before->spinning_ns);
-	meetings->unpausable_ns = meetings->unpausable_ns * kept +
-				  (double)(after->unpausable_ns - before->unpausable_ns);
-	meetings->hand_overs = meetings->hand_overs * kept +
-			       (double)(after->hand_overs - before->hand_overs);
-	meetings->preemptions = meetings->preemptions * kept +
-				(double)(after->preemptions - before->preemptions);
+	fade_and_add(&meetings->ns, kept, elapsed_ns);
+	fade_and_add(&meetings->running_ns, kept, after->sampled_ns - before->sampled_ns);
+	fade_and_add(&meetings->spinning_ns, kept, after->spinning_ns - before->spinning_ns);
+	fade_and_add(&meetings->unpausable_ns, kept, after->unpausable_ns - before->unpausable_ns);
+	fade_and_add(&meetings->hand_overs, kept, after->hand_overs - before->hand_overs);
+	fade_and_add(&meetings->preemptions, kept, after->preemptions - before->preemptions);
 	meetings->visits *= kept;
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
 		meetings->visits += (double)(after->visits[i] - before->visits[i]);
