@@ -81,6 +81,8 @@ start_ticker ticker
 cozctl attach --comm ticker -p no_such_function -o never.jsonl 2>log &
 agent=$!
 wait_until 30 grep -q Waiting log
+# A sample at a new address makes the agent read the code there, to see whether it spins.
+kill -STOP "$target"
 sleep 0.5
 before=$(reads)
 sleep 1
