@@ -417,6 +417,16 @@ void coz_clock_follow_outsiders(struct coz_cpu_clock *cpu, const struct coz_epoc
 	cpu->outsiders_ns = coz_elapsed(from, now);
 }
 
+/* In lockstep all would have to match a pause that an outsider drew out, by keeping the CPU. */
+static s64 paused_off_cpu(const struct coz_clock *clock, const struct coz_epoch *epoch, u64 now)
+{
+	s64 away_ns = coz_elapsed(clock->updated, now);
+
+	if (!epoch->steps.period_ns)
+		return away_ns;
+	return min(away_ns, max_t(s64, coz_clock_debt(clock, epoch), 0) + epoch->steps.period_ns);
+}
+
 bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 			struct coz_cpu_clock *cpu, u64 now, bool crowded)
 {
@@ -434,7 +444,7 @@ bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 	ready = take_wake(clock, epoch, &wake) ? end_sleep(clock, epoch, &wake, now) :
 						 clock->updated;
 	if (clock->pausing) {
-		clock->paid += coz_elapsed(clock->updated, now);
+		clock->paid += paused_off_cpu(clock, epoch, now);
 		ready = now;
 	}
 
