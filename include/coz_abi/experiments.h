@@ -141,6 +141,7 @@ struct coz_tally {
 	__u64 waited_ns;	/* in selected waits, as they end */
 	__u64 foreseen_ns;	/* others pause for at most the speedup's share of this */
 	__u64 throttled_ns;	/* summed over CPUs */
+	__u64 queued_ns;	/* for a CPU that another member had, summed over threads */
 	__u64 spinning_ns;	/* the part of sampled_ns that an experiment found spinning */
 	__u64 unpausable_ns;	/* the part of it in threads that are never paused */
 	__u64 hand_overs;	/* wakes of one member by another */

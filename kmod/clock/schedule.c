@@ -67,6 +67,9 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 	coz_follow_take_cpu(member, cpu, now, &absence);
 	if (!experiment)
 		return;
+	if (!clock->pausing)
+		cpu->tally.queued_ns += coz_elapsed(max(absence.ready, experiment->epoch.began),
+						    cpu->path.left);
 	trace = coz_trace_of(member->session);
 	if (trace)
 		coz_trace_wake(trace, member, &experiment->epoch, now);

@@ -380,6 +380,7 @@ static bool read_experiment(struct reader *reader, const json_t *record)
 	    !get_optional_count(reader, record, "deep_ns", &next->deep_ns) ||
 	    !get_optional_count(reader, record, "waited_ns", &next->waited_ns) ||
 	    !get_optional_count(reader, record, "throttled_ns", &next->throttled_ns) ||
+	    !get_optional_count(reader, record, "queued_ns", &next->queued_ns) ||
 	    !get_optional_count(reader, record, "spinning_ns", &next->spinning_ns) ||
 	    !get_optional_count(reader, record, "overhead_ns", &next->overhead_ns) ||
 	    !get_optional_count(reader, record, "overdrawn_ns", &overdrawn))

@@ -48,6 +48,7 @@ struct experiment {
 	uint64_t deep_ns;		/* in stacks past the depth limit, and not selected */
 	uint64_t waited_ns;		/* in the target's waits, summed over threads */
 	uint64_t throttled_ns;		/* by a quota, summed over CPUs */
+	uint64_t queued_ns;		/* for a CPU that another thread had, summed over threads */
 	uint64_t spinning_ns;		/* of the time sampled */
 	uint64_t overhead_ns;		/* the part of the duration that watching added */
 	struct index_span visits;		/* never empty */

@@ -131,6 +131,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.deep_ns = result->tally.deep_ns,
 		.waited_ns = result->tally.waited_ns,
 		.throttled_ns = result->tally.throttled_ns,
+		.queued_ns = result->tally.queued_ns,
 		.spinning_ns = result->tally.spinning_ns,
 		.overhead_ns = result->overhead_ns,
 		.points = points,
