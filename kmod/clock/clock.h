@@ -60,7 +60,7 @@ struct coz_epoch {
 	struct coz_steps steps;
 	u64 critical_quotas;	/* as in struct coz_experiment */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
-	s64 worker_overhead_ns;	/* of a thread that the last step found at work; races do no harm */
+	s64 worker_overhead_ns;	/* of any one thread that the last step found at work */
 	/* A selected wait that is under way: its thread's paid, less the speedup since @began. */
 	atomic64_t foreseen;	/* 0 for none */
 	u64 foreseen_until;

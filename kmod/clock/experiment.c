@@ -188,16 +188,20 @@ static void open_quotas(struct coz_live_experiment *experiment, const struct coz
 /* By what samples have cost in earlier experiments. With none, the steps are the longest. */
 static struct coz_steps plan_steps(const struct coz_session *session)
 {
-	u64 sum_ns = 0, count = 0;
+	u64 sum_ns = 0, entries_ns = 0, count = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		u32 cost_ns = READ_ONCE(per_cpu_ptr(session->cpus, cpu)->step_cost_ns);
+		const struct coz_session_cpu *part = per_cpu_ptr(session->cpus, cpu);
+		u32 cost_ns = READ_ONCE(part->step_cost_ns);
 
 		sum_ns += cost_ns;
+		entries_ns += READ_ONCE(part->step_entry_ns);
 		count += cost_ns > 0;
 	}
-	return coz_steps_plan(count ? div64_u64(sum_ns, count) : COZ_MAX_STEP_NS);
+	if (!count)
+		return coz_steps_plan(COZ_MAX_STEP_NS, 0);
+	return coz_steps_plan(div64_u64(sum_ns, count), div64_u64(entries_ns, count));
 }
 
 /* By the samples that have fallen in traps so far. */

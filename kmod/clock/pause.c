@@ -42,11 +42,12 @@ static bool may_pause_now(const struct coz_member *member)
 
 static void count_pause(struct coz_member *member, struct coz_live_experiment *experiment, u64 now)
 {
-	struct coz_tally *tally = &this_cpu_ptr(member->session->cpus)->tally;
+	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
 
 	/* A sleep that began in an earlier experiment is none of this one's. */
 	if (member->clock.pausing && member->pause_counted >= experiment->epoch.began) {
-		tally->paused_ns += coz_elapsed(member->pause_counted, now);
+		cpu->tally.paused_ns += coz_elapsed(member->pause_counted, now);
+		cpu->held_ns += coz_elapsed(max(member->pause_counted, member->clock.arrived), now);
 		/* In lockstep all CPUs would write this at once, and nothing reads it. */
 		if (!experiment->epoch.steps.period_ns)
 			atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);

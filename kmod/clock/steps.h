@@ -17,6 +17,7 @@
 struct coz_steps {
 	u32 period_ns;		/* the mean; 0 for an experiment that is not in lockstep */
 	u32 hold_ns;		/* by then every CPU has looked at its thread */
+	u32 entry_ns;		/* from an interrupt to its handler, taken to be alike on all CPUs */
 };
 
 /* Keeps the typical time in *@cost_ns, which starts at 0. A stall moves it only a little. */
@@ -29,11 +30,15 @@ static inline void coz_steps_note_cost(u32 *cost_ns, u64 ns)
 }
 
 /* @cost_ns is how long a CPU takes to look, from when its timer is due. */
-static inline struct coz_steps coz_steps_plan(u32 cost_ns)
+static inline struct coz_steps coz_steps_plan(u32 cost_ns, u32 entry_ns)
 {
 	u32 hold_ns = min_t(u32, cost_ns + cost_ns / 2, COZ_MAX_STEP_NS / COZ_STEP_PARTS);
 
-	return (struct coz_steps){ max_t(u32, hold_ns * COZ_STEP_PARTS, COZ_MIN_STEP_NS), hold_ns };
+	return (struct coz_steps){
+		.period_ns = max_t(u32, hold_ns * COZ_STEP_PARTS, COZ_MIN_STEP_NS),
+		.hold_ns = hold_ns,
+		.entry_ns = min_t(u32, entry_ns, hold_ns / 2),
+	};
 }
 
 /* The first step after @time. The gaps vary, or they could fall in step with the program. */

@@ -17,9 +17,8 @@ struct stepper {
 	struct hrtimer timer;
 	struct coz_steps steps;
 	u32 vacant_steps;
-	u32 entry_ns;		/* from when the timer is due to its function */
 	u64 stepped;		/* when the last step began... */
-	u64 paused_ns;		/* ...and the pauses on this CPU until then */
+	u64 held_ns;		/* ...and the pauses on this CPU until then */
 	u32 session;		/* those are of this one */
 };
 
@@ -29,15 +28,15 @@ static DEFINE_PER_CPU(struct stepper, steppers);
 static u32 weigh_step(struct stepper *stepper, const struct coz_member *member, u64 began)
 {
 	const struct coz_session *session = member->session;
-	u64 paused_ns = this_cpu_ptr(session->cpus)->tally.paused_ns;
+	u64 held_ns = this_cpu_ptr(session->cpus)->held_ns;
 	u64 from = stepper->stepped;
 
 	if (stepper->session == session->id)
-		from += paused_ns - stepper->paused_ns;
+		from += held_ns - stepper->held_ns;
 	else
 		from = max(from, member->pause_counted);
 	stepper->stepped = began;
-	stepper->paused_ns = paused_ns;
+	stepper->held_ns = held_ns;
 	stepper->session = session->id;
 	return min_t(u64, coz_elapsed(from, began), 2 * COZ_MAX_STEP_NS);
 }
@@ -67,18 +66,18 @@ static void take_step(struct stepper *stepper, struct coz_member *member,
 {
 	struct coz_epoch *epoch = &experiment->epoch;
 	struct coz_clock *clock = &member->clock;
-	/* A timer that is later than that found interrupts off, and the thread at work. */
-	u64 began = max_t(u64, hrtimer_get_expires(&stepper->timer), now - epoch->steps.hold_ns);
+	/* The thread worked on while its timer was late, which on some CPUs it always is. */
+	u64 began = now - epoch->steps.entry_ns;
+	/* The way out can't be timed, and is like the way in. From the kernel there are two. */
+	u32 exit_ns = (user_mode(regs) ? 1 : 2) * epoch->steps.entry_ns;
 	enum coz_activity activity = look(member, experiment, regs, now);
 
-	if (user_mode(regs))
-		coz_steps_note_cost(&stepper->entry_ns, coz_elapsed(began, now));
 	if (clock->epoch == epoch->id)
 		began = max(began, clock->updated);
 	coz_clock_update(clock, epoch, began);
 	coz_clock_step(clock, epoch, weigh_step(stepper, member, began), activity);
-	/* The way out can't be timed. From the kernel it is longer, and the pause comes apart. */
-	clock->paid += (user_mode(regs) ? 1 : 3) * stepper->entry_ns / 2;
+	clock->paid += exit_ns;
+	stepper->stepped += exit_ns;
 	coz_pause_for_step(member, experiment, user_mode(regs));
 }
 

@@ -23,8 +23,10 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 
 	if (!experiment)
 		return;
-	if (!(sample->flags & COZ_SAMPLE_KERNEL))
+	if (!(sample->flags & COZ_SAMPLE_KERNEL)) {
 		coz_steps_note_cost(&cpu->step_cost_ns, coz_elapsed(due, now));
+		coz_steps_note_cost(&cpu->step_entry_ns, coz_elapsed(due, sample->time));
+	}
 	spinning = coz_is_spinning(&experiment->selection, sample);
 	selected = !spinning && coz_selects(&experiment->selection, sample);
 	sample->flags |= (selected ? COZ_SAMPLE_SELECTED : 0) |

@@ -32,7 +32,9 @@ struct coz_session_cpu {
 	struct coz_cpu_cost cost;
 	u64 charged_hits;	/* those of @cost that are in a clock's overhead */
 	u64 charged_epoch;
+	u64 held_ns;		/* the part of the tally's paused_ns that was spent on this CPU */
 	u32 step_cost_ns;
+	u32 step_entry_ns;
 	struct coz_ring_stack last_stack;
 	struct coz_known_calls known_calls;
 	struct coz_queued_members queued;

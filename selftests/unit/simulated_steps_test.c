@@ -88,15 +88,16 @@ static void test_a_plan_keeps_its_bounds(void)
 	struct coz_steps last = { 0 };
 
 	for (u32 cost_ns = 0; cost_ns <= COZ_MAX_STEP_NS; cost_ns += 125) {
-		struct coz_steps plan = coz_steps_plan(cost_ns);
+		struct coz_steps plan = coz_steps_plan(cost_ns, cost_ns);
 
 		g_assert_cmpuint(plan.period_ns, >=, MAX(last.period_ns, COZ_MIN_STEP_NS));
 		g_assert_cmpuint(plan.period_ns, <=, COZ_MAX_STEP_NS);
 		g_assert_cmpuint(plan.hold_ns, <=, plan.period_ns / COZ_STEP_PARTS);
+		g_assert_cmpuint(plan.entry_ns, <=, plan.hold_ns / 2);
 		g_assert_cmpuint(plan.hold_ns, >=, MIN(cost_ns, COZ_MAX_STEP_NS / COZ_STEP_PARTS));
 		last = plan;
 	}
-	g_assert_cmpuint(coz_steps_plan(0).period_ns, ==, COZ_MIN_STEP_NS);
+	g_assert_cmpuint(coz_steps_plan(0, 0).period_ns, ==, COZ_MIN_STEP_NS);
 	g_assert_cmpuint(last.period_ns, ==, COZ_MAX_STEP_NS);
 }
 
