@@ -379,6 +379,12 @@ bool device_latency(struct device *device, uint32_t point, struct coz_latency *l
 	g_assert_not_reached();
 }
 
+bool device_set_edge_rule(struct device *device, uint32_t point, struct coz_edge_rule rule,
+			  GError **err)
+{
+	g_assert_not_reached();
+}
+
 bool device_rest(struct device *device, const struct coz_rest *rest, GError **err)
 {
 	g_assert_not_reached();

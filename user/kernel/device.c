@@ -299,6 +299,14 @@ bool device_latency(struct device *device, uint32_t point, struct coz_latency *l
 	return cause == ENOENT || check(cause, "give a point's latency", err);
 }
 
+bool device_set_edge_rule(struct device *device, uint32_t point, struct coz_edge_rule rule,
+			  GError **err)
+{
+	struct coz_latency latency = { .point = point, .rule = rule };
+
+	return check(request(device, COZ_IOC_LATENCY, &latency), "wait for long requests", err);
+}
+
 bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err)
 {
 	struct coz_unwind unwind = {

@@ -55,6 +55,10 @@ bool device_share_counters(struct device *device, const void *page, GError **err
 bool device_latency(struct device *device, uint32_t point, struct coz_latency *latency,
 		    GError **err);
 
+/* Which of a latency point's ends may be a window's edges, until device_latency() is next called. */
+bool device_set_edge_rule(struct device *device, uint32_t point, struct coz_edge_rule rule,
+			  GError **err);
+
 /* @rows is an array of struct coz_unwind_row. */
 bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err);
 

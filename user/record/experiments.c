@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/experiments.h"
 
-#include "kernel/edge_rule.h"
 #include "record/selection.h"
 
 /* How long pauses can outlast an agent that is stopped. A later deadline is reached by renewals. */
@@ -53,7 +52,8 @@ static bool begin_leased(struct experiments *experiments, const struct window *w
 	struct coz_edge_rule rule = scheduler_edge_rule(parts->scheduler);
 	struct window leased = *window;
 
-	if (rule.span_ns && !edge_rule_set(parts->device, window->experiment.window_point, rule, err))
+	if (rule.span_ns &&
+	    !device_set_edge_rule(parts->device, window->experiment.window_point, rule, err))
 		return false;
 	leased.experiment.deadline_ns = MIN(window->experiment.deadline_ns, LEASE_NS);
 	if (!selection_begin(parts->device, parts->symbolizer, &leased,
