@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan/scheduler.h"
 
-#include "plan/checks.h"
 #include "plan/mark_level.h"
 #include "plan/meetings.h"
+#include "plan/pairs.h"
 #include "plan/planner.h"
 #include "plan/spin.h"
 
-#define MAX_SAVED_NS		(2.0 * NS_PER_SECOND)
 /* How long pauses can outlast an agent that is stopped, in a run that is one long experiment. */
 #define END_TO_END_LEASE_NS	(2 * NS_PER_SECOND)
 /* Pauses move the critical path, so an unguided run begins with baselines for this long. */
 #define SURVEY_NS		(300 * NS_PER_MS)
-/* These need not be earned, while a point has no verdict. */
-#define FIRST_CHECKS		3
-/* A longer check would hold up the first answer, so it waits until experiments have earned it. */
-#define CHEAP_CHECK_NS		(500 * NS_PER_MS)
 /* Before this, too few samples have fallen in probes to tell their cost. */
 #define PROBE_PATIENCE_NS	NS_PER_SECOND
 /* By then a cost that came only once has left the budget. */
@@ -29,6 +24,7 @@ struct scheduler {
 	struct rests *rests;
 	struct pace pace;
 	struct meetings meetings;
+	struct pairs pairs;
 	struct budget budget;
 	struct budget *bound;	/* the budget, or NULL if there is no bound */
 	struct mark_level marks[COZ_MAX_POINTS];
@@ -56,11 +52,7 @@ struct scheduler {
 	bool holding;
 	bool waiting;
 	uint64_t surveyed_ns;
-	bool sped_up;		/* an experiment above 0% has run */
-	bool drained;		/* the last window left no backlog */
 	bool check_next;
-	uint64_t nr_checks;
-	double saved_ns;	/* the time that experiments have earned for checks */
 	uint64_t misfit_ns;
 	uint64_t misfit_at;
 	bool found_misfit;
@@ -76,6 +68,11 @@ struct scheduler *scheduler_new(const struct scheduler_options *options)
 	scheduler->copies = copies_new();
 	budget_init(&scheduler->budget, options->max_slowdown);
 	scheduler->bound = options->max_slowdown > 0 ? &scheduler->budget : NULL;
+	scheduler->pairs = (struct pairs){
+		.checks = scheduler->checks,
+		.pace = &scheduler->pace,
+		.bound = scheduler->bound,
+	};
 	scheduler->rests = rests_new(scheduler->bound, &options->rests);
 	scheduler->findings = g_array_new(FALSE, FALSE, sizeof(struct scheduler_finding));
 	return scheduler;
@@ -275,7 +272,7 @@ static bool any_experiment_fits(struct scheduler *scheduler)
 	if (!scheduler->misfit_ns)
 		scheduler->misfit_at = scheduler->now;
 	scheduler->misfit_ns = window.experiment.deadline_ns / PACE_DEADLINE_FACTOR;
-	if (scheduler->sped_up)
+	if (scheduler->pairs.sped_up)
 		note_misfit(scheduler, &window);
 	return false;
 }
@@ -312,70 +309,10 @@ static bool next_experiment(struct scheduler *scheduler)
 	return !scheduler->holding;
 }
 
-/* Under a bound it is as gentle as it has to be, to fit with its control. */
-static bool plan_check(const struct scheduler *scheduler, struct window *check)
-{
-	unsigned int percent = checks_percent(scheduler->checks);
-
-	if (!window_plan_check(check, &scheduler->pace, NULL))
-		return false;
-	if (scheduler->bound)
-		percent = MIN(percent, LOAD_CHECK_PERCENT);
-	for (; percent >= WINDOW_STEP_PERCENT; percent /= 2) {
-		check->choice.speedup = percent / WINDOW_STEP_PERCENT * WINDOW_STEP_PERCENT;
-		check->experiment.speedup = check->choice.speedup * WINDOW_PER_PERCENT;
-		if (window_fits_twice(check, scheduler->bound))
-			return true;
-	}
-	return false;
-}
-
-static bool is_short(const struct window *window)
-{
-	return window->experiment.deadline_ns <= PACE_DEADLINE_FACTOR * CHEAP_CHECK_NS;
-}
-
-static bool can_check_cheaply(const struct scheduler *scheduler)
-{
-	struct window check;
-
-	return !scheduler->bound && !rhythm_is_throttled(&scheduler->pace.rhythm) &&
-	       window_plan_check(&check, &scheduler->pace, NULL) && is_short(&check);
-}
-
-/*
- * A slowdown check comes right after a control, as a pair. Pauses leave an open loop with a backlog,
- * so a pair waits until a baseline has drained it. No gain counts without a verdict, so the first
- * pairs come as soon as the path is known. Under a quota, pauses may only take the place of
- * throttling, so checks can rule a limit out but never find one.
- */
-static bool pair_is_due(const struct scheduler *scheduler, struct window *check)
-{
-	bool is_open = checks_are_open(scheduler->checks);
-
-	if (!scheduler->drained || checks_share(scheduler->checks) <= 0 ||
-	    (!is_open && rhythm_is_throttled(&scheduler->pace.rhythm)) ||
-	    !plan_check(scheduler, check))
-		return false;
-	if (is_open && scheduler->nr_checks < FIRST_CHECKS && is_short(check))
-		return scheduler->surveyed_ns >= SURVEY_NS && lowest_speedup(&scheduler->options);
-	if (scheduler->sped_up && checks_are_urgent(scheduler->checks) && is_short(check))
-		return true;
-	return scheduler->saved_ns > 0 && (is_open || is_short(check));
-}
-
-/* The last baseline will do if no backlog came before it, or if it was too long for one to matter. */
-static bool has_control(const struct scheduler *scheduler, const struct window *check)
-{
-	return !scheduler->bound && !scheduler->window.choice.speedup &&
-	       !window_is_in_lockstep(&scheduler->window) && !checks_see_backlog(scheduler->checks) &&
-	       (!scheduler->sped_up || !is_short(check));
-}
-
 /* Any wait comes before the pair, not in the middle of it. */
 static bool begin_pair(struct scheduler *scheduler, const struct window *check)
 {
-	if (has_control(scheduler, check)) {
+	if (pairs_have_control(&scheduler->pairs, &scheduler->window, check)) {
 		scheduler->window = *check;
 		return true;
 	}
@@ -389,6 +326,7 @@ static bool next_paced(struct scheduler *scheduler)
 {
 	const struct target *suspect = checks_suspect(scheduler->checks);
 	struct window *window = &scheduler->window, check;
+	bool knows_path = scheduler->surveyed_ns >= SURVEY_NS;
 	bool check_next = scheduler->check_next;
 
 	scheduler->check_next = false;
@@ -397,14 +335,15 @@ static bool next_paced(struct scheduler *scheduler)
 		scheduler->misfit_ns = 0;
 		return false;
 	}
-	if (check_next && checks_see_backlog(scheduler->checks) && plan_check(scheduler, &check))
+	if (check_next && checks_see_backlog(scheduler->checks) &&
+	    pairs_plan_check(&scheduler->pairs, &check))
 		return begin_pair(scheduler, &check);
-	if (check_next && plan_check(scheduler, window) &&
+	if (check_next && pairs_plan_check(&scheduler->pairs, window) &&
 	    window_has_room(window, scheduler->bound, 0))
 		return true;
 	if (!any_experiment_fits(scheduler))
 		return false;
-	if (pair_is_due(scheduler, &check))
+	if (pairs_is_due(&scheduler->pairs, knows_path && lowest_speedup(&scheduler->options), &check))
 		return begin_pair(scheduler, &check);
 	if (!suspect)
 		return next_experiment(scheduler);
@@ -461,29 +400,12 @@ static uint64_t window_age(const struct scheduler *scheduler)
 	return scheduler->now - MIN(scheduler->began_at, scheduler->now);
 }
 
-/*
- * Pauses are summed over threads, which pause side by side. None of them is held back for longer
- * than the speedup's share of the time, or of the time in the target. Under a quota, a pause also
- * uses up time that would have been run later, and a critical one is wasted whatever the target.
- */
 static void charge_pauses(struct scheduler *scheduler)
 {
-	const struct coz_tally *now = &scheduler->tally, *then = &scheduler->tally_before;
-	const struct window *window = &scheduler->window;
-	uint64_t exposed_ns = MIN(window_age(scheduler), window->experiment.deadline_ns);
-	bool was_throttled = now->throttled_ns > then->throttled_ns;
-	uint64_t lost_ns;
+	uint64_t lost_ns = MAX(window_cost_ns(&scheduler->window, window_age(scheduler),
+					      &scheduler->tally_before, &scheduler->tally),
+			       scheduler->charged_ns);
 
-	if (window->kind == WINDOW_EXPERIMENT && !was_throttled &&
-	    !window->experiment.critical_quotas)
-		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
-					     MAX(now->waited_ns - then->waited_ns,
-						 now->foreseen_ns - then->foreseen_ns));
-	lost_ns = exposed_ns * window->choice.speedup / 100 +
-		  (uint64_t)(budget_step_share(&window->experiment) * (double)window_age(scheduler));
-	if (!was_throttled || now->paused_ns == then->paused_ns)
-		lost_ns = MIN(lost_ns, now->paused_ns - then->paused_ns);
-	lost_ns = MAX(lost_ns, scheduler->charged_ns);
 	budget_charge(&scheduler->budget, elapsed_ns(scheduler),
 		      (struct budget_cost){ .passing_ns = lost_ns - scheduler->charged_ns });
 	scheduler->charged_ns = lost_ns;
@@ -522,7 +444,7 @@ static void weigh_kept(struct scheduler *scheduler, const struct coz_result *res
 	weigh_target(scheduler, result, false);
 	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++)
 		checks_weigh_point(scheduler->checks, &scheduler->window, result, i);
-	checks_weigh_paths(scheduler->checks, can_check_cheaply(scheduler));
+	checks_weigh_paths(scheduler->checks, pairs_are_cheap(&scheduler->pairs));
 	for (uint32_t i = 0; i < checks_nr_points(scheduler->checks); i++) {
 		enum load_verdict verdict = checks_take_verdict(scheduler->checks, i);
 
@@ -532,8 +454,7 @@ static void weigh_kept(struct scheduler *scheduler, const struct coz_result *res
 			.kind = verdict == LOAD_LIMITED ? FOUND_RATE_LIMIT : FOUND_NO_RATE_LIMIT,
 			.point = i,
 		});
-		/* What was saved up for this verdict is no longer needed. */
-		scheduler->saved_ns = MIN(scheduler->saved_ns, 0);
+		pairs_note_verdict(&scheduler->pairs);
 	}
 }
 
@@ -555,23 +476,13 @@ static void weigh_overdue(struct scheduler *scheduler)
 static void settle_accounts(struct scheduler *scheduler, bool kept)
 {
 	const struct window *window = &scheduler->window;
-	double length_ns = (double)window_age(scheduler), share = checks_share(scheduler->checks);
 
 	charge_pauses(scheduler);
 	scheduler->surveyed_ns += window_age(scheduler);
 	scheduler->check_next = scheduler->check_next && kept;
-	scheduler->drained =
-		kept && (window->kind == WINDOW_SLOWDOWN_CHECK || !window->choice.speedup);
-	scheduler->nr_checks += window->kind == WINDOW_SLOWDOWN_CHECK;
+	pairs_note_window(&scheduler->pairs, window, window_age(scheduler), kept);
 	if (window->kind == WINDOW_EXPERIMENT && window->choice.speedup)
 		checks_note_pauses(scheduler->checks);
-	scheduler->sped_up |= window->kind == WINDOW_EXPERIMENT && window->choice.speedup;
-	/* Baselines alone claim no gain, so they need no check. */
-	if (window->kind != WINDOW_EXPERIMENT)
-		scheduler->saved_ns -= length_ns;
-	else if (scheduler->sped_up)
-		scheduler->saved_ns += length_ns * share / (1 - share);
-	scheduler->saved_ns = MIN(scheduler->saved_ns, MAX_SAVED_NS);
 }
 
 static void tell_planner(struct scheduler *scheduler, const struct window_report *report)
@@ -673,7 +584,7 @@ struct scheduler_state scheduler_state(const struct scheduler *scheduler)
 		.overhead = scheduler->budget.overhead,
 		.misfit_ns = scheduler->misfit_ns,
 		/* Once there are results, a load that no longer fits may well come back. */
-		.never_fits = scheduler->misfit_ns && !scheduler->sped_up &&
+		.never_fits = scheduler->misfit_ns && !scheduler->pairs.sped_up &&
 			      scheduler->now - scheduler->misfit_at >= MISFIT_PATIENCE_NS,
 		.copied_samples = copies_samples(scheduler->copies),
 		.copied_path = copies_path(scheduler->copies),

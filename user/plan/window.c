@@ -107,3 +107,27 @@ bool window_has_room(const struct window *window, const struct budget *budget, u
 	return !budget ||
 	       budget_admits(budget, budget_need(budget, &window->experiment) + beside_ns);
 }
+
+/*
+ * Pauses are summed over threads, which pause side by side. None of them is held back for longer
+ * than the speedup's share of the time, or of the time in the target. Under a quota, a pause also
+ * uses up time that would have been run later, and a critical one is wasted whatever the target.
+ */
+uint64_t window_cost_ns(const struct window *window, uint64_t age_ns, const struct coz_tally *then,
+			const struct coz_tally *now)
+{
+	uint64_t exposed_ns = MIN(age_ns, window->experiment.deadline_ns);
+	bool was_throttled = now->throttled_ns > then->throttled_ns;
+	uint64_t lost_ns;
+
+	if (window->kind == WINDOW_EXPERIMENT && !was_throttled &&
+	    !window->experiment.critical_quotas)
+		exposed_ns = MIN(exposed_ns, now->selected_ns - then->selected_ns +
+					     MAX(now->waited_ns - then->waited_ns,
+						 now->foreseen_ns - then->foreseen_ns));
+	lost_ns = exposed_ns * window->choice.speedup / 100 +
+		  (uint64_t)(budget_step_share(&window->experiment) * (double)age_ns);
+	if (!was_throttled || now->paused_ns == then->paused_ns)
+		lost_ns = MIN(lost_ns, now->paused_ns - then->paused_ns);
+	return lost_ns;
+}

@@ -27,12 +27,12 @@ struct window {
 	uint64_t period_ns;	/* of the quota whose throttles its edges are to fall in, or 0 */
 };
 
-/* The others run from one visit of a point to another. */
 static inline bool window_is_in_lockstep(const struct window *window)
 {
 	return window->experiment.flags & COZ_EXPERIMENT_LOCKSTEP;
 }
 
+/* The others run from one visit of a point to another. */
 static inline bool window_is_end_to_end(const struct window *window)
 {
 	return window->experiment.window_point == COZ_NO_WINDOW_POINT;
@@ -57,5 +57,9 @@ bool window_fits_twice(const struct window *window, const struct budget *budget)
 
 /* Whether there is room now for @window, and @beside_ns more. */
 bool window_has_room(const struct window *window, const struct budget *budget, uint64_t beside_ns);
+
+/* The most that it has held the members back, in the @age_ns from the tally @then to @now. */
+uint64_t window_cost_ns(const struct window *window, uint64_t age_ns, const struct coz_tally *then,
+			const struct coz_tally *now);
 
 #endif
