@@ -15,7 +15,8 @@ MARGIN=4
 declare -A designed=([serial]=20 [barrier-slower]=30 [barrier-faster]=0 [mutex]=50 [socket]=27
 	[six-independent]=20 [six-barrier]=18)
 # These meet so often that a short run will do.
-declare -A fine=([openmp]=29 [outside-spinlock]=0 [semaphore-one-cpu]=37 [beside-sleeper]=30)
+declare -A fine=([openmp]=29 [outside-spinlock]=0 [semaphore-one-cpu]=37 [beside-sleeper]=30
+	[ring]=20)
 declare -A children=([pool-attached]=1 [pool-outside]=0 [pool-beside-hot]=0)
 
 # shellcheck disable=SC2317

@@ -175,13 +175,44 @@ TEST_F(pair, the_selected_thread_gains_the_speedup_and_the_other_really_pauses)
 		first = self->first->rounds - first;
 		second = self->second->rounds - second;
 
+		EXPECT_LT(result.virtual_ns, (int64_t)result.real_ns / 2);
+		/* Under sanitizers, a step costs far more than its hold. */
+		if (kernel_slowness() > 1)
+			continue;
 		EXPECT_NEAR(result.tally.visits[0] * MS / 2, result.virtual_ns - result.overhead_ns, 8);
 		/* The real time also has the holds, which take up to about a fifth of it. */
 		EXPECT_GT(result.virtual_ns, (int64_t)result.real_ns * 38 / 100);
-		EXPECT_LT(result.virtual_ns, (int64_t)result.real_ns / 2);
 		/* It gets a little ahead where interrupts are slow. */
 		EXPECT_NEAR(first / 2, second, 15);
 	}
+}
+
+/* In a counted guest, timers seem 2 us later on the second CPU. That is 2% of a step. */
+TEST_F(pair, steps_slow_every_cpu_alike)
+{
+	long first, second;
+
+	worker_start(self->first, job_spin, 0);
+	worker_start(self->second, job_spin, 0);
+	watch(self->session, in_lockstep(0));
+	session_begin(self->session, in_lockstep(0));
+	first = self->first->rounds;
+	second = self->second->rounds;
+	nap(5 * WATCH_NS);
+	EXPECT_NEAR(self->first->rounds - first, self->second->rounds - second, 1);
+}
+
+TEST_F(pair, members_queue_only_while_they_share_a_cpu)
+{
+	struct coz_result result;
+
+	worker_start(self->first, job_spin, 0);
+	worker_start(self->second, job_spin, 0);
+	EXPECT_EQ(0, watch(self->session, unpaced(0, 0)).tally.queued_ns);
+
+	worker_pin(self->first, 1);
+	result = watch(self->session, unpaced(0, 0));
+	EXPECT_NEAR(result.real_ns, result.tally.queued_ns, 10);
 }
 
 static long job_time_cold(long ns)

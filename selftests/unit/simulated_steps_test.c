@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The times of an experiment's steps, which each CPU works out by itself. */
+/* The times of an experiment's steps, which each CPU works out by itself, and what they hold up. */
 #include "base/clock.h"
-#include "clock/steps.h"
+#include "clock/clock.h"
 
 #define SEEDS	200
 #define STEPS	1000
@@ -117,6 +117,26 @@ static void test_the_cost_follows_a_change_but_not_a_stall(void)
 	g_assert_cmpuint(cost_ns, ==, COZ_MAX_STEP_NS);
 }
 
+static void test_a_pause_that_an_outsider_draws_out_holds_up_nobody_else(void)
+{
+	g_autofree struct coz_epoch *epoch = g_aligned_alloc0(1, sizeof(*epoch), _Alignof(*epoch));
+	struct coz_cpu_clock cpu = { 0 };
+	struct coz_clock clock = { 0 };
+
+	epoch->id = 1;
+	epoch->steps = coz_steps_plan(8000, 0);
+	coz_clock_start(&clock, epoch, 0, 0);
+	coz_clock_step(&clock, epoch, 0, COZ_WORKING);
+	coz_clock_begin_pause(&clock);
+	coz_clock_leave_cpu(&clock, epoch, &cpu);
+
+	coz_clock_take_cpu(&clock, epoch, &cpu, NS_PER_SECOND, false);
+	g_assert_cmpint(coz_clock_debt(&clock, epoch), <=, 0);
+	coz_clock_end_pause(&clock);
+	coz_clock_step(&clock, epoch, 0, COZ_WORKING);
+	g_assert_cmpint(atomic64_read(&epoch->total), <, 2 * epoch->steps.period_ns);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -125,5 +145,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/steps/gaps", test_gaps_vary_and_their_mean_is_the_period);
 	g_test_add_func("/steps/plan", test_a_plan_keeps_its_bounds);
 	g_test_add_func("/steps/cost", test_the_cost_follows_a_change_but_not_a_stall);
+	g_test_add_func("/steps/outsider",
+			test_a_pause_that_an_outsider_draws_out_holds_up_nobody_else);
 	return g_test_run();
 }
