@@ -563,10 +563,38 @@ static struct estimate gain_at_bound(double paused)
 static void test_interval_has_the_methods_error(void)
 {
 	struct estimate alone = gain_at_bound(0), pausing = gain_at_bound(3);
+	double least = method_error(0.5, 0.5, (struct disturbance){ 0 });
 
-	g_assert_cmpfloat_with_epsilon(alone.high - alone.value, method_error(0.5, 0), 0.001);
-	g_assert_cmpfloat_with_epsilon(alone.value - alone.low, method_error(0.5, 0), 0.001);
-	g_assert_cmpfloat_with_epsilon(pausing.high - pausing.value, method_error(0.5, 0.75), 0.001);
+	g_assert_cmpfloat_with_epsilon(alone.high - alone.value, least, 0.001);
+	g_assert_cmpfloat_with_epsilon(alone.value - alone.low, least, 0.001);
+	g_assert_cmpfloat_with_epsilon(pausing.high - pausing.value,
+				       method_error(0.5, 0.5, (struct disturbance){ .paused = 0.75 }), 0.001);
+}
+
+/* The line has @selected of the time in which threads run, and they queue for @queued times that. */
+static double margin_with_queue(double selected, double queued)
+{
+	struct estimate gain;
+
+	begin();
+	try_at_half(1, 200, selected / 2);
+	for (unsigned int i = 0; i < profile->experiments->len; i++) {
+		struct experiment *experiment = profile_experiment(profile, i);
+
+		experiment->sampled_ns = llround(VISITS * period_ns);
+		experiment->selected_ns = llround(selected * VISITS * period_ns);
+		experiment->queued_ns = llround(queued * VISITS * period_ns);
+	}
+	gain = result_for(1)->gain;
+	return gain.value - gain.low;
+}
+
+static void test_queues_for_cpus_widen_an_interval_if_the_mix_of_work_changes(void)
+{
+	g_assert_cmpfloat(margin_with_queue(0.5, 0), <, 0.015);
+	g_assert_cmpfloat(margin_with_queue(0.5, 1), >, 0.045);
+	g_assert_cmpfloat(margin_with_queue(0.02, 1), <, 0.015);
+	g_assert_cmpfloat_with_epsilon(margin_with_queue(1, 1), margin_with_queue(1, 0), 0.001);
 }
 
 static void test_levelling_off(void)
@@ -649,6 +677,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/analysis/reasons", test_verdicts_have_reasons);
 	g_test_add_func("/analysis/unsure-loss", test_unsure_loss_is_not_of_no_effect);
 	g_test_add_func("/analysis/method-error", test_interval_has_the_methods_error);
+	g_test_add_func("/analysis/queues",
+			test_queues_for_cpus_widen_an_interval_if_the_mix_of_work_changes);
 	g_test_add_func("/analysis/levelling-off", test_levelling_off);
 	g_test_add_func("/analysis/baselines-by-line", test_baselines_by_line);
 	g_test_add_func("/analysis/thin-profiles", test_thin_profiles_explain_themselves);

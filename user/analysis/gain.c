@@ -116,10 +116,9 @@ static double unseen_share(const struct trials *trials, struct index_span span)
 	return deep > 0 ? fmin(deep / expected, 1) : 0;
 }
 
-/* Of the time in which threads ran or would have. */
-static double paused_share(const struct trials *trials, struct index_span span)
+static struct disturbance disturbance_of(const struct trials *trials, struct index_span span)
 {
-	double paused = 0, all = 0;
+	double paused = 0, all = 0, queued = 0, selected = 0, sampled = 0;
 
 	for (size_t i = span.first; i < span.end; i++) {
 		const struct experiment *experiment = trials_experiment(trials, i);
@@ -127,8 +126,15 @@ static double paused_share(const struct trials *trials, struct index_span span)
 		paused += (double)experiment->paused_ns;
 		all += fmax((double)experiment->paused_ns + (double)experiment->sampled_ns,
 			    (double)experiment->real_duration_ns);
+		queued += (double)experiment->queued_ns;
+		selected += (double)experiment->selected_ns;
+		sampled += (double)experiment->sampled_ns;
 	}
-	return paused > 0 ? paused / all : 0;
+	return (struct disturbance){
+		.paused = paused > 0 ? paused / all : 0,
+		.queued = queued > 0 ? queued / (queued + sampled) : 0,
+		.selected = sampled > 0 ? fmin(selected / sampled, 1) : 0,
+	};
 }
 
 static struct estimate phase_of(const struct gauge *gauge, struct index_span span)
@@ -167,8 +173,8 @@ static GArray *trace_curve(const struct gauge *gauge, struct index_span line)
 			continue;
 		point.speedup = trial_speedup(trials_at(trials, band.span.first));
 		point.gain = estimate_scale(over_run(gauge, &band), point.speedup);
-		point.gain = estimate_widen(point.gain, method_error(point.gain.value,
-								     paused_share(trials, band.span)));
+		point.gain = estimate_widen(point.gain, method_error(point.gain.value, point.speedup,
+								     disturbance_of(trials, band.span)));
 		point.experiments = band.span.end - band.span.first;
 		g_array_append_val(curve, point);
 	}
@@ -223,8 +229,8 @@ bool gain_measure(const struct trials *trials, struct index_span line, const str
 	evidence->gain = estimate_scale(over_run(&gauge, &near), ANALYSIS_SHOWN_SPEEDUP);
 	evidence->on_line = estimate_scale(over_run(&gauge, &all), ANALYSIS_SHOWN_SPEEDUP);
 	if (!interim) {
-		evidence->method_error = method_error(evidence->gain.value,
-						      paused_share(trials, near.span));
+		evidence->method_error = method_error(evidence->gain.value, ANALYSIS_SHOWN_SPEEDUP,
+						      disturbance_of(trials, near.span));
 		result->curve = trace_curve(&gauge, decisive.span);
 		result->observations = observe(trials, decisive.span, result->phase_share);
 	}
