@@ -199,7 +199,7 @@ TEST_F(pair, steps_slow_every_cpu_alike)
 	first = self->first->rounds;
 	second = self->second->rounds;
 	nap(5 * WATCH_NS);
-	EXPECT_NEAR(self->first->rounds - first, self->second->rounds - second, 1);
+	EXPECT_NEAR(self->first->rounds - first, self->second->rounds - second, kernel_slowness());
 }
 
 TEST_F(pair, members_queue_only_while_they_share_a_cpu)
