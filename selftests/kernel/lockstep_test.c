@@ -187,7 +187,10 @@ TEST_F(pair, the_selected_thread_gains_the_speedup_and_the_other_really_pauses)
 	}
 }
 
-/* In a counted guest, timers seem 2 us later on the second CPU. That is 2% of a step. */
+/*
+ * In a counted guest the second CPU's clock is ahead by a part of each turn, so its timers seem
+ * late. To take that for a pause adds 2% to the 1% that the clock itself is wrong by.
+ */
 TEST_F(pair, steps_slow_every_cpu_alike)
 {
 	long first, second;
@@ -198,8 +201,9 @@ TEST_F(pair, steps_slow_every_cpu_alike)
 	session_begin(self->session, in_lockstep(0));
 	first = self->first->rounds;
 	second = self->second->rounds;
-	nap(5 * WATCH_NS);
-	EXPECT_NEAR(self->first->rounds - first, self->second->rounds - second, kernel_slowness());
+	nap(10 * WATCH_NS);
+	EXPECT_NEAR(self->first->rounds - first, self->second->rounds - second,
+		    2 * kernel_slowness());
 }
 
 TEST_F(pair, members_queue_only_while_they_share_a_cpu)
