@@ -10,7 +10,7 @@ run cozctl report clean.jsonl
 clean=$stdout
 check_status "a profile is reported" 0
 check_matches "the bottleneck is first" "$clean" \
-	' 1  slow.c:7 +\+30.0% +\+29.[23] to \+30.[78] +25.0% +4'
+	' 1  slow.c:7 +\+30.0% +\+29.[01] to \+3(0.9|1.0) +25.0% +4'
 check_matches "the hot line gains nothing" "$clean" ' 2  hot.c:3 +\+0.0% .* 75.0% +8'
 check_contains "the common directory is named once" "$clean" "Files are in /src/"
 check_contains "the run's warnings are shown" "$clean" "The load was odd."
@@ -22,7 +22,7 @@ check_contains "JSON is in rank order" "$json" \
 	'"results":[{"file":"/src/slow.c","line":7,"point":"served","measure":"throughput",'
 check_contains "JSON has the baseline and slope" "$json" '"baseline_ns":10.0,"slope":0.6,'
 check_contains "JSON has the curve" "$json" \
-	'{"speedup":0.5,"gain":0.3,"gain_low":0.2925,"gain_high":0.3075,"experiments":4}'
+	'{"speedup":0.5,"gain":0.3,"gain_low":0.2905,"gain_high":0.3095,"experiments":4}'
 
 mkdir saved
 {

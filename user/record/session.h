@@ -4,11 +4,11 @@
 #define RECORD_SESSION_H
 
 #include "launch/linger.h"
+#include "record/caller.h"
 #include "record/diagnosis.h"
 #include "record/experiments.h"
 #include "record/files.h"
 #include "record/path_run.h"
-#include "record/recorder.h"
 #include "record/run_header.h"
 
 struct session {
