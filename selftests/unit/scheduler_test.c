@@ -238,6 +238,45 @@ static void test_a_window_within_a_throttled_period_is_dropped(void)
 	scheduler_free(run->scheduler);
 }
 
+/* Of 40 windows on @nr_cpus, in which four threads run. They queue in one of each @gap. */
+static unsigned int count_dropped(size_t nr_cpus, bool spins, unsigned int gap)
+{
+	g_autofree struct run *run = g_new0(struct run, 1);
+	struct coz_result result = {
+		.window = COZ_WINDOW_CLOSED,
+		.real_ns = 100 * NS_PER_MS,
+		.virtual_ns = 100 * NS_PER_MS,
+		.tally.visits = { 20 },
+		.tally.sampled_ns = 400 * NS_PER_MS,
+		.tally.spinning_ns = spins ? 200 * NS_PER_MS : 0,
+	};
+	unsigned int dropped = 0;
+
+	/* Baselines alone need no checks, which are never written either. */
+	run->scheduler = scheduler_new(&(struct scheduler_options){
+		.speedups = (const unsigned int[]){ 0 }, .nr_speedups = 1, .rests.nr_cpus = nr_cpus,
+	});
+	scheduler_name_target(run->scheduler, &line);
+	pass(run, 200, 0);
+	for (unsigned int i = 1; i <= 40; i++) {
+		g_assert_nonnull(scheduler_next(run->scheduler));
+		scheduler_begin_window(run->scheduler, run->now_ms * NS_PER_MS);
+		result.tally.queued_ns = i % gap ? 0 : 40 * NS_PER_MS;
+		dropped += !scheduler_end_window(run->scheduler,
+						 &(struct window_report){ .result = &result });
+	}
+	scheduler_free(run->scheduler);
+	return dropped;
+}
+
+static void test_a_rare_queue_among_spinners_that_fill_the_machine_is_dropped(void)
+{
+	g_assert_cmpuint(count_dropped(4, true, 10), ==, 4);
+	g_assert_cmpuint(count_dropped(4, true, 1), ==, 0);
+	g_assert_cmpuint(count_dropped(4, false, 10), ==, 0);
+	g_assert_cmpuint(count_dropped(8, true, 10), ==, 0);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -247,5 +286,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/scheduler/new-copy", test_a_new_copy_loses_the_window);
 	g_test_add_func("/scheduler/late-loss", test_copies_are_counted_from_the_start);
 	g_test_add_func("/scheduler/quota", test_a_window_within_a_throttled_period_is_dropped);
+	g_test_add_func("/scheduler/displaced",
+			test_a_rare_queue_among_spinners_that_fill_the_machine_is_dropped);
 	return g_test_run();
 }

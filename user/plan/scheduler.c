@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan/scheduler.h"
 
+#include "plan/displacement.h"
 #include "plan/mark_level.h"
 #include "plan/meetings.h"
 #include "plan/pairs.h"
@@ -24,6 +25,7 @@ struct scheduler {
 	struct rests *rests;
 	struct pace pace;
 	struct meetings meetings;
+	struct displacement displacement;
 	struct pairs pairs;
 	struct budget budget;
 	struct budget *bound;	/* the budget, or NULL if there is no bound */
@@ -526,7 +528,9 @@ static bool end_paced(struct scheduler *scheduler, const struct window_report *r
 	bool overdue = !closed && scheduler->now >= scheduler->deadline &&
 		       !rests_is_resting(scheduler->rests);
 	bool kept = pace_weigh_window(&scheduler->pace, &window->experiment, result, report->latency) &&
-		    !splits_period(scheduler, result);
+		    !splits_period(scheduler, result) &&
+		    !displacement_spoils(&scheduler->displacement, result,
+					 scheduler->options.rests.nr_cpus);
 
 	if (closed || overdue)
 		pace_note_window(&scheduler->pace, closed);
