@@ -295,6 +295,8 @@ bool device_drain(struct device *device,
 		consume(sample, data);
 	}
 	g_array_set_size(device->samples, 0);
+	if (device->is_running && device->window.result.window != COZ_WINDOW_CLOSED)
+		device->log.drained_in_window_at = device->now;
 	return true;
 }
 

@@ -38,6 +38,7 @@ struct fake_window {
 struct fake_log {
 	GArray *windows;	/* struct fake_window: those that were collected */
 	uint64_t hot_samples;	/* that were drained */
+	uint64_t drained_in_window_at;	/* the last time */
 	uint64_t longest_lease_ns;
 	struct coz_outcome outcome;
 	bool is_closed;

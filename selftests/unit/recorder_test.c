@@ -155,6 +155,8 @@ static void test_samples_lead_to_experiments(void)
 
 	record(&made);
 	assert_ended(&made, RECORDER_TIMED_OUT, RUN_NS);
+	/* Our last work must not disturb the last window. */
+	g_assert_cmpuint(made.log->drained_in_window_at, <, RUN_NS);
 	assert_only_closed_are_written(&made);
 	g_assert_cmpuint(assert_true_periods(made.profile), >=, 5);
 	count = g_strdup_printf("\"count\":%" G_GUINT64_FORMAT, made.log->hot_samples);

@@ -128,6 +128,15 @@ static int timeout_ms(const struct session *session)
 	return (int)(wait_ns / NS_PER_MS) + 1;
 }
 
+/* A tick's work may take a member's CPU, and would spoil the window that closed meanwhile. */
+static bool is_due_to_end_in_a_window(const struct session *session)
+{
+	uint64_t duration_ns = session->settings->duration_ns;
+
+	return duration_ns && experiments_running(session->experiments) &&
+	       !time_until(monitor_started_at(session->monitor) + duration_ns);
+}
+
 static bool follow(struct session *session, int stop_fd, GError **err)
 {
 	uint64_t duration_ns = session->settings->duration_ns;
@@ -149,6 +158,8 @@ static bool follow(struct session *session, int stop_fd, GError **err)
 		session->members_exited = watched[0].revents & POLLHUP;
 		if (session->members_exited)
 			session->ending = RECORDER_EXITED;
+		else if (!(watched[0].revents & POLLIN) && is_due_to_end_in_a_window(session))
+			session->ending = RECORDER_TIMED_OUT;
 		else if (!tick(session, watched[0].revents & POLLIN, err))
 			return false;
 		if (!ending_of(session) && duration_ns &&
