@@ -15,9 +15,12 @@ static enum group group_of(const char *workload)
 {
 	static const char *const contending[] = {
 		"mutex", "outside-mutex", "mutex-fine", "outside-mutex-fine", "pool-beside-hot",
-		NULL
+		"mutex-finest", "outside-mutex-finest", NULL
 	};
-	static const char *const spinning[] = { "openmp", "openmp-serial", "spin-wait", NULL };
+	static const char *const spinning[] = {
+		"openmp", "openmp-serial", "openmp-active", "spin-barrier", "spin-phases", "spinlock",
+		"outside-spinlock", "adaptive-mutex", "ring", "polling", "spin-wait", NULL
+	};
 
 	if (g_strv_contains(contending, workload))
 		return GROUP_CONTENTION;
