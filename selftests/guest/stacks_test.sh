@@ -18,7 +18,9 @@ share() {
 }
 
 start_ticker delegator
-run cozctl attach "$target" -p tick -d 5 --fixed-line "$(line_of qsort)" -o profile.jsonl
+# With no speedup there are no pauses, in which no stack would be walked.
+run cozctl attach "$target" -p tick -d 5 --fixed-line "$(line_of qsort)" --fixed-speedup 0 \
+	-o profile.jsonl
 check_complete "the program is profiled" profile.jsonl
 
 for work in memcpy malloc vdso syscall; do
