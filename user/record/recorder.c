@@ -109,11 +109,19 @@ static uint64_t time_until(uint64_t moment)
 	return moment > now ? moment - now : 0;
 }
 
+/* Until the duration is over, if there is one. */
+static uint64_t time_left(const struct session *session)
+{
+	uint64_t duration_ns = session->settings->duration_ns;
+
+	return duration_ns ? time_until(monitor_started_at(session->monitor) + duration_ns) :
+			     UINT64_MAX;
+}
+
 /* The module wakes us when a window closes, so most experiments cost a single wake-up. */
 static int timeout_ms(const struct session *session)
 {
 	struct scheduler_state plan = scheduler_state(session->scheduler);
-	uint64_t duration_ns = session->settings->duration_ns;
 	bool running = experiments_running(session->experiments);
 	bool dozing = (running || plan.waiting || session->settings->no_pause) &&
 		      !names_pending(session->names) && !tracer_is_open(session->tracer);
@@ -122,19 +130,14 @@ static int timeout_ms(const struct session *session)
 
 	if (running && !session->settings->end_to_end)
 		wait_ns = MIN(wait_ns, time_until(plan.deadline));
-	if (duration_ns)
-		wait_ns = MIN(wait_ns,
-			      time_until(monitor_started_at(session->monitor) + duration_ns));
+	wait_ns = MIN(wait_ns, time_left(session));
 	return (int)(wait_ns / NS_PER_MS) + 1;
 }
 
 /* A tick's work may take a member's CPU, and would spoil the window that closed meanwhile. */
 static bool is_due_to_end_in_a_window(const struct session *session)
 {
-	uint64_t duration_ns = session->settings->duration_ns;
-
-	return duration_ns && experiments_running(session->experiments) &&
-	       !time_until(monitor_started_at(session->monitor) + duration_ns);
+	return experiments_running(session->experiments) && !time_left(session);
 }
 
 static bool follow(struct session *session, int stop_fd, GError **err)
