@@ -37,9 +37,8 @@ FIXTURE_SETUP(held)
 	worker_pin(self->stopped, 1);
 	worker_call(self->holder, job_hold_session_at_full_speedup, self->hot->pid);
 	worker_start(self->hot, job_spin, 100);
-	worker_start(self->paused, job_spin_and_visit, 0);
 	worker_start(self->stopped, job_spin_and_visit, 0);
-	ASSERT_TRUE(worker_is_held(self->paused, self->hot));
+	ASSERT_TRUE(worker_is_held(self->stopped, self->hot));
 	ASSERT_EQ(0, kill(self->stopped->pid, SIGSTOP));
 }
 
@@ -52,6 +51,7 @@ FIXTURE_TEARDOWN_PARENT(held)
 
 TEST_F(held, killing_the_holder_frees_the_threads_at_once)
 {
+	worker_start(self->paused, job_spin, 0);
 	ASSERT_TRUE(worker_is_held(self->paused, self->hot));
 	ASSERT_EQ(0, kill(self->holder->pid, SIGKILL));
 	nap(5 * MS * kernel_slowness());
@@ -59,11 +59,22 @@ TEST_F(held, killing_the_holder_frees_the_threads_at_once)
 	waitpid(self->holder->pid, NULL, 0);
 }
 
+/* Before Linux 6.12, the kernel keeps it waiting for a grace period as the probe is removed. */
+TEST_F(held, one_that_visits_a_probe_is_free_when_the_holder_is_gone)
+{
+	worker_start(self->paused, job_spin_and_visit, 0);
+	ASSERT_TRUE(worker_is_held(self->paused, self->hot));
+	worker_kill(self->holder);
+	EXPECT_TRUE(worker_runs_free(self->paused, self->hot));
+}
+
 TEST_F(held, the_module_unloads_under_former_members_and_loads_again)
 {
 	long stopped_rounds;
 	int session;
 
+	worker_start(self->paused, job_spin_and_visit, 0);
+	ASSERT_TRUE(worker_is_held(self->paused, self->hot));
 	ASSERT_EQ(EWOULDBLOCK, try_unload());
 	worker_kill(self->holder);
 	ASSERT_EQ(0, try_unload());
