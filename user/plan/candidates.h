@@ -73,4 +73,9 @@ struct candidate *candidates_draw(const struct candidates *candidates, GRand *ra
 /* It is not recent again until it has another sample. */
 void candidates_withdraw(struct candidates *candidates, struct candidate *candidate);
 
+static inline bool candidate_may_lead(const struct candidate *candidate)
+{
+	return candidate && candidate->may_lead && !candidate->is_dropped;
+}
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "plan/live_ranking.h"
 #include "plan/pace.h"
+#include "plan/rivals.h"
 
 #define SPEEDUP_STEP		5
 
@@ -208,7 +209,7 @@ static bool is_screening(const struct planner *planner)
 		return false;
 	if (planner->nr_blocks <= SCREENING_BLOCKS && planner->spent_ns < SCREENING_NS)
 		return true;
-	return planner->spent_ns < MAX_SCREENING_NS && !live_ranking_has_answer(planner->ranking);
+	return planner->spent_ns < MAX_SCREENING_NS && !rivals_has_answer(planner->ranking);
 }
 
 static bool by_chance(struct planner *planner, double chance)
@@ -219,14 +220,14 @@ static bool by_chance(struct planner *planner, double chance)
 static struct candidate *explore(struct planner *planner)
 {
 	struct candidate *critical = by_chance(planner, OFF_PATH_CHANCE) ? NULL :
-				     live_ranking_draw(planner->ranking, planner->target_random);
+				     rivals_draw(planner->ranking, planner->target_random);
 
 	return critical ?: candidates_draw(planner->candidates, planner->target_random);
 }
 
 static struct candidate *to_sharpen(struct planner *planner, unsigned int speedup)
 {
-	struct candidate *row = live_ranking_roughest(planner->ranking, speedup);
+	struct candidate *row = rivals_roughest(planner->ranking, speedup);
 
 	planner->sharpens = row;
 	return row;
@@ -236,16 +237,16 @@ static bool may_sharpen(const struct planner *planner)
 {
 	double allowed_ns = SHARPENING_SHARE * (planner->spent_ns - ANSWERING_NS);
 
-	return !live_ranking_threatens(planner->ranking, live_ranking_challenger(planner->ranking)) ||
+	return !rivals_threatens(planner->ranking, rivals_challenger(planner->ranking)) ||
 	       planner->sharpening_ns < MIN(allowed_ns, MAX_SHARPENING_NS);
 }
 
 static struct candidate *to_probe(struct planner *planner, unsigned int speedup)
 {
-	struct candidate *leader = live_ranking_leader(planner->ranking);
-	struct candidate *neglected = live_ranking_neglected(planner->ranking);
-	struct candidate *other = live_ranking_challenger(planner->ranking);
-	bool is_contested = live_ranking_threatens(planner->ranking, other);
+	struct candidate *leader = rivals_leader(planner->ranking);
+	struct candidate *neglected = rivals_neglected(planner->ranking);
+	struct candidate *other = rivals_challenger(planner->ranking);
+	bool is_contested = rivals_threatens(planner->ranking, other);
 	struct candidate *row;
 
 	if (leader && neglected &&
@@ -264,27 +265,27 @@ static struct candidate *to_probe(struct planner *planner, unsigned int speedup)
 
 static struct candidate *for_curve(struct planner *planner)
 {
-	struct candidate *leader = live_ranking_leader(planner->ranking);
+	struct candidate *leader = rivals_leader(planner->ranking);
 
 	if (leader && by_chance(planner, LEADER_CURVE_CHANCE))
 		return leader;
-	return live_ranking_runner_up(planner->ranking);
+	return rivals_runner_up(planner->ranking);
 }
 
 /* NULL only if no candidate is recent. */
 static struct candidate *any_candidate(struct planner *planner)
 {
-	return explore(planner) ?: live_ranking_leader(planner->ranking) ?:
-	       live_ranking_challenger(planner->ranking);
+	return explore(planner) ?: rivals_leader(planner->ranking) ?:
+	       rivals_challenger(planner->ranking);
 }
 
 /* Once there is an answer, each large part of the path gets its row before any gets its curve. */
 static struct candidate *unranked_bottleneck(const struct planner *planner)
 {
 	if (planner->named->len || planner->listed.count || planner->spent_ns < ANSWERING_NS ||
-	    !live_ranking_has_answer(planner->ranking))
+	    !rivals_has_answer(planner->ranking))
 		return NULL;
-	return live_ranking_unranked_on_path(planner->ranking);
+	return rivals_unranked_on_path(planner->ranking);
 }
 
 static struct candidate *choose_candidate(struct planner *planner, unsigned int speedup)
@@ -304,9 +305,9 @@ static struct candidate *choose_candidate(struct planner *planner, unsigned int 
 		return candidate;
 	/* These are too few to share. */
 	if (!listed && speedup == CHOICE_FAR_SPEEDUP && planner->spent_ns >= ANSWERING_NS &&
-	    live_ranking_has_answer(planner->ranking))
+	    rivals_has_answer(planner->ranking))
 		return to_sharpen(planner, speedup) ?: any_candidate(planner);
-	candidate = live_ranking_favourite(planner->ranking);
+	candidate = rivals_favourite(planner->ranking);
 	if (candidate && by_chance(planner, FAVOURITE_CHANCE))
 		return candidate;
 	if (listed || speedup == CHOICE_SHOWN_SPEEDUP || speedup == CHOICE_FAR_SPEEDUP)
@@ -412,7 +413,7 @@ void planner_note_result(struct planner *planner, const struct choice *choice,
 bool planner_settled(const struct planner *planner)
 {
 	for (unsigned int i = 0; i < planner->named->len; i++)
-		if (!live_ranking_is_precise(planner->named->pdata[i], SETTLING_TRIALS))
+		if (!rivals_is_precise(planner->named->pdata[i], SETTLING_TRIALS))
 			return false;
-	return planner->named->len || live_ranking_decided(planner->ranking, SETTLING_TRIALS);
+	return planner->named->len || rivals_decided(planner->ranking, SETTLING_TRIALS);
 }
