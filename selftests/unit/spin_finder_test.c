@@ -113,11 +113,25 @@ static void test_yield_function(void)
 	symbolizer_free(symbolizer);
 }
 
+static void check_first_sample(void)
+{
+	g_autofree char *pause = fixture_run(
+		"objdump -d --no-show-raw-insn loops | sed -n '/<spins_/,$p' | grep -m1 -w pause");
+	struct symbolizer *symbolizer = fixture_symbolizer("loops", NULL, NULL);
+	struct spin_finder *finder = spin_finder_new(symbolizer);
+
+	g_assert_false(is_spinning(finder, g_ascii_strtoull(pause, NULL, 16)));
+	g_assert_true(is_spinning(finder, g_ascii_strtoull(pause, NULL, 16)));
+	spin_finder_free(finder);
+	symbolizer_free(symbolizer);
+}
+
 static void test_compiled(const void *compiler)
 {
 	build_loops(compiler);
 	check_loops();
 	check_yield();
+	check_first_sample();
 }
 
 static void fill_with_code(uint8_t *code, GRand *random)

@@ -5,12 +5,16 @@
 
 #include "symbols/elf/spin_loops.h"
 
+#define SAMPLED_BITS	16
+#define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
+
 struct spin_finder {
 	const struct symbolizer *symbolizer;
 	struct operation_decoder *decoder;
 	GTree *objects;		/* struct spin_loops, by id */
 	GArray *ranges;
 	bool is_stale;		/* the ranges are */
+	bool sampled[1 << SAMPLED_BITS];	/* by a hash of the place */
 };
 
 static int compare_ids(const void *a, const void *b, void *unused)
@@ -38,6 +42,16 @@ void spin_finder_free(struct spin_finder *finder)
 	g_free(finder);
 }
 
+/* A search decodes dozens of instructions. Most places are sampled once, and no spin loop's are. */
+static bool is_sampled_again(struct spin_finder *finder, uint64_t place)
+{
+	bool *sampled = &finder->sampled[place * GOLDEN_RATIO >> (64 - SAMPLED_BITS)];
+	bool was_sampled = *sampled;
+
+	*sampled = true;
+	return was_sampled;
+}
+
 /* With @yields, @place is where a call of sched_yield returns to. */
 static bool look_at(struct spin_finder *finder, uint64_t place, bool yields)
 {
@@ -56,7 +70,8 @@ static bool look_at(struct spin_finder *finder, uint64_t place, bool yields)
 	version = spin_loops_version(loops);
 	if (yields)
 		spin_loops_note_yield(loops, object_fd(object), COZ_PLACE_OFFSET(place));
-	spins = spin_loops_look_at(loops, object_fd(object), COZ_PLACE_OFFSET(place));
+	spins = spin_loops_look_at(loops, is_sampled_again(finder, place) ? object_fd(object) : -1,
+				   COZ_PLACE_OFFSET(place));
 	finder->is_stale |= spin_loops_version(loops) != version;
 	return spins;
 }

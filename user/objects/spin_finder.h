@@ -11,7 +11,10 @@ struct spin_finder;
 struct spin_finder *spin_finder_new(const struct symbolizer *symbolizer);
 void spin_finder_free(struct spin_finder *finder);
 
-/* Whether @sample is in a spin loop or in sched_yield. Its objects must have been met. */
+/*
+ * Whether @sample is in a known spin loop or in sched_yield. Its objects must have been met. A loop
+ * is known from the second sample at any one of its instructions.
+ */
 bool spin_finder_add(struct spin_finder *finder, const struct coz_sample *sample);
 
 void spin_finder_forget_object(struct spin_finder *finder, uint32_t id);

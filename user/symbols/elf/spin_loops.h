@@ -15,7 +15,7 @@ struct spin_loops;
 struct spin_loops *spin_loops_new(struct operation_decoder *decoder);
 void spin_loops_free(struct spin_loops *loops);
 
-/* Whether the instruction at @offset is in a spin loop. The first time, that is read from @fd. */
+/* Whether the instruction at @offset is in a spin loop. That is read once, if @fd is not -1. */
 bool spin_loops_look_at(struct spin_loops *loops, int fd, uint64_t offset);
 
 /* The call or system call that ends at @end was seen to run sched_yield, so it is like a pause. */
