@@ -9,9 +9,6 @@
 /* With fewer visits than this among them a period is too rough, and more are taken. */
 #define ENOUGH_VISITS	32
 
-/* Baselines that paused for more than this were in lockstep. */
-#define HELD_SHARE	0.01
-
 /* A window this long is mature: queues have settled, and the clocks have learnt the threads. */
 #define MATURE_NS	150000000
 /* Mature windows supersede short ones if they are this many, or have this share of the time. */
@@ -25,12 +22,17 @@ struct reading {
 	const struct latency *window;
 };
 
+/* A cohort's baselines in lockstep, or out of it. Our own cost is not quite the same in the two. */
+struct baselines {
+	struct index_span all;
+	uint32_t passed;	/* the first of those that lies ahead */
+};
+
 struct collector {
 	struct trials *trials;
 	const struct profile *profile;
 	uint32_t point;
-	struct index_span baselines;	/* of the cohort at hand */
-	uint32_t passed;	/* the first of those that lies ahead */
+	struct baselines baselines[2];	/* of the cohort at hand, by whether they were in lockstep */
 	const uint32_t *groups;
 	struct strata strata;
 	bool *stalled;		/* by experiment */
@@ -44,7 +46,6 @@ struct baseline_sums trials_sum_baselines(const struct trials *trials, struct in
 		.time = sums[span.end].time - sums[span.first].time,
 		.visits = sums[span.end].visits - sums[span.first].visits,
 		.elapsed = sums[span.end].elapsed - sums[span.first].elapsed,
-		.paused = sums[span.end].paused - sums[span.first].paused,
 	};
 }
 
@@ -73,18 +74,17 @@ struct index_span trials_decisive(const struct trials *trials, struct index_span
 	return line;
 }
 
-/* Those of the cohort's baselines that are in @core or close to it. */
-static struct index_span neighbourhood(const struct collector *collector, struct index_span core)
+/* Those of @all the baselines that are in @core or close to it. */
+static struct index_span neighbourhood(const struct trials *trials, struct index_span all,
+				       struct index_span core)
 {
-	struct index_span all = collector->baselines;
-
 	for (size_t reach = NEIGHBOURS;; reach *= 2) {
 		struct index_span near = {
 			.first = core.first - MIN(reach, core.first - all.first),
 			.end = core.end + MIN(reach, all.end - core.end),
 		};
 
-		if (trials_sum_baselines(collector->trials, near).visits >= ENOUGH_VISITS ||
+		if (trials_sum_baselines(trials, near).visits >= ENOUGH_VISITS ||
 		    (near.first == all.first && near.end == all.end))
 			return near;
 	}
@@ -129,33 +129,37 @@ static bool take_reading(const struct collector *collector, const struct experim
 	return true;
 }
 
-static void add_if_baseline(struct collector *collector, size_t index)
+static void begin_baselines(struct collector *collector, bool in_lockstep)
+{
+	uint32_t count = collector->trials->baseline_windows->len;
+
+	collector->baselines[in_lockstep] = (struct baselines){ { count, count }, count };
+}
+
+static void add_if_baseline(struct collector *collector, size_t index, bool in_lockstep)
 {
 	const struct experiment *experiment = profile_experiment(collector->profile, index);
 	GArray *sums = collector->trials->sums;
 	struct baseline_sums next = g_array_index(sums, struct baseline_sums, sums->len - 1);
 	struct reading reading;
 
-	if (!is_baseline(experiment) || collector->stalled[index] ||
-	    !take_reading(collector, experiment, &reading))
+	if (!is_baseline(experiment) || experiment->in_lockstep != in_lockstep ||
+	    collector->stalled[index] || !take_reading(collector, experiment, &reading))
 		return;
 	next.time += reading.time;
 	next.visits += reading.visits;
 	next.elapsed += (double)experiment->duration_ns;
-	next.paused += (double)experiment->paused_ns;
 	g_ptr_array_add(collector->trials->baseline_windows, (void *)reading.window);
 	g_array_append_val(sums, next);
-	collector->baselines.end++;
+	collector->baselines[in_lockstep].all.end++;
 }
 
 /* How far each baseline is from what its neighbours predict. */
-static void measure_baseline_noise(const struct collector *collector)
+static void measure_baseline_noise(struct trials *trials, struct index_span all)
 {
-	struct trials *trials = collector->trials;
-
-	for (uint32_t i = collector->baselines.first; i < collector->baselines.end; i++) {
+	for (uint32_t i = all.first; i < all.end; i++) {
 		struct index_span self = { i, i + 1 };
-		struct index_span around = neighbourhood(collector, self);
+		struct index_span around = neighbourhood(trials, all, self);
 		struct baseline_sums own = trials_sum_baselines(trials, self);
 		struct baseline_sums near = trials_sum_baselines(trials, around);
 		double residual;
@@ -174,6 +178,18 @@ static void note_bounds(struct trial *trial, const struct experiment *experiment
 	trial->paused = (double)experiment->paused_ns;
 	trial->selected = (double)experiment->selected_ns;
 	trial->samples = (double)experiment->selected_samples;
+}
+
+/* Those of its own kind, if there are any. */
+static struct index_span baselines_near(const struct collector *collector,
+					const struct experiment *experiment)
+{
+	const struct baselines *kind = &collector->baselines[experiment->in_lockstep];
+
+	if (kind->all.first == kind->all.end)
+		kind = &collector->baselines[!experiment->in_lockstep];
+	return neighbourhood(collector->trials, kind->all,
+			     (struct index_span){ kind->passed, kind->passed });
 }
 
 /* Returns false if it has no baseline; else the time that its work takes with no pauses. */
@@ -197,15 +213,14 @@ static bool add_experiment(struct collector *collector, uint32_t index, double *
 		return false;
 	}
 	if (is_baseline(experiment)) {
-		collector->passed++;
+		collector->baselines[experiment->in_lockstep].passed++;
 		trials->own_baselines[trial.target]++;
 		*unpaused = (double)experiment->duration_ns;
 		return true;
 	}
 	if (!trial.speedup || profile_was_waiting(collector->profile, experiment, collector->point))
 		return false;
-	trial.baselines = neighbourhood(collector,
-					(struct index_span){ collector->passed, collector->passed });
+	trial.baselines = baselines_near(collector, experiment);
 	near = trials_sum_baselines(trials, trial.baselines);
 	if (near.visits <= 0 || near.time <= 0) {
 		trials->unmatched++;
@@ -223,7 +238,7 @@ static bool add_experiment(struct collector *collector, uint32_t index, double *
 		 * Time saved may shorten any number of requests, or none. And in lockstep, only the
 		 * baselines tell what the steps cost.
 		 */
-		if (trials->measure == MEASURE_THROUGHPUT && near.paused <= HELD_SHARE * near.elapsed)
+		if (trials->measure == MEASURE_THROUGHPUT && !experiment->in_lockstep)
 			note_bounds(&trial, experiment);
 	}
 	g_array_append_val(trials->trials, trial);
@@ -244,18 +259,26 @@ static void add_run(struct collector *collector, const struct run *run)
 		       idleness_ns(collector->profile, run, collector->stalled));
 }
 
-static void add_cohort(struct collector *collector, const GPtrArray *runs, struct index_span cohort)
+static void add_baselines(struct collector *collector, const GPtrArray *runs,
+			  struct index_span cohort, bool in_lockstep)
 {
-	collector->baselines.first = collector->baselines.end;
-	collector->passed = collector->baselines.first;
+	begin_baselines(collector, in_lockstep);
 	for (size_t i = cohort.first; i < cohort.end; i++) {
 		const struct run *run = runs->pdata[i];
 
-		idleness_find_stalls(collector->profile, run, collector->point, collector->stalled);
 		for (size_t index = run->experiments.first; index < run->experiments.end; index++)
-			add_if_baseline(collector, index);
+			add_if_baseline(collector, index, in_lockstep);
 	}
-	measure_baseline_noise(collector);
+	measure_baseline_noise(collector->trials, collector->baselines[in_lockstep].all);
+}
+
+static void add_cohort(struct collector *collector, const GPtrArray *runs, struct index_span cohort)
+{
+	for (size_t i = cohort.first; i < cohort.end; i++)
+		idleness_find_stalls(collector->profile, runs->pdata[i], collector->point,
+				     collector->stalled);
+	add_baselines(collector, runs, cohort, false);
+	add_baselines(collector, runs, cohort, true);
 	for (size_t i = cohort.first; i < cohort.end; i++)
 		add_run(collector, runs->pdata[i]);
 }
@@ -263,10 +286,11 @@ static void add_cohort(struct collector *collector, const GPtrArray *runs, struc
 /* Its baselines were counted with their run, and are now added again, side by side. */
 static void add_stratum(struct collector *collector, const GArray *indexes)
 {
-	collector->baselines.first = collector->baselines.end;
-	collector->passed = collector->baselines.first;
-	for (unsigned int i = 0; i < indexes->len; i++)
-		add_if_baseline(collector, g_array_index(indexes, uint32_t, i));
+	for (int in_lockstep = false; in_lockstep <= true; in_lockstep++) {
+		begin_baselines(collector, in_lockstep);
+		for (unsigned int i = 0; i < indexes->len; i++)
+			add_if_baseline(collector, g_array_index(indexes, uint32_t, i), in_lockstep);
+	}
 	for (unsigned int i = 0; i < indexes->len; i++) {
 		uint32_t index = g_array_index(indexes, uint32_t, i);
 		const struct experiment *experiment = profile_experiment(collector->profile, index);
@@ -277,7 +301,7 @@ static void add_stratum(struct collector *collector, const GArray *indexes)
 			add_experiment(collector, index, &unpaused);
 		else if (is_baseline(experiment) && !collector->stalled[index] &&
 			 take_reading(collector, experiment, &reading))
-			collector->passed++;
+			collector->baselines[experiment->in_lockstep].passed++;
 	}
 }
 
@@ -389,7 +413,7 @@ void trials_collect(struct trials *trials, const struct profile *profile, const 
 			cohort.end++;
 		add_cohort(&collector, runs, cohort);
 	}
-	trials->nr_baselines = collector.baselines.end;
+	trials->nr_baselines = trials->baseline_windows->len;
 	for (unsigned int i = 0; i < collector.strata.groups->len; i++)
 		add_stratum(&collector, collector.strata.groups->pdata[i]);
 	arrange(trials);

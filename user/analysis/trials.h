@@ -31,7 +31,6 @@ struct baseline_sums {
 	double time;
 	double visits;
 	double elapsed;		/* for throughput, @time with the overhead */
-	double paused;
 };
 
 /* Squared residuals, each divided by the time in which it arose, and their degrees of freedom. */

@@ -37,6 +37,7 @@ struct outcome {
 	uint64_t waited_ns;
 	uint64_t throttled_ns;
 	uint64_t overhead_ns;
+	bool in_lockstep;
 	uint32_t window_point;
 	const __u64 *visits;	/* COZ_MAX_POINTS of them */
 	const struct coz_latency *latency;	/* the window point's, or NULL */

@@ -170,6 +170,7 @@ static void add_to_profile(struct live_ranking *ranking, const struct choice *ch
 		.waited_ns = outcome->waited_ns,
 		.throttled_ns = outcome->throttled_ns,
 		.overhead_ns = outcome->overhead_ns,
+		.in_lockstep = outcome->in_lockstep,
 	};
 	struct count visits[COZ_MAX_POINTS];
 	size_t nr_visits = 0;

@@ -498,6 +498,7 @@ static void tell_planner(struct scheduler *scheduler, const struct window_report
 		.waited_ns = result->tally.waited_ns,
 		.throttled_ns = result->tally.throttled_ns,
 		.overhead_ns = result->overhead_ns,
+		.in_lockstep = window_is_in_lockstep(&scheduler->window),
 		.window_point = scheduler->window.experiment.window_point,
 		.visits = result->tally.visits,
 		.latency = report->latency,

@@ -51,6 +51,7 @@ struct experiment {
 	uint64_t queued_ns;		/* for a CPU that another thread had, summed over threads */
 	uint64_t spinning_ns;		/* of the time sampled */
 	uint64_t overhead_ns;		/* the part of the duration that watching added */
+	bool in_lockstep;
 	struct index_span visits;		/* never empty */
 	struct index_span latencies;
 	uint32_t spin_verdict;		/* the one that voids it, counted from 1; or 0 */

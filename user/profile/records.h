@@ -109,6 +109,7 @@ struct profile_experiment {
 	uint64_t queued_ns;		/* for a CPU that another thread had, summed over threads */
 	uint64_t spinning_ns;		/* of the time sampled */
 	uint64_t overhead_ns;		/* the part of the duration that watching added */
+	bool in_lockstep;
 };
 
 enum profile_loss_counter {

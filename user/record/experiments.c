@@ -134,6 +134,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.queued_ns = result->tally.queued_ns,
 		.spinning_ns = result->tally.spinning_ns,
 		.overhead_ns = result->overhead_ns,
+		.in_lockstep = window_is_in_lockstep(window),
 		.points = points,
 		.nr_points = points_count(parts->points),
 		.latencies = latencies_records(parts->latencies),
