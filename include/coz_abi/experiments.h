@@ -89,7 +89,7 @@ struct coz_selector {
  * moments, many times a millisecond, and pause there and then. That holds every member up for one
  * or two parts in COZ_STEP_PARTS of the time, which count as pauses. Threads that are never paused
  * take no part, and so seem to gain that time. Compare it with a baseline that is in lockstep too.
- * It can't go with COZ_EXPERIMENT_SLOWDOWN, COZ_WAIT_CPU or a critical quota.
+ * It can't go with COZ_EXPERIMENT_SLOWDOWN or COZ_WAIT_CPU.
  */
 #define COZ_EXPERIMENT_LOCKSTEP	(1U << 1)
 #define COZ_STEP_PARTS		8

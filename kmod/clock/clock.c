@@ -219,13 +219,17 @@ void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight
 
 s64 coz_clock_due(struct coz_clock *clock, const struct coz_epoch *epoch)
 {
+	s64 excused_ns;
+
 	if (!clock->spinning_until)
 		return coz_clock_debt(clock, epoch);
 	if (clock->updated < clock->spinning_until)
 		return clock->spinning_until - clock->updated;
 	/* A pause would only take the place of spinning, and make it late when it is released. */
 	clock->spinning_until = 0;
-	clock->paid = atomic64_read(&epoch->total);
+	excused_ns = atomic64_read(&epoch->total) - clock->paid;
+	clock->paid += excused_ns;
+	clock->saved_ns += excused_ns;
 	follow_overhead(clock, READ_ONCE(epoch->worker_overhead_ns), epoch->steps.period_ns);
 	return 0;
 }

@@ -155,7 +155,7 @@ static struct coz_live_experiment *current_experiment(struct coz_session *sessio
 static bool flags_are_valid(const struct coz_experiment *request)
 {
 	if (request->flags == COZ_EXPERIMENT_LOCKSTEP)
-		return !request->critical_quotas && request->selector.waits != BIT(COZ_WAIT_CPU);
+		return request->selector.waits != BIT(COZ_WAIT_CPU);
 	return !(request->flags & ~COZ_EXPERIMENT_SLOWDOWN);
 }
 

@@ -73,8 +73,8 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	u64 now = clock->updated;
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
 
-	/* A throttle is no part of a pause. */
-	if (clock->pausing)
+	/* A throttle is no part of a pause. In lockstep it was not taken for one. */
+	if (clock->pausing && !epoch->steps.period_ns)
 		clock->paid -= length_ns;
 	/* The series began before the experiment, and might end if this debt were slept off. */
 	if (!quota->released && is_wasted(number, epoch))
@@ -102,17 +102,24 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	return clock->held;
 }
 
+/* The total grows no faster than this, in parts of COZ_SPEEDUP_SCALE. */
+static u32 most_gained(const struct coz_epoch *epoch)
+{
+	if (!epoch->steps.period_ns)
+		return epoch->speedup;
+	return epoch->speedup + (COZ_SPEEDUP_SCALE - epoch->speedup) * 2 / COZ_STEP_PARTS;
+}
+
 s64 coz_quota_to_waste(const struct coz_quota *quota, u8 number, const struct coz_epoch *epoch,
 		       struct coz_clock *clock)
 {
-	u32 share = min_t(u32, epoch->speedup, MAX_WASTED);
+	u32 share = min_t(u32, most_gained(epoch), MAX_WASTED);
 	s64 first_ns = FIRST_SAMPLE_NS / COZ_SPEEDUP_SCALE * (s64)share, due_ns;
 
 	if (!is_wasted(number, epoch)) {
 		clock->leeway_ns = 0;
 		return 0;
 	}
-	/* The total grows no faster than the speedup, so this keeps up with it. */
 	due_ns = div_s64(clock->used_ns * share, COZ_SPEEDUP_SCALE) - clock->saved_ns;
 	/* Until now there was no gain to keep in step with. */
 	if (!clock->leeway_ns)

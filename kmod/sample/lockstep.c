@@ -76,7 +76,10 @@ static void take_step(struct stepper *stepper, struct coz_member *member,
 		began = max(began, clock->updated);
 	coz_clock_update(clock, epoch, began);
 	coz_clock_step(clock, epoch, weigh_step(stepper, member, began), activity);
+	if (activity == COZ_SELECTED)
+		coz_quota_note_gain(member->quota.number, epoch, clock);
 	clock->paid += exit_ns;
+	clock->saved_ns += exit_ns;
 	stepper->stepped += exit_ns;
 	coz_pause_for_step(member, experiment, user_mode(regs));
 }

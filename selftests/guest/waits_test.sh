@@ -21,7 +21,8 @@ check_row() {
 }
 
 lines=(sleep-lock fsync-alone remote-lock quota-one)
-run "$BUILD/bench/waits" "${lines[@]}" quota-each idle-server disk cpu-serial cpu-rivals-napper
+run "$BUILD/bench/waits" "${lines[@]}" quota-each quota-spinning idle-server disk cpu-serial \
+	cpu-rivals-napper
 check_status "each program is profiled" 0
 note "$stdout"
 
@@ -33,6 +34,7 @@ check_between "their mean error is at most 1.5 points" \
 	"$(for row in "${lines[@]}"; do cell "$row" 6; done |
 		awk '{ sum += $1 < 0 ? -$1 : $1 } END { print sum / NR }')" 0 1.5
 check_row quota-each 29 31 5
+check_row quota-spinning 18 22 6
 check_row idle-server -0.5 0.5 1.5
 check_row disk 11 12 4
 check_row cpu-serial 0 2 4

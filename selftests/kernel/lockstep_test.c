@@ -70,14 +70,11 @@ static int try_experiment(int session, struct coz_experiment experiment)
 
 TEST_F(request, lockstep_is_refused_with_what_it_cannot_go_with)
 {
-	struct coz_experiment others[] = {
-		unpaced(50, COZ_EXPERIMENT_SLOWDOWN), unpaced(50, 0), unpaced(50, 0),
-	};
+	struct coz_experiment others[] = { unpaced(50, COZ_EXPERIMENT_SLOWDOWN), unpaced(50, 0) };
 	struct coz_experiment with_waits = in_lockstep(50);
 
 	others[1].selector.flags = COZ_SELECT_ANY_CODE | COZ_SELECT_ONLY_WAITS;
 	others[1].selector.waits = 1 << COZ_WAIT_CPU;
-	others[2].critical_quotas = 1 << COZ_QUOTA_UNNAMED;
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		EXPECT_EQ(0, try_experiment(self->session, others[i]));
 		others[i].flags |= COZ_EXPERIMENT_LOCKSTEP;
@@ -85,6 +82,7 @@ TEST_F(request, lockstep_is_refused_with_what_it_cannot_go_with)
 			TH_LOG("case %zu", i);
 	}
 	with_waits.selector.waits = COZ_WAITS_OF_CALLS;
+	with_waits.critical_quotas = 1 << COZ_QUOTA_UNNAMED;
 	EXPECT_EQ(0, try_experiment(self->session, with_waits));
 	EXPECT_EQ(0, try_experiment(self->session, in_lockstep(0)));
 }

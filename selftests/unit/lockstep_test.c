@@ -162,14 +162,18 @@ static void test_of_the_waits_only_that_for_a_cpu_rules_it_out(void)
 	g_assert_cmphex(flags_of(&pace, choice), ==, COZ_EXPERIMENT_LOCKSTEP);
 }
 
-static void test_a_quota_rules_it_out(void)
+static void test_under_a_quota_only_spinning_needs_it(void)
 {
-	struct pace throttled = steady_pace(), critical = steady_pace();
+	struct watcher spinner = { 0 }, sleeper = { 0 };
+	struct rhythm rhythms[3] = { [1].throttled_until = NS_PER_SECOND };
 
-	throttled.rhythm.throttled_until = NS_PER_SECOND;
-	g_assert_cmphex(flags_of(&throttled, wanted), ==, 0);
-	critical.rhythm.quotas[COZ_QUOTA_FIRST_NAMED].critical_until = NS_PER_SECOND;
-	g_assert_cmphex(flags_of(&critical, wanted), ==, 0);
+	rhythms[2].quotas[COZ_QUOTA_FIRST_NAMED].critical_until = NS_PER_SECOND;
+	watch(&spinner, spinning, 5);
+	watch(&sleeper, meeting_often, 5);
+	for (size_t i = 0; i < G_N_ELEMENTS(rhythms); i++) {
+		g_assert_true(meetings_matter(&spinner.meetings, &rhythms[i]));
+		g_assert_cmpint(meetings_matter(&sleeper.meetings, &rhythms[i]), ==, !i);
+	}
 }
 
 int main(int argc, char **argv)
@@ -183,6 +187,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/meetings/change", test_the_verdict_follows_the_program);
 	g_test_add_func("/window/lockstep", test_a_window_has_it_if_asked);
 	g_test_add_func("/window/waits", test_of_the_waits_only_that_for_a_cpu_rules_it_out);
-	g_test_add_func("/window/quota", test_a_quota_rules_it_out);
+	g_test_add_func("/meetings/quota", test_under_a_quota_only_spinning_needs_it);
 	return g_test_run();
 }

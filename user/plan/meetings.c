@@ -26,11 +26,16 @@
 /* With visits this close, a window's error is that of its samples. */
 #define FINE_VISIT_NS		(500.0 * NS_PER_US)
 
+static bool do_spin(const struct meetings *meetings)
+{
+	return meetings->spinning_ns > SPINNING_SHARE * meetings->ns / (meetings->spin ? HYSTERESIS : 1);
+}
+
 static bool is_needed(const struct meetings *meetings)
 {
 	double ns = meetings->ns / (meetings->need_lockstep ? HYSTERESIS : 1);
 
-	if (meetings->spinning_ns > SPINNING_SHARE * ns || meetings->hand_overs * FINE_GAP_NS > ns)
+	if (meetings->spin || meetings->hand_overs * FINE_GAP_NS > ns)
 		return true;
 	/* One that wakes in debt takes the CPU too soon, and the other loses that time. */
 	if (meetings->preemptions * HAND_OVER_GAP_NS > ns)
@@ -69,6 +74,13 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
 		meetings->visits += (double)(after->visits[i] - before->visits[i]);
 	can_hold = meetings->unpausable_ns <= UNPAUSABLE_SHARE * meetings->ns;
+	meetings->spin = do_spin(meetings);
 	meetings->need_lockstep = can_hold && is_needed(meetings);
 	meetings->favour_lockstep = can_hold && is_favoured(meetings);
+}
+
+bool meetings_matter(const struct meetings *meetings, const struct rhythm *rhythm)
+{
+	return meetings->spin || meetings->has_poller ||
+	       !(rhythm_is_throttled(rhythm) || rhythm_critical_quotas(rhythm));
 }

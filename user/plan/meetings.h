@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/rhythm.h"
+
 /* Starts zeroed. The sums fade with age. */
 struct meetings {
 	double ns;
@@ -20,6 +22,7 @@ struct meetings {
 	double preemptions;
 	double visits;
 	bool has_poller;	/* code that waits, though its instructions don't show it */
+	bool spin;
 	bool need_lockstep;
 	bool favour_lockstep;	/* it would give a surer result, but is not needed */
 };
@@ -27,5 +30,8 @@ struct meetings {
 /* The session's tally went from @before to @after in @elapsed_ns. */
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns);
+
+/* Under a quota only CPU time counts, and their order changes that only if threads spin. */
+bool meetings_matter(const struct meetings *meetings, const struct rhythm *rhythm);
 
 #endif

@@ -245,6 +245,7 @@ static bool is_surveying(const struct scheduler *scheduler)
 static bool needs_lockstep(const struct scheduler *scheduler)
 {
 	return lowest_speedup(&scheduler->options) &&
+	       meetings_matter(&scheduler->meetings, &scheduler->pace.rhythm) &&
 	       (scheduler->meetings.need_lockstep ||
 		(scheduler->meetings.favour_lockstep && !scheduler->bound));
 }

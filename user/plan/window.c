@@ -8,13 +8,6 @@
 /* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
 #define MODEST_PART	(1.0 / 3)
 
-/* Under a quota the steps would use it up, and more CPUs have rules of their own. */
-static bool allows_lockstep(const struct window *window)
-{
-	return !window->period_ns && !window->experiment.critical_quotas &&
-	       !choice_is_more_cpus(&window->choice);
-}
-
 static bool prepare(struct window *window, const struct pace *pace, enum window_kind kind,
 		    struct choice choice)
 {
@@ -29,7 +22,8 @@ static bool prepare(struct window *window, const struct pace *pace, enum window_
 		window->period_ns = rhythm_quota_period_ns(&pace->rhythm, pace->rhythm.quota);
 	if (!pace_choose(pace, choice.maturity, &window->experiment))
 		return false;
-	if (choice.in_lockstep && allows_lockstep(window))
+	/* More CPUs have rules of their own. */
+	if (choice.in_lockstep && !choice_is_more_cpus(&choice))
 		window->experiment.flags |= COZ_EXPERIMENT_LOCKSTEP;
 	return true;
 }

@@ -34,6 +34,7 @@ enum shape {
 	SHAPE_LOCK,		/* the operation is under a mutex */
 	SHAPE_POOL,		/* it takes one of two slots */
 	SHAPE_BARRIER,		/* one thread does it, once all have worked */
+	SHAPE_SPINNING,		/* the same, at a barrier that spins */
 	SHAPE_BACKGROUND,	/* another thread repeats it */
 	SHAPE_DEFERRED,		/* another thread does it once a request, and none waits for that */
 	SHAPE_SERVED,		/* the same, but the request waits */

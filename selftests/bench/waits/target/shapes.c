@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 
 #define SLOTS 2
 
@@ -48,6 +49,31 @@ static void finish_together(void)
 	pthread_barrier_wait(&barrier);
 }
 
+/* True for the last to arrive. */
+static bool meet_spinning(void)
+{
+	static atomic_uint arrivals, rounds;
+	unsigned int round = rounds;
+
+	if (++arrivals == row->threads) {
+		arrivals = 0;
+		rounds++;
+		return true;
+	}
+	while (rounds == round)
+		__builtin_ia32_pause();
+	return false;
+}
+
+static void finish_spinning(void)
+{
+	if (meet_spinning()) {
+		steps->operate();
+		work_done();
+	}
+	meet_spinning();
+}
+
 static void finish_deferring(void)
 {
 	sem_post(&jobs);
@@ -67,6 +93,7 @@ static void (*const finish[])(void) = {
 	[SHAPE_LOCK] = finish_locked,
 	[SHAPE_POOL] = finish_pooled,
 	[SHAPE_BARRIER] = finish_together,
+	[SHAPE_SPINNING] = finish_spinning,
 	[SHAPE_BACKGROUND] = work_done,
 	[SHAPE_DEFERRED] = finish_deferring,
 	[SHAPE_SERVED] = finish_served,
