@@ -92,5 +92,6 @@ struct coz_info {
 #define COZ_IOC_COSTS		_IOWR(COZ_IOC_MAGIC, 22, struct coz_costs)
 #define COZ_IOC_KERNEL_SYMBOL	_IOWR(COZ_IOC_MAGIC, 23, struct coz_kernel_symbol)
 #define COZ_IOC_NAME_QUOTA	_IOW(COZ_IOC_MAGIC, 24, struct coz_cgroup_quota)
+#define COZ_IOC_AMEND		_IOW(COZ_IOC_MAGIC, 25, struct coz_amendment)
 
 #endif

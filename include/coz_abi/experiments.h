@@ -128,6 +128,17 @@ struct coz_experiment {
 	__u32 flags;
 };
 
+/*
+ * COZ_IOC_AMEND: for a long experiment, in which threads turn out to spin or to meet often. These
+ * spin loops replace its selector's. With COZ_EXPERIMENT_LOCKSTEP it goes on in lockstep, if it may
+ * have that flag, and stays so to its end. ENOENT if there is no experiment.
+ */
+struct coz_amendment {
+	__u64 spins;		/* these two as in struct coz_selector */
+	__u32 nr_spins;
+	__u32 flags;		/* COZ_EXPERIMENT_LOCKSTEP or 0 */
+};
+
 /* What the members did, over a window or over the whole session. */
 struct coz_tally {
 	__u64 samples;

@@ -199,6 +199,9 @@ void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight
 {
 	s64 total = atomic64_read(&epoch->total), paid;
 
+	/* It would go on crediting what it learnt before the lockstep. */
+	if (clock->meter.ever_selected)
+		memset(&clock->meter, 0, sizeof(clock->meter));
 	if (activity != COZ_UNKNOWN)
 		clock->was_selected = activity == COZ_SELECTED;
 	if (activity == COZ_SPINNING) {
@@ -426,7 +429,7 @@ static s64 paused_off_cpu(const struct coz_clock *clock, const struct coz_epoch 
 {
 	s64 away_ns = coz_elapsed(clock->updated, now);
 
-	if (!epoch->steps.period_ns)
+	if (!coz_in_lockstep(epoch))
 		return away_ns;
 	return min(away_ns, max_t(s64, coz_clock_debt(clock, epoch), 0) + epoch->steps.period_ns);
 }

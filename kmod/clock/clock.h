@@ -224,6 +224,21 @@ static inline void coz_clock_add_overhead(struct coz_clock *clock, const struct 
 	clock->overhead_ns += hook_ns + other_ns;
 }
 
+/* An experiment may enter it as it runs, and never leaves it. Ask before reading the steps. */
+static inline bool coz_in_lockstep(const struct coz_epoch *epoch)
+{
+	/* Pairs with the release below. */
+	return smp_load_acquire(&epoch->steps.period_ns);
+}
+
+static inline void coz_enter_lockstep(struct coz_epoch *epoch, struct coz_steps steps)
+{
+	epoch->steps.hold_ns = steps.hold_ns;
+	epoch->steps.entry_ns = steps.entry_ns;
+	/* Whoever sees the period sees the rest. */
+	smp_store_release(&epoch->steps.period_ns, steps.period_ns);
+}
+
 /* Virtual time, as of the last update. */
 static inline s64 coz_clock_read(const struct coz_clock *clock)
 {
@@ -239,7 +254,7 @@ static inline bool coz_clock_must_pause(const struct coz_clock *clock,
 					const struct coz_epoch *epoch, bool crowded)
 {
 	/* Or the next step would find it ahead, and it would hand that time on with the CPU. */
-	if (epoch->steps.period_ns)
+	if (coz_in_lockstep(epoch))
 		crowded = false;
 	return coz_clock_debt(clock, epoch) >=
 	       (crowded ? COZ_MIN_CROWDED_PAUSE_NS : COZ_MIN_PAUSE_NS);

@@ -255,12 +255,13 @@ int coz_experiment_begin(struct coz_session *session, const struct coz_experimen
 	experiment->epoch.id = session->nr_experiments;
 	experiment->epoch.began = now;
 	experiment->epoch.more_cpus = request->selector.waits == BIT(COZ_WAIT_CPU);
-	if (request->flags & COZ_EXPERIMENT_SLOWDOWN)
+	experiment->is_slowdown = request->flags & COZ_EXPERIMENT_SLOWDOWN;
+	if (experiment->is_slowdown)
 		experiment->epoch.slowdown = request->speedup;
 	else
 		experiment->epoch.speedup = request->speedup;
 	if (request->flags & COZ_EXPERIMENT_LOCKSTEP)
-		experiment->epoch.steps = plan_steps(session);
+		coz_enter_lockstep(&experiment->epoch, plan_steps(session));
 	coz_latencies_forget_window(&session->latencies);
 	raw_spin_lock_irq(&experiment->lock);
 	if (experiment->window_point == COZ_NO_WINDOW_POINT)
@@ -298,6 +299,25 @@ int coz_experiment_extend(struct coz_session *session, u64 deadline_ns)
 	return err;
 }
 
+int coz_experiment_amend(struct coz_session *session, const struct coz_amendment *request)
+{
+	struct coz_live_experiment *experiment = current_experiment(session);
+	struct coz_epoch *epoch;
+	int err;
+
+	if ((request->flags & ~COZ_EXPERIMENT_LOCKSTEP) || request->nr_spins > COZ_MAX_RANGES)
+		return -EINVAL;
+	if (!experiment)
+		return -ENOENT;
+	epoch = &experiment->epoch;
+	if (request->flags && (experiment->is_slowdown || epoch->more_cpus))
+		return -EINVAL;
+	err = coz_selection_set_spins(&experiment->selection, request->spins, request->nr_spins);
+	if (!err && request->flags && !coz_in_lockstep(epoch))
+		coz_enter_lockstep(epoch, plan_steps(session));
+	return err;
+}
+
 int coz_experiment_end(struct coz_session *session, struct coz_result *result)
 {
 	struct coz_live_experiment *experiment = current_experiment(session);
@@ -326,6 +346,7 @@ void coz_experiment_discard(struct coz_session *session)
 	if (!experiment)
 		return;
 	RCU_INIT_POINTER(session->experiment, NULL);
+	coz_selection_release(&experiment->selection);
 	kvfree_rcu(experiment, rcu);
 }
 

@@ -17,6 +17,7 @@ struct coz_live_experiment {
 	u32 window_point;
 	u32 min_visits;
 	u32 trap_ns;		/* what a hit of a breakpoint costs */
+	bool is_slowdown;	/* even if by 0% */
 	struct coz_selection selection;
 	struct rcu_head rcu;
 	struct coz_epoch epoch;
@@ -65,7 +66,7 @@ static inline u16 coz_experiment_distortion(const struct coz_live_experiment *ex
 	if (!experiment)
 		return 0;
 	/* Holds alone change no order, since all threads have them at once. */
-	if (experiment->epoch.steps.period_ns)
+	if (coz_in_lockstep(&experiment->epoch))
 		return experiment->epoch.speedup ? COZ_SAMPLE_DISTORTED : 0;
 	return atomic64_read(&experiment->paused_ns) > coz_elapsed(experiment->epoch.began, now) / 32 ?
 	       COZ_SAMPLE_DISTORTED : 0;
@@ -80,6 +81,7 @@ void coz_experiment_last_exit(struct coz_live_experiment *experiment, struct coz
 /* Under the session's lock. */
 int coz_experiment_begin(struct coz_session *session, const struct coz_experiment *request);
 int coz_experiment_extend(struct coz_session *session, u64 deadline_ns);
+int coz_experiment_amend(struct coz_session *session, const struct coz_amendment *request);
 int coz_experiment_end(struct coz_session *session, struct coz_result *result);
 void coz_experiment_discard(struct coz_session *session);
 

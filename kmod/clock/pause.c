@@ -49,7 +49,7 @@ static void count_pause(struct coz_member *member, struct coz_live_experiment *e
 		cpu->tally.paused_ns += coz_elapsed(member->pause_counted, now);
 		cpu->held_ns += coz_elapsed(max(member->pause_counted, member->clock.arrived), now);
 		/* In lockstep all CPUs would write this at once, and nothing reads it. */
-		if (!experiment->epoch.steps.period_ns)
+		if (!coz_in_lockstep(&experiment->epoch))
 			atomic64_add(coz_elapsed(member->pause_counted, now), &experiment->paused_ns);
 	}
 	if (member->clock.pausing)
@@ -81,7 +81,7 @@ static struct due find_due(struct coz_member *member, struct coz_live_experiment
 
 	if (!waste_ns || !in_task_work)
 		return (struct due){ coz_clock_due(clock, epoch),
-				     .at_step = epoch->steps.period_ns && !clock->held };
+				     .at_step = coz_in_lockstep(epoch) && !clock->held };
 	/* To spin on would overdraw the quota, which the cgroup would pay for later. */
 	return (struct due){ coz_throttle_is_pending() ? 0 : waste_ns, true };
 }
@@ -122,7 +122,7 @@ static struct due review_pause(struct coz_member *member, bool in_task_work)
 	} else if (!clock->pausing) {
 		begin_pause(member, now);
 		/* Steps don't begin at samples. */
-		if (!experiment->epoch.steps.period_ns)
+		if (!coz_in_lockstep(&experiment->epoch))
 			coz_sampler_hold(now);
 	}
 	local_irq_enable();

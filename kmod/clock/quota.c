@@ -74,7 +74,7 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
 
 	/* A throttle is no part of a pause. In lockstep it was not taken for one. */
-	if (clock->pausing && !epoch->steps.period_ns)
+	if (clock->pausing && !coz_in_lockstep(epoch))
 		clock->paid -= length_ns;
 	/* The series began before the experiment, and might end if this debt were slept off. */
 	if (!quota->released && is_wasted(number, epoch))
@@ -105,7 +105,7 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 /* The total grows no faster than this, in parts of COZ_SPEEDUP_SCALE. */
 static u32 most_gained(const struct coz_epoch *epoch)
 {
-	if (!epoch->steps.period_ns)
+	if (!coz_in_lockstep(epoch))
 		return epoch->speedup;
 	return epoch->speedup + (COZ_SPEEDUP_SCALE - epoch->speedup) * 2 / COZ_STEP_PARTS;
 }

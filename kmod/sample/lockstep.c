@@ -99,7 +99,7 @@ static enum hrtimer_restart on_step(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 	if (member && coz_may_pause(current))
 		experiment = coz_experiment_at(member->session, now);
-	if (!experiment || !experiment->epoch.steps.period_ns) {
+	if (!experiment || !coz_in_lockstep(&experiment->epoch)) {
 		if (member || ++stepper->vacant_steps > PATIENCE)
 			return HRTIMER_NORESTART;
 		pass_step(stepper, due);

@@ -17,7 +17,7 @@ void coz_lockstep_arm(const struct coz_steps *steps, u64 now);
 static inline bool coz_lockstep_join(const struct coz_live_experiment *experiment,
 				     struct task_struct *task, u64 now)
 {
-	if (!experiment->epoch.steps.period_ns || !coz_may_pause(task))
+	if (!coz_in_lockstep(&experiment->epoch) || !coz_may_pause(task))
 		return false;
 	coz_lockstep_arm(&experiment->epoch.steps, now);
 	return true;

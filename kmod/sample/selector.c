@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
 #include <asm/unistd.h>
@@ -45,6 +46,38 @@ static int load_set(struct coz_range_set *set, struct coz_range *room, u64 point
 	return 0;
 }
 
+static void replace_spins(struct coz_selection *selection, struct coz_spins *spins)
+{
+	struct coz_spins *old = rcu_replace_pointer(selection->spins, spins, true);
+
+	if (old)
+		kvfree_rcu(old, rcu);
+}
+
+int coz_selection_set_spins(struct coz_selection *selection, u64 pointer, u32 count)
+{
+	struct coz_spins *spins = NULL;
+	int err;
+
+	if (count) {
+		spins = kvmalloc(struct_size(spins, ranges, count), GFP_KERNEL | __GFP_NOWARN);
+		if (!spins)
+			return -ENOMEM;
+		err = load_set(&spins->set, spins->ranges, pointer, count);
+		if (err) {
+			kvfree(spins);
+			return err;
+		}
+	}
+	replace_spins(selection, spins);
+	return 0;
+}
+
+void coz_selection_release(struct coz_selection *selection)
+{
+	replace_spins(selection, NULL);
+}
+
 static bool has_user_code(const struct coz_range_set *set)
 {
 	return set->count &&
@@ -67,11 +100,10 @@ int coz_selector_load(struct coz_selection *selection, const struct coz_selector
 {
 	struct coz_range *callers = room + selector->nr_ranges;
 	struct coz_range *callees = callers + selector->nr_callers;
-	struct coz_range *spins = callees + selector->nr_callees;
 	int err = load_set(&selection->code, room, selector->ranges, selector->nr_ranges) ?:
 		  load_set(&selection->callers, callers, selector->callers, selector->nr_callers) ?:
 		  load_set(&selection->callees, callees, selector->callees, selector->nr_callees) ?:
-		  load_set(&selection->spins, spins, selector->spins, selector->nr_spins);
+		  coz_selection_set_spins(selection, selector->spins, selector->nr_spins);
 
 	if (err)
 		return err;
@@ -170,9 +202,12 @@ static bool has_frames(const struct coz_selection *selection, const struct coz_s
 
 bool coz_is_spinning(const struct coz_selection *selection, const struct coz_sample *sample)
 {
+	const struct coz_spins *spins =
+		rcu_dereference_check(selection->spins, rcu_read_lock_any_held());
+
 	return sample->syscall == __NR_sched_yield ||
-	       (sample->nr_frames > sample->nr_kernel_frames &&
-		holds(&selection->spins, sample->frames[sample->nr_kernel_frames]));
+	       (spins && sample->nr_frames > sample->nr_kernel_frames &&
+		holds(&spins->set, sample->frames[sample->nr_kernel_frames]));
 }
 
 bool coz_selects(const struct coz_selection *selection, const struct coz_sample *sample)

@@ -35,6 +35,7 @@ union argument {
 	struct coz_object object;
 	struct coz_probe probe;
 	struct coz_experiment experiment;
+	struct coz_amendment amendment;
 	struct coz_result result;
 	struct coz_unwind unwind;
 	struct coz_domain domain;
@@ -200,6 +201,11 @@ static int extend(struct coz_session *session, union argument *arg)
 	return coz_experiment_extend(session, arg->deadline_ns);
 }
 
+static int amend(struct coz_session *session, union argument *arg)
+{
+	return coz_experiment_amend(session, &arg->amendment);
+}
+
 static int end(struct coz_session *session, union argument *arg)
 {
 	return coz_experiment_end(session, &arg->result);
@@ -232,6 +238,7 @@ static const struct request {
 	{ COZ_IOC_COSTS, get_costs },
 	{ COZ_IOC_KERNEL_SYMBOL, name_kernel_symbol },
 	{ COZ_IOC_NAME_QUOTA, name_quota },
+	{ COZ_IOC_AMEND, amend },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

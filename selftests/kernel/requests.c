@@ -21,6 +21,7 @@ union argument {
 	struct coz_object object;
 	struct coz_probe probe;
 	struct coz_experiment experiment;
+	struct coz_amendment amendment;
 	struct coz_unwind unwind;
 	struct coz_latency latency;
 	struct coz_domain domain;
@@ -48,7 +49,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_CLEAR_POINT, COZ_IOC_SHARE_COUNTERS, COZ_IOC_LATENCY, COZ_IOC_SET_DOMAIN,
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
 	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
-	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL, COZ_IOC_NAME_QUOTA,
+	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL, COZ_IOC_NAME_QUOTA, COZ_IOC_AMEND,
 };
 
 uint64_t odd_number(void)
@@ -171,6 +172,11 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 			.window_point = one_in(2) ? COZ_NO_WINDOW_POINT : chance_below(4),
 		};
 		break;
+	case COZ_IOC_AMEND:
+		array->ranges[0] = hot_range(object);
+		arg->amendment.nr_spins = one_in(2);
+		arg->amendment.flags = some_experiment_flags();
+		break;
 	case COZ_IOC_SET_UNWIND:
 		array->rows[0] = (struct coz_unwind_row){
 			.base_offset = odd_number(), .fp_offset = odd_number(),
@@ -236,6 +242,7 @@ static void aim(const struct request_world *world, unsigned long command, union 
 		arg->experiment.selector.callees = pointer_to(own_array());
 		arg->experiment.selector.spins = pointer_to(own_array());
 		break;
+	case COZ_IOC_AMEND:
 	case COZ_IOC_SET_UNWIND:
 	case COZ_IOC_SHARE_COUNTERS:
 	case COZ_IOC_PROCESSES:
