@@ -241,6 +241,11 @@ bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
 	return true;
 }
 
+bool device_amend(struct device *device, const GArray *spins, bool in_lockstep, GError **err)
+{
+	return true;
+}
+
 bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quota, GError **err)
 {
 	g_assert_not_reached();

@@ -379,6 +379,17 @@ bool device_extend(struct device *device, uint64_t deadline_ns, GError **err)
 	return cause == ETIME || check(cause, "extend an experiment", err);
 }
 
+bool device_amend(struct device *device, const GArray *spins, bool in_lockstep, GError **err)
+{
+	struct coz_amendment amendment = {
+		.spins = (uintptr_t)spins->data,
+		.nr_spins = spins->len,
+		.flags = in_lockstep ? COZ_EXPERIMENT_LOCKSTEP : 0,
+	};
+
+	return check(request(device, COZ_IOC_AMEND, &amendment), "amend an experiment", err);
+}
+
 bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quota, GError **err)
 {
 	int cause = request(device, COZ_IOC_NAME_QUOTA, quota);

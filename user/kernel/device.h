@@ -71,6 +71,9 @@ bool device_name_quota(struct device *device, const struct coz_cgroup_quota *quo
 
 /* Extending an experiment that is already over is harmless. */
 bool device_extend(struct device *device, uint64_t deadline_ns, GError **err);
+
+/* @spins is an array of struct coz_range. */
+bool device_amend(struct device *device, const GArray *spins, bool in_lockstep, GError **err);
 bool device_end(struct device *device, struct coz_result *result, GError **err);
 bool device_status(struct device *device, struct coz_status *status, GError **err);
 

@@ -371,6 +371,14 @@ static bool next_end_to_end(struct scheduler *scheduler)
 	return true;
 }
 
+/* Even at 0%: such a run is the baseline of others. */
+void scheduler_amend_window(struct scheduler *scheduler)
+{
+	if (scheduler->meetings.need_lockstep &&
+	    meetings_matter(&scheduler->meetings, &scheduler->pace.rhythm))
+		window_enter_lockstep(&scheduler->window);
+}
+
 const struct window *scheduler_next(struct scheduler *scheduler)
 {
 	bool found;
@@ -581,6 +589,7 @@ struct scheduler_state scheduler_state(const struct scheduler *scheduler)
 		.conclusion = scheduler->conclusion,
 		.begun = scheduler->begun,
 		.waiting = scheduler->waiting,
+		.may_amend = scheduler->options.end_to_end && !window_is_in_lockstep(&scheduler->window),
 		.opens_at = window_earliest_opening(&scheduler->window, scheduler->began_at),
 		.deadline = scheduler->deadline,
 		.patience_ns = rests_patience_ns(scheduler->rests),

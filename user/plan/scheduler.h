@@ -86,6 +86,9 @@ struct window_report {
 	bool members_exited;
 };
 
+/* Puts the end-to-end window that runs in lockstep, if it has turned out to need that. */
+void scheduler_amend_window(struct scheduler *scheduler);
+
 /* True if the window belongs in the profile. */
 bool scheduler_end_window(struct scheduler *scheduler, const struct window_report *report);
 
@@ -115,6 +118,7 @@ struct scheduler_state {
 	enum scheduler_conclusion conclusion;
 	uint64_t begun;		/* windows */
 	bool waiting;		/* the next one, for the budget */
+	bool may_amend;		/* the last one could yet enter the lockstep */
 	uint64_t opens_at;	/* the last one, at the earliest */
 	uint64_t deadline;
 	uint64_t patience_ns;	/* how soon the next reading has to come */

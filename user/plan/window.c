@@ -8,6 +8,13 @@
 /* Of the budget. An experiment that needs all of it has to wait for 10 s without any other. */
 #define MODEST_PART	(1.0 / 3)
 
+void window_enter_lockstep(struct window *window)
+{
+	/* More CPUs have rules of their own. */
+	if (!choice_is_more_cpus(&window->choice))
+		window->experiment.flags |= COZ_EXPERIMENT_LOCKSTEP;
+}
+
 static bool prepare(struct window *window, const struct pace *pace, enum window_kind kind,
 		    struct choice choice)
 {
@@ -22,9 +29,8 @@ static bool prepare(struct window *window, const struct pace *pace, enum window_
 		window->period_ns = rhythm_quota_period_ns(&pace->rhythm, pace->rhythm.quota);
 	if (!pace_choose(pace, choice.maturity, &window->experiment))
 		return false;
-	/* More CPUs have rules of their own. */
-	if (choice.in_lockstep && !choice_is_more_cpus(&choice))
-		window->experiment.flags |= COZ_EXPERIMENT_LOCKSTEP;
+	if (choice.in_lockstep)
+		window_enter_lockstep(window);
 	return true;
 }
 

@@ -27,6 +27,9 @@ struct window {
 	uint64_t period_ns;	/* of the quota whose throttles its edges are to fall in, or 0 */
 };
 
+/* Unless its target rules that out. */
+void window_enter_lockstep(struct window *window);
+
 static inline bool window_is_in_lockstep(const struct window *window)
 {
 	return window->experiment.flags & COZ_EXPERIMENT_LOCKSTEP;

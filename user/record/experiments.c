@@ -223,6 +223,16 @@ bool experiments_stop(struct experiments *experiments, struct profile_writer *wr
 	return true;
 }
 
+/* It began before the threads were seen to spin, or to meet. */
+static bool follow_end_to_end(const struct experiments_parts *parts, const struct window *window,
+			      GError **err)
+{
+	scheduler_amend_window(parts->scheduler);
+	return device_extend(parts->device, window->experiment.deadline_ns, err) &&
+	       device_amend(parts->device, samples_spin_ranges(parts->samples),
+			    window_is_in_lockstep(window), err);
+}
+
 bool experiments_follow(struct experiments *experiments, struct profile_writer *writer, bool closed,
 			GError **err)
 {
@@ -234,7 +244,7 @@ bool experiments_follow(struct experiments *experiments, struct profile_writer *
 	if (closed || scheduler_gives_up(parts->scheduler) || lease_has_lapsed(experiments))
 		return experiments_stop(experiments, writer, false, err);
 	if (window_is_end_to_end(window))
-		return device_extend(parts->device, window->experiment.deadline_ns, err);
+		return follow_end_to_end(parts, window, err);
 	return renew_lease(experiments, err) && arrange_rest(parts, window, err);
 }
 

@@ -123,7 +123,7 @@ static int timeout_ms(const struct session *session)
 {
 	struct scheduler_state plan = scheduler_state(session->scheduler);
 	bool running = experiments_running(session->experiments);
-	bool dozing = (running || plan.waiting || session->settings->no_pause) &&
+	bool dozing = ((running && !plan.may_amend) || plan.waiting || session->settings->no_pause) &&
 		      !names_pending(session->names) && !tracer_is_open(session->tracer);
 	uint64_t dozing_ns = running ? MEASURING_NS : DOZING_NS;
 	uint64_t wait_ns = MIN(dozing ? dozing_ns : ALERT_NS, plan.patience_ns);
