@@ -36,6 +36,7 @@ void coz_clock_start(struct coz_clock *clock, const struct coz_epoch *epoch, u64
 	clock->gaining_quota = 0;
 	clock->foreseen = 0;
 	clock->spinning_until = 0;
+	clock->take_backs = READ_ONCE(epoch->take_backs);
 	clock->was_selected = false;
 	clock->held = false;
 	clock->answering = false;
@@ -197,8 +198,14 @@ void coz_clock_skip_sample(struct coz_clock *clock, struct coz_epoch *epoch, u32
 void coz_clock_step(struct coz_clock *clock, struct coz_epoch *epoch, u32 weight_ns,
 		    enum coz_activity activity)
 {
+	/* Pairs with the release in a quota's take-back: the total is no older. */
+	u32 take_backs = smp_load_acquire(&epoch->take_backs);
 	s64 total = atomic64_read(&epoch->total), paid;
 
+	/* Or it would raise the total to where it was. */
+	if (clock->take_backs != take_backs)
+		clock->paid = min(clock->paid, total);
+	clock->take_backs = take_backs;
 	/* It would go on crediting what it learnt before the lockstep. */
 	if (clock->meter.ever_selected)
 		memset(&clock->meter, 0, sizeof(clock->meter));
@@ -231,6 +238,9 @@ s64 coz_clock_due(struct coz_clock *clock, const struct coz_epoch *epoch)
 	/* A pause would only take the place of spinning, and make it late when it is released. */
 	clock->spinning_until = 0;
 	excused_ns = atomic64_read(&epoch->total) - clock->paid;
+	/* What it has wasted of a quota stays paid, or it would be due again and again. */
+	if (clock->leeway_ns)
+		excused_ns = max_t(s64, excused_ns, 0);
 	clock->paid += excused_ns;
 	clock->saved_ns += excused_ns;
 	follow_overhead(clock, READ_ONCE(epoch->worker_overhead_ns), epoch->steps.period_ns);
@@ -451,7 +461,10 @@ bool coz_clock_take_cpu(struct coz_clock *clock, struct coz_epoch *epoch,
 	ready = take_wake(clock, epoch, &wake) ? end_sleep(clock, epoch, &wake, now) :
 						 clock->updated;
 	if (clock->pausing) {
-		clock->paid += paused_off_cpu(clock, epoch, now);
+		s64 paused_ns = paused_off_cpu(clock, epoch, now);
+
+		clock->paid += paused_ns;
+		clock->unpaid_ns = coz_elapsed(clock->updated, now) - paused_ns;
 		ready = now;
 	}
 

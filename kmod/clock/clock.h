@@ -60,6 +60,7 @@ struct coz_epoch {
 	struct coz_steps steps;
 	u64 critical_quotas;	/* as in struct coz_experiment */
 	atomic64_t total ____cacheline_aligned;		/* the largest paid that a credit gave */
+	u32 take_backs;		/* how often a quota has lowered that */
 	s64 worker_overhead_ns;	/* of any one thread that the last step found at work */
 	/* A selected wait that is under way: its thread's paid, less the speedup since @began. */
 	atomic64_t foreseen;	/* 0 for none */
@@ -111,6 +112,8 @@ struct coz_clock {
 	u64 sent;		/* its last message out, if too soon for the outside's clock */
 	u64 peer;		/* who woke it, while it is answering */
 	s64 paid_before_pause;
+	s64 unpaid_ns;		/* of its last time off a CPU in a pause */
+	u32 take_backs;		/* the epoch's, at its last step */
 	u64 called;		/* the peer of its last message out */
 	s64 overlap_ns;		/* paused since then */
 	bool calling;		/* it has sent something out since it last waited */

@@ -59,6 +59,8 @@ static void reconcile(u8 number, struct coz_epoch *epoch, struct coz_clock *cloc
 	} else if (total > most) {
 		/* The quota takes back whatever else was gained, so nobody owes that any more. */
 		atomic64_set(&epoch->total, most);
+		/* Pairs with the acquire in coz_clock_step(). */
+		smp_store_release(&epoch->take_backs, epoch->take_backs + 1);
 	}
 	/* All the others now pause for what is wasted here. */
 	if (is_wasted(number, epoch))
@@ -73,9 +75,9 @@ bool coz_quota_release(struct coz_quota *quota, u8 number, struct coz_epoch *epo
 	u64 now = clock->updated;
 	s64 length_ns = min_t(s64, throttled_ns, coz_elapsed(epoch->began, now)), most;
 
-	/* A throttle is no part of a pause. In lockstep it was not taken for one. */
-	if (clock->pausing && !coz_in_lockstep(epoch))
-		clock->paid -= length_ns;
+	/* A throttle is no part of a pause. */
+	if (clock->pausing)
+		clock->paid -= max_t(s64, length_ns - clock->unpaid_ns, 0);
 	/* The series began before the experiment, and might end if this debt were slept off. */
 	if (!quota->released && is_wasted(number, epoch))
 		clock->paid = max(clock->paid,

@@ -55,6 +55,12 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 		coz_wait_charge_quota(member, experiment);
 }
 
+/* Behind other members, since @ready or its last throttle. */
+static u64 time_queued(const struct coz_member *member, const struct coz_cpu_path *cpu, u64 ready)
+{
+	return coz_elapsed(max(ready, cpu->throttles[member->quota.number].released), cpu->left);
+}
+
 static void take_cpu(struct coz_member *member, struct coz_live_experiment *experiment, u64 now,
 		     bool crowded, bool after_outsider)
 {
@@ -68,8 +74,8 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 	if (!experiment)
 		return;
 	if (!clock->pausing)
-		cpu->tally.queued_ns += coz_elapsed(max(absence.ready, experiment->epoch.began),
-						    cpu->path.left);
+		cpu->tally.queued_ns += time_queued(member, &cpu->path,
+						    max(absence.ready, experiment->epoch.began));
 	trace = coz_trace_of(member->session);
 	if (trace)
 		coz_trace_wake(trace, member, &experiment->epoch, now);

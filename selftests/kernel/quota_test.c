@@ -95,6 +95,20 @@ TEST_F(quota, a_throttle_is_no_wait_for_a_cpu)
 	EXPECT_NEAR(samples, marked, 2 * TOLERANCE);
 }
 
+TEST_F(quota, a_throttle_is_no_time_in_a_queue)
+{
+	struct worker *second = worker_new_thread(self->member);
+	struct coz_tally tally;
+
+	session_begin_unpaced(self->path.session, 0);
+	worker_start(second, job_spin, 0);
+	worker_call(self->member, job_burn_hot, BURN_NS / 2);
+	tally = session_end(self->path.session).tally;
+	/* One of the two queues while the other runs. */
+	EXPECT_GT(tally.queued_ns, 0);
+	EXPECT_LT(tally.queued_ns, tally.sampled_ns * 3 / 2);
+}
+
 TEST_F(quota, throttles_shrink_with_the_cpu_time)
 {
 	struct coz_result result;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The times of an experiment's steps, which each CPU works out by itself, and what they hold up. */
 #include "base/clock.h"
-#include "clock/clock.h"
+#include "clock/quota.h"
 
 #define SEEDS	200
 #define STEPS	1000
@@ -117,14 +117,22 @@ static void test_the_cost_follows_a_change_but_not_a_stall(void)
 	g_assert_cmpuint(cost_ns, ==, COZ_MAX_STEP_NS);
 }
 
+static struct coz_epoch *new_epoch(u32 speedup_percent)
+{
+	struct coz_epoch *epoch = g_aligned_alloc0(1, sizeof(*epoch), _Alignof(*epoch));
+
+	epoch->id = 1;
+	epoch->speedup = speedup_percent * (COZ_SPEEDUP_SCALE / 100);
+	coz_enter_lockstep(epoch, coz_steps_plan(8000, 0));
+	return epoch;
+}
+
 static void test_a_pause_that_an_outsider_draws_out_holds_up_nobody_else(void)
 {
-	g_autofree struct coz_epoch *epoch = g_aligned_alloc0(1, sizeof(*epoch), _Alignof(*epoch));
+	g_autofree struct coz_epoch *epoch = new_epoch(0);
 	struct coz_cpu_clock cpu = { 0 };
 	struct coz_clock clock = { 0 };
 
-	epoch->id = 1;
-	epoch->steps = coz_steps_plan(8000, 0);
 	coz_clock_start(&clock, epoch, 0, 0);
 	coz_clock_step(&clock, epoch, 0, COZ_WORKING);
 	coz_clock_begin_pause(&clock);
@@ -137,9 +145,81 @@ static void test_a_pause_that_an_outsider_draws_out_holds_up_nobody_else(void)
 	g_assert_cmpint(atomic64_read(&epoch->total), <, 2 * epoch->steps.period_ns);
 }
 
+static void pause_for(struct coz_clock *clock, struct coz_epoch *epoch, s64 ns)
+{
+	coz_clock_begin_pause(clock);
+	coz_clock_update(clock, epoch, clock->updated + ns);
+}
+
+static void test_excused_spinning_is_cpu_time_saved(void)
+{
+	g_autofree struct coz_epoch *epoch = new_epoch(50);
+	struct coz_clock worker = { 0 }, spinner = { 0 };
+
+	coz_clock_update(&worker, epoch, 0);
+	coz_clock_update(&spinner, epoch, 0);
+	coz_clock_step(&worker, epoch, NS_PER_MS, COZ_SELECTED);
+	coz_clock_step(&spinner, epoch, NS_PER_MS, COZ_SPINNING);
+	pause_for(&spinner, epoch, coz_clock_due(&spinner, epoch));
+	g_assert_cmpint(coz_clock_due(&spinner, epoch), ==, 0);
+	g_assert_cmpint(spinner.saved_ns, ==, NS_PER_MS / 2 + epoch->steps.hold_ns);
+}
+
+static void test_a_spinner_wastes_its_quota_only_once(void)
+{
+	g_autofree struct coz_epoch *epoch = new_epoch(50);
+	struct coz_quota quota = { .period_ns = COZ_DEFAULT_QUOTA_PERIOD_NS };
+	struct coz_clock outside = { 0 }, spinner = { 0 };
+
+	epoch->critical_quotas = 1 << COZ_QUOTA_UNNAMED;
+	coz_quota_note_gain(COZ_QUOTA_NONE, epoch, &outside);
+	coz_clock_update(&spinner, epoch, 0);
+	coz_clock_update(&spinner, epoch, NS_PER_MS);
+	coz_clock_step(&spinner, epoch, NS_PER_MS, COZ_SPINNING);
+	g_assert_cmpint(coz_quota_to_waste(&quota, COZ_QUOTA_UNNAMED, epoch, &spinner), >, 0);
+	pause_for(&spinner, epoch, 2 * NS_PER_MS);
+	g_assert_cmpint(coz_clock_due(&spinner, epoch), ==, 0);
+	g_assert_cmpint(coz_quota_to_waste(&quota, COZ_QUOTA_UNNAMED, epoch, &spinner), ==, 0);
+}
+
+static void throttle(struct coz_clock *clock, struct coz_epoch *epoch, u64 ns)
+{
+	struct coz_quota quota = { .period_ns = COZ_DEFAULT_QUOTA_PERIOD_NS };
+	struct coz_cpu_clock cpu = { 0 };
+
+	coz_clock_take_cpu(clock, epoch, &cpu, clock->updated + ns, false);
+	coz_quota_release(&quota, COZ_QUOTA_UNNAMED, epoch, clock, &cpu, ns);
+}
+
+static void test_a_throttle_is_no_part_of_a_pause(void)
+{
+	g_autofree struct coz_epoch *epoch = new_epoch(50);
+	struct coz_clock clock = { 0 };
+
+	coz_clock_update(&clock, epoch, 0);
+	coz_clock_begin_pause(&clock);
+	atomic64_set(&epoch->total, 25 * NS_PER_MS);
+	throttle(&clock, epoch, 50 * NS_PER_MS);
+	g_assert_cmpint(clock.paid, ==, 0);
+}
+
+static void test_a_step_does_not_restore_what_a_quota_took_back(void)
+{
+	g_autofree struct coz_epoch *epoch = new_epoch(50);
+	struct coz_clock throttled = { 0 }, other = { 0 };
+
+	coz_clock_start(&throttled, epoch, 0, 0);
+	coz_clock_start(&other, epoch, 0, 25 * NS_PER_MS);
+	coz_clock_announce(&other, epoch);
+	throttle(&throttled, epoch, 50 * NS_PER_MS);
+	coz_clock_step(&other, epoch, 0, COZ_WORKING);
+	g_assert_cmpint(atomic64_read(&epoch->total), ==, epoch->steps.hold_ns);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
+	g_test_set_nonfatal_assertions();
 	g_test_add_func("/steps/later", test_the_next_step_is_later_and_neither_close_nor_far);
 	g_test_add_func("/steps/agreement", test_cpus_agree_whenever_they_ask);
 	g_test_add_func("/steps/gaps", test_gaps_vary_and_their_mean_is_the_period);
@@ -147,5 +227,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/steps/cost", test_the_cost_follows_a_change_but_not_a_stall);
 	g_test_add_func("/steps/outsider",
 			test_a_pause_that_an_outsider_draws_out_holds_up_nobody_else);
+	g_test_add_func("/steps/excused", test_excused_spinning_is_cpu_time_saved);
+	g_test_add_func("/steps/waste", test_a_spinner_wastes_its_quota_only_once);
+	g_test_add_func("/steps/throttle", test_a_throttle_is_no_part_of_a_pause);
+	g_test_add_func("/steps/take-back", test_a_step_does_not_restore_what_a_quota_took_back);
 	return g_test_run();
 }
