@@ -7,7 +7,7 @@
 . "$SRCDIR/selftests/guest/servers.sh"
 
 PROFILE_SECONDS=5
-HOTTEST_SECONDS=3
+HOTTEST_SECONDS=6
 
 ask() {
 	redis-cli -h 127.0.0.1 "$@" 2>&1
