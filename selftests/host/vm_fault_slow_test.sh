@@ -58,4 +58,7 @@ check_matches "a hang shows where the CPUs were" "$? $(<errors)" '^124 .*Call Tr
 run vm --timeout 1 -- sleep 1000
 check_matches "the timeout ends the guest" "$status $stderr" '^124 .*timed out after 1 s'
 
+vm -- seq 100000 2>errors | head -n 1 >/dev/null
+check_equal "a reader that leaves early is no hang" "${PIPESTATUS[0]} $(<errors)" '0 '
+
 finish
