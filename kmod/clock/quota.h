@@ -16,6 +16,7 @@
 /* One experiment's account of a quota, over an unbroken series of throttled periods. */
 struct coz_quota {
 	u64 period_ns;		/* never changes, so it needs no lock */
+	bool has_run_out;	/* some CPU is throttled; this needs no lock either */
 	u64 began;
 	u64 released;		/* when a throttle last ended; 0 before the first */
 	s64 paid;		/* as it began */
@@ -34,6 +35,16 @@ static inline void coz_quota_note_gain(u8 number, struct coz_epoch *epoch, struc
 	clock->gaining_quota = bit;
 	if (!(atomic64_read(&epoch->gaining_quotas) & bit))
 		atomic64_or(bit, &epoch->gaining_quotas);
+}
+
+/*
+ * @clock has spun for @ns. Once one CPU is throttled, others spin away what is left of their slices.
+ * A faster program would lose as much of each period, so that is no part of the work.
+ */
+static inline void coz_quota_note_spin(const struct coz_quota *quota, struct coz_clock *clock, u32 ns)
+{
+	if (READ_ONCE(quota->has_run_out))
+		clock->used_ns -= ns;
 }
 
 /* @clock has left its CPU. */

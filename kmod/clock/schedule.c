@@ -51,6 +51,8 @@ static void leave_cpu(struct coz_member *member, struct coz_live_experiment *exp
 	coz_clock_leave_cpu(clock, &experiment->epoch, &cpu->clock);
 	if (experiment->epoch.more_cpus)
 		coz_wait_note_queue(member, &experiment->epoch);
+	if (quota && throttled)
+		WRITE_ONCE(experiment->quotas[quota].has_run_out, true);
 	if (quota)
 		coz_wait_charge_quota(member, experiment);
 }
@@ -65,6 +67,7 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 		     bool crowded, bool after_outsider)
 {
 	struct coz_session_cpu *cpu = this_cpu_ptr(member->session->cpus);
+	bool was_throttled = READ_ONCE(member->path.throttled);
 	struct coz_absence absence = {};
 	struct coz_clock *clock = &member->clock;
 	struct coz_trace *trace;
@@ -76,6 +79,8 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 	if (!clock->pausing)
 		cpu->tally.queued_ns += time_queued(member, &cpu->path,
 						    max(absence.ready, experiment->epoch.began));
+	if (was_throttled)
+		WRITE_ONCE(experiment->quotas[member->quota.number].has_run_out, false);
 	trace = coz_trace_of(member->session);
 	if (trace)
 		coz_trace_wake(trace, member, &experiment->epoch, now);

@@ -71,13 +71,19 @@ static void take_step(struct stepper *stepper, struct coz_member *member,
 	/* The way out can't be timed, and is like the way in. From the kernel there are two. */
 	u32 exit_ns = (user_mode(regs) ? 1 : 2) * epoch->steps.entry_ns;
 	enum coz_activity activity = look(member, experiment, regs, now);
+	u8 quota = member->quota.number;
+	u32 weight_ns;
 
 	if (clock->epoch == epoch->id)
 		began = max(began, clock->updated);
 	coz_clock_update(clock, epoch, began);
-	coz_clock_step(clock, epoch, weigh_step(stepper, member, began), activity);
+	weight_ns = weigh_step(stepper, member, began);
+	coz_clock_step(clock, epoch, weight_ns, activity);
 	if (activity == COZ_SELECTED)
-		coz_quota_note_gain(member->quota.number, epoch, clock);
+		coz_quota_note_gain(quota, epoch, clock);
+	else if (activity == COZ_SPINNING)
+		coz_quota_note_spin(&experiment->quotas[quota], clock,
+				    weight_ns + epoch->steps.hold_ns);
 	clock->paid += exit_ns;
 	clock->saved_ns += exit_ns;
 	stepper->stepped += exit_ns;
