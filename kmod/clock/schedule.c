@@ -79,7 +79,7 @@ static void take_cpu(struct coz_member *member, struct coz_live_experiment *expe
 	if (!clock->pausing)
 		cpu->tally.queued_ns += time_queued(member, &cpu->path,
 						    max(absence.ready, experiment->epoch.began));
-	if (was_throttled)
+	if (was_throttled || absence.throttled_ns)
 		WRITE_ONCE(experiment->quotas[member->quota.number].has_run_out, false);
 	trace = coz_trace_of(member->session);
 	if (trace)
