@@ -3,6 +3,7 @@
 #include <kselftest_harness.h>
 #include <sys/stat.h>
 
+#include "../burn.h"
 #include "code.h"
 #include "domains.h"
 #include "paths.h"
@@ -12,7 +13,6 @@
 #define QUOTA		"10000 40000"
 #define PERIOD_NS	(40 * MS)
 #define BURN_NS		(150 * MS)
-#define THROTTLED_NS	(3 * BURN_NS)
 #define TOLERANCE	15
 
 FIXTURE(quota) {
@@ -78,13 +78,30 @@ static void add_neighbour(int session, const char *limit, long hot_percent)
 	worker_start(neighbour, job_spin, hot_percent);
 }
 
+static long job_burn_and_time_absence(long ns)
+{
+	int64_t began = now() - thread_cpu_ns();
+
+	burn_hot(ns);
+	return now() - thread_cpu_ns() - began;
+}
+
+/* Gives the time off the CPU. That depends on where in a period the work begins, and on the ticks. */
+static int64_t burn_throttled(struct worker *member)
+{
+	int64_t throttled_ns = worker_call(member, job_burn_and_time_absence, BURN_NS);
+
+	REQUIRE(throttled_ns > 2 * BURN_NS);
+	return throttled_ns;
+}
+
 TEST_F(quota, a_throttle_is_no_wait_for_a_cpu)
 {
+	int64_t throttled_ns = burn_throttled(self->member);
 	long samples = 0, marked = 0;
 
-	worker_call(self->member, job_burn_hot, BURN_NS);
 	path_read(&self->path);
-	EXPECT_NEAR(THROTTLED_NS, path_waited(&self->path, self->member, COZ_WAIT_THROTTLED),
+	EXPECT_NEAR(throttled_ns, path_waited(&self->path, self->member, COZ_WAIT_THROTTLED),
 		    TOLERANCE);
 	EXPECT_LT(path_waited(&self->path, self->member, COZ_WAIT_CPU), PERIOD_NS / 4);
 	for (size_t i = 0; i < self->path.count; i++) {
@@ -112,15 +129,16 @@ TEST_F(quota, a_throttle_is_no_time_in_a_queue)
 TEST_F(quota, throttles_shrink_with_the_cpu_time)
 {
 	struct coz_result result;
+	int64_t throttled_ns;
 
 	session_begin(self->path.session, (struct coz_experiment){
 		.speedup = COZ_SPEEDUP_SCALE / 2,
 		.quota_period_ns = PERIOD_NS,
 		.window_point = COZ_NO_WINDOW_POINT,
 	});
-	worker_call(self->member, job_burn_hot, BURN_NS);
+	throttled_ns = burn_throttled(self->member);
 	result = session_end(self->path.session);
-	EXPECT_NEAR(THROTTLED_NS, result.tally.throttled_ns, TOLERANCE);
+	EXPECT_NEAR(throttled_ns, result.tally.throttled_ns, TOLERANCE);
 	EXPECT_NEAR(result.real_ns / 2, result.virtual_ns, TOLERANCE);
 }
 
