@@ -85,11 +85,11 @@ static pid_t start_agent(pid_t target)
 static bool becomes_held(struct worker *inspector, long clean)
 {
 	int64_t give_up_at = now() + 6 * PATIENCE;
-	long pauses;
+	/* From now: seconds later the agent may go into lockstep, whose pauses don't sleep. */
+	long pauses = meter->pauses;
 
 	while (worker_call(inspector, job_fingerprint, 0) == clean && now() < give_up_at)
 		nap(50 * MS);
-	pauses = meter->pauses;
 	while (meter->pauses < pauses + 5 && now() < give_up_at)
 		nap(5 * MS);
 	return now() < give_up_at;

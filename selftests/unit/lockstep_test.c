@@ -6,6 +6,7 @@
 #include "plan/window.h"
 
 #define TICK_NS	(100 * NS_PER_MS)
+#define POINTS	3
 
 struct program {
 	double busy_cpus;
@@ -13,7 +14,7 @@ struct program {
 	double unpausable_cpus;	/* likewise */
 	uint64_t hand_overs;	/* in a tick, like the next two */
 	uint64_t preemptions;
-	uint64_t visits;
+	uint64_t visits;	/* of each point */
 };
 
 static const struct program one_thread = { .busy_cpus = 1 };
@@ -40,7 +41,8 @@ static bool watch(struct watcher *watcher, struct program program, unsigned int 
 		watcher->tally.sampled_ns += (uint64_t)(program.busy_cpus * TICK_NS);
 		watcher->tally.spinning_ns += (uint64_t)(program.spinning_cpus * TICK_NS);
 		watcher->tally.unpausable_ns += (uint64_t)(program.unpausable_cpus * TICK_NS);
-		watcher->tally.visits[1] += program.visits;
+		for (size_t point = 1; point <= POINTS; point++)
+			watcher->tally.visits[point] += program.visits;
 		watcher->tally.preemptions += program.preemptions;
 		watcher->tally.hand_overs += program.hand_overs;
 		meetings_observe(&watcher->meetings, &before, &watcher->tally, TICK_NS);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan/meetings.h"
 
-#include <stddef.h>
+#include <glib.h>
 
 #include "base/clock.h"
 
@@ -55,6 +55,15 @@ static void fade_and_add(double *sum, double kept, uint64_t added)
 	*sum = *sum * kept + (double)added;
 }
 
+static uint64_t most_visits(const struct coz_tally *before, const struct coz_tally *after)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
+		most = MAX(most, after->visits[i] - before->visits[i]);
+	return most;
+}
+
 void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 		      const struct coz_tally *after, uint64_t elapsed_ns)
 {
@@ -70,9 +79,7 @@ void meetings_observe(struct meetings *meetings, const struct coz_tally *before,
 	fade_and_add(&meetings->unpausable_ns, kept, after->unpausable_ns - before->unpausable_ns);
 	fade_and_add(&meetings->hand_overs, kept, after->hand_overs - before->hand_overs);
 	fade_and_add(&meetings->preemptions, kept, after->preemptions - before->preemptions);
-	meetings->visits *= kept;
-	for (size_t i = 0; i < COZ_MAX_POINTS; i++)
-		meetings->visits += (double)(after->visits[i] - before->visits[i]);
+	fade_and_add(&meetings->visits, kept, most_visits(before, after));
 	can_hold = meetings->unpausable_ns <= UNPAUSABLE_SHARE * meetings->ns;
 	meetings->spin = do_spin(meetings);
 	meetings->need_lockstep = can_hold && is_needed(meetings);

@@ -20,7 +20,7 @@ struct meetings {
 	double unpausable_ns;
 	double hand_overs;
 	double preemptions;
-	double visits;
+	double visits;		/* of the busiest point */
 	bool has_poller;	/* code that waits, though its instructions don't show it */
 	bool spin;
 	bool need_lockstep;
