@@ -10,27 +10,7 @@
 #ifndef PLAN_SCHEDULER_H
 #define PLAN_SCHEDULER_H
 
-#include "model/call_tree.h"
-#include "model/rhythm.h"
-#include "plan/copies.h"
-#include "plan/rests.h"
-#include "plan/window.h"
-
-struct scheduler_options {
-	uint32_t seed;
-	const unsigned int *speedups;	/* percent; borrowed */
-	size_t nr_speedups;		/* 0: the planner's own */
-	bool has_fixed_speedup;
-	bool end_to_end;
-	bool until_confident;
-	bool no_pause;			/* no window ever begins */
-	double max_slowdown;		/* percent; 0: no bound */
-	struct rests_options rests;
-
-	/* A question that changes nothing: how it stands with the binary of @target. */
-	struct arrivals (*arrivals_of)(const struct target *target, void *data);
-	void *data;
-};
+#include "plan/scheduler_types.h"
 
 struct scheduler;
 
@@ -98,21 +78,8 @@ struct rest_order scheduler_next_rest(struct scheduler *scheduler, const struct 
 void scheduler_note_waking(struct scheduler *scheduler, uint64_t waking_ns,
 			   const struct cost_reading *costs);
 
-struct scheduler_finding {
-	enum { FOUND_SPIN_WAIT, FOUND_RATE_LIMIT, FOUND_NO_RATE_LIMIT, FOUND_MISFIT } kind;
-	const struct target *target;		/* that spins */
-	uint32_t point;				/* that is rate-limited, or is not */
-	struct coz_experiment experiment;	/* the first that the bound had no room for */
-};
-
 /* Gives each once, the oldest first. They come of scheduler_next() and scheduler_end_window(). */
 bool scheduler_take_finding(struct scheduler *scheduler, struct scheduler_finding *finding);
-
-enum scheduler_conclusion {
-	SCHEDULER_GOES_ON,
-	SCHEDULER_SETTLED,		/* this and the next only with until_confident */
-	SCHEDULER_RATE_LIMITED,
-};
 
 struct scheduler_state {
 	enum scheduler_conclusion conclusion;
