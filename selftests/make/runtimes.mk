@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Java, Node and Python, which are fetched once, and an HTTP service in each of those and in Go.
+
+.PHONY: runtimes services
+full-programs: runtimes services
+
+SERVICES := selftests/fixtures/services
+RUNTIMES := $(dir $(KSELFTEST))runtimes
+GO_SERVICES := $(addprefix $(BUILD)/services/,shop shop-stripped)
+
+runtimes:
+	@scripts/setup runtimes
+	@mkdir -p $(BUILD); ln -sfn $(RUNTIMES) $(BUILD)/runtimes
+
+services: $(GO_SERVICES) $(addprefix $(BUILD)/services/,shop.jar service.js service.py)
+
+$(BUILD)/services/shop-stripped: GO_SHAPE := -ldflags='-s -w'
+$(GO_SERVICES): $(SERVICES)/go/shop/main.go | runtimes
+	$(call quiet,GO) cd $(<D) && go build -buildvcs=false $(GO_SHAPE) -o $(abspath $@)
+
+$(BUILD)/services/shop.jar: $(SERVICES)/Service.java | runtimes
+	$(call quiet,JAVAC) $(RUNTIMES)/bin/javac -d $(BUILD)/obj/java $< && \
+		$(RUNTIMES)/bin/jar -cfe $@ shop.Service -C $(BUILD)/obj/java shop
+
+$(BUILD)/services/service.%: $(SERVICES)/service.%
+	$(call quiet,CP) cp $< $@
