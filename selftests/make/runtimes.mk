@@ -2,12 +2,12 @@
 #
 # Java, Node and Python, which are fetched once, and an HTTP service in each of those and in Go.
 
-.PHONY: runtimes services
+.PHONY: runtimes services bench-runtimes
 full-programs: runtimes services
 
 SERVICES := selftests/fixtures/services
 RUNTIMES := $(dir $(KSELFTEST))runtimes
-GO_SERVICES := $(addprefix $(BUILD)/services/,shop shop-stripped)
+GO_SERVICES := $(addprefix $(BUILD)/services/,shop shop-stripped goroutines)
 
 runtimes:
 	@scripts/setup runtimes
@@ -16,7 +16,9 @@ runtimes:
 services: $(GO_SERVICES) $(addprefix $(BUILD)/services/,shop.jar service.js service.py)
 
 $(BUILD)/services/shop-stripped: GO_SHAPE := -ldflags='-s -w'
-$(GO_SERVICES): $(SERVICES)/go/shop/main.go | runtimes
+$(BUILD)/services/shop $(BUILD)/services/shop-stripped: $(SERVICES)/go/shop/main.go
+$(BUILD)/services/goroutines: $(SERVICES)/go/goroutines/main.go
+$(GO_SERVICES): | runtimes
 	$(call quiet,GO) cd $(<D) && go build -buildvcs=false $(GO_SHAPE) -o $(abspath $@)
 
 $(BUILD)/services/shop.jar: $(SERVICES)/Service.java | runtimes
@@ -25,3 +27,7 @@ $(BUILD)/services/shop.jar: $(SERVICES)/Service.java | runtimes
 
 $(BUILD)/services/service.%: $(SERVICES)/service.%
 	$(call quiet,CP) cp $< $@
+
+bench-runtimes: runtimes services servers
+	@mkdir -p $(BUILD)/bench
+	@ln -sfn $(abspath selftests/bench/runtimes/main.sh) $(BUILD)/bench/runtimes
