@@ -12,6 +12,15 @@
 #define COZ_PROBE_COUNTER	(1U << 3)	/* a word of the page of counters */
 
 /*
+ * With a begin or an end on code: the stack pointer there is at a call's return address. An end then
+ * belongs to the begin that had the same frame and return address, on whichever thread. One that has
+ * no such begin is ignored, and a request is counted only once it ends. The stack is never written.
+ * With COZ_PROBE_GO as well, a frame is known by its goroutine, whose stack may move.
+ */
+#define COZ_PROBE_CALL		(1U << 4)
+#define COZ_PROBE_GO		(1U << 5)
+
+/*
  * COZ_IOC_ADD_PROBE: each time that a member executes the instruction at @place, @point is visited.
  * A point may have many probes. @place must be the first byte of an instruction: the kernel can't
  * check that. Only processes that map @place as code get the breakpoint.
@@ -69,6 +78,13 @@ struct coz_request_counts {
 	__u64 drains;		/* ends that left none in flight, of those that were looked at */
 };
 
+/* Begins with COZ_PROBE_CALL, and those of them that will never be timed. */
+struct coz_call_counts {
+	__u64 entered;
+	__u64 unwound;		/* another began in the same frame, so it had left by no end */
+	__u64 crowded_out;	/* forgotten, to make room: some thousands may be open at once */
+};
+
 /*
  * Which ends of a latency point may be the edges of a window. A long request is one with a span of
  * @span_ns or more. Any long one may open the window, and it may close only when it holds a multiple
@@ -84,8 +100,8 @@ struct coz_edge_rule {
 /*
  * COZ_IOC_LATENCY: the requests of @point. The only other input is @rule, which holds until the next
  * call. ENOENT: it has never had a begin or an end. EBUSY: an experiment has not been collected.
- * All figures but @threads and @spans start afresh whenever the point gets a probe, other than a
- * counter, or its probes go into a new target.
+ * All figures but @threads, @calls and @spans start afresh whenever the point gets a probe, other
+ * than a counter, or its probes go into a new target.
  *
  * A request is timed in the window in which it ends. Any part of it from before the experiment
  * counts as real time. If a thread's first edge since the figures started is an end, that request
@@ -97,6 +113,7 @@ struct coz_latency {
 	struct coz_edge_rule rule;
 	struct coz_request_counts session;
 	__u64 threads;		/* that have begun requests */
+	struct coz_call_counts calls;
 	struct coz_spans spans[COZ_LATENCY_OCTAVES];	/* in windows or not */
 	struct {			/* that of the last experiment */
 		__u64 arrivals;

@@ -23,6 +23,7 @@ struct latency_part {
 	u64 departures;
 	u64 orphans;
 	u64 threads;
+	struct coz_call_counts calls;
 	struct coz_spans spans[COZ_LATENCY_OCTAVES];
 
 	typeof(((struct coz_latency *)NULL)->window) window;
@@ -172,6 +173,9 @@ static void add_part(struct coz_latency *sum, const struct latency_part *part)
 	sum->session.orphans += part->orphans;
 	sum->session.in_flight += in_flight(part);
 	sum->threads += part->threads;
+	sum->calls.entered += part->calls.entered;
+	sum->calls.unwound += part->calls.unwound;
+	sum->calls.crowded_out += part->calls.crowded_out;
 	for (int i = 0; i < COZ_LATENCY_OCTAVES; i++) {
 		sum->spans[i].count += part->spans[i].count;
 		sum->spans[i].ns += part->spans[i].ns;
@@ -341,6 +345,52 @@ void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
 		part->window.unpaired += paired ? 0 : count;
 	}
 	raw_spin_unlock(&part->lock);
+}
+
+void coz_latency_enter_call(struct coz_latencies *latencies, u8 slot, enum coz_displaced displaced,
+			    const struct coz_passage *passage)
+{
+	struct latency_part *part = this_cpu_ptr(latency_at(latencies, slot)->parts);
+	struct coz_requests *requests = passage->requests;
+
+	raw_spin_lock(&part->lock);
+	part->threads += !(requests->begins & BIT(slot));
+	part->calls.entered++;
+	part->calls.unwound += displaced == COZ_DISPLACED_UNWOUND;
+	part->calls.crowded_out += displaced == COZ_DISPLACED_OLDEST;
+	raw_spin_unlock(&part->lock);
+	requests->open |= BIT(slot);
+	requests->begins |= BIT(slot);
+}
+
+bool coz_latency_adopt_call(struct coz_latencies *latencies, u8 slot,
+			    const struct coz_call_start *start, const struct coz_passage *passage)
+{
+	struct coz_latency_point *latency = latency_at(latencies, slot);
+	struct latency_part *part = this_cpu_ptr(latency->parts);
+	struct coz_requests *requests = passage->requests;
+	const struct coz_clock *clock = passage->clock;
+	/* Until the experiment began, virtual time was real time. */
+	s64 began = clock && clock->epoch == start->epoch ? start->virtual_time : start->time;
+
+	if (start->time < READ_ONCE(latency->since))
+		return false;
+	catch_up(latency, slot, passage, false);
+	requests->last_edge[slot] = start->time;
+	requests->last_virtual[slot] = began;
+	requests->stamped |= BIT(slot);
+	requests->open |= BIT(slot);
+
+	raw_spin_lock(&part->lock);
+	WRITE_ONCE(part->arrivals, part->arrivals + 1);
+	part->threads += !(requests->begins & BIT(slot));
+	if (part->measuring && clock) {
+		part->window.arrivals++;
+		part->window.flight_ns -= began - part->opened;
+	}
+	raw_spin_unlock(&part->lock);
+	requests->begins |= BIT(slot);
+	return true;
 }
 
 static unsigned int bucket_of(s64 ns)

@@ -39,6 +39,16 @@ struct coz_passage {
 	struct coz_requests *requests;	/* NULL if it merely noticed those of any thread */
 };
 
+/* When a call began. */
+struct coz_call_start {
+	u64 time;
+	u64 epoch;			/* 0 between experiments */
+	s64 virtual_time;
+};
+
+/* What the record of a new call took the place of. */
+enum coz_displaced { COZ_DISPLACED_NOTHING, COZ_DISPLACED_UNWOUND, COZ_DISPLACED_OLDEST };
+
 /*
  * These five need the session's lock. A claim gives a slot's number or a negative errno, and the
  * next claim may take the same slot unless it has been confirmed. A copy takes @copy's rule.
@@ -58,6 +68,17 @@ void coz_latencies_close_window(struct coz_latencies *latencies, s64 virtual_now
 
 void coz_latency_begin(struct coz_latencies *latencies, u8 slot, u32 count,
 		       const struct coz_passage *passage);
+
+/* A call is no request until it returns, since it may never do so. */
+void coz_latency_enter_call(struct coz_latencies *latencies, u8 slot, enum coz_displaced displaced,
+			    const struct coz_passage *passage);
+
+/*
+ * Makes the call that began at @start the thread's request, for coz_latency_end() to end at once.
+ * False if it began before the figures did, since then its own return may have gone unseen.
+ */
+bool coz_latency_adopt_call(struct coz_latencies *latencies, u8 slot,
+			    const struct coz_call_start *start, const struct coz_passage *passage);
 
 /* Returns the request's span, or 0. */
 u64 coz_latency_end(struct coz_latencies *latencies, u8 slot, u32 count,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "points/calls.h"
 #include "points/counters.h"
 #include "points/point.h"
 #include "points/probe.h"
@@ -7,17 +8,26 @@
 
 #define EDGES	(COZ_PROBE_BEGIN | COZ_PROBE_END)
 #define KINDS	(COZ_PROBE_SYSCALL | COZ_PROBE_COUNTER)
+#define CALLS	(COZ_PROBE_CALL | COZ_PROBE_GO)
 
 int coz_point_add_probe(struct coz_session *session, const struct coz_probe *request)
 {
 	struct coz_probe_action action = { .point = request->point,
-					   .edge = request->flags & EDGES };
+					   .edge = request->flags & EDGES,
+					   .call = request->flags & CALLS };
 	u32 kind = request->flags & KINDS;
 	int err;
 
-	if (request->point >= COZ_MAX_POINTS || (request->flags & ~(EDGES | KINDS)) ||
+	if (request->point >= COZ_MAX_POINTS || (request->flags & ~(EDGES | KINDS | CALLS)) ||
 	    action.edge == EDGES || kind == KINDS || (kind && request->semaphore))
 		return -EINVAL;
+	if (action.call && (action.call == COZ_PROBE_GO || !action.edge || kind))
+		return -EINVAL;
+	if (action.call && !session->calls) {
+		session->calls = coz_calls_new();
+		if (!session->calls)
+			return -ENOMEM;
+	}
 	if (action.edge) {
 		int slot = coz_latencies_claim(&session->latencies, action.point);
 

@@ -53,7 +53,7 @@ static int on_hit(COZ_UPROBE_HANDLER_ARGS)
 		member->probed_at = instruction_pointer(regs);
 		this_cpu_ptr(probe->session->cpus)->cost.hits++;
 		if (!is_barred(probe))
-			coz_point_visit(member, probe->action);
+			coz_point_visit(member, probe->action, regs);
 	}
 	local_irq_restore(flags);
 	coz_pause_at_probe();

@@ -6,6 +6,7 @@
 #include "clock/site.h"
 #include "members/member.h"
 #include "path/follow.h"
+#include "points/calls.h"
 #include "points/visit.h"
 
 /* The last thread to leave this CPU with its counters unread. It may be gone: only a key. */
@@ -38,7 +39,43 @@ static bool may_be_edge(struct coz_session *session, const struct coz_live_exper
 				     coz_elapsed(READ_ONCE(experiment->next_edge), now));
 }
 
-void coz_point_visit(struct coz_member *member, struct coz_probe_action action)
+static void enter_call(struct coz_member *member, struct coz_probe_action action,
+		       const struct coz_call_key *key, const struct coz_passage *passage)
+{
+	struct coz_session *session = member->session;
+	struct coz_call_start start = { .time = passage->now };
+
+	if (passage->clock) {
+		start.epoch = passage->clock->epoch;
+		start.virtual_time = coz_clock_read(passage->clock);
+	}
+	coz_latency_enter_call(&session->latencies, action.slot,
+			       coz_calls_put(session->calls, key, &start), passage);
+}
+
+/* Whether a timed call ends here. */
+static bool pass_call(struct coz_member *member, struct coz_probe_action action,
+		      struct pt_regs *regs, const struct coz_passage *passage)
+{
+	struct coz_call_key key = coz_call_key(regs, action.slot, action.call & COZ_PROBE_GO);
+	struct coz_session *session = member->session;
+	struct coz_call_start start;
+
+	if (action.edge == COZ_PROBE_BEGIN) {
+		enter_call(member, action, &key, passage);
+		coz_follow_visit(member, action, passage->now);
+		return false;
+	}
+	if (!coz_calls_take(session->calls, &key, &start) ||
+	    !coz_latency_adopt_call(&session->latencies, action.slot, &start, passage))
+		return false;
+	/* The thread may have begun other calls since. */
+	member->path.requests[action.slot] = start.time;
+	return true;
+}
+
+void coz_point_visit(struct coz_member *member, struct coz_probe_action action,
+		     struct pt_regs *regs)
 {
 	struct coz_session *session = member->session;
 	struct coz_clock *clock = &member->clock;
@@ -51,21 +88,22 @@ void coz_point_visit(struct coz_member *member, struct coz_probe_action action)
 	};
 	u64 span_ns;
 
-	coz_follow_visit(member, action, now);
-	if (!experiment) {
-		count_visits(session, action, 1, &passage);
-		return;
+	if (experiment) {
+		coz_clock_update(clock, &experiment->epoch, now);
+		/* A request's own credit must fall between its two edges, or its latency is only noise. */
+		if (action.edge)
+			coz_clock_synchronise(clock, &experiment->epoch, coz_current_site());
+		passage.clock = clock;
+		passage.speedup = experiment->epoch.speedup;
 	}
-	coz_clock_update(clock, &experiment->epoch, now);
-	/* A request's own credit must fall between its two edges, or its latency is only noise. */
-	if (action.edge)
-		coz_clock_synchronise(clock, &experiment->epoch, coz_current_site());
-	passage.clock = clock;
-	passage.speedup = experiment->epoch.speedup;
-	span_ns = count_visits(session, action, 1, &passage);
-	if (may_be_edge(session, experiment, action, span_ns, now))
-		coz_experiment_visit(experiment, session, action.point, clock);
-	coz_pause_if_owing(member, &experiment->epoch);
+	if (!action.call || pass_call(member, action, regs, &passage)) {
+		coz_follow_visit(member, action, now);
+		span_ns = count_visits(session, action, 1, &passage);
+		if (experiment && may_be_edge(session, experiment, action, span_ns, now))
+			coz_experiment_visit(experiment, session, action.point, clock);
+	}
+	if (experiment)
+		coz_pause_if_owing(member, &experiment->epoch);
 }
 
 /* Another thread's clock is not ours to use, so these visits go by that of the experiment. */
@@ -144,7 +182,7 @@ void coz_on_syscall(void *unused, struct pt_regs *regs, long number)
 	for (u32 i = 0; probes && i < probes->count; i++) {
 		if (READ_ONCE(probes->list[i].number) == number && number <= COZ_MAX_SYSCALL &&
 		    !coz_rest_bars(&member->session->rest, probes->list[i].action.point))
-			coz_point_visit(member, probes->list[i].action);
+			coz_point_visit(member, probes->list[i].action, regs);
 	}
 	local_irq_restore(flags);
 }

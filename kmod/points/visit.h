@@ -9,7 +9,8 @@ struct coz_member;
 struct pt_regs;
 
 /* The current thread, @member, is at a probe. Needs interrupts off and no scheduler lock. */
-void coz_point_visit(struct coz_member *member, struct coz_probe_action action);
+void coz_point_visit(struct coz_member *member, struct coz_probe_action action,
+		     struct pt_regs *regs);
 
 void coz_on_syscall(void *unused, struct pt_regs *regs, long number);
 

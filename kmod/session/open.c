@@ -7,6 +7,7 @@
 #include "clock/trace.h"
 #include "members/domain.h"
 #include "members/member.h"
+#include "points/calls.h"
 #include "points/point.h"
 #include "sample/release.h"
 #include "session/open.h"
@@ -19,6 +20,7 @@ static_assert(CONFIG_NR_CPUS <= 1 << COZ_ID_CPU_BITS);
 static void dismantle(struct coz_session *session)
 {
 	coz_latencies_free(&session->latencies);
+	coz_calls_free(session->calls);
 	coz_counters_free(&session->counters);
 	coz_objects_destroy(&session->objects);
 	coz_rings_free(session->rings);

@@ -64,6 +64,7 @@ struct coz_session {
 	struct coz_syscalls syscalls;
 	struct coz_counters counters;
 	struct coz_latencies latencies;
+	struct coz_calls *calls;	/* NULL until a probe needs it */
 	struct coz_rest_state rest;
 	struct coz_quota_table quotas;
 

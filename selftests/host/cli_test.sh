@@ -70,7 +70,7 @@ for line in main a.c: :3 a.c:0 a.c:x; do
 	refused 2 "must be FILE:LINE" attach -p work --fixed-line "$line" $$
 done
 
-refused 2 "has no end" attach --latency begin $$
+refused 2 "has no end" attach --latency main.c:1 $$
 refused 2 "given twice" attach -p work --latency work=begin,end $$
 refused 2 "the limit is 8" attach --latency=begin,end{1..9} $$
 refused 2 "No system call is named 'wirte'" attach -p syscall:wirte $$

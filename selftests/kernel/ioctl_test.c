@@ -125,7 +125,7 @@ TEST(flags_and_reserved_fields_must_be_zero)
 	pid_t pid = worker_new()->pid;
 	struct coz_target targets[] = { { .pid = pid, .flags = 1 }, { .pid = pid, .reserved = 1 } };
 	struct coz_object objects[] = { { id, fd, .flags = 1 }, { id, fd, .reserved = 1 } };
-	struct coz_probe probe = { .place = COZ_PLACE(id, 0), .flags = COZ_PROBE_COUNTER << 1 };
+	struct coz_probe probe = { .place = COZ_PLACE(id, 0), .flags = COZ_PROBE_GO << 1 };
 
 	for (int i = 0; i < 2; i++) {
 		EXPECT_EQ(EINVAL, try_ioctl(session, COZ_IOC_ADD_TARGET, &targets[i]));

@@ -93,7 +93,8 @@ static void test_refusals(void)
 	check_refused("usdt:done", false, "*not usdt:PROVIDER:PROBE*");
 	check_refused("usdt::done", false, "*not usdt:PROVIDER:PROBE*");
 	check_refused("syscall:wrte", false, "*nearest are:\n  write\n*");
-	check_refused("a", true, "*has no end*");
+	check_refused("a.c:1", true, "*has no end*");
+	check_refused("syscall:read", true, "*has no end*");
 	check_refused("a,", true, "*is empty*");
 	check_refused("a,b,a", true, "*'a' twice*");
 	check_refused("a,syscall:", true, "No system call*");

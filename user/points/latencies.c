@@ -7,6 +7,9 @@
 /* Percentiles are kept while no more than one edge in this many is out of turn on its thread. */
 #define UNPAIRED_PARTS	100
 
+/* Calls that were not timed matter once they are one in this many. */
+#define UNTIMED_PARTS	100
+
 /* A load that is only starting may look like drift. */
 #define DRIFT_PATIENCE_NS (3 * NS_PER_SECOND)
 
@@ -17,6 +20,7 @@ struct latencies {
 	uint32_t overlapping;	/* a mask of points, like the next */
 	uint32_t settled;	/* counted for long enough to show drift */
 	struct trust trusts[COZ_MAX_POINTS];
+	struct coz_call_counts calls[COZ_MAX_POINTS];
 	struct coz_latency figures[COZ_MAX_LATENCIES];
 	struct profile_latency records[COZ_MAX_LATENCIES];	/* these borrow from those */
 	size_t count;
@@ -53,6 +57,7 @@ static void watch(struct latencies *latencies, const struct coz_latency *figures
 
 	latencies->settled &= ~bit;
 	latencies->settled |= counted_ns >= DRIFT_PATIENCE_NS ? bit : 0;
+	latencies->calls[figures->point] = figures->calls;
 	trust_note_window(&latencies->trusts[figures->point], figures, is_paired(figures));
 }
 
@@ -61,7 +66,8 @@ static struct profile_latency describe(struct latencies *latencies, struct coz_l
 	const struct point *point = points_at(latencies->points, figures->point);
 	bool paired = is_paired(figures);
 
-	if (!paired && !point->has_counters)
+	/* A call that began in a rest could not be timed, and long ones would be left out most. */
+	if ((!paired && !point->has_counters) || point->times_calls)
 		latencies->overlapping |= 1U << figures->point;
 	/*
 	 * Requests from before the attach can hide in the count in flight, but not from these sums.
@@ -113,13 +119,32 @@ static char *describe_drift(const struct trust *trust, const char *remedy)
 			       trust->now.arrivals, trust->now.departures, remedy);
 }
 
+static char *doubt_of_calls(const struct latencies *latencies, uint32_t point)
+{
+	const struct coz_call_counts *calls = &latencies->calls[point];
+
+	if (calls->crowded_out * UNTIMED_PARTS > calls->entered)
+		return g_strdup_printf("too many calls are open at once, or never return: %llu of %llu could not be timed.\n"
+				       "Name two places that each request passes: --latency BEGIN,END",
+				       calls->crowded_out, calls->entered);
+	if (calls->unwound * UNTIMED_PARTS > calls->entered)
+		messages_warn_and_keep(latencies->messages,
+				       "%llu of %llu calls of %s never returned, as after an exception, a longjmp or a panic. Its figures are those of the rest",
+				       calls->unwound, calls->entered,
+				       points_at(latencies->points, point)->name);
+	return NULL;
+}
+
 char *latencies_doubt(const struct latencies *latencies, uint32_t point, bool is_final)
 {
 	const struct trust *trust = &latencies->trusts[point];
 	struct coz_spans longest = { 0 };
 	enum doubt doubt = is_final ? trust_at_end(trust, &longest) : trust_so_far(trust);
 	double longest_ms = (double)longest.ns / (double)MAX(longest.count, 1) / NS_PER_MS;
+	char *untimed = is_final ? doubt_of_calls(latencies, point) : NULL;
 
+	if (untimed)
+		return untimed;
 	if (!is_final && !(latencies->settled & 1U << point))
 		return NULL;
 	switch (doubt) {

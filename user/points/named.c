@@ -2,6 +2,7 @@
 #include "points/named.h"
 
 #include "points/prober.h"
+#include "symbols/call_sites.h"
 #include "symbols/dwarf/call_entry.h"
 #include "symbols/probe_sites.h"
 #include "symbols/spec.h"
@@ -10,7 +11,7 @@
 struct wanted_site {
 	uint32_t point;
 	char *site;
-	uint32_t edge;		/* COZ_PROBE_BEGIN, COZ_PROBE_END or 0 */
+	uint32_t edge;		/* COZ_PROBE_BEGIN, COZ_PROBE_END, 0, or COZ_PROBE_CALL for both */
 	bool found;
 };
 
@@ -68,7 +69,10 @@ bool named_add(struct named *named, struct points *points, char **texts, bool is
 			return false;
 		point = points_add(points, spec.name, is_latency);
 		if (is_latency)
-			add_wanted(named, point, spec.begin, COZ_PROBE_BEGIN);
+			add_wanted(named, point, spec.begin,
+				   *spec.sites ? COZ_PROBE_BEGIN : COZ_PROBE_CALL);
+		if (!*spec.sites)
+			points_note_calls(points, point);
 		for (char **site = spec.sites; *site; site++)
 			add_wanted(named, point, *site, is_latency ? COZ_PROBE_END : 0);
 		point_spec_clear(&spec);
@@ -105,11 +109,9 @@ static bool add_syscall(struct named *named, struct wanted_site *wanted, GError 
 	return wanted->found || blame(wanted, err);
 }
 
-static bool add_sites(struct named *named, struct wanted_site *wanted, const GArray *sites,
-		      GError **err)
+static GArray *probes_at(const struct wanted_site *wanted, const GArray *sites)
 {
-	g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(struct coz_probe));
-	int count;
+	GArray *probes = g_array_new(FALSE, FALSE, sizeof(struct coz_probe));
 
 	for (unsigned int i = 0; i < sites->len; i++) {
 		const struct probe_site *site = &g_array_index(sites, struct probe_site, i);
@@ -122,7 +124,17 @@ static bool add_sites(struct named *named, struct wanted_site *wanted, const GAr
 
 		g_array_append_val(probes, probe);
 	}
-	count = prober_add_once(named->device, named->symbolizer, probes, err);
+	return probes;
+}
+
+static bool add_sites(struct named *named, struct wanted_site *wanted, const GArray *sites,
+		      GError **err)
+{
+	g_autoptr(GArray) probes = wanted->edge == COZ_PROBE_CALL ?
+		call_sites_probes(named->symbolizer, wanted->site, sites, wanted->point, err) :
+		probes_at(wanted, sites);
+	int count = probes ? prober_add_once(named->device, named->symbolizer, probes, err) : -1;
+
 	wanted->found |= count > 0;
 	return count >= 0 || blame(wanted, err);
 }

@@ -86,6 +86,11 @@ int points_add_own(struct points *points, const char *name)
 	return number;
 }
 
+void points_note_calls(struct points *points, uint32_t number)
+{
+	points->list[number].times_calls = true;
+}
+
 void points_note_counter(struct points *points, uint32_t number)
 {
 	points->list[number].has_counters = true;

@@ -12,6 +12,7 @@
 struct point {
 	char *name;
 	bool is_latency;
+	bool times_calls;	/* its requests are the calls of a function */
 	bool is_marked;		/* by a program, and not named by the user */
 	bool has_counters;
 	uint64_t hits;		/* the module's count */
@@ -37,6 +38,7 @@ int points_add_marked(struct points *points, const char *name, bool is_latency);
 /* The same for a new point that the agent probes by itself. */
 int points_add_own(struct points *points, const char *name);
 
+void points_note_calls(struct points *points, uint32_t number);
 void points_note_counter(struct points *points, uint32_t number);
 
 /*

@@ -95,6 +95,9 @@ static enum outcome try_equivalents(struct prober *prober, struct coz_probe prob
 	if (!object)
 		return OUTCOME_REFUSED;
 	others = flow_equivalents(flow_of(prober, object), offset);
+	/* A call is known by its stack pointer, which another instruction may not share. */
+	if (probe.flags & COZ_PROBE_CALL)
+		g_array_set_size(others, 0);
 	for (unsigned int i = 0; i < others->len; i++) {
 		g_autoptr(GError) other_problem = NULL;
 		enum outcome outcome;

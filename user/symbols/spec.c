@@ -184,9 +184,10 @@ static bool check_sites(const char *text, char **sites, bool is_latency, GError 
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
-	if (is_latency && !sites[1])
+	if (is_latency && !sites[1] && spec_form(*sites) != SPEC_FUNCTION &&
+	    spec_form(*sites) != SPEC_OFFSET)
 		return error_set(err, ERROR_USAGE,
-				 "The latency '%s' has no end. Give [NAME=]BEGIN,END[,END...].",
+				 "The latency '%s' has no end, and is no function. Give FUNCTION, or BEGIN,END[,END...].",
 				 text);
 	if (!is_latency && sites[1])
 		return error_set(err, ERROR_USAGE,

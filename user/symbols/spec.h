@@ -12,7 +12,7 @@
 struct point_spec {
 	char *name;	/* the whole text, unless it began with NAME= */
 	char *begin;	/* NULL but for a latency */
-	char **sites;	/* the one SPEC, or the ENDs */
+	char **sites;	/* the one SPEC, or the ENDs: none if @begin is a function to time */
 };
 
 enum spec_form {
@@ -23,7 +23,7 @@ enum spec_form {
 	SPEC_SYSCALL,
 };
 
-/* [NAME=]SPEC, or [NAME=]BEGIN,END[,END...]. On ERROR_USAGE there is nothing to clear. */
+/* [NAME=]SPEC, or [NAME=]BEGIN[,END...]. On ERROR_USAGE there is nothing to clear. */
 bool point_spec_parse(const char *text, bool is_latency, struct point_spec *spec, GError **err);
 void point_spec_clear(struct point_spec *spec);
 

@@ -69,6 +69,7 @@ GArray *instructions_decode(const uint8_t *code, size_t size, uint64_t address, 
 			.target = target_of(decoder, decoded),
 			.size = decoded->size,
 			.kind = kind_of(decoder, decoded),
+			.is_return = decoded->id == X86_INS_RET,
 		};
 
 		g_array_append_val(instructions, instruction);

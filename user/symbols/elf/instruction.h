@@ -21,6 +21,7 @@ struct instruction {
 	uint64_t target;	/* of a direct jump or call, or of a lea from %rip; else 0 */
 	unsigned int size;
 	enum instruction_kind kind;
+	bool is_return;		/* to the caller, in the usual way */
 };
 
 /*
