@@ -90,7 +90,7 @@ static bool explain_breach(const struct breach *breach, double max_slowdown, GEr
 				 "--max-slowdown %g can't be kept: even between experiments, profiling takes %.1f%% of the time\n%s",
 				 max_slowdown, 100 * breach->share,
 				 breach->keeps_points ?
-				 "The latency of requests that overlap needs its probes all the time: raise the bound, or count the ends with -p" :
+				 "The latency of calls, or of requests that overlap, needs its probes all the time: raise the bound, or count the ends with -p" :
 				 "A program that maps its own file as data keeps its probes in, and another session keeps the hooks in (see cozctl status): raise the bound, or choose a rarer point");
 	return error_set(err, ERROR_FAILED,
 			 "--max-slowdown %g can't be kept: cozctl's own CPU time has left no room for an experiment in %.0f s\n"
