@@ -43,6 +43,8 @@ s64 coz_meter_run(struct coz_meter *meter, u64 ns)
 
 s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 {
+	u32 instalment_ns = coz_meter_instalment(meter, weight_ns);
+
 	if (meter->lately_sampled_ns > MEMORY_NS) {
 		meter->lately_sampled_ns /= 2;
 		meter->lately_selected_ns /= 2;
@@ -52,10 +54,10 @@ s64 coz_meter_sample(struct coz_meter *meter, u32 weight_ns, bool selected)
 	if (selected) {
 		meter->lately_selected_ns += weight_ns;
 		meter->selected_ns += weight_ns;
-		meter->guessed_ns += meter->unguessed_ns;
+		meter->guessed_ns += instalment_ns;
 		meter->ever_selected = true;
 	}
-	coz_meter_drop_unguessed(meter);
+	meter->unguessed_ns -= instalment_ns;
 	return coz_meter_run(meter, 0);
 }
 

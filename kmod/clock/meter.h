@@ -50,7 +50,16 @@ s64 coz_meter_cut(struct coz_meter *meter, u32 site);
 s64 coz_meter_skip(struct coz_meter *meter, u32 weight_ns);
 u32 coz_meter_guess(const struct coz_meter *meter, u32 weight_ns);
 
-/* Until a few have been read, skipped time waits for the next. This is for time that mustn't. */
+/*
+ * Until a few have been read, skipped time waits for the samples that follow. This much of it goes
+ * the way of the next one: only a part, since that one may be a stray, such as an interrupt's.
+ */
+static inline u32 coz_meter_instalment(const struct coz_meter *meter, u32 weight_ns)
+{
+	return min_t(u64, meter->unguessed_ns, 2ULL * weight_ns);
+}
+
+/* For skipped time that mustn't wait. */
 static inline void coz_meter_drop_unguessed(struct coz_meter *meter)
 {
 	meter->unguessed_ns = 0;

@@ -58,7 +58,9 @@ static void credit_sample(struct coz_member *member, struct coz_sample *sample,
 		/* It fell due in the switch, and so tells nothing of the segment that came after. */
 		tally->selected_ns += selected ? sample->weight_ns : 0;
 	} else {
-		tally->selected_ns += selected ? sample->weight_ns + clock->meter.unguessed_ns : 0;
+		if (selected)
+			tally->selected_ns += sample->weight_ns +
+					      coz_meter_instalment(&clock->meter, sample->weight_ns);
 		coz_clock_sample(clock, &experiment->epoch, sample->weight_ns, selected);
 	}
 	if (selected)

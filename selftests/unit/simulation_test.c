@@ -223,14 +223,20 @@ static void test_early_skipped_samples_are_like_the_first(void)
 	}
 }
 
-static void test_one_stray_sample_decides_no_skipped_ones(void)
+/* Before the skipped ones it decides none of them, and amid or after them only two. */
+static void test_one_stray_sample_decides_few_skipped_ones(void)
 {
-	struct coz_meter meter = { 0 };
-	int64_t selected_ns = coz_meter_sample(&meter, MS, false);
+	for (int stray = 0; stray <= 20; stray++) {
+		struct coz_meter meter = { 0 };
+		int64_t selected_ns = 0;
 
-	for (int ms = 0; ms < 20; ms++)
-		selected_ns += coz_meter_skip(&meter, MS);
-	g_assert_cmpint(selected_ns + coz_meter_sample(&meter, MS, true), ==, 21 * MS);
+		for (int ms = 0; ms <= 20; ms++)
+			selected_ns += ms == stray ? coz_meter_sample(&meter, MS, false) :
+						     coz_meter_skip(&meter, MS);
+		for (int ms = 0; ms < 10; ms++)
+			selected_ns += coz_meter_sample(&meter, MS, true);
+		g_assert_cmpint(selected_ns, ==, (30 - MIN(stray, 2)) * MS);
+	}
 }
 
 static void add_group(const struct family *family, const char *grain, uint64_t grain_ns)
@@ -256,6 +262,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/simulation/call", test_a_pause_during_a_call_is_owed_again);
 	g_test_add_func("/simulation/skipped", test_skipped_samples_are_like_the_rest);
 	g_test_add_func("/simulation/skipped-early", test_early_skipped_samples_are_like_the_first);
-	g_test_add_func("/simulation/skipped-stray", test_one_stray_sample_decides_no_skipped_ones);
+	g_test_add_func("/simulation/skipped-stray", test_one_stray_sample_decides_few_skipped_ones);
 	return g_test_run();
 }
