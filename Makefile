@@ -31,7 +31,7 @@ announce = $(if $(SILENT),,printf '  %-7s %s\n' $(1) $(patsubst $(BUILD)/%,%,$@)
 quiet = $(if $(V),,@$(call announce,$(1))) mkdir -p $(@D);
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-LIBRARIES := capstone glib-2.0 jansson libdw libelf libnl-genl-3.0 libprotobuf-c sqlite3 zlib
+LIBRARIES := capstone glib-2.0 jansson libdw libelf liblzma libnl-genl-3.0 libprotobuf-c sqlite3 zlib
 # The oldest GLib that we support is that of Red Hat Enterprise Linux 9.
 OLDEST_GLIB := 2.68
 GLIB_LIMIT := $(foreach limit,MIN_REQUIRED MAX_ALLOWED, \

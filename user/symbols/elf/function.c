@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "symbols/elf/debug_data.h"
 #include "symbols/elf/demangle.h"
 #include "symbols/elf/elf_file.h"
 
@@ -115,6 +116,15 @@ static void read_tables(const struct object *object, Elf *elf, GArray *functions
 	}
 }
 
+static void read_debug_data(struct object *object, GArray *functions)
+{
+	struct debug_data data;
+
+	debug_data_read(&data, object);
+	read_tables(object, data.elf, functions);
+	debug_data_clear(&data);
+}
+
 static void clear_function(void *data)
 {
 	struct function *function = data;
@@ -123,13 +133,15 @@ static void clear_function(void *data)
 	g_free(function->shown);
 }
 
-GArray *function_list_with(const struct object *object, Elf *debug)
+GArray *function_list_with(struct object *object, Elf *debug)
 {
 	GArray *functions = g_array_new(false, false, sizeof(struct function));
 
 	g_array_set_clear_func(functions, clear_function);
 	read_tables(object, object_elf(object), functions);
 	read_tables(object, debug, functions);
+	if (!elf_file_section(debug, ".symtab"))
+		read_debug_data(object, functions);
 	return functions;
 }
 

@@ -15,13 +15,13 @@ struct function {
 };
 
 /*
- * A new array of struct function, from the object's tables and its debug file's. One that is in
- * several tables appears several times.
+ * A new array of struct function, from the object's tables, its .gnu_debugdata and its debug file.
+ * One that is in several tables appears several times.
  */
 GArray *function_list(struct object *object);
 
 /* The same with @debug, which may be NULL, for the debug file. */
-GArray *function_list_with(const struct object *object, Elf *debug);
+GArray *function_list_with(struct object *object, Elf *debug);
 
 /* Gives a piece the names of the function that it belongs to. */
 void function_join_piece(struct function *function);
