@@ -10,6 +10,9 @@ struct object;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* A new descriptor of a file with those bytes. */
+int fuzz_file(const uint8_t *data, size_t size);
+
 /* NULL if those bytes are refused as an ELF file. */
 struct object *fuzz_object(const uint8_t *data, size_t size);
 

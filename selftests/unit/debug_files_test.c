@@ -199,6 +199,78 @@ static void test_split(const void *compiler)
 	check_shipped(whole, "*main.dwo is missing*", true);
 }
 
+struct packing {
+	const char *name;
+	const char *compiler;
+	const char *packer;
+};
+
+static const struct packing packings[] = {
+	{ "/debug/dwp/gcc-4", "gcc -gdwarf-4", "dwp" },
+	{ "/debug/dwp/clang-4", "clang -gdwarf-4", "llvm-dwp-14" },
+	{ "/debug/dwp/clang-5", "clang -gdwarf-5", "llvm-dwp-14" },
+};
+
+static void test_package(const void *data)
+{
+	const struct packing *packing = data;
+	g_autofree char *whole = NULL;
+
+	enter_new_folder();
+	build_here(packing->compiler, "");
+	whole = describe_whole();
+	build_here(packing->compiler, "-gsplit-dwarf");
+	/* With main.dwo last, none of its parts begins a section. */
+	g_free(fixture_run("%s -o program.dwp one.dwo two.dwo main.dwo && %s -o some one.dwo two.dwo",
+			   packing->packer, packing->packer));
+	g_free(fixture_run("mv main.dwo hidden && rm *.dwo"));
+	check_shipped(whole, NULL, true);
+	g_free(fixture_run("objcopy --compress-debug-sections program.dwp given/program.dwp && %s",
+			   "rm program.dwp"));
+	check_shipped(whole, NULL, true);
+	g_free(fixture_run("mv some given/program.dwp"));
+	check_shipped(whole, "*main.dwo, but the package *program.dwp *lacks it*", true);
+	g_free(fixture_run("mv hidden main.dwo"));
+	check_shipped(whole, NULL, true);
+}
+
+/* Gives the stripped program a .gnu_debugdata section with the output of @command. */
+static void check_debug_data(const char *command, uint64_t offset, const char *pattern)
+{
+	struct function_index *functions;
+	g_autofree char *notice = NULL;
+	struct object *object;
+
+	g_free(fixture_run("%s > packed && objcopy -S --add-section .gnu_debugdata=packed %s",
+			   command, "whole program"));
+	object = fixture_open("program", NULL);
+	functions = function_index_new(object, NULL);
+	g_assert_true(g_pattern_match_simple(pattern ? "program:0x*" : "program:step",
+					     function_index_locate(functions, offset)));
+	notice = object_take_notice(object);
+	if (!pattern || !notice || !g_pattern_match_simple(pattern, notice))
+		g_assert_cmpstr(notice, ==, pattern);
+	function_index_free(functions);
+	object_free(object);
+}
+
+static void test_debug_data(void)
+{
+	g_autoptr(GArray) step = NULL;
+	uint64_t offset;
+
+	enter_new_folder();
+	fixture_build(GCC, "whole");
+	step = fixture_instructions("whole", "step");
+	offset = g_array_index(step, struct fixture_instruction, 0).offset;
+	g_free(fixture_run("objcopy --only-keep-debug whole mini && objcopy -S -K step mini"));
+	check_debug_data("xz < mini", offset, NULL);
+	check_debug_data("head -c 1M /dev/zero | cat mini - | xz -0", offset, NULL);
+	check_debug_data("xz < mini | head -c 200", offset, "*.gnu_debugdata*is damaged*");
+	check_debug_data("echo text | xz", offset, "*holds no ELF file*");
+	check_debug_data("head -c 128M /dev/zero | cat mini - | xz -0", offset, "*than 128 MB*");
+}
+
 static void write_setting(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
@@ -371,6 +443,9 @@ int main(int argc, char **argv)
 		g_test_add_data_func(g_strdelimit(paths, " ", '_'), compilers[i],
 				     test_relative_paths);
 	}
+	for (size_t i = 0; i < G_N_ELEMENTS(packings); i++)
+		g_test_add_data_func(packings[i].name, &packings[i], test_package);
+	g_test_add_func("/debug/debugdata", test_debug_data);
 	g_test_add_func("/debug/server", test_server);
 	g_test_add_func("/debug/pieces", test_pieces);
 	return g_test_run();

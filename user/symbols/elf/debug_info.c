@@ -2,10 +2,12 @@
 #include "symbols/elf/debug_info.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <stddef.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "symbols/elf/package.h"
 #include "symbols/elf/split_unit.h"
 
 /* An ELF file whose DWARF holds nothing. */
@@ -28,6 +30,10 @@ struct debug_info {
 	Dwarf *blank_dwarf;
 	char *failure;			/* the notice that says why there is no DWARF */
 	bool lacks_split_units;
+	bool sought_package;
+	char *package_path;		/* NULL if there is none */
+	struct package *package;	/* NULL too if it is damaged */
+	GHashTable *split_units;	/* Dwarf_Die, by the skeleton's unit */
 	GPtrArray *closed_sections;	/* copies that libdw reads in place of the file's */
 };
 
@@ -65,6 +71,7 @@ struct debug_info *debug_info_new(const struct debug_subject *subject, struct no
 	info->subject = *subject;
 	info->notices = notices;
 	info->closed_sections = g_ptr_array_new_with_free_func(g_free);
+	info->split_units = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	if (has_lines && !is_compressed(subject->elf, ELFCOMPRESS_ZLIB))
 		return info;
 	info->separate = debug_search_separate(subject, &fault);
@@ -85,6 +92,9 @@ void debug_info_free(struct debug_info *info)
 	elf_file_free(info->shared);
 	elf_file_free(info->separate);
 	g_ptr_array_unref(info->closed_sections);
+	g_hash_table_unref(info->split_units);
+	package_free(info->package);
+	g_free(info->package_path);
 	g_free(info->failure);
 	g_free(info);
 }
@@ -257,19 +267,51 @@ Dwarf *debug_info_dwarf(struct debug_info *info)
 	return info->dwarf;
 }
 
+static struct package *package_of(struct debug_info *info)
+{
+	struct elf_file *file;
+
+	if (info->sought_package)
+		return info->package;
+	info->sought_package = true;
+	file = debug_search_package(&info->subject, info->separate);
+	if (file) {
+		info->package_path = g_strdup(file->path);
+		info->package = package_read(file->elf);
+	}
+	elf_file_free(file);
+	return info->package;
+}
+
+/* A new descriptor of a .dwo file with the unit @id, or -1. */
+static int open_split_unit(struct debug_info *info, Dwarf_Die *skeleton, uint64_t id)
+{
+	int fd = package_of(info) ? package_extract(info->package, id) : -1;
+	struct elf_file *file;
+
+	if (fd >= 0)
+		return fd;
+	file = debug_search_split(&info->subject, info->separate,
+				  split_unit_build_dir(skeleton), split_unit_name(skeleton), id);
+	fd = file ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
+	elf_file_free(file);
+	return fd;
+}
+
 static bool join_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *split)
 {
 	Elf_Scn *section = NULL;
-	struct elf_file *file;
 	uint64_t id;
 	bool joined;
+	int fd;
 
 	if (dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL))
 		return false;
-	file = debug_search_split(&info->subject, info->separate,
-				  split_unit_build_dir(skeleton), split_unit_name(skeleton), id);
-	joined = file && split_unit_join(skeleton, file->fd, split);
-	elf_file_free(file);
+	fd = open_split_unit(info, skeleton, id);
+	if (fd < 0)
+		return false;
+	joined = split_unit_join(skeleton, fd, split);
+	close(fd);
 	if (!joined)
 		return false;
 	dwarf_setalt(dwarf_cu_getdwarf(split->cu), blank_dwarf(info));
@@ -277,20 +319,33 @@ static bool join_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_
 	return !next_unclosed(dwarf_getelf(dwarf_cu_getdwarf(split->cu)), &section);
 }
 
-bool debug_info_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *split)
+static char *explain_lack(const struct debug_info *info, Dwarf_Die *skeleton)
 {
 	const char *name = split_unit_name(skeleton);
 	const char *dir = g_path_is_absolute(name) ? "" : split_unit_build_dir(skeleton);
 	g_autofree char *as_built = g_build_filename(dir, name, NULL);
 
-	if (join_split_unit(info, skeleton, split))
+	if (info->package_path)
+		return g_strdup_printf("%s needs %s, but the package %s is damaged, from another build or lacks it. Inlined code won't count for the lines that call it. Make the package again from this build; llvm-dwp can pack DWARF 5.",
+				       info->subject.path, as_built, info->package_path);
+	return g_strdup_printf("%s needs .dwo files, but %s is missing, unreadable or from another build. Inlined code won't count for the lines that call it. Restore the .dwo files or their .dwp package, name their folder with --debug-dir, or build without -gsplit-dwarf.",
+			       info->subject.path, as_built);
+}
+
+bool debug_info_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *split)
+{
+	const Dwarf_Die *known = g_hash_table_lookup(info->split_units, skeleton->cu);
+
+	if (known) {
+		*split = *known;
 		return true;
+	}
+	if (join_split_unit(info, skeleton, split)) {
+		g_hash_table_insert(info->split_units, skeleton->cu, g_memdup2(split, sizeof(*split)));
+		return true;
+	}
 	if (!info->lacks_split_units)
-		notices_add(
-			info->notices,
-			g_strdup_printf(
-				"%s needs .dwo files, but %s is missing, unreadable or from another build. Inlined code won't count for the lines that call it. Restore the .dwo files, name their folder with --debug-dir, or build without -gsplit-dwarf.",
-				info->subject.path, as_built));
+		notices_add(info->notices, explain_lack(info, skeleton));
 	info->lacks_split_units = true;
 	return false;
 }

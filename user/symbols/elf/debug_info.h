@@ -22,7 +22,7 @@ void debug_info_close(struct debug_info *info, const struct root *root);
 Elf *debug_info_separate(const struct debug_info *info);
 Dwarf *debug_info_dwarf(struct debug_info *info);
 
-/* The entry that holds the functions of the @skeleton unit, from its .dwo file. */
+/* The entry that holds the functions of the @skeleton unit, from a .dwp or .dwo file. */
 bool debug_info_split_unit(struct debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *split);
 
 /* Says why the object has no lines. */

@@ -16,6 +16,7 @@ struct search {
 	uint32_t crc;
 	Elf *stripped;			/* what the file must add to; NULL for a dwz or .dwo file */
 	const uint64_t *unit_id;	/* NULL but for a .dwo file */
+	bool is_package;
 	struct elf_file *found;
 	char *fault;
 };
@@ -46,6 +47,8 @@ static const char *mismatch(const struct search *search, const struct elf_file *
 {
 	g_autofree char *build_id = elf_file_build_id(file->elf);
 
+	if (search->is_package)
+		return elf_file_section(file->elf, ".debug_cu_index") ? NULL : "it has no index";
 	if (search->unit_id)
 		return has_split_unit(file->elf, *search->unit_id) ? NULL : "it is stale";
 	if (build_id && search->build_id)
@@ -246,6 +249,23 @@ struct elf_file *debug_search_split(const struct debug_subject *subject,
 	}
 	try_reference(&search, subject, separate, name);
 	try_reference(&search, subject, separate, as_built);
+	g_free(search.fault);
+	return search.found;
+}
+
+struct elf_file *debug_search_package(const struct debug_subject *subject,
+				      const struct elf_file *separate)
+{
+	struct search search = { .is_package = true };
+	g_autofree char *home = home_of(subject);
+	g_autofree char *base = g_path_get_basename(subject->path);
+	g_autofree char *name = g_strconcat(base, ".dwp", NULL);
+
+	for (const char *const *dirs = subject->dirs; dirs && *dirs; dirs++)
+		try_below(&search, *dirs, name);
+	try_reference(&search, subject, separate, name);
+	for (struct root *const *root = subject->roots; *root; root++)
+		try_path(&search, *root, g_build_filename(SYSTEM_DIR, home, name, NULL));
 	g_free(search.fault);
 	return search.found;
 }

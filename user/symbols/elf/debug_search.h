@@ -35,6 +35,10 @@ struct elf_file *debug_search_split(const struct debug_subject *subject,
 				    const struct elf_file *separate, const char *build_dir,
 				    const char *name, uint64_t id);
 
+/* The first .dwp package that is named after @subject. */
+struct elf_file *debug_search_package(const struct debug_subject *subject,
+				      const struct elf_file *separate);
+
 /* Whether @elf has a line table, readable or not. */
 bool debug_search_has_lines(Elf *elf);
 
