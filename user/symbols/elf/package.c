@@ -15,18 +15,23 @@
 #define MAX_UNIT_BYTES		(1U << 28)
 #define MAX_EXTRACTED_BYTES	(1ULL << 32)
 
-enum part { INFO, ABBREVIATIONS, LINES, RANGES, STRING_OFFSETS, STRINGS, NR_PARTS };
+enum part {
+	INFO, ABBREVIATIONS, LINES, OLD_LOCATIONS, LOCATIONS, RANGES, STRING_OFFSETS, STRINGS, NR_PARTS
+};
 
 static const struct {
 	const char *section;
 	uint32_t column;	/* its DW_SECT_ number */
+	uint32_t version;	/* of the index in which that number means it; 0 for both */
 } parts[NR_PARTS] = {
-	[INFO] = { ".debug_info.dwo", 1 },
-	[ABBREVIATIONS] = { ".debug_abbrev.dwo", 3 },
-	[LINES] = { ".debug_line.dwo", 4 },
-	[RANGES] = { ".debug_rnglists.dwo", 8 },
-	[STRING_OFFSETS] = { ".debug_str_offsets.dwo", 6 },
-	[STRINGS] = { ".debug_str.dwo", 0 },
+	[INFO] = { ".debug_info.dwo", 1, 0 },
+	[ABBREVIATIONS] = { ".debug_abbrev.dwo", 3, 0 },
+	[LINES] = { ".debug_line.dwo", 4, 0 },
+	[OLD_LOCATIONS] = { ".debug_loc.dwo", 5, 2 },
+	[LOCATIONS] = { ".debug_loclists.dwo", 5, 5 },
+	[RANGES] = { ".debug_rnglists.dwo", 8, 5 },
+	[STRING_OFFSETS] = { ".debug_str_offsets.dwo", 6, 0 },
+	[STRINGS] = { ".debug_str.dwo", 0, 0 },
 };
 
 struct package {
@@ -121,8 +126,7 @@ static struct bytes find_part(const struct package *package, uint64_t row, enum 
 {
 	struct bytes section = package->sections[part];
 
-	/* In version 2 that number stands for macros. */
-	if (part == RANGES && package->version == 2)
+	if (parts[part].version && parts[part].version != package->version)
 		return bytes_take(&section, 0);
 	for (uint64_t i = 0; i < package->nr_columns; i++) {
 		uint64_t cell = (row - 1) * package->nr_columns + i;
