@@ -31,6 +31,7 @@
 #define COZ_MAX_MEMBERS		262144		/* threads in a session */
 #define COZ_MAX_OBJECTS		16384		/* files that a session knows at once */
 #define COZ_MAX_VERSIONS	16		/* objects for one file that keeps changing */
+#define COZ_MAX_ALIASES		64		/* in a space */
 #define COZ_MAX_POINTS		32		/* progress points in a session */
 #define COZ_MAX_PROBES		4096		/* probed instructions in a session */
 #define COZ_MAX_NUMBERED_PROBES 64		/* probed system calls, or counters, likewise */
@@ -93,5 +94,6 @@ struct coz_info {
 #define COZ_IOC_KERNEL_SYMBOL	_IOWR(COZ_IOC_MAGIC, 23, struct coz_kernel_symbol)
 #define COZ_IOC_NAME_QUOTA	_IOW(COZ_IOC_MAGIC, 24, struct coz_cgroup_quota)
 #define COZ_IOC_AMEND		_IOW(COZ_IOC_MAGIC, 25, struct coz_amendment)
+#define COZ_IOC_ADD_SPACE	_IOWR(COZ_IOC_MAGIC, 26, struct coz_space)
 
 #endif

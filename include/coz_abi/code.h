@@ -52,7 +52,7 @@ struct coz_idle_objects {
 	__u32 count;		/* out: how many there are, which may be more than were stored */
 };
 
-/* A place in the code. Object 0 is memory with no file behind it, and its offset means nothing. */
+/* A place in the code. Object 0 is memory with no file and no space; its offset means nothing. */
 #define COZ_OBJECT_KERNEL		0xffffe	/* with its modules */
 #define COZ_OBJECT_VDSO			0xfffff	/* the 64-bit one, the same in every process */
 #define COZ_OFFSET_BITS			44
@@ -60,6 +60,31 @@ struct coz_idle_objects {
 #define COZ_PLACE(object, offset)	((__u64)(object) << COZ_OFFSET_BITS | (offset))
 #define COZ_PLACE_OBJECT(place)		((__u32)((place) >> COZ_OFFSET_BITS))
 #define COZ_PLACE_OFFSET(place)		((place) & COZ_MAX_OFFSET)
+
+/* Text that was copied from a file: the addresses from @start up to @end are named from @place on. */
+struct coz_alias {
+	__u64 start;
+	__u64 end;
+	__u64 place;
+};
+
+/*
+ * A space is an object for one process's code that is in no file, or in one that is open for
+ * writing. Its offsets are the low bits of addresses. It is never idle, and can't be opened or
+ * probed. A process that forks or calls exec does not pass it on. Forget it when it is done with.
+ *
+ * COZ_IOC_ADD_SPACE: gives the number of the space of @pid, which is made if need be, and replaces
+ * its aliases. Samples may take 20 ms to follow. ESRCH: no such process, or it has no memory.
+ */
+struct coz_space {
+	__u64 aliases;		/* pointer to struct coz_alias[], ascending and disjoint */
+	__u32 nr_aliases;
+	__s32 pid;
+	__u32 flags;
+	__u32 id;		/* out */
+};
+
+#define COZ_SPACE_OFFSET(address)	((address) & COZ_MAX_OFFSET)
 
 /*
  * The kernel's offsets are not addresses: they are such that this function is at this offset. A
@@ -94,6 +119,7 @@ enum coz_frame_rule {
 enum coz_return_rule {
 	COZ_RETURN_SAVED,	/* the word at the base + return_offset */
 	COZ_RETURN_REGISTER,	/* the value of return_reg */
+	COZ_RETURN_NEAR_REG,	/* the word at return_offset from where fp_offset counts */
 };
 
 #define COZ_UNWIND_REGISTERS	32
@@ -112,7 +138,8 @@ struct coz_unwind_row {
 
 /*
  * COZ_IOC_SET_UNWIND: give an object, or COZ_OBJECT_VDSO, its rows. A wrong row gives wrong frames
- * and nothing worse. ENOENT: no such object. EEXIST: it has rows already.
+ * and nothing worse. ENOENT: no such object. EEXIST: it is a file, and has rows already. A space's
+ * rows are replaced, and go by the low 32 bits of an address.
  */
 struct coz_unwind {
 	__u64 rows;		/* pointer to struct coz_unwind_row[], strictly ascending */

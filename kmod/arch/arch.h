@@ -62,6 +62,12 @@ static inline bool coz_is_vdso(const struct vm_area_struct *vma)
 	       user_64bit_mode(task_pt_regs(current));
 }
 
+/* Never 0, and never that of another address space. */
+static inline u64 coz_memory_id(const struct mm_struct *mm)
+{
+	return mm->context.ctx_id;
+}
+
 static inline bool coz_in_syscall(const struct pt_regs *user_regs)
 {
 	return (long)user_regs->orig_ax >= 0;

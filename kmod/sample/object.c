@@ -37,6 +37,7 @@ void coz_objects_destroy(struct coz_objects *objects)
 	for_each_set_bit(slot, table->taken, COZ_MAX_OBJECTS) {
 		coz_file_refs_put(&table->files[slot].refs);
 		kvfree(table->files[slot].unwind);
+		kfree(rcu_dereference_raw(table->files[slot].aliases));
 		cond_resched();
 	}
 	mutex_destroy(&objects->holds_lock);
@@ -67,9 +68,10 @@ static unsigned int slot_of(u32 id)
 	return (id - 1) % COZ_MAX_OBJECTS;
 }
 
-static struct hlist_head *bucket_of(struct coz_object_table *table, const struct inode *inode)
+static struct hlist_head *bucket_of(struct coz_object_table *table, u64 number, u32 generation,
+				    dev_t device)
 {
-	u64 key = inode->i_ino ^ (u64)(inode->i_generation ^ inode->i_sb->s_dev) << 32;
+	u64 key = number ^ (u64)(generation ^ device) << 32;
 
 	return &table->buckets[hash_64(key, ilog2(COZ_MAX_OBJECTS))];
 }
@@ -80,10 +82,12 @@ static struct hlist_head *bucket_of(struct coz_object_table *table, const struct
  */
 static struct coz_file *search(struct coz_object_table *table, const struct inode *inode)
 {
+	struct hlist_head *bucket = bucket_of(table, inode->i_ino, inode->i_generation,
+					      inode->i_sb->s_dev);
 	struct coz_file *object, *unheld = NULL;
 	unsigned int versions = 0, steps = 0;
 
-	hlist_for_each_entry_rcu(object, bucket_of(table, inode), link, irqs_disabled()) {
+	hlist_for_each_entry_rcu(object, bucket, link, irqs_disabled()) {
 		const struct inode *held = READ_ONCE(object->refs.inode);
 
 		if (++steps == MAX_SEARCH_STEPS)
@@ -103,7 +107,7 @@ static struct coz_file *search(struct coz_object_table *table, const struct inod
 }
 
 /* Numbers go round, so that a forgotten one in a ring or a cache is not soon another file's. */
-static struct coz_file *add(struct coz_objects *objects, const struct inode *inode)
+static struct coz_file *add(struct coz_objects *objects, const struct coz_file *model)
 {
 	struct coz_object_table *table = objects->table;
 	unsigned int first = objects->last_id % COZ_MAX_OBJECTS;
@@ -120,21 +124,57 @@ static struct coz_file *add(struct coz_objects *objects, const struct inode *ino
 	if (object->link.pprev && !poll_state_synchronize_rcu(object->grace_period))
 		return ERR_PTR(-EAGAIN);
 
-	*object = (struct coz_file){
+	*object = *model;
+	/* Pairs with the acquire in coz_objects_find(): the entry is whole before it is found. */
+	smp_store_release(&object->id, objects->last_id);
+	set_bit(slot, table->taken);
+	assign_bit(slot, table->unreleased, object->hold != COZ_HOLD_RELEASED);
+	WRITE_ONCE(objects->count, objects->count + 1);
+	hlist_add_head_rcu(&object->link,
+			   bucket_of(table, object->number, object->generation, object->device));
+	return object;
+}
+
+static struct coz_file *add_file(struct coz_objects *objects, const struct inode *inode)
+{
+	return add(objects, &(struct coz_file){
 		.hold = COZ_HOLD_EXPIRED,
 		.device = inode->i_sb->s_dev,
 		.generation = inode->i_generation,
 		.number = inode->i_ino,
 		.size = i_size_read(inode),
 		.modified_ns = coz_modified_ns(inode),
-	};
-	/* Pairs with the acquire in coz_objects_find(): the entry is whole before it is found. */
-	smp_store_release(&object->id, objects->last_id);
-	set_bit(slot, table->taken);
-	set_bit(slot, table->unreleased);
-	WRITE_ONCE(objects->count, objects->count + 1);
-	hlist_add_head_rcu(&object->link, bucket_of(table, inode));
-	return object;
+	});
+}
+
+struct coz_file *coz_objects_find_space(const struct coz_objects *objects, u64 memory_id)
+{
+	struct coz_file *object;
+	unsigned int steps = 0;
+
+	hlist_for_each_entry_rcu(object, bucket_of(objects->table, memory_id, 0, 0), link,
+				 irqs_disabled()) {
+		if (coz_file_is_space(object) && object->number == memory_id)
+			return object;
+		if (++steps == MAX_SEARCH_STEPS)
+			break;
+	}
+	return NULL;
+}
+
+int coz_objects_add_space(struct coz_objects *objects, u64 memory_id)
+{
+	const struct coz_file model = { .hold = COZ_HOLD_RELEASED, .number = memory_id };
+	struct coz_file *object;
+
+	for (;;) {
+		raw_spin_lock_irq(&objects->lock);
+		object = coz_objects_find_space(objects, memory_id) ?: add(objects, &model);
+		raw_spin_unlock_irq(&objects->lock);
+		if (object != ERR_PTR(-EAGAIN) || fatal_signal_pending(current))
+			return IS_ERR(object) ? PTR_ERR(object) : (int)object->id;
+		schedule_timeout_killable(1);
+	}
 }
 
 /* dget() may wait for the dentry's lock, which the interrupted code may have. */
@@ -168,7 +208,7 @@ static bool try_to_hold(struct coz_file *object, struct file *file, struct inode
 static int take(struct coz_objects *objects, struct file *file, struct inode *inode,
 		enum coz_hold hold)
 {
-	struct coz_file *object = search(objects->table, inode) ?: add(objects, inode);
+	struct coz_file *object = search(objects->table, inode) ?: add_file(objects, inode);
 
 	lockdep_assert_held(&objects->lock);
 	if (IS_ERR(object))

@@ -10,6 +10,7 @@
 
 #include <coz_abi.h>
 
+struct coz_aliases;
 struct coz_unwind_table;
 
 /* Whether the session holds an object's file, and why. */
@@ -45,7 +46,14 @@ struct coz_file {
 		unsigned long grace_period;	/* that a free slot must wait for */
 	};
 	struct coz_unwind_table *unwind;
+	struct coz_aliases __rcu *aliases;	/* only of a space */
 };
+
+/* A space is never held, and its @number is that of its process's memory. */
+static inline bool coz_file_is_space(const struct coz_file *object)
+{
+	return !object->device;
+}
 
 /* Allocated whole, since objects are met in an interrupt. */
 struct coz_object_table {
@@ -81,6 +89,12 @@ int coz_objects_intern(struct coz_objects *objects, struct file *file);
 
 /* The number of the file behind a descriptor, which is then claimed, or a negative errno. */
 int coz_objects_add_fd(struct coz_objects *objects, int fd);
+
+/* The number of the space for @memory_id, or a negative errno. Under the session's lock. */
+int coz_objects_add_space(struct coz_objects *objects, u64 memory_id);
+
+/* NULL if there is none. Interrupts must be off. */
+struct coz_file *coz_objects_find_space(const struct coz_objects *objects, u64 memory_id);
 
 /* Valid in an interrupt, or under the session's lock or holds_lock. */
 struct coz_file *coz_objects_find(const struct coz_objects *objects, u32 id);

@@ -7,6 +7,7 @@
 #include "arch/arch.h"
 #include "sample/object.h"
 #include "sample/place.h"
+#include "sample/space.h"
 
 /* One library can replace another of its size between two samples, so nothing is kept for long. */
 #define MAX_AGE_NS (20 * NSEC_PER_MSEC)
@@ -29,20 +30,24 @@ void coz_mappings_refresh(struct coz_mappings *mappings, u64 now, bool may_lock)
 	};
 }
 
-/* 0 if no object is behind @vma, and -EAGAIN if it can't be numbered just now. */
-static int object_of(struct vm_area_struct *vma, struct coz_objects *objects)
+/* A file that is open for writing holds generated code, which may change at any time. */
+static bool is_generated(const struct vm_area_struct *vma)
 {
 	struct file *file = vma->vm_file;
+
+	return !file || (file->f_mode & FMODE_WRITE) || !S_ISREG(file_inode(file)->i_mode);
+}
+
+/* 0 if no file's object is behind @vma, and -EAGAIN if it can't be numbered just now. */
+static int object_of(struct vm_area_struct *vma, struct coz_objects *objects)
+{
 	int id;
 
 	if (coz_is_vdso(vma))
 		return COZ_OBJECT_VDSO;
-	/* A file that is open for writing holds generated code, which may change at any time. */
-	if (!file || (file->f_mode & FMODE_WRITE) || !S_ISREG(file_inode(file)->i_mode))
+	if (is_generated(vma) || vma->vm_pgoff + vma_pages(vma) > COZ_MAX_OFFSET >> PAGE_SHIFT)
 		return 0;
-	if (vma->vm_pgoff + vma_pages(vma) > COZ_MAX_OFFSET >> PAGE_SHIFT)
-		return 0;
-	id = coz_objects_intern(objects, file);
+	id = coz_objects_intern(objects, vma->vm_file);
 	return id == -ENOSPC ? 0 : id;
 }
 
@@ -77,6 +82,8 @@ static const struct coz_mapping *look_up(struct coz_mappings *mappings,
 		mapping->start = vma->vm_start;
 		mapping->end = vma->vm_end;
 		mapping->place = id ? COZ_PLACE(id, offset) : 0;
+		if (!id && is_generated(vma))
+			coz_space_place(objects, mapping, address);
 	}
 	mmap_read_unlock(mm);
 	return mapping;

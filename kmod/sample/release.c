@@ -8,6 +8,7 @@
 #include "compat.h"
 #include "points/probe.h"
 #include "sample/release.h"
+#include "sample/space.h"
 #include "sample/unwind.h"
 #include "session/session.h"
 
@@ -98,6 +99,7 @@ int coz_release_object(struct coz_session *session, const struct coz_object *req
 	refs = coz_objects_let_go(objects, object, COZ_HOLD_RELEASED);
 	if (forgets) {
 		coz_unwind_drop(objects, &object->unwind);
+		coz_space_drop_aliases(object);
 		coz_objects_forget(objects, object);
 	}
 	mutex_unlock(&objects->holds_lock);

@@ -134,11 +134,13 @@ static __always_inline bool find_base(struct cursor *cursor, const struct coz_un
 }
 
 static __always_inline bool find_return(struct cursor *cursor, const struct coz_unwind_row *row,
-					unsigned long base)
+					unsigned long base, unsigned long saves)
 {
-	if (likely(row->return_rule == COZ_RETURN_SAVED))
+	unsigned long origin = row->return_rule == COZ_RETURN_SAVED ? base : saves;
+
+	if (likely(row->return_rule != COZ_RETURN_REGISTER))
 		return base > cursor->sp &&
-		       read_word(cursor, base + row->return_offset, &cursor->ip);
+		       read_word(cursor, origin + row->return_offset, &cursor->ip);
 	/* Such a frame may take no room, but only the innermost can be one. */
 	return base >= cursor->sp && cursor->regs &&
 	       read_register(cursor, row->return_reg, &cursor->ip);
@@ -152,7 +154,7 @@ static __always_inline bool step_out(struct cursor *cursor, const struct coz_unw
 		return false;
 	if (row == &frame_pointer_row && (base - cursor->sp > MAX_GUESSED_FRAME || base % WORD))
 		return false;
-	if (!find_return(cursor, row, base))
+	if (!find_return(cursor, row, base, saves))
 		return false;
 
 	/* In an epilogue the slot is already popped, and the register is right as it is. */
@@ -228,9 +230,12 @@ static const struct coz_unwind_row *row_at(struct coz_stack_scratch *scratch,
 					   const struct code *code, u64 place)
 {
 	u32 *hint = &scratch->row_hints[hash_64(place, COZ_ROW_HINT_BITS)];
-	const struct coz_unwind_row *row;
+	const struct coz_unwind_table *table = code->table;
+	const struct coz_unwind_row *row = NULL;
 
-	row = code->table ? coz_unwind_find(code->table, COZ_PLACE_OFFSET(place), hint) : NULL;
+	if (table)
+		row = coz_unwind_find(table, table->of_space ? (u32)place : COZ_PLACE_OFFSET(place),
+				      hint);
 	return row && row->rule != COZ_FRAME_UNKNOWN ? row : &frame_pointer_row;
 }
 
@@ -263,7 +268,7 @@ unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_
 		*frame++ = place;
 		if (!user_64bit_mode(regs) || !step_out(&cursor, row))
 			break;
-		if (row == &frame_pointer_row)
+		if (row == &frame_pointer_row || code.table->of_space)
 			continue;
 		if (frame > frames + 1)
 			remember_call(known, place, row);

@@ -13,7 +13,7 @@ static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row
 		const struct coz_unwind_row *row = &table->rows[i];
 
 		if (row->rule > COZ_FRAME_OUTERMOST || row->reg >= COZ_UNWIND_REGISTERS ||
-		    row->return_rule > COZ_RETURN_REGISTER ||
+		    row->return_rule > COZ_RETURN_NEAR_REG ||
 		    row->return_reg >= COZ_UNWIND_REGISTERS ||
 		    (i && row->offset <= row[-1].offset))
 			return -EINVAL;
@@ -21,17 +21,28 @@ static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row
 	return 0;
 }
 
+static void free_table(struct coz_objects *objects, struct coz_unwind_table *table)
+{
+	if (!table)
+		return;
+	objects->nr_unwind_rows -= table->nr_rows;
+	kvfree_rcu(table, rcu);
+}
+
 int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request)
 {
 	struct coz_unwind_table **slot = coz_objects_unwind_slot(objects, request->object);
-	struct coz_unwind_table *table;
+	const struct coz_file *object = coz_objects_find(objects, request->object);
+	bool of_space = object && coz_file_is_space(object);
+	struct coz_unwind_table *table, *old;
 	int err;
 
 	if (request->flags || request->reserved || request->nr_rows > COZ_MAX_OBJECT_ROWS)
 		return -EINVAL;
 	if (!slot)
 		return -ENOENT;
-	if (*slot)
+	old = *slot;
+	if (old && !of_space)
 		return -EEXIST;
 	if (request->nr_rows > COZ_MAX_SESSION_ROWS - objects->nr_unwind_rows)
 		return -ENOSPC;
@@ -40,6 +51,7 @@ int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request
 	if (!table)
 		return -ENOMEM;
 	table->nr_rows = request->nr_rows;
+	table->of_space = of_space;
 	err = copy_rows(table, u64_to_user_ptr(request->rows));
 	if (err) {
 		kvfree(table);
@@ -48,17 +60,13 @@ int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request
 	objects->nr_unwind_rows += table->nr_rows;
 	/* Pairs with the acquire in coz_unwind_table_of(): no row is used before its check. */
 	smp_store_release(slot, table);
+	free_table(objects, old);
 	return 0;
 }
 
 void coz_unwind_drop(struct coz_objects *objects, struct coz_unwind_table **slot)
 {
-	struct coz_unwind_table *table = xchg(slot, NULL);
-
-	if (!table)
-		return;
-	objects->nr_unwind_rows -= table->nr_rows;
-	kvfree_rcu(table, rcu);
+	free_table(objects, xchg(slot, NULL));
 }
 
 const struct coz_unwind_table *coz_unwind_table_of(const struct coz_objects *objects, u32 id)

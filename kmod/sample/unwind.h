@@ -10,6 +10,7 @@ struct coz_objects;
 struct coz_unwind_table {
 	struct rcu_head rcu;
 	u32 nr_rows;
+	bool of_space;		/* so it may be replaced */
 	struct coz_unwind_row rows[];
 };
 

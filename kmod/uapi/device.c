@@ -17,6 +17,7 @@
 #include "sample/kernel_stack.h"
 #include "sample/release.h"
 #include "sample/sampler.h"
+#include "sample/space.h"
 #include "sample/unwind.h"
 #include "session/control.h"
 #include "session/cost.h"
@@ -38,6 +39,7 @@ union argument {
 	struct coz_amendment amendment;
 	struct coz_result result;
 	struct coz_unwind unwind;
+	struct coz_space space;
 	struct coz_domain domain;
 	struct coz_processes processes;
 	struct coz_outcome outcome;
@@ -130,6 +132,11 @@ static int add_object(struct coz_session *session, union argument *arg)
 		return id;
 	arg->object.id = id;
 	return 0;
+}
+
+static int add_space(struct coz_session *session, union argument *arg)
+{
+	return coz_space_add(&session->objects, session->pid_ns, &arg->space);
 }
 
 static int list_idle_objects(struct coz_session *session, union argument *arg)
@@ -239,6 +246,7 @@ static const struct request {
 	{ COZ_IOC_KERNEL_SYMBOL, name_kernel_symbol },
 	{ COZ_IOC_NAME_QUOTA, name_quota },
 	{ COZ_IOC_AMEND, amend },
+	{ COZ_IOC_ADD_SPACE, add_space },
 };
 
 static int serve(struct coz_session *session, const struct request *request, void __user *user)

@@ -328,6 +328,11 @@ bool device_idle_objects(struct device *device, GArray *idle, GError **err)
 	return true;
 }
 
+uint32_t device_add_space(struct device *device, pid_t pid, const GArray *aliases)
+{
+	return 0;
+}
+
 bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err)
 {
 	return true;

@@ -76,6 +76,7 @@ TEST_F(caller, cannot_use_a_descriptor_that_root_opened)
 		COZ_IOC_SET_DOMAIN, COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME,
 		COZ_IOC_TRACE, COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
 		COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL, COZ_IOC_NAME_QUOTA, COZ_IOC_AMEND,
+		COZ_IOC_ADD_SPACE,
 	};
 	int session = session_open();
 	struct coz_info info = session_info(session);

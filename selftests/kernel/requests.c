@@ -22,6 +22,7 @@ union argument {
 	struct coz_probe probe;
 	struct coz_experiment experiment;
 	struct coz_amendment amendment;
+	struct coz_space space;
 	struct coz_unwind unwind;
 	struct coz_latency latency;
 	struct coz_domain domain;
@@ -40,6 +41,7 @@ union array {
 	struct coz_range ranges[2];
 	struct coz_unwind_row rows[2];
 	struct coz_filter filters[2];
+	struct coz_alias aliases[2];
 	char bytes[PAGE];
 };
 
@@ -50,6 +52,7 @@ static const unsigned long commands[NR_REQUESTS] = {
 	COZ_IOC_PROCESSES, COZ_IOC_READY, COZ_IOC_SET_OUTCOME, COZ_IOC_TRACE,
 	COZ_IOC_IDLE_OBJECTS, COZ_IOC_RELEASE_OBJECT, COZ_IOC_LISTEN,
 	COZ_IOC_REST, COZ_IOC_COSTS, COZ_IOC_KERNEL_SYMBOL, COZ_IOC_NAME_QUOTA, COZ_IOC_AMEND,
+	COZ_IOC_ADD_SPACE,
 };
 
 uint64_t odd_number(void)
@@ -177,12 +180,18 @@ static void fill(unsigned long command, union argument *arg, union array *array)
 		arg->amendment.nr_spins = one_in(2);
 		arg->amendment.flags = some_experiment_flags();
 		break;
+	case COZ_IOC_ADD_SPACE:
+		array->aliases[0] = (struct coz_alias){ PAGE, odd_number(), hot_range(object).start };
+		arg->space.nr_aliases = chance_below(3);
+		arg->space.pid = one_in(2) ? getpid() : (pid_t)odd_number();
+		break;
 	case COZ_IOC_SET_UNWIND:
 		array->rows[0] = (struct coz_unwind_row){
 			.base_offset = odd_number(), .fp_offset = odd_number(),
 			.rule = chance_below(COZ_FRAME_OUTERMOST), .reg = chance_below(8),
 			.return_offset = one_in(2) ? -8 : (int16_t)odd_number(),
-			.return_rule = one_in(4), .return_reg = chance_below(COZ_UNWIND_REGISTERS),
+			.return_rule = one_in(4) * chance_below(3),
+			.return_reg = chance_below(COZ_UNWIND_REGISTERS),
 		};
 		arg->unwind = (struct coz_unwind){ .nr_rows = 1, .object = object };
 		break;
@@ -243,6 +252,7 @@ static void aim(const struct request_world *world, unsigned long command, union 
 		arg->experiment.selector.spins = pointer_to(own_array());
 		break;
 	case COZ_IOC_AMEND:
+	case COZ_IOC_ADD_SPACE:
 	case COZ_IOC_SET_UNWIND:
 	case COZ_IOC_SHARE_COUNTERS:
 	case COZ_IOC_PROCESSES:

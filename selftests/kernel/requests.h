@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define NR_REQUESTS	(_IOC_NR(COZ_IOC_AMEND) + 1)
+#define NR_REQUESTS	(_IOC_NR(COZ_IOC_ADD_SPACE) + 1)
 
 /* All that a request may name. */
 struct request_world {

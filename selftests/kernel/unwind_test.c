@@ -75,7 +75,7 @@ TEST_F(rows, a_bad_row_changes_nothing)
 		{ .offset = 16 },
 		{ .offset = 17, .rule = COZ_FRAME_OUTERMOST + 1 },
 		{ .offset = 17, .reg = COZ_UNWIND_REGISTERS },
-		{ .offset = 17, .return_rule = COZ_RETURN_REGISTER + 1 },
+		{ .offset = 17, .return_rule = COZ_RETURN_NEAR_REG + 1 },
 		{ .offset = 17, .return_reg = COZ_UNWIND_REGISTERS },
 	};
 

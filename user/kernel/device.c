@@ -215,6 +215,17 @@ int device_open_object(struct device *device, uint32_t id, GError **err)
 	return object.fd;
 }
 
+uint32_t device_add_space(struct device *device, pid_t pid, const GArray *aliases)
+{
+	struct coz_space space = {
+		.aliases = (uintptr_t)aliases->data,
+		.nr_aliases = aliases->len,
+		.pid = pid,
+	};
+
+	return check(request(device, COZ_IOC_ADD_SPACE, &space), "add a space", NULL) ? space.id : 0;
+}
+
 bool device_idle_objects(struct device *device, GArray *idle, GError **err)
 {
 	struct coz_idle_objects list = { .count = idle->len };

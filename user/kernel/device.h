@@ -60,6 +60,9 @@ bool device_set_edge_rule(struct device *device, uint32_t point, struct coz_edge
 			  GError **err);
 
 /* @rows is an array of struct coz_unwind_row. */
+/* The number of the space of @pid, or 0 if it can have none. @aliases: struct coz_alias. */
+uint32_t device_add_space(struct device *device, pid_t pid, const GArray *aliases);
+
 bool device_set_unwind(struct device *device, uint32_t id, const GArray *rows, GError **err);
 
 /* @selector, or nothing if that is NULL, takes the place of the experiment's own. */
