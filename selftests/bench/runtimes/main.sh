@@ -15,7 +15,8 @@ BUILD=$(realpath "$(dirname "$0")/..")
 . "$HERE/services.sh"
 
 SERVICE_ROWS=(go go-stripped java node python mixed)
-GOROUTINE_ROWS=(turns pipeline pipeline-other mutex outside-mutex fan-out)
+SHAPES=(turns pipeline pipeline-other mutex outside-mutex fan-out)
+GOROUTINE_ROWS=("${SHAPES[@]}" "${SHAPES[@]/%/-fine}")
 MAX_ERROR=3
 seconds=20
 rounds=3
@@ -30,8 +31,9 @@ usage() {
 
 	  ${SERVICE_ROWS[*]}
 	      HTTP services under wrk. mixed is nginx, the Node service and redis, in one cgroup.
-	  ${GOROUTINE_ROWS[*]}
-	      goroutines that hand work over by channels, a mutex and a wait group.
+	  ${SHAPES[*]}
+	      goroutines that hand work over by channels, a mutex and a wait group, every 0.1 to 1 ms.
+	      With -fine after the name they do so ten times as often.
 
 	  --seconds N   the length of each profile ($seconds). With 0, only the truth is timed.
 	  --rounds N    how often price is halved for the truth ($rounds); at least 2.
