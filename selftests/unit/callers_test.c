@@ -220,6 +220,53 @@ static void test_a_wrapper_has_a_row_and_does_not_lead(void)
 	check_row("p:wrap", 0.31);
 }
 
+static void report_on_a_handler(unsigned int main_part)
+{
+	report((const struct chain[]){
+		{ "_serve:1 handle:10 price:20", main_part, 0 },
+		{ "_serve:1 handle:11 render:30", (80 - main_part) / 2, 0 },
+		{ "_serve:1 handle:12 _write:40", (80 - main_part) / 2, 0 },
+		{ "_serve:2 _parse:50", 20, 0 },
+		{}
+	}, NULL);
+}
+
+static void test_a_handler_leaves_the_lead_to_its_main_part(void)
+{
+	report_on_a_handler(50);
+	check_headline("/src/a.c:20", 0.25);
+	check_row("p:handle", 0.4);
+}
+
+static void test_a_handler_with_no_main_part_leads(void)
+{
+	report_on_a_handler(30);
+	check_headline("p:handle", 0.4);
+}
+
+static void test_what_the_programs_own_loop_calls_is_no_handler(void)
+{
+	report((const struct chain[]){
+		{ "_start:1 main:2 outer:10 price:20", 50, 0 },
+		{ "_start:1 main:2 outer:11 render:30", 30, 0 },
+		{ "_start:1 main:3 other:40", 20, 0 },
+		{}
+	}, NULL);
+	check_headline("p:outer", 0.4);
+}
+
+static void test_one_of_many_handlers_leads(void)
+{
+	report((const struct chain[]){
+		{ "_serve:1 search:10 price:20", 28, 0 },
+		{ "_serve:1 search:11 render:30", 12, 0 },
+		{ "_serve:1 buy:40", 30, 0 },
+		{ "_serve:1 sell:50", 30, 0 },
+		{}
+	}, NULL);
+	check_headline("p:search", 0.2);
+}
+
 /* Each loop is only half of all the time, beneath a start that they share. */
 static void test_a_threads_loop_does_not_lead(void)
 {
@@ -467,6 +514,10 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/callers/gatherer", test_a_caller_that_gathers_leads_and_its_lines_follow);
+	g_test_add_func("/callers/handler/one-part", test_a_handler_leaves_the_lead_to_its_main_part);
+	g_test_add_func("/callers/handler/many-parts", test_a_handler_with_no_main_part_leads);
+	g_test_add_func("/callers/handler/own-loop", test_what_the_programs_own_loop_calls_is_no_handler);
+	g_test_add_func("/callers/handler/many", test_one_of_many_handlers_leads);
 	g_test_add_func("/callers/wrapper", test_a_wrapper_has_a_row_and_does_not_lead);
 	g_test_add_func("/callers/loop", test_a_threads_loop_does_not_lead);
 	g_test_add_func("/callers/working-loop", test_a_loop_that_works_itself_does_not_lead);

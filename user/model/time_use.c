@@ -33,8 +33,10 @@ struct evidence {
 	double in_thread;	/* samples, in the thread at hand */
 	double paired;		/* those whose thread has others */
 	double alike;		/* and how many of them would meet the target in another */
+	double prevailing;	/* those in threads where it has most of the samples in scope */
 
 	struct vote explainer;
+	struct vote main_part;	/* of a handler */
 	struct vote twin;
 };
 
@@ -76,7 +78,7 @@ static void add_time(struct survey *survey, struct stack stack, const struct cal
 static void add_thread(struct survey *survey, const struct call_count *counts, size_t nr_counts)
 {
 	g_autoptr(GPtrArray) met = g_ptr_array_new();
-	double samples = 0;
+	double samples = 0, in_scope = 0;
 
 	for (size_t i = 0; i < nr_counts; i++) {
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
@@ -87,6 +89,7 @@ static void add_thread(struct survey *survey, const struct call_count *counts, s
 		if (stack.flags & (FRAME_SOFTIRQ | FRAME_CUT) || !counts[i].samples)
 			continue;
 		samples += (double)counts[i].samples;
+		in_scope += stack.flags & FRAME_IN_SCOPE ? (double)counts[i].samples : 0;
 		for (uint32_t j = 0; j < stack.count; j++) {
 			struct evidence *evidence = &survey->evidence[stack.entries[j].target];
 
@@ -101,6 +104,7 @@ static void add_thread(struct survey *survey, const struct call_count *counts, s
 
 		evidence->paired += samples > 1 ? own : 0;
 		evidence->alike += samples > 1 ? own * (own - 1) / (samples - 1) : 0;
+		evidence->prevailing += 2 * own > in_scope ? own : 0;
 		evidence->in_thread = 0;
 	}
 }
@@ -195,6 +199,51 @@ static void nominate(const struct survey *survey, struct stack stack, uint32_t a
 	}
 }
 
+static enum target_kind kind_of(const struct survey *survey, struct stack_entry entry)
+{
+	return target_table_at(survey->targets, entry.target)->kind;
+}
+
+/* How many of the innermost entries other code has called: a framework, but not as a thread's loop. */
+static uint32_t count_called_back(const struct survey *survey, struct stack stack)
+{
+	bool caller_is_foreign = false;
+
+	for (uint32_t i = stack.count; i--;) {
+		struct stack_entry entry = stack.entries[i];
+		enum target_kind kind = kind_of(survey, entry);
+
+		if (kind != TARGET_FUNCTION && kind != TARGET_BINARIES)
+			continue;
+		if (caller_is_foreign && entry.in_scope && !survey->uses[entry.target].is_loop)
+			return i + 1;
+		caller_is_foreign = !entry.in_scope;
+	}
+	return 0;
+}
+
+/*
+ * Where a framework has the loop, a handler that does most of the program's work says as little as
+ * main would. This is the deepest function beneath entry @at that may have most of that work in turn.
+ */
+static uint32_t nominate_main_part(const struct survey *survey, struct stack stack, uint32_t at)
+{
+	uint32_t handler = stack.entries[at].target;
+	const struct time_use *own = &survey->uses[handler];
+
+	if (2 * survey->evidence[handler].prevailing <= own->samples)
+		return NO_TARGET;
+	for (uint32_t i = at - MIN(at, REACH); i < at; i++) {
+		struct stack_entry entry = stack.entries[i];
+		const struct time_use *other = &survey->uses[entry.target];
+
+		if (entry.in_scope && !other->is_loop && 2 * other->total_ns > own->total_ns &&
+		    kind_of(survey, entry) == TARGET_FUNCTION)
+			return entry.target;
+	}
+	return NO_TARGET;
+}
+
 static void poll_stacks(struct survey *survey,
 			void (*take)(struct vote *vote, uint32_t candidate, double weight))
 {
@@ -203,9 +252,11 @@ static void poll_stacks(struct survey *survey,
 
 	for (uint32_t i = 0; i < nr_counts; i++) {
 		struct stack stack = stack_index_list(survey->index, counts[i].node);
+		uint32_t nr_called_back;
 
 		if (!wait_is_in_call(stack.wait))
 			continue;
+		nr_called_back = count_called_back(survey, stack);
 		for (uint32_t at = 0; at < MIN(stack.count, MAX_POLLED); at++) {
 			uint32_t number = stack.entries[at].target, explainer, twin;
 
@@ -215,6 +266,9 @@ static void poll_stacks(struct survey *survey,
 			nominate(survey, stack, at, &explainer, &twin);
 			take(&survey->evidence[number].explainer, explainer, (double)counts[i].ns);
 			take(&survey->evidence[number].twin, twin, (double)counts[i].ns);
+			take(&survey->evidence[number].main_part,
+			     at < nr_called_back ? nominate_main_part(survey, stack, at) : NO_TARGET,
+			     (double)counts[i].ns);
 		}
 	}
 }
@@ -263,7 +317,8 @@ static void find_wrappers(struct survey *survey)
 		const struct evidence *evidence = &survey->evidence[i];
 		struct time_use *use = &survey->uses[i];
 
-		use->is_wrapper |= wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns);
+		use->is_wrapper |= wins(&evidence->explainer, TIME_USE_EXPLAINS * use->total_ns) ||
+				   wins(&evidence->main_part, use->total_ns / 2);
 		use->same_as = NO_TARGET;
 		if (use->samples >= MIN_SAME_SAMPLES &&
 		    wins(&evidence->twin, SAME_SHARE * (use->total_ns + survey->deep_ns)))

@@ -22,7 +22,7 @@ struct time_use {
 
 	/* These are set only for code in scope. */
 	bool is_loop;		/* main, or other code that its threads hardly ever leave */
-	bool is_wrapper;	/* one target beneath it explains its time, or its lines do */
+	bool is_wrapper;	/* one target beneath it or its lines explain it, or it is a handler */
 	uint32_t same_as;	/* the most specific target with the same samples, or NO_TARGET */
 };
 
