@@ -449,6 +449,30 @@ static void test_a_spin_while_nobody_works_is_for_the_outside(void)
 	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, SPIN, 0.8);
 }
 
+/* Every 20 ms the monitor ends a sleep, and wakes a thread that goes on with the work. */
+static void test_the_path_bypasses_a_monitor(void)
+{
+	enum { WORKER = 1, MONITOR };
+	uint64_t head = 0, monitor = 0;
+	struct history history;
+
+	begin(&history);
+	for (int i = 0; i < 200; i++) {
+		history.tid = WORKER;
+		head = work(&history, work(&history, head, FIRST, 15), SECOND, 5);
+		visit(&history, head, 1);
+		history.tid = MONITOR;
+		monitor = add(&history, (struct coz_link){ .parent = monitor, .type = COZ_TYPE_WAIT,
+							   .wait = COZ_WAIT_TIMER,
+							   .began = history.now - 20 * MS }, THIRD, 0);
+		path_finder_note_monitor(history.finder, MONITOR);
+		head = monitor;
+	}
+	end(&history);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_TIMER, THIRD, 0);
+	ASSERT_SHARE(history, PATH_THROUGHPUT, COZ_WAIT_NONE, FIRST, 0.75);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -467,5 +491,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/path/spin/unseen-turns", test_samples_need_not_show_the_turns);
 	g_test_add_func("/path/spin/rare", test_a_rare_spin_is_only_a_detour);
 	g_test_add_func("/path/spin/outside", test_a_spin_while_nobody_works_is_for_the_outside);
+	g_test_add_func("/path/monitor", test_the_path_bypasses_a_monitor);
 	return g_test_run();
 }

@@ -104,6 +104,11 @@ void path_finder_add_spin(struct path_finder *finder, const struct coz_sample *s
 	add_step(finder, sample, node, true);
 }
 
+void path_finder_note_monitor(struct path_finder *finder, int32_t tid)
+{
+	spinners_note_monitor(finder->spinners, tid);
+}
+
 static struct path_tally tally_for(struct path_finder *finder, uint8_t point, enum path_kind kind)
 {
 	return (struct path_tally){ &finder->steps, finder->late, point, kind, finder->rhythm };

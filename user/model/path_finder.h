@@ -21,6 +21,9 @@ void path_finder_add(struct path_finder *finder, const struct coz_sample *sample
 /* The same for a sample that is spinning. It counts at @node only if no other thread works then. */
 void path_finder_add_spin(struct path_finder *finder, const struct coz_sample *sample, uint32_t node);
 
+/* The thread @tid is one of those of model/monitor.h. The sink may call this. */
+void path_finder_note_monitor(struct path_finder *finder, int32_t tid);
+
 /* All samples from before @now have been added. Tells the sink what has become certain. */
 void path_finder_advance(struct path_finder *finder, uint64_t now);
 

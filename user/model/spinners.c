@@ -27,6 +27,7 @@ struct thread {
 	double peer_share;
 	bool is_spinning;
 	bool is_listed;
+	bool is_monitor;
 
 	/* Its last sample of work. */
 	struct {
@@ -85,14 +86,34 @@ void spinners_free(struct spinners *spinners)
 	g_free(spinners);
 }
 
-static struct thread *thread_of(struct spinners *spinners, const struct path_step *step)
+static struct thread *find_or_add(struct spinners *spinners, int32_t tid)
 {
-	struct thread *thread = g_hash_table_lookup(spinners->threads, GINT_TO_POINTER(step->tid));
+	struct thread *thread = g_hash_table_lookup(spinners->threads, GINT_TO_POINTER(tid));
 
 	if (!thread) {
 		thread = g_new0(struct thread, 1);
-		g_hash_table_insert(spinners->threads, GINT_TO_POINTER(step->tid), thread);
+		g_hash_table_insert(spinners->threads, GINT_TO_POINTER(tid), thread);
 	}
+	return thread;
+}
+
+void spinners_note_monitor(struct spinners *spinners, int32_t tid)
+{
+	find_or_add(spinners, tid)->is_monitor = true;
+}
+
+static bool is_by_monitor(const struct spinners *spinners, const struct path_step *step)
+{
+	const struct thread *thread = g_hash_table_lookup(spinners->threads,
+							  GINT_TO_POINTER(step->tid));
+
+	return thread && thread->is_monitor;
+}
+
+static struct thread *thread_of(struct spinners *spinners, const struct path_step *step)
+{
+	struct thread *thread = find_or_add(spinners, step->tid);
+
 	thread->pid = step->pid;
 	thread->seen_at = MAX(thread->seen_at, step->time);
 	return thread;
@@ -126,7 +147,7 @@ static void note(struct spinners *spinners, const struct path_step *step)
 	if (step->link.type == COZ_TYPE_WAIT && step->link.wait == COZ_WAIT_MEMBER &&
 	    !step->link.wait_for_cpu)
 		thread_of(spinners, step)->met_at = step->time;
-	if (step->link.type != COZ_TYPE_CPU || !step->node)
+	if (step->link.type != COZ_TYPE_CPU || !step->node || is_by_monitor(spinners, step))
 		return;
 	thread = thread_of(spinners, step);
 	thread->is_spinning = step->is_spinning;
@@ -232,6 +253,27 @@ static void resolve(struct spinners *spinners, struct path_step *spin)
 		hand_over(spin, awaited);
 }
 
+/* A path that went on through a monitor's own sleeps would never come back to the program. */
+static void bypass_monitor(struct spinners *spinners, struct path_step *step)
+{
+	uint64_t latest = 0;
+
+	thread_of(spinners, step);
+	drop_idle_workers(spinners, step->time);
+	for (unsigned int i = 0; i < spinners->workers->len; i++) {
+		const struct thread *other = spinners->workers->pdata[i];
+
+		if (other->pid == step->pid)
+			latest = MAX(latest, other->work.id < step->link.id ? other->work.id :
+									      other->work.parent);
+	}
+	if (!latest || latest >= step->link.id)
+		return;
+	step->link = (struct coz_link){ .id = step->link.id, .parent = latest, .type = COZ_TYPE_CPU };
+	step->weight_ns = 0;
+	step->node = 0;
+}
+
 void spinners_read(struct spinners *spinners, uint32_t index)
 {
 	struct path_step *step = &g_array_index(spinners->steps->all, struct path_step, index);
@@ -248,7 +290,9 @@ void spinners_read(struct spinners *spinners, uint32_t index)
 			note(spinners, next);
 		spinners->noted = MAX(spinners->noted, next->link.id);
 	}
-	if (step->is_spinning)
+	if (is_by_monitor(spinners, step))
+		bypass_monitor(spinners, step);
+	else if (step->is_spinning)
 		resolve(spinners, step);
 	if (step->time > spinners->swept_at + MEMORY_NS) {
 		spinners->swept_at = step->time;

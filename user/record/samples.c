@@ -2,6 +2,7 @@
 #include "record/samples.h"
 
 #include "members/quotas.h"
+#include "model/monitor.h"
 #include "model/path_finder.h"
 #include "objects/stack_builder.h"
 #include "profile/sample_counts.h"
@@ -52,6 +53,8 @@ static void count_wait(uint32_t node, enum coz_wait wait, uint32_t thread, uint6
 
 	if (wait_is_in_call(wait))
 		scheduler_note_wait(samples->scheduler, node, count);
+	if (wait == COZ_WAIT_TIMER && monitor_sleeps_at(samples->parts.tree, node))
+		path_finder_note_monitor(samples->finder, (int32_t)thread);
 }
 
 static void count_path(uint32_t point, enum path_kind kind, struct path_count count, void *data)
