@@ -22,6 +22,7 @@ long serve(long customers)
 
 	while (customers--)
 		sum += sell(customers);
+	__asm__ __volatile__("served: nop");
 	COZ_PROGRESS;
 	return sum;
 }

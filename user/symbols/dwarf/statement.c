@@ -87,3 +87,24 @@ GArray *statement_list(const struct unit *unit, const char *file, unsigned int l
 	}
 	return statements;
 }
+
+bool statement_any_compound(const GArray *marks)
+{
+	for (unsigned int i = 0; i < marks->len; i++) {
+		if (g_array_index(marks, struct statement, i).is_compound)
+			return true;
+	}
+	return false;
+}
+
+bool statement_is_merged(GArray *marks, uint64_t offset)
+{
+	const struct statement *all = (const struct statement *)marks->data;
+	int first = sorted_find(marks, offset - 1) + 1;
+
+	for (int i = first + 1; i < (int)marks->len && all[i].offset == offset; i++) {
+		if (all[i].column == all[first].column)
+			return true;
+	}
+	return false;
+}

@@ -17,4 +17,9 @@ struct statement {
 /* A new array of the marks on @file:@line, sorted. Empty if @unit has no such marks. */
 GArray *statement_list(const struct unit *unit, const char *file, unsigned int line);
 
+bool statement_any_compound(const GArray *marks);
+
+/* Whether the first of @marks at @offset is there again, so that two passes begin at once. */
+bool statement_is_merged(GArray *marks, uint64_t offset);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include <capstone.h>
 #include <glib.h>
+#include <string.h>
 
 /* What is done with the first operand and the flags. Capstone 4 often has that wrong. */
 enum use {
@@ -150,8 +151,10 @@ static void add_operands(const struct operation_decoder *decoder, struct operati
 		const cs_x86_op *operand = &detail->x86.operands[i];
 		unsigned int use = !i || decoder->decoded->id == X86_INS_XCHG ? first_use : READS;
 
-		if (operand->type == X86_OP_MEM)
+		if (operand->type == X86_OP_MEM) {
 			add_memory(decoder, operation, &operand->mem, use);
+			operation->is_wide = operand->size >= 16;
+		}
 		if (operand->type == X86_OP_REG && (use & READS))
 			operation->reads |= set_of(decoder, operand->reg);
 		if (operand->type == X86_OP_REG && (use & WRITES))
@@ -191,6 +194,20 @@ static void apply_idioms(const cs_insn *decoded, struct operation *operation)
 	}
 }
 
+/* Scalar code also uses whole vector registers, but only to move, clear or mask them. */
+static bool is_packed(const cs_insn *decoded, const struct operation *operation)
+{
+	const char *name = decoded->mnemonic + (decoded->mnemonic[0] == 'v');
+
+	if (!strstr(decoded->op_str, "mm"))
+		return false;
+	if (operation->stores)
+		return operation->is_wide;
+	if (strstr(name, "mov") || strstr(name, "or") || strstr(name, "and"))
+		return false;
+	return name[0] == 'p' || g_str_has_suffix(name, "ps") || g_str_has_suffix(name, "pd");
+}
+
 struct operation operation_decode(struct operation_decoder *decoder, const uint8_t *code,
 				  size_t size, uint64_t address)
 {
@@ -208,5 +225,7 @@ struct operation operation_decode(struct operation_decoder *decoder, const uint8
 	if (form.kind != OPERATION_NOP)
 		add_operands(decoder, &operation, form.use);
 	apply_idioms(decoded, &operation);
+	operation.opcode = decoded->id;
+	operation.is_packed = is_packed(decoded, &operation);
 	return operation;
 }

@@ -36,12 +36,15 @@ struct operation {
 	unsigned int size;
 	uint32_t reads;
 	uint32_t writes;
+	unsigned int opcode;	/* equal for the same mnemonic */
+	bool is_packed;		/* it computes or stores a vector of several values */
 
 	/* Of its operand in memory. */
 	uint32_t addressed_by;
 	int32_t displacement;
 	bool loads;
 	bool stores;
+	bool is_wide;		/* of 16 bytes or more */
 	bool is_local;		/* at a fixed place in the stack frame */
 };
 
