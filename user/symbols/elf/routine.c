@@ -77,10 +77,8 @@ bool *routine_reach(GArray *routine, unsigned int from, GArray *barriers)
 		pending[count++] = from;
 	while (count) {
 		unsigned int i = pending[--count];
-		int next[] = {
-			fallen_into[i + 1] ? (int)i + 1 : -1,
-			target_of(routine, routine_at(routine, i)),
-		};
+		int target = target_of(routine, routine_at(routine, i));
+		int next[2] = { fallen_into[i + 1] ? (int)i + 1 : -1, target };
 
 		for (size_t j = 0; j < G_N_ELEMENTS(next); j++) {
 			if (next[j] < 0 || reached[next[j]] ||
