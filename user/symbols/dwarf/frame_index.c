@@ -270,6 +270,7 @@ static GHashTable *inlined_in(struct frame_index *index, struct framed_unit *fra
 
 			if (!g_hash_table_contains(framed->inlined, label))
 				g_hash_table_insert(framed->inlined, label,
+						    instance->name ?:
 						    (void *)die_linkage_name(instance->die));
 		}
 	}

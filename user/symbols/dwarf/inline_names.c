@@ -90,7 +90,7 @@ void inline_names_meet(struct inline_names *names, const struct inline_tree *tre
 		const struct instance *instance = tree->instances->pdata[i];
 		const char *label;
 
-		if (instance->caller || !instance->entry.end)
+		if (instance->caller || instance->name || !instance->entry.end)
 			continue;
 		label = function_index_locate(names->functions, instance->entry.start);
 		if (label)
@@ -114,7 +114,8 @@ static bool is_declared_at(struct inline_names *names, uint64_t offset, Dwarf_Wo
 	if (unit < 0)
 		return false;
 	instance = inline_tree_at(line_index_tree(names->lines, (unsigned int)unit), offset);
-	return instance && die_number(instance->function->die, DW_AT_decl_line) == line;
+	return instance && !instance->name &&
+	       die_number(instance->function->die, DW_AT_decl_line) == line;
 }
 
 /* Another unit may have a copy of a header's static function. Its line tells overloads apart. */
@@ -151,9 +152,13 @@ static const char *find_label(struct inline_names *names, Dwarf_Die origin)
 
 const char *inline_names_label(struct inline_names *names, const struct instance *instance)
 {
-	Dwarf_Die origin = die_origin(instance->die);
-	const char *label = g_hash_table_lookup(names->given, origin.addr);
+	const char *label;
+	Dwarf_Die origin;
 
+	if (instance->name)
+		return function_index_label(names->functions, instance->name);
+	origin = die_origin(instance->die);
+	label = g_hash_table_lookup(names->given, origin.addr);
 	if (!label) {
 		label = find_label(names, origin);
 		g_hash_table_insert(names->given, origin.addr, (void *)label);

@@ -134,12 +134,25 @@ static int enclosing(const struct inline_tree *tree, int i, uint64_t offset)
 	return i;
 }
 
-struct inline_tree *inline_tree_read(const struct unit *unit, const Dwarf_Die *root)
+static void free_instance(void *instance)
+{
+	g_free(((struct instance *)instance)->name);
+	g_free(instance);
+}
+
+struct inline_tree *inline_tree_new(void)
 {
 	struct inline_tree *tree = g_new0(struct inline_tree, 1);
 
-	tree->instances = g_ptr_array_new_with_free_func(g_free);
+	tree->instances = g_ptr_array_new_with_free_func(free_instance);
 	tree->pieces = g_array_new(false, false, sizeof(struct piece));
+	return tree;
+}
+
+struct inline_tree *inline_tree_read(const struct unit *unit, const Dwarf_Die *root)
+{
+	struct inline_tree *tree = inline_tree_new();
+
 	read_entries(tree, unit, root);
 	/* The sort is stable, and callers were read first. */
 	g_array_sort(tree->pieces, sorted_compare);
@@ -173,7 +186,8 @@ const char *instance_declaring_file(const struct instance *instance, const struc
 	Dwarf_Attribute attribute;
 	Dwarf_Word file;
 
-	if (dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), &file) ||
+	if (unit->go ||
+	    dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute), &file) ||
 	    !dwarf_cu_die(attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL))
 		return NULL;
 	/* A split unit has no line table of its own. */

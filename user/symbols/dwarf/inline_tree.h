@@ -8,6 +8,8 @@
 /* One copy of a function's code. */
 struct instance {
 	Dwarf_Die die;
+	char *name;				/* instead of @die, if it is from Go's table */
+	bool is_wrapper;			/* Go's compiler made it, to adapt a call */
 	unsigned int number;			/* its place in the tree's instances */
 	const struct instance *caller;		/* NULL unless it was inlined */
 	const struct instance *function;	/* the outermost caller, or else itself */
@@ -28,6 +30,9 @@ struct inline_tree {
 	GPtrArray *instances;
 	GArray *pieces;		/* sorted by start, callers first */
 };
+
+/* An empty one. */
+struct inline_tree *inline_tree_new(void);
 
 /* @root is the unit's own entry, or that of its half in a .dwo file. */
 struct inline_tree *inline_tree_read(const struct unit *unit, const Dwarf_Die *root);

@@ -4,6 +4,8 @@
 #include <dwarf.h>
 
 #include "symbols/dwarf/line_entry.h"
+#include "symbols/go/entry.h"
+#include "symbols/go/lines.h"
 #include "symbols/sorted.h"
 #include "symbols/spans.h"
 
@@ -21,6 +23,7 @@ struct line_index {
 	GArray *units;		/* struct indexed_unit */
 	GArray *spans;		/* struct unit_span, sorted; clang writes no .debug_aranges */
 	GPtrArray *files;
+	struct go_table *go;	/* or NULL */
 };
 
 static void add_unit(struct line_index *index, struct unit *unit, GHashTable *files)
@@ -49,13 +52,16 @@ static void add_unit(struct line_index *index, struct unit *unit, GHashTable *fi
 static void read_units(struct line_index *index, struct object *object)
 {
 	g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-	Dwarf *dwarf = object_dwarf(object);
+	Dwarf *dwarf = go_lines_need_dwarf(index->go) ? object_dwarf(object) : NULL;
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
 
+	for (unsigned int next = 0; index->go && next < index->go->functions->len;)
+		add_unit(index, go_lines_unit(index->go, &next), files);
 	while (dwarf && !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL)) {
 		/* libdw clears the entry of a unit whose version it doesn't know. */
-		struct unit *unit = die.cu ? unit_read(object, &die) : NULL;
+		struct unit *unit = die.cu && !go_lines_replace(index->go, &die) ?
+				    unit_read(object, &die) : NULL;
 
 		if (unit)
 			add_unit(index, unit, files);
@@ -70,6 +76,7 @@ struct line_index *line_index_new(struct object *object, GError **err)
 	index->units = g_array_new(false, false, sizeof(struct indexed_unit));
 	index->spans = g_array_new(false, false, sizeof(struct unit_span));
 	index->files = g_ptr_array_new();
+	index->go = go_table_new(object);
 	read_units(index, object);
 	if (index->units->len)
 		return index;
@@ -91,6 +98,7 @@ void line_index_free(struct line_index *index)
 		inline_tree_free(unit_at(index, i)->tree);
 		unit_free(unit_at(index, i)->unit);
 	}
+	go_table_free(index->go);
 	g_ptr_array_unref(index->files);
 	g_array_unref(index->spans);
 	g_array_unref(index->units);
@@ -104,7 +112,9 @@ const GPtrArray *line_index_files(const struct line_index *index)
 
 static const struct inline_tree *tree_of(struct indexed_unit *indexed)
 {
-	if (!indexed->tree) {
+	if (!indexed->tree && indexed->unit->go) {
+		indexed->tree = go_lines_tree(indexed->unit);
+	} else if (!indexed->tree) {
 		Dwarf_Die root = object_unit_root(indexed->unit->object, indexed->unit->die);
 
 		indexed->tree = inline_tree_read(indexed->unit, &root);
@@ -157,9 +167,14 @@ void line_index_entries(struct line_index *index, const struct location *locatio
 	struct indexed_unit *indexed;
 	unsigned int i = 0;
 
-	while ((indexed = next_unit_with(index, location->file, &i)))
-		line_entry_find(indexed->unit, tree_of(indexed), location->file,
-				location->line, offsets);
+	while ((indexed = next_unit_with(index, location->file, &i))) {
+		if (indexed->unit->go)
+			go_entry_line(indexed->unit, tree_of(indexed), location->file,
+				      location->line, offsets);
+		else
+			line_entry_find(indexed->unit, tree_of(indexed), location->file,
+					location->line, offsets);
+	}
 }
 
 static void add_row_lines(const GArray *rows, const char *file, enum line_use use, GArray *lines)

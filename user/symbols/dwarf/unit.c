@@ -151,17 +151,24 @@ static void read_rows(struct unit *unit, Dwarf_Lines *lines, size_t count)
 	g_array_set_size(unit->rows, kept);
 }
 
-struct unit *unit_read(const struct object *object, Dwarf_Die *die)
+struct unit *unit_new(const struct object *object)
 {
 	struct unit *unit = g_new0(struct unit, 1);
-	Dwarf_Lines *lines;
-	size_t count;
 
 	unit->object = object;
-	unit->die = *die;
 	unit->spans = g_array_new(false, false, sizeof(struct span));
 	unit->files = g_ptr_array_new_with_free_func(intern_put);
 	unit->rows = g_array_new(false, false, sizeof(struct row));
+	return unit;
+}
+
+struct unit *unit_read(const struct object *object, Dwarf_Die *die)
+{
+	struct unit *unit = unit_new(object);
+	Dwarf_Lines *lines;
+	size_t count;
+
+	unit->die = *die;
 	read_spans(unit);
 	if (unit->spans->len && !dwarf_getsrclines(die, &lines, &count)) {
 		read_files(unit);

@@ -7,6 +7,8 @@
 
 #include "symbols/elf/object.h"
 
+struct go_table;
+
 /* Where several rows share an offset, only the last has a size. */
 struct row {
 	uint64_t start;
@@ -19,11 +21,15 @@ struct row {
 /* Paths here are normalised and interned: compare the pointers. */
 struct unit {
 	const struct object *object;
+	const struct go_table *go;	/* if it is from Go's table, and so has no @die */
 	Dwarf_Die die;
 	GArray *spans;		/* struct span: the unit's code, sorted */
 	GPtrArray *files;	/* paths, by DWARF file number */
 	GArray *rows;		/* struct row, sorted */
 };
+
+/* An empty one. */
+struct unit *unit_new(const struct object *object);
 
 /* NULL if the unit has no code, or no line table that can be read. */
 struct unit *unit_read(const struct object *object, Dwarf_Die *die);

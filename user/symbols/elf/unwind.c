@@ -9,6 +9,7 @@
 
 #include "symbols/elf/elf_file.h"
 #include "symbols/elf/unwind_program.h"
+#include "symbols/go/frames.h"
 #include "symbols/sorted.h"
 
 static GArray *new_rows(void)
@@ -36,20 +37,48 @@ static void describe_stubs(GArray *fdes, const struct object *object, const char
 		g_array_insert_val(fdes, before + 1, stubs);
 }
 
+/* Go's own table takes the place of its .debug_frame, which stripping removes. */
+static void drop_go(GArray *fdes, const struct go_table *go)
+{
+	struct fde *all = (struct fde *)fdes->data;
+	unsigned int kept = 0;
+
+	if (!go)
+		return;
+	for (unsigned int i = 0; i < fdes->len; i++) {
+		if (!spans_find(go->functions, all[i].code.start, &all[i].code.end))
+			all[kept++] = all[i];
+	}
+	g_array_set_size(fdes, kept);
+}
+
+/* Appends the rows of the functions from *@next on that start before @end. */
+static void append_go(GArray *rows, const struct go_table *go, unsigned int *next, uint64_t end)
+{
+	while (go && *next < go->functions->len && go_table_function(go, *next)->span.start < end)
+		go_frames_append(rows, go, go_table_function(go, (*next)++));
+}
+
 GArray *unwind_rows(struct object *object)
 {
 	static const char *const stub_sections[] = { ".plt", ".plt.got", ".plt.sec", ".iplt" };
+	struct go_table *go = go_table_new(object);
 	g_autoptr(GArray) fdes = fde_list(object);
 	GArray *rows = new_rows();
+	unsigned int next_go = 0;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(stub_sections); i++)
 		describe_stubs(fdes, object, stub_sections[i]);
+	drop_go(fdes, go);
 	for (unsigned int i = 0; i < fdes->len; i++) {
 		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 
+		append_go(rows, go, &next_go, fde->code.start);
 		if (fde->code.end <= UINT32_MAX)
 			unwind_run(rows, fde);
 	}
+	append_go(rows, go, &next_go, UINT64_MAX);
+	go_table_free(go);
 	return rows;
 }
 
