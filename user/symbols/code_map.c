@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "symbols/go/owner.h"
+
 /* The largest file out of scope that is worth reading whole, to tell it from others at its path. */
 #define MAX_CHECKED_SIZE (16 << 20)
 
@@ -95,10 +97,25 @@ bool code_map_is_named(const struct code_map *map, const char *lib)
 	return !lib || object_is_named(map->object, lib);
 }
 
+static void narrow_to_own_modules(struct scope *scope, const struct line_index *lines)
+{
+	struct go_owner *owner = go_owner_new(line_index_go(lines));
+	const GPtrArray *files = line_index_files(lines);
+
+	for (unsigned int i = 0; i < files->len; i++) {
+		if (!go_owner_has(owner, files->pdata[i]))
+			scope_disown_source(scope, files->pdata[i]);
+	}
+	go_owner_free(owner);
+}
+
 struct line_index *code_map_lines(struct code_map *map, GError **err)
 {
-	if (!map->lines && !map->lines_error)
+	if (!map->lines && !map->lines_error) {
 		map->lines = line_index_new(map->object, &map->lines_error);
+		if (map->lines && line_index_go(map->lines))
+			narrow_to_own_modules(map->scope, map->lines);
+	}
 	if (map->lines_error)
 		g_propagate_error(err, g_error_copy(map->lines_error));
 	return map->lines;
@@ -243,6 +260,9 @@ static bool may_choose_function(struct code_map *map, const struct source_frame 
 		return false;
 	if (source->home)
 		return scope_has_source(map->scope, source->home);
+	/* Beside Go, code with no source is mostly cgo's own. */
+	if (line_index_go(map->lines))
+		return false;
 	return scope_has_function(map->scope, source->label + strlen(base_name(map)) + 1);
 }
 

@@ -27,6 +27,9 @@ bool scope_names_sources(const struct scope *scope);
 /* @file is interned. The answer is remembered. No file named coz.h is in any scope. */
 bool scope_has_source(struct scope *scope, const char *file);
 
+/* Takes @file, which is interned, out of the default scope: a binary says it is not the user's. */
+void scope_disown_source(struct scope *scope, const char *file);
+
 /* Call it when interned paths may have gone: their addresses will be used again. */
 void scope_forget_sources(struct scope *scope);
 

@@ -9,6 +9,8 @@
 #include "symbols/dwarf/statement.h"
 #include "symbols/elf/demangle.h"
 #include "symbols/elf/function.h"
+#include "symbols/go/entry.h"
+#include "symbols/go/lines.h"
 #include "symbols/sorted.h"
 
 struct search {
@@ -36,12 +38,13 @@ bool call_entry_symbols(struct object *object, const char *name, GArray *offsets
 	for (unsigned int i = 0; i < functions->len; i++) {
 		const struct function *function = &g_array_index(functions, struct function, i);
 
-		if (!is_called(function, name))
+		if (function->is_go || !is_called(function, name))
 			continue;
 		if (function->is_indirect)
 			return false;
 		g_array_append_vals(offsets, &function->offset, 1);
 	}
+	go_entry_functions(object, name, offsets);
 	return true;
 }
 
@@ -205,12 +208,14 @@ void call_entry_inlined(struct object *object, const char *name, GArray *offsets
 	struct search search = {
 		.name = name, .symbols = symbols, .offsets = offsets, .verdicts = verdicts,
 	};
-	Dwarf *dwarf = object_dwarf(object);
+	struct go_table *go = go_table_new(object);
+	Dwarf *dwarf = go_lines_need_dwarf(go) ? object_dwarf(object) : NULL;
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
 
 	while (dwarf && !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL)) {
-		struct unit *unit = die.cu ? unit_read(object, &die) : NULL;
+		struct unit *unit = die.cu && !go_lines_replace(go, &die) ?
+				    unit_read(object, &die) : NULL;
 
 		if (!unit)
 			continue;
@@ -218,4 +223,6 @@ void call_entry_inlined(struct object *object, const char *name, GArray *offsets
 		search_unit(&search, unit, &die);
 		unit_free(unit);
 	}
+	go_table_free(go);
+	go_entry_inlined(object, name, offsets);
 }
