@@ -31,21 +31,32 @@ static bool is_called(const struct function *function, const char *name)
 	return function_is_named(function, name);
 }
 
-bool call_entry_symbols(struct object *object, const char *name, GArray *offsets)
+static bool add_symbols(struct object *object, const struct go_table *go, const char *name,
+			GArray *offsets)
 {
 	g_autoptr(GArray) functions = function_list(object);
 
 	for (unsigned int i = 0; i < functions->len; i++) {
 		const struct function *function = &g_array_index(functions, struct function, i);
 
-		if (function->is_go || !is_called(function, name))
+		if (!is_called(function, name) || go_table_at(go, function->offset))
 			continue;
 		if (function->is_indirect)
 			return false;
 		g_array_append_vals(offsets, &function->offset, 1);
 	}
-	go_entry_functions(object, name, offsets);
 	return true;
+}
+
+bool call_entry_symbols(struct object *object, const char *name, GArray *offsets)
+{
+	struct go_table *go = go_table_new(object);
+	bool is_direct = add_symbols(object, go, name, offsets);
+
+	if (go)
+		go_entry_functions(go, name, offsets);
+	go_table_free(go);
+	return is_direct;
 }
 
 /* Demangling every function would be slow, and few have even their last word in the name. */
@@ -223,6 +234,7 @@ void call_entry_inlined(struct object *object, const char *name, GArray *offsets
 		search_unit(&search, unit, &die);
 		unit_free(unit);
 	}
+	if (go)
+		go_entry_inlined(go, name, offsets);
 	go_table_free(go);
-	go_entry_inlined(object, name, offsets);
 }

@@ -30,14 +30,11 @@ static void add_functions(const struct go_table *table, const char *name, bool w
 	}
 }
 
-void go_entry_functions(const struct object *object, const char *name, GArray *offsets)
+void go_entry_functions(const struct go_table *table, const char *name, GArray *offsets)
 {
-	struct go_table *table = go_table_new(object);
 	g_autofree char *plain = go_plain_name(name);
 
-	if (table)
-		add_functions(table, plain, counts_wrappers(table, plain), offsets);
-	go_table_free(table);
+	add_functions(table, plain, counts_wrappers(table, plain), offsets);
 }
 
 static bool is_counted(const struct instance *instance, const char *name, bool wrappers)
@@ -49,13 +46,12 @@ static bool is_counted(const struct instance *instance, const char *name, bool w
 	return !wrappers || !instance->caller->is_wrapper || strcmp(instance->caller->name, name);
 }
 
-void go_entry_inlined(const struct object *object, const char *name, GArray *offsets)
+void go_entry_inlined(const struct go_table *table, const char *name, GArray *offsets)
 {
-	struct go_table *table = go_table_new(object);
 	g_autofree char *plain = go_plain_name(name);
-	bool wrappers = table && counts_wrappers(table, plain);
+	bool wrappers = counts_wrappers(table, plain);
 
-	for (unsigned int next = 0; table && next < table->functions->len;) {
+	for (unsigned int next = 0; next < table->functions->len;) {
 		struct unit *unit = go_lines_unit(table, &next);
 		struct inline_tree *tree = go_lines_tree(unit);
 
@@ -68,7 +64,6 @@ void go_entry_inlined(const struct object *object, const char *name, GArray *off
 		inline_tree_free(tree);
 		unit_free(unit);
 	}
-	go_table_free(table);
 }
 
 void go_entry_line(const struct unit *unit, const struct inline_tree *tree, const char *file,
