@@ -66,7 +66,9 @@ static void assert_same_frames(const GArray *ours, const GArray *theirs)
 	for (unsigned int i = 0; i < ours->len; i++) {
 		const struct frame *a = frame_at(ours, i), *b = frame_at(theirs, i);
 
-		g_assert_cmpstr(a->function.name, ==, b->function.name);
+		g_assert_cmpint(a->function.kind, ==, b->function.kind);
+		if (a->function.kind == TARGET_FUNCTION)
+			g_assert_cmpstr(a->function.name, ==, b->function.name);
 		g_assert_cmpstr(a->file, ==, b->file);
 		g_assert_cmpuint(a->line, ==, b->line);
 		g_assert_cmpuint(a->flags, ==, b->flags);

@@ -66,22 +66,61 @@ void go_entry_inlined(const struct go_table *table, const char *name, GArray *of
 	}
 }
 
+/* The instruction that stands for one copy of a line. */
+struct choice {
+	uint64_t offset;
+	enum go_sureness sureness;
+};
+
+static struct choice choice_in(const struct go_table *table, const struct row *row)
+{
+	const struct go_function *function = go_table_at(table, row->start);
+	struct span span = { row->start, row->start + row->size };
+	struct choice choice = { .sureness = GO_DOES_WORK };
+
+	if (span.start == function->span.start)
+		choice.offset = go_code_past_stack_check(table, function);
+	else
+		choice.sureness = go_code_sureness(table, span, &choice.offset);
+	return choice;
+}
+
+/* The table doesn't mark statements, so take the first of the line's surest instructions. */
+static void offer(GHashTable *choices, const struct instance *copy, const struct go_table *table,
+		  const struct row *row)
+{
+	const struct choice *best = g_hash_table_lookup(choices, copy);
+	struct choice choice;
+
+	if (best && best->sureness == GO_DOES_WORK)
+		return;
+	choice = choice_in(table, row);
+	if (!best || choice.sureness > best->sureness)
+		g_hash_table_insert(choices, (void *)copy, g_memdup2(&choice, sizeof(choice)));
+}
+
 void go_entry_line(const struct unit *unit, const struct inline_tree *tree, const char *file,
 		   unsigned int line, GArray *offsets)
 {
-	g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) choices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	bool only_wrappers = true;
+	GHashTableIter all;
+	void *copy, *choice;
 
 	for (unsigned int i = 0; i < unit->rows->len; i++) {
 		const struct row *row = &g_array_index(unit->rows, struct row, i);
-		const struct go_function *function;
-		uint64_t offset = row->start;
+		const struct instance *instance;
 
-		if (row->line != line || row->file != file ||
-		    !g_hash_table_add(copies, (void *)inline_tree_at(tree, offset)))
+		if (row->line != line || row->file != file)
 			continue;
-		function = go_table_at(unit->go, offset);
-		if (offset == function->span.start)
-			offset = go_code_past_stack_check(unit->go, function);
-		g_array_append_val(offsets, offset);
+		instance = inline_tree_at(tree, row->start);
+		only_wrappers &= instance->is_wrapper;
+		offer(choices, instance, unit->go, row);
+	}
+	/* The wrapper that a go or defer statement runs has that statement's line too. */
+	g_hash_table_iter_init(&all, choices);
+	while (g_hash_table_iter_next(&all, &copy, &choice)) {
+		if (only_wrappers || !((const struct instance *)copy)->is_wrapper)
+			g_array_append_vals(offsets, &((struct choice *)choice)->offset, 1);
 	}
 }
