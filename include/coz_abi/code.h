@@ -114,7 +114,15 @@ enum coz_frame_rule {
 	COZ_FRAME_SAVED_SP,	/* the word at REG + base_offset, plus 8 */
 	COZ_FRAME_REALIGNED,	/* the word at REG + base_offset; fp_offset counts from REG */
 	COZ_FRAME_OUTERMOST,	/* nobody called it: a thread's start, or a signal's return */
+	COZ_FRAME_OTHER_STACK,	/* REG + base_offset, which may be below this frame */
+	COZ_FRAME_GOROUTINE,	/* see below */
 };
+
+/*
+ * COZ_FRAME_GOROUTINE is for Go's runtime, while it works for a goroutine on the thread's own stack.
+ * The walk goes on where that goroutine stopped, with return_offset added to its instruction
+ * pointer. base_offset is that of curg in the thread's runtime.m.
+ */
 
 enum coz_return_rule {
 	COZ_RETURN_SAVED,	/* the word at the base + return_offset */

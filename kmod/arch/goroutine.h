@@ -11,6 +11,11 @@ struct coz_goroutine_stack {
 	unsigned long high;
 };
 
+/* Further on in it, in bytes: its thread's record, and where it stopped. */
+#define COZ_GOROUTINE_THREAD	48
+#define COZ_GOROUTINE_SP	56
+#define COZ_GOROUTINE_IP	64
+
 /* The address of that record, if @regs are those of Go code. */
 static inline unsigned long coz_goroutine_of(const struct pt_regs *regs)
 {

@@ -2,6 +2,7 @@
 #include <linux/hash.h>
 
 #include "arch/arch.h"
+#include "arch/goroutine.h"
 #include "sample/stack.h"
 #include "sample/unwind.h"
 
@@ -113,6 +114,11 @@ static __always_inline bool find_base(struct cursor *cursor, const struct coz_un
 	case COZ_FRAME_REGISTER:
 		*base = value + row->base_offset;
 		break;
+	case COZ_FRAME_OTHER_STACK:
+		*base = value + row->base_offset;
+		/* Nothing on the other stack has been passed yet. */
+		cursor->sp = 0;
+		break;
 	case COZ_FRAME_PLT:
 		*base = value + WORD;
 		if ((long)(cursor->ip % PLT_ENTRY_BYTES) >= row->base_offset)
@@ -164,6 +170,36 @@ static __always_inline bool step_out(struct cursor *cursor, const struct coz_unw
 	cursor->regs = NULL;
 	/* The call itself: the next instruction may be another line's, or another function's. */
 	cursor->ip--;
+	return true;
+}
+
+static bool peek_word(unsigned long address, unsigned long *word)
+{
+	return coz_peek_user(word, address, sizeof(*word));
+}
+
+/* Go's code keeps the register, so the sample's value holds in any of its frames. */
+static noinline bool find_goroutine(const struct pt_regs *regs, const struct coz_unwind_row *row,
+				    unsigned long *sp, unsigned long *ip)
+{
+	unsigned long thread, goroutine;
+
+	return peek_word(coz_goroutine_of(regs) + COZ_GOROUTINE_THREAD, &thread) &&
+	       peek_word(thread + row->base_offset, &goroutine) && goroutine &&
+	       peek_word(goroutine + COZ_GOROUTINE_SP, sp) && *sp &&
+	       peek_word(goroutine + COZ_GOROUTINE_IP, ip);
+}
+
+static __always_inline bool step_to_goroutine(struct cursor *cursor, const struct pt_regs *regs,
+					      const struct coz_unwind_row *row)
+{
+	unsigned long sp, ip;
+
+	if (!find_goroutine(regs, row, &sp, &ip))
+		return false;
+	cursor->sp = sp;
+	cursor->ip = ip + row->return_offset - 1;
+	cursor->regs = NULL;
 	return true;
 }
 
@@ -266,7 +302,10 @@ unsigned int coz_stack_walk(struct coz_stack_scratch *scratch, struct coz_known_
 			break;
 		}
 		*frame++ = place;
-		if (!user_64bit_mode(regs) || !step_out(&cursor, row))
+		if (!user_64bit_mode(regs))
+			break;
+		if (unlikely(row->rule == COZ_FRAME_GOROUTINE) ?
+		    !step_to_goroutine(&cursor, regs, row) : !step_out(&cursor, row))
 			break;
 		if (row == &frame_pointer_row || code.table->of_space)
 			continue;

@@ -12,7 +12,7 @@ static int copy_rows(struct coz_unwind_table *table, const struct coz_unwind_row
 	for (u32 i = 0; i < table->nr_rows; i++) {
 		const struct coz_unwind_row *row = &table->rows[i];
 
-		if (row->rule > COZ_FRAME_OUTERMOST || row->reg >= COZ_UNWIND_REGISTERS ||
+		if (row->rule > COZ_FRAME_GOROUTINE || row->reg >= COZ_UNWIND_REGISTERS ||
 		    row->return_rule > COZ_RETURN_NEAR_REG ||
 		    row->return_reg >= COZ_UNWIND_REGISTERS ||
 		    (i && row->offset <= row[-1].offset))

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		const struct coz_unwind_row *row = &g_array_index(rows, struct coz_unwind_row, i);
 
 		g_assert_true(!i || row[-1].offset < row->offset);
-		g_assert_cmpuint(row->rule, <=, COZ_FRAME_OUTERMOST);
+		g_assert_cmpuint(row->rule, <=, COZ_FRAME_GOROUTINE);
 		g_assert_cmpuint(row->reg, <, COZ_UNWIND_REGISTERS);
 	}
 	function_index_free(function_index_new(object, NULL));

@@ -251,7 +251,7 @@ static void set_garbage_rows(struct walk *walk, uint32_t seed)
 			.offset = code_place(0, LABEL(chain) + i),
 			.base_offset = wild ? g_rand_int(random) : g_rand_int(random) % 4 * 8,
 			.fp_offset = wild ? g_rand_int(random) : g_rand_int(random) % 4 * -8,
-			.rule = g_rand_int_range(random, 0, COZ_FRAME_OUTERMOST),
+			.rule = g_rand_int_range(random, 0, COZ_FRAME_GOROUTINE + 1),
 			.reg = wild ? g_rand_int_range(random, 0, COZ_UNWIND_REGISTERS) : SP,
 			.return_offset = wild ? (int16_t)g_rand_int(random) : -8,
 			.return_rule = wild && g_rand_boolean(random),

@@ -73,7 +73,7 @@ TEST_F(rows, a_bad_row_changes_nothing)
 	const struct coz_unwind_row good = self->rows[1], bad[] = {
 		{ .offset = 15 },
 		{ .offset = 16 },
-		{ .offset = 17, .rule = COZ_FRAME_OUTERMOST + 1 },
+		{ .offset = 17, .rule = COZ_FRAME_GOROUTINE + 1 },
 		{ .offset = 17, .reg = COZ_UNWIND_REGISTERS },
 		{ .offset = 17, .return_rule = COZ_RETURN_NEAR_REG + 1 },
 		{ .offset = 17, .return_reg = COZ_UNWIND_REGISTERS },

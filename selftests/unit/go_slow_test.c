@@ -27,7 +27,7 @@ static void write_sources(void)
 	g_free(fixture_run("%s",
 		"cp -r \"$SRCDIR/selftests/fixtures/go\" depot && cd depot &&"
 		"mkdir -p vendor/example.org/far &&"
-		"printf 'package far\\nvar N int\\nfunc Call() { N++ }\\n' >vendor/example.org/far/far.go &&"
+		"printf 'package far\\nvar N int\\n//go:noinline\\nfunc Call() { N++ }\\n' >vendor/example.org/far/far.go &&"
 		"printf '# example.org/far v1.2.3\\n## explicit\\nexample.org/far\\n' >vendor/modules.txt &&"
 		"echo 'require example.org/far v1.2.3' >>go.mod &&"
 		"printf 'package main\\nimport \"example.org/far\"\\nfunc init() { far.Call() }\\n' >use.go"));

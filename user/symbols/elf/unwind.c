@@ -52,32 +52,26 @@ static void drop_go(GArray *fdes, const struct go_table *go)
 	g_array_set_size(fdes, kept);
 }
 
-/* Appends the rows of the functions from *@next on that start before @end. */
-static void append_go(GArray *rows, const struct go_table *go, unsigned int *next, uint64_t end)
-{
-	while (go && *next < go->functions->len && go_table_function(go, *next)->span.start < end)
-		go_frames_append(rows, go, go_table_function(go, (*next)++));
-}
-
 GArray *unwind_rows(struct object *object)
 {
 	static const char *const stub_sections[] = { ".plt", ".plt.got", ".plt.sec", ".iplt" };
 	struct go_table *go = go_table_new(object);
 	g_autoptr(GArray) fdes = fde_list(object);
 	GArray *rows = new_rows();
-	unsigned int next_go = 0;
+	struct go_frames frames;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(stub_sections); i++)
 		describe_stubs(fdes, object, stub_sections[i]);
 	drop_go(fdes, go);
+	go_frames_init(&frames, go);
 	for (unsigned int i = 0; i < fdes->len; i++) {
 		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 
-		append_go(rows, go, &next_go, fde->code.start);
+		go_frames_append(&frames, fde->code.start, rows);
 		if (fde->code.end <= UINT32_MAX)
 			unwind_run(rows, fde);
 	}
-	append_go(rows, go, &next_go, UINT64_MAX);
+	go_frames_append(&frames, UINT64_MAX, rows);
 	go_table_free(go);
 	return rows;
 }
