@@ -21,29 +21,14 @@ static const struct shape shapes[] = {
 	{ "cgo", "-buildmode=pie -trimpath", true },
 };
 
-/* A copy of the fixture that calls a vendored module. */
-static void write_sources(void)
-{
-	g_free(fixture_run("%s",
-		"cp -r \"$SRCDIR/selftests/fixtures/go\" depot && cd depot &&"
-		"mkdir -p vendor/example.org/far &&"
-		"printf 'package far\\nvar N int\\n//go:noinline\\nfunc Call() { N++ }\\n' >vendor/example.org/far/far.go &&"
-		"printf '# example.org/far v1.2.3\\n## explicit\\nexample.org/far\\n' >vendor/modules.txt &&"
-		"echo 'require example.org/far v1.2.3' >>go.mod &&"
-		"printf 'package main\\nimport \"example.org/far\"\\nfunc init() { far.Call() }\\n' >use.go"));
-}
-
-/* All have one base name, and so the same labels. Without moduledata, only the DWARF is left. */
+/* All have one base name, and so the same labels. */
 static struct symbolizer *open_build(const struct shape *shape, const char *kind)
 {
 	g_autofree char *path = g_strdup_printf("%s/%s/depot", shape->name, kind);
 
 	if (!g_file_test(shape->name, G_FILE_TEST_EXISTS))
-		g_free(fixture_run("out=$PWD/%s && mkdir -p $out/dwarf && cd depot && export CGO_ENABLED=%d GOPROXY=off &&"
-				   "build() { ${GO:-/usr/bin/go} build -buildvcs=false %s \"$@\"; } &&"
-				   "build -o $out/plain/depot && build -ldflags='-s -w' -o $out/stripped/depot &&"
-				   "LC_ALL=C sed 's/\\.noptrdata\\x00/.noptrdatx\\x00/g; s/\\.go\\.module/.go.modulx/g' $out/plain/depot >$out/dwarf/depot",
-				   shape->name, shape->has_c, shape->flags));
+		g_free(fixture_run("CGO_ENABLED=%d \"$SRCDIR/selftests/fixtures/go/build.sh\" %s %s",
+				   shape->has_c, shape->name, shape->flags));
 	return fixture_symbolizer(path, NULL, NULL);
 }
 
@@ -177,9 +162,33 @@ static void test_scope(const void *data)
 	g_assert_true(has_vendored);
 	g_assert_true(g_hash_table_remove(own, "main.go"));
 	g_assert_true(g_hash_table_remove(own, "stock.go"));
-	g_assert_true(g_hash_table_remove(own, "use.go"));
+	g_assert_true(g_hash_table_remove(own, "use_far.go"));
+	g_assert_true(g_hash_table_remove(own, "use_near.go"));
+	/* Unless paths are trimmed, it is just another folder of vendor. */
+	g_assert_true(g_hash_table_remove(own, "near.go") == !!strstr(shape->flags, "-trimpath"));
 	g_assert_true(g_hash_table_remove(own, "native.go") == shape->has_c);
 	g_assert_cmpuint(g_hash_table_size(own), ==, 0);
+	symbolizer_free(symbolizer);
+}
+
+static bool may_choose(struct symbolizer *symbolizer, const char *name)
+{
+	struct go_table *table = go_table_new(symbolizer_object(symbolizer, 1));
+	g_autoptr(GArray) frames = frames_at(symbolizer, go_table_find(table, name)->span.start);
+
+	go_table_free(table);
+	g_assert_true(g_str_has_suffix(frame_at(frames, 0)->function.name, name));
+	return frame_at(frames, 0)->flags & FRAME_FUNCTION_IN_SCOPE;
+}
+
+static void test_by_function(const void *shape)
+{
+	struct symbolizer *symbolizer = open_build(shape, "stripped");
+
+	symbolizer_set_granularity(symbolizer, GRANULARITY_FUNCTION);
+	g_assert_true(may_choose(symbolizer, "main.roomy"));
+	g_assert_false(may_choose(symbolizer, "runtime.gcBgMarkWorker"));
+	g_assert_false(may_choose(symbolizer, "example.org/far.Call"));
 	symbolizer_free(symbolizer);
 }
 
@@ -237,10 +246,10 @@ static void add_for_shapes(const char *name, GTestDataFunc test)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	write_sources();
 	add_for_shapes("stripped", test_stripped);
 	add_for_shapes("dwarf", test_dwarf);
 	add_for_shapes("scope", test_scope);
+	add_for_shapes("by-function", test_by_function);
 	add_for_shapes("points", test_points);
 	return g_test_run();
 }

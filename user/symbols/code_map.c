@@ -23,6 +23,7 @@ struct code_map {
 	struct line_index *lines;
 	GError *lines_error;
 	struct frame_index *frames;
+	struct go_owner *go;			/* stays NULL if it isn't Go */
 };
 
 struct code_map *code_map_new(uint32_t id, struct object *object, struct scope *scope,
@@ -47,6 +48,7 @@ static void leave_binary(struct code_map *map)
 void code_map_free(struct code_map *map)
 {
 	leave_binary(map);
+	go_owner_free(map->go);
 	frame_index_free(map->frames);
 	line_index_free(map->lines);
 	g_clear_error(&map->lines_error);
@@ -97,24 +99,23 @@ bool code_map_is_named(const struct code_map *map, const char *lib)
 	return !lib || object_is_named(map->object, lib);
 }
 
-static void narrow_to_own_modules(struct scope *scope, const struct line_index *lines)
+static void narrow_to_own_modules(struct code_map *map)
 {
-	struct go_owner *owner = go_owner_new(line_index_go(lines));
-	const GPtrArray *files = line_index_files(lines);
+	const GPtrArray *files = line_index_files(map->lines);
 
-	for (unsigned int i = 0; i < files->len; i++) {
-		if (!go_owner_has(owner, files->pdata[i]))
-			scope_disown_source(scope, files->pdata[i]);
+	map->go = map->go ?: go_owner_new(map->object);
+	for (unsigned int i = 0; map->go && i < files->len; i++) {
+		if (!go_owner_has(map->go, files->pdata[i]))
+			scope_disown_source(map->scope, files->pdata[i]);
 	}
-	go_owner_free(owner);
 }
 
 struct line_index *code_map_lines(struct code_map *map, GError **err)
 {
 	if (!map->lines && !map->lines_error) {
 		map->lines = line_index_new(map->object, &map->lines_error);
-		if (map->lines && line_index_go(map->lines))
-			narrow_to_own_modules(map->scope, map->lines);
+		if (map->lines)
+			narrow_to_own_modules(map);
 	}
 	if (map->lines_error)
 		g_propagate_error(err, g_error_copy(map->lines_error));
@@ -178,6 +179,7 @@ bool code_map_is_by_function(struct code_map *map)
 {
 	if (map->in_scope && map->granularity == GRANULARITY_AUTO) {
 		map->granularity = decide(map);
+		map->go = map->go ?: go_owner_new(map->object);
 		if (map->granularity == GRANULARITY_FUNCTION && scope_names_sources(map->scope))
 			object_add_notice(map->object,
 					  g_strdup_printf("--source-scope does not narrow %s, as it is profiled by function.",
@@ -261,7 +263,7 @@ static bool may_choose_function(struct code_map *map, const struct source_frame 
 	if (source->home)
 		return scope_has_source(map->scope, source->home);
 	/* Beside Go, code with no source is mostly cgo's own. */
-	if (line_index_go(map->lines))
+	if (map->go)
 		return false;
 	return scope_has_function(map->scope, source->label + strlen(base_name(map)) + 1);
 }
@@ -298,7 +300,8 @@ uint64_t code_map_frames(struct code_map *map, uint64_t offset, GArray *frames)
 		return add_source_frames(map, offset, frames);
 	part = spans_find(code_map_functions(map)->parts, offset, &end);
 	frame = frame_of(map, part ? part->label : NULL);
-	if (part && code_map_is_by_function(map))
+	if (part && code_map_is_by_function(map) &&
+	    (!map->go || scope_names_sources(map->scope) || go_owner_has_function(map->go, offset)))
 		frame.flags |= FRAME_FUNCTION_IN_SCOPE;
 	g_array_append_val(frames, frame);
 	return end;

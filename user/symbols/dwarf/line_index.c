@@ -110,11 +110,6 @@ const GPtrArray *line_index_files(const struct line_index *index)
 	return index->files;
 }
 
-const struct go_table *line_index_go(const struct line_index *index)
-{
-	return index->go;
-}
-
 static const struct inline_tree *tree_of(struct indexed_unit *indexed)
 {
 	if (!indexed->tree && indexed->unit->go) {

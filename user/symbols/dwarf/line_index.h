@@ -25,9 +25,6 @@ void line_index_free(struct line_index *index);
 /* The paths of the files that have code. */
 const GPtrArray *line_index_files(const struct line_index *index);
 
-/* Go's table of functions, or NULL. */
-const struct go_table *line_index_go(const struct line_index *index);
-
 /* The units are numbered from 0. A unit's tree is read at the first call. */
 unsigned int line_index_nr_units(const struct line_index *index);
 const struct unit *line_index_unit(const struct line_index *index, unsigned int number);

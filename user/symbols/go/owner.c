@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "symbols/dwarf/source_path.h"
+#include "symbols/go/table.h"
 
 #define MAX_BUILD_INFO	(1 << 20)
 #define MAX_MODULES	256
@@ -13,14 +14,14 @@
 #define CGO_ROOT	"/_/"
 
 struct go_owner {
+	struct go_table *table;
 	char *standard;		/* GOROOT/src/, which -trimpath leaves empty; or NULL */
 	char *main_file;	/* or NULL */
 	GPtrArray *modules;	/* the import paths of those that were built from local folders */
 };
 
-static char *file_of(const struct go_table *table, const char *name)
+static char *file_of(const struct go_table *table, const struct go_function *function)
 {
-	const struct go_function *function = go_table_find(table, name);
 	g_autoptr(GArray) files = function ? go_table_runs(table, function, GO_FILE) : NULL;
 	g_autofree char *file = NULL;
 
@@ -32,7 +33,7 @@ static char *file_of(const struct go_table *table, const char *name)
 static char *find_standard(const struct go_table *table)
 {
 	static const char suffix[] = "runtime/proc.go";
-	g_autofree char *file = file_of(table, "runtime.main");
+	g_autofree char *file = file_of(table, go_table_find(table, "runtime.main"));
 
 	if (!file || !source_path_has_suffix(file, suffix))
 		return NULL;
@@ -81,19 +82,27 @@ static void read_build_info(GPtrArray *modules, Elf *elf)
 	read_modules(modules, text);
 }
 
-struct go_owner *go_owner_new(const struct go_table *table)
+struct go_owner *go_owner_new(const struct object *object)
 {
-	struct go_owner *owner = g_new0(struct go_owner, 1);
+	struct go_table *table = go_table_new(object);
+	struct go_owner *owner;
 
+	if (!table)
+		return NULL;
+	owner = g_new0(struct go_owner, 1);
+	owner->table = table;
 	owner->standard = find_standard(table);
-	owner->main_file = file_of(table, "main.main");
+	owner->main_file = file_of(table, go_table_find(table, "main.main"));
 	owner->modules = g_ptr_array_new_with_free_func(g_free);
-	read_build_info(owner->modules, object_elf(table->object));
+	read_build_info(owner->modules, object_elf(object));
 	return owner;
 }
 
 void go_owner_free(struct go_owner *owner)
 {
+	if (!owner)
+		return;
+	go_table_free(owner->table);
 	g_ptr_array_unref(owner->modules);
 	g_free(owner->main_file);
 	g_free(owner->standard);
@@ -174,4 +183,11 @@ bool go_owner_has(const struct go_owner *owner, const char *file)
 	if (standard && !standard[0] && file[0] != '/')
 		return has_imported(owner, file);
 	return !is_fetched(owner, file);
+}
+
+bool go_owner_has_function(const struct go_owner *owner, uint64_t offset)
+{
+	g_autofree char *file = file_of(owner->table, go_table_at(owner->table, offset));
+
+	return file && go_owner_has(owner, file);
 }

@@ -6,14 +6,18 @@
 #ifndef SYMBOLS_GO_OWNER_H
 #define SYMBOLS_GO_OWNER_H
 
-#include "symbols/go/table.h"
+#include "symbols/elf/object.h"
 
 struct go_owner;
 
-struct go_owner *go_owner_new(const struct go_table *table);
+/* NULL unless @object, which is borrowed, has Go's table. */
+struct go_owner *go_owner_new(const struct object *object);
 void go_owner_free(struct go_owner *owner);
 
 /* @file is normalised, and may be C that cgo compiled. */
 bool go_owner_has(const struct go_owner *owner, const char *file);
+
+/* Whether the code at @offset is in a Go function that begins in such a file. */
+bool go_owner_has_function(const struct go_owner *owner, uint64_t offset);
 
 #endif
