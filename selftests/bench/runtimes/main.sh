@@ -24,7 +24,7 @@ options=()
 
 usage() {
 	cat <<-END
-	Usage: scripts/bench runtimes [--seconds N] [--rounds N] [ROW...] [-- COZCTL_OPTION...]
+	Usage: scripts/bench runtimes [--seconds N] [--rounds N] [--shared] [ROW...] [-- COZCTL_OPTION...]
 
 	Each row profiles a program, unguided, and times it with its function price really halved.
 	The program has all CPUs but the last.
@@ -37,6 +37,7 @@ usage() {
 
 	  --seconds N   the length of each profile ($seconds). With 0, only the truth is timed.
 	  --rounds N    how often price is halved for the truth ($rounds); at least 2.
+	  --shared      the program and wrk both run on all CPUs.
 
 	The profiles are kept in \$BUILD/bench, as runtimes-ROW.jsonl.
 	END
@@ -114,6 +115,7 @@ while [ $# -gt 0 ]; do
 	--help) usage; exit ;;
 	--seconds) seconds=${2:-}; shift ;;
 	--rounds) rounds=${2:-}; shift ;;
+	--shared) share_cpus ;;
 	--) options=("${@:2}"); break ;;
 	*)
 		[[ " ${SERVICE_ROWS[*]} ${GOROUTINE_ROWS[*]} " == *" $1 "* ]] ||

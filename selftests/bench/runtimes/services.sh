@@ -23,6 +23,11 @@ SERVICE_CPUS=0-$((CLIENT_CPU - 1))
 
 started=()
 
+share_cpus() {
+	SERVICE_CPUS=0-$CLIENT_CPU
+	CLIENT_CPU=$SERVICE_CPUS
+}
+
 # launch TEXT COMMAND...: returns once it has printed the text. Sets $pid.
 launch() {
 	local log=$scratch/log-${#started[@]}
