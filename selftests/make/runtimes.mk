@@ -3,7 +3,7 @@
 # Java, Node and Python, which are fetched once, and an HTTP service in each of those and in Go.
 
 .PHONY: runtimes services bench-runtimes
-full-programs: runtimes services
+full-programs: runtimes services bench-runtimes
 
 SERVICES := selftests/fixtures/services
 RUNTIMES := $(dir $(KSELFTEST))runtimes
