@@ -2,6 +2,7 @@
 #include "checkup/process.h"
 
 #include "kernel/procfs.h"
+#include "objects/space.h"
 #include "symbols/dwarf/line_index.h"
 #include "symbols/elf/function.h"
 #include "symbols/elf/unwind.h"
@@ -40,7 +41,8 @@ static void examine(struct object *object, struct object_checkup *checkup)
 	if (lines)
 		checkup->source_files = line_index_files(lines)->len;
 	/* Libraries seldom have lines, and seldom need them. */
-	else if (object_is_executable(object) && !checkup->notes->len)
+	else if (object_is_executable(object) && !checkup->notes->len &&
+		 !runtime_generates_code(runtime_of(object)))
 		g_ptr_array_add(checkup->notes, g_strdup(error->message));
 	if (!rows->len)
 		g_ptr_array_add(checkup->notes,
@@ -49,8 +51,9 @@ static void examine(struct object *object, struct object_checkup *checkup)
 	line_index_free(lines);
 }
 
-/* Takes over @fd. */
-static struct object_checkup check_file(int fd, const char *root, const char *const *debug_dirs)
+/* Takes over @fd. If it is a runtime's, @runtimes gets the object. */
+static struct object_checkup check_file(int fd, const char *root, const char *const *debug_dirs,
+					GPtrArray *runtimes)
 {
 	g_autofree char *path = procfs_path_of(fd);
 	g_autoptr(GError) error = NULL;
@@ -63,14 +66,18 @@ static struct object_checkup check_file(int fd, const char *root, const char *co
 	if (object) {
 		object_look_in(object, debug_dirs);
 		examine(object, &checkup);
-		object_free(object);
+		if (runtime_generates_code(runtime_of(object)))
+			g_ptr_array_add(runtimes, object);
+		else
+			object_free(object);
 	} else {
 		g_ptr_array_add(checkup.notes, g_strdup(error->message));
 	}
 	return checkup;
 }
 
-static GArray *check_objects(pid_t pid, const char *const *debug_dirs, GError **err)
+static GArray *check_objects(pid_t pid, const char *const *debug_dirs, GPtrArray *runtimes,
+			     GError **err)
 {
 	g_autoptr(GArray) checkups = g_array_new(FALSE, FALSE, sizeof(struct object_checkup));
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -86,12 +93,13 @@ static GArray *check_objects(pid_t pid, const char *const *debug_dirs, GError **
 		const char *fault;
 		int fd;
 
-		if (!g_hash_table_add(seen, mapping->identity))
+		if (!g_hash_table_add(seen, mapping->identity) ||
+		    g_pattern_match_simple("*/jit-*.dump", mapping->identity))
 			continue;
 		fd = root_open_file(NULL, mapping->link, &fault);
 		if (fd < 0)
 			continue;
-		checkup = check_file(fd, root, debug_dirs);
+		checkup = check_file(fd, root, debug_dirs, runtimes);
 		g_array_append_val(checkups, checkup);
 	}
 	if (checkups->len)
@@ -115,11 +123,40 @@ GArray *checkup_processes_new(void)
 	return processes;
 }
 
+static void check_runtime(pid_t pid, const GPtrArray *runtimes, GArray *findings)
+{
+	g_autoptr(GArray) regions = regions_of(pid);
+	struct scope *scope = scope_new(NULL, NULL);
+	struct binary_table *arrivals = binary_table_new(true);
+	struct generated *generated = generated_new(0, scope, arrivals);
+	struct space *space = space_new(pid, generated);
+
+	if (space) {
+		const struct sight *sight = space_sight(space);
+
+		space_examine(space, regions, runtimes);
+		if (sight->level == SIGHT_WHOLE)
+			findings_add(findings, "runtime", FINDING_OK,
+				     "the code that process %d generates can be seen", pid);
+		else
+			findings_add(findings, "runtime",
+				     sight->level == SIGHT_NONE ? FINDING_FAILED : FINDING_WARNING,
+				     "process %d runs %s\n%s", pid, sight->code, sight->remedy);
+		space_free(space, false);
+	}
+	generated_free(generated);
+	binary_table_free(arrivals);
+	scope_free(scope);
+}
+
 void checkup_process(pid_t pid, const char *const *debug_dirs, GArray *processes, GArray *findings)
 {
 	g_autoptr(GError) error = NULL;
-	struct process_checkup process = { pid, check_objects(pid, debug_dirs, &error) };
+	g_autoptr(GPtrArray) runtimes = g_ptr_array_new_with_free_func((GDestroyNotify)object_free);
+	struct process_checkup process = { pid, check_objects(pid, debug_dirs, runtimes, &error) };
 
+	if (runtimes->len)
+		check_runtime(pid, runtimes, findings);
 	if (process.objects)
 		g_array_append_val(processes, process);
 	else

@@ -8,6 +8,9 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
+/* In /proc/PID/stat, counted from the one after the name. */
+#define START_TIME_FIELD 19
+
 /* The columns of /proc/PID/maps. */
 enum { MAPS_RANGE, MAPS_MODE, MAPS_OFFSET, MAPS_DEVICE, MAPS_INODE, MAPS_PATH, MAPS_COLUMNS };
 
@@ -20,14 +23,20 @@ bool procfs_check_process(pid_t pid, GError **err)
 			 "no such process: %d\nFind its pid with: pgrep -a NAME", pid);
 }
 
-/* The content of the file at @path, which is freed, cut at each @separator. */
+/* The content of the file at @path, which is freed. Or NULL. */
+static char *read_text(char *path, size_t *size)
+{
+	g_autofree char *name = path;
+	char *text;
+
+	return g_file_get_contents(name, &text, size, NULL) ? text : NULL;
+}
+
 static char **read_fields(char *path, const char *separator)
 {
-	g_autofree char *content = NULL;
-	bool found = g_file_get_contents(path, &content, NULL, NULL);
+	g_autofree char *content = read_text(path, NULL);
 
-	g_free(path);
-	return g_strsplit(found ? content : "", separator, -1);
+	return g_strsplit(content ?: "", separator, -1);
 }
 
 static GDir *open_threads(pid_t pid)
@@ -60,10 +69,81 @@ struct thread_counts procfs_count_threads(pid_t pid)
 
 char *procfs_name(pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/comm", pid);
-	char *name;
+	char *name = read_text(g_strdup_printf("/proc/%d/comm", pid), NULL);
 
-	return g_file_get_contents(path, &name, NULL, NULL) ? g_strchomp(name) : g_strdup("?");
+	return name ? g_strchomp(name) : g_strdup("?");
+}
+
+/* What follows @label, which begins with a line break. */
+static char *after_label(char *text, const char *label)
+{
+	char *found = text ? strstr(text, label) : NULL;
+
+	return found ? found + strlen(label) : "";
+}
+
+static int64_t start_time(const char *stat)
+{
+	g_auto(GStrv) fields = g_strsplit(strrchr(stat, ')') ?: "", " ", START_TIME_FIELD + 3);
+	g_autofree char *machine = read_text(g_strdup("/proc/stat"), NULL);
+
+	if (g_strv_length(fields) <= START_TIME_FIELD + 1)
+		return 0;
+	return g_ascii_strtoll(after_label(machine, "\nbtime "), NULL, 10) +
+	       g_ascii_strtoll(fields[START_TIME_FIELD + 1], NULL, 10) / sysconf(_SC_CLK_TCK);
+}
+
+bool procfs_status(pid_t pid, struct process_status *status)
+{
+	g_autofree char *text = read_text(g_strdup_printf("/proc/%d/status", pid), NULL);
+	g_autofree char *stat = read_text(g_strdup_printf("/proc/%d/stat", pid), NULL);
+	char *next;
+
+	if (!text || !stat)
+		return false;
+	status->inner_pid = pid;
+	for (next = after_label(text, "\nNStgid:"); *next == '\t' && g_ascii_isdigit(next[1]);)
+		status->inner_pid = (pid_t)g_ascii_strtoll(next, &next, 10);
+	status->first_uid = (uid_t)g_ascii_strtoull(after_label(text, "\nUid:"), &next, 10);
+	status->uid = (uid_t)g_ascii_strtoull(next, NULL, 10);
+	status->caught_signals = g_ascii_strtoull(after_label(text, "\nSigCgt:"), NULL, 16);
+	status->started_at = start_time(stat);
+	return true;
+}
+
+bool procfs_has_thread(pid_t pid, const char *name)
+{
+	g_autoptr(GDir) threads = open_threads(pid);
+	const char *tid;
+
+	while (threads && (tid = g_dir_read_name(threads))) {
+		g_autofree char *own = procfs_name((pid_t)g_ascii_strtoll(tid, NULL, 10));
+
+		if (g_str_equal(own, name))
+			return true;
+	}
+	return false;
+}
+
+bool procfs_was_given(pid_t pid, const char *text)
+{
+	static const char *const lists[] = { "cmdline", "environ" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+		size_t size = 0;
+		g_autofree char *list = read_text(g_strdup_printf("/proc/%d/%s", pid, lists[i]), &size);
+
+		if (list && memmem(list, size, text, strlen(text)))
+			return true;
+	}
+	return false;
+}
+
+int procfs_open_memory(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/mem", pid);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static void clear_mapping(void *element)

@@ -3,6 +3,7 @@
 #ifndef KERNEL_PROCFS_H
 #define KERNEL_PROCFS_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -18,9 +19,29 @@ struct thread_counts {
 	unsigned int real_time;
 };
 
+struct process_status {
+	pid_t inner_pid;	/* in its own namespace */
+	uid_t uid;		/* the effective one */
+	uid_t first_uid;	/* the real one */
+	uint64_t caught_signals;
+	int64_t started_at;	/* in seconds since 1970 */
+};
+
 bool procfs_check_process(pid_t pid, GError **err);
 
 struct thread_counts procfs_count_threads(pid_t pid);
+
+/* Leaves *@status alone if the process is gone. */
+bool procfs_status(pid_t pid, struct process_status *status);
+
+/* Whether one of its threads has the comm @name. */
+bool procfs_has_thread(pid_t pid, const char *name);
+
+/* Whether @text is somewhere in its arguments or its environment. */
+bool procfs_was_given(pid_t pid, const char *text);
+
+/* A descriptor that reads its memory at addresses, or -1. */
+int procfs_open_memory(pid_t pid);
 
 /* The comm, as a new string. */
 char *procfs_name(pid_t pid);

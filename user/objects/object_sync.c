@@ -22,6 +22,8 @@ struct entry {
 	bool is_closed;
 	uint64_t met_at;	/* on the object sync's clock */
 	uint64_t used_at;	/* the same, or 0 if it was never sampled */
+	bool is_runtime;	/* of one that generates code */
+	GArray *moved;		/* struct span of its text, or NULL */
 	GPtrArray *identities;	/* its keys in the object sync's @scanned */
 };
 
@@ -31,7 +33,7 @@ struct object_sync {
 	char *const *debug_dirs;
 	bool waits_for_samples;
 	GHashTable *entries;	/* by id */
-	GHashTable *scanned;	/* the identities of mappings whose files are held */
+	GHashTable *scanned;	/* the entries whose files are held, by identities of mappings */
 	GArray *ids;
 	unsigned int nr_taken;	/* of @ids, by object_sync_take_new() */
 	uint64_t clock;		/* counts meetings */
@@ -39,6 +41,7 @@ struct object_sync {
 	GPtrArray *closed;	/* struct entry */
 	GPtrArray *notices;	/* of objects that have left @ids */
 	struct listing *listing;
+	struct spaces *spaces;
 };
 
 static struct entry *find_entry(const struct object_sync *sync, uint32_t id)
@@ -78,6 +81,7 @@ static void free_entry(void *data)
 {
 	struct entry *entry = data;
 
+	g_clear_pointer(&entry->moved, g_array_unref);
 	g_ptr_array_unref(entry->identities);
 	g_free(entry);
 }
@@ -103,6 +107,7 @@ struct object_sync *object_sync_new(struct device *device, struct symbolizer *sy
 
 void object_sync_free(struct object_sync *sync)
 {
+	spaces_free(sync->spaces);
 	listing_free(sync->listing);
 	g_ptr_array_unref(sync->notices);
 	g_ptr_array_unref(sync->closed);
@@ -149,6 +154,7 @@ static struct entry *add_to_symbolizer(struct object_sync *sync, uint32_t id, in
 	symbolizer_add(sync->symbolizer, id, object);
 	g_array_append_val(sync->ids, id);
 	listing_add(sync->listing, object);
+	entry->is_runtime = runtime_generates_code(symbolizer_runtime(sync->symbolizer, id));
 	/* Nearly every stack passes through these, from the first experiment on. */
 	if (!sync->waits_for_samples &&
 	    (object_is_executable(object) || strstr(path, "/libc.so")))
@@ -214,28 +220,78 @@ bool object_sync_add_path(struct object_sync *sync, const char *path, GError **e
 }
 
 /* A file that the module has no room for is left out: a build may run any number of them. */
-void object_sync_scan_process(struct object_sync *sync, pid_t pid)
+static struct entry *add_mapping(struct object_sync *sync, const struct mapping *mapping, pid_t pid)
+{
+	struct entry *entry = g_hash_table_lookup(sync->scanned, mapping->identity);
+	int fd = entry ? -1 : open_regular(NULL, mapping->link);
+	char *identity;
+
+	/* It may have been unmapped meanwhile; if it matters, a sample names it. */
+	if (fd < 0)
+		return entry;
+	entry = add_file(sync, fd, pid, NULL);
+	if (!entry)
+		return NULL;
+	identity = g_strdup(mapping->identity);
+	g_ptr_array_add(entry->identities, identity);
+	g_hash_table_insert(sync->scanned, identity, entry);
+	return entry;
+}
+
+static void scan_files(pid_t pid, GPtrArray *runtimes, void *data)
 {
 	g_autoptr(GArray) mappings = procfs_mappings(pid);
+	struct object_sync *sync = data;
 
 	for (unsigned int i = 0; i < mappings->len; i++) {
-		const struct mapping *mapping = &g_array_index(mappings, struct mapping, i);
-		struct entry *entry;
-		char *identity;
-		int fd;
+		struct entry *entry = add_mapping(sync, &g_array_index(mappings, struct mapping, i), pid);
 
-		if (g_hash_table_contains(sync->scanned, mapping->identity))
-			continue;
-		fd = open_regular(NULL, mapping->link);
-		if (fd < 0)
-			continue;	/* unmapped meanwhile; if it matters, a sample names it */
-		entry = add_file(sync, fd, pid, NULL);
-		if (!entry)
-			continue;
-		identity = g_strdup(mapping->identity);
-		g_ptr_array_add(entry->identities, identity);
-		g_hash_table_add(sync->scanned, identity);
+		if (entry && entry->is_runtime)
+			g_ptr_array_add(runtimes, symbolizer_object(sync->symbolizer, entry->id));
 	}
+}
+
+static uint32_t add_moved(pid_t pid, const char *link, struct span text, void *data)
+{
+	struct object_sync *sync = data;
+	int fd = open_regular(NULL, link);
+	struct entry *entry = fd < 0 ? NULL : add_file(sync, fd, pid, NULL);
+
+	if (!entry)
+		return 0;
+	entry->moved = entry->moved ?: spans_new();
+	spans_add(entry->moved, text);
+	spans_merge(entry->moved);
+	return entry->id;
+}
+
+void object_sync_follow_spaces(struct object_sync *sync, bool tidies)
+{
+	sync->spaces = spaces_new(sync->device, sync->symbolizer,
+				  &(struct spaces_files){ scan_files, add_moved, sync }, tidies);
+}
+
+struct spaces *object_sync_spaces(const struct object_sync *sync)
+{
+	return sync->spaces;
+}
+
+bool object_sync_is_moved(const struct object_sync *sync, uint64_t place)
+{
+	const struct entry *entry = find_entry(sync, COZ_PLACE_OBJECT(place));
+	uint64_t end = UINT64_MAX;
+
+	return entry && entry->moved && spans_find(entry->moved, COZ_PLACE_OFFSET(place), &end);
+}
+
+void object_sync_scan_process(struct object_sync *sync, pid_t pid)
+{
+	g_autoptr(GPtrArray) runtimes = g_ptr_array_new();
+
+	scan_files(pid, runtimes, sync);
+	/* Most of a machine's processes are idle, and a JVM must not be roused for nothing. */
+	if (sync->spaces && !sync->waits_for_samples)
+		spaces_examine(sync->spaces, pid, runtimes->len);
 }
 
 bool object_sync_scan(struct object_sync *sync, GError **err)
@@ -251,6 +307,8 @@ bool object_sync_meet(struct object_sync *sync, uint32_t id, pid_t pid)
 {
 	struct entry *entry = find_entry(sync, id);
 
+	if (sync->spaces && pid > 0 && (!id || (entry && entry->is_runtime)))
+		spaces_suspect(sync->spaces, pid, !id);
 	if (!id || id == COZ_OBJECT_VDSO)
 		return true;
 	if (!entry) {
@@ -361,6 +419,8 @@ void object_sync_forget_gone(struct object_sync *sync, const struct object_sync_
 	for (unsigned int i = 0; i < sync->idle->len; i++)
 		if (idle_at(sync, i)->flags & COZ_OBJECT_GONE)
 			forget(sync, idle_at(sync, i)->id, observer);
+	if (sync->spaces)
+		spaces_forget_gone(sync->spaces, observer->forgotten, observer->data);
 }
 
 static void close_entry(struct object_sync *sync, struct entry *entry)

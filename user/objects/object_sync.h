@@ -4,6 +4,7 @@
 #define OBJECTS_OBJECT_SYNC_H
 
 #include "kernel/device.h"
+#include "objects/spaces.h"
 #include "symbols/symbolizer.h"
 
 struct object_sync;
@@ -14,6 +15,15 @@ void object_sync_free(struct object_sync *sync);
 
 /* From now on a program is read, and comes into the default scope, only once it is sampled. */
 void object_sync_wait_for_samples(struct object_sync *sync);
+
+/* From now on code outside files is followed too. @tidies is as for spaces_new(). */
+void object_sync_follow_spaces(struct object_sync *sync, bool tidies);
+
+/* NULL until then. */
+struct spaces *object_sync_spaces(const struct object_sync *sync);
+
+/* Whether a member has moved the text at @place to where the kernel can't probe it. */
+bool object_sync_is_moved(const struct object_sync *sync, uint64_t place);
 
 /* Adds the program at @path, which need not be running yet. A script adds nothing. */
 bool object_sync_add_program(struct object_sync *sync, const char *path, GError **err);

@@ -27,7 +27,9 @@ struct level {
 struct stack_builder {
 	struct stack_builder_parts parts;
 	GHashTable *objects;	/* by id: a table of struct place, by offset */
+	GHashTable *generated;	/* the ids of those that are spaces */
 	GArray *frames;		/* scratch */
+	uint64_t spaces_version;
 	uint32_t waits[COZ_NR_WAITS];	/* one more than their frames */
 	uint32_t spin;			/* likewise */
 
@@ -44,6 +46,7 @@ struct stack_builder *stack_builder_new(const struct stack_builder_parts *parts)
 	builder->parts = *parts;
 	builder->objects = g_hash_table_new_full(NULL, NULL, NULL,
 						 (GDestroyNotify)g_hash_table_unref);
+	builder->generated = g_hash_table_new(NULL, NULL);
 	builder->frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
 	return builder;
 }
@@ -51,18 +54,50 @@ struct stack_builder *stack_builder_new(const struct stack_builder_parts *parts)
 void stack_builder_free(struct stack_builder *builder)
 {
 	g_array_unref(builder->frames);
+	g_hash_table_unref(builder->generated);
 	g_hash_table_unref(builder->objects);
 	g_free(builder);
+}
+
+static struct spaces *spaces_of(const struct stack_builder *builder)
+{
+	return object_sync_spaces(builder->parts.sync);
+}
+
+/* What is at a place of a space holds only until its runtime says otherwise. */
+static void follow_spaces(struct stack_builder *builder)
+{
+	GHashTableIter iterator;
+	void *id;
+
+	if (builder->spaces_version == spaces_version(spaces_of(builder)))
+		return;
+	builder->spaces_version = spaces_version(spaces_of(builder));
+	g_hash_table_iter_init(&iterator, builder->generated);
+	while (g_hash_table_iter_next(&iterator, &id, NULL))
+		g_hash_table_remove(builder->objects, id);
+}
+
+static bool meet(struct stack_builder *builder, uint64_t place, pid_t pid)
+{
+	if (!spaces_of(builder) || !spaces_meet(spaces_of(builder), place))
+		return object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(place), pid);
+	g_hash_table_add(builder->generated, GUINT_TO_POINTER(COZ_PLACE_OBJECT(place)));
+	follow_spaces(builder);
+	return true;
 }
 
 void stack_builder_begin(struct stack_builder *builder)
 {
 	builder->nr_levels = 0;
+	if (spaces_of(builder))
+		spaces_begin(spaces_of(builder));
 }
 
 void stack_builder_forget_object(struct stack_builder *builder, uint32_t id)
 {
 	g_hash_table_remove(builder->objects, GUINT_TO_POINTER(id));
+	g_hash_table_remove(builder->generated, GUINT_TO_POINTER(id));
 }
 
 static bool has_room_for_frames(struct call_tree_size size, unsigned int parts)
@@ -195,7 +230,7 @@ static void push_user_frames(struct stack_builder *builder, struct built_stack *
 	for (; i < count; i++) {
 		uint64_t place = *(outermost - i);
 
-		if (object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(place), sample->pid)) {
+		if (meet(builder, place, sample->pid)) {
 			push_place(builder, stack, place);
 		} else {
 			push_place(builder, stack, 0);
@@ -246,8 +281,7 @@ static uint32_t end_in_wait(struct stack_builder *builder, uint32_t node, const 
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample)
 {
 	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
-		if (object_sync_meet(builder->parts.sync, COZ_PLACE_OBJECT(sample->frames[i]),
-				     sample->pid))
+		if (meet(builder, sample->frames[i], sample->pid))
 			place_at(builder, sample->frames[i]);
 	spin_finder_add(builder->parts.spins, sample);
 }
@@ -270,9 +304,12 @@ struct built_stack stack_builder_add(struct stack_builder *builder, const struct
 		push_syscall(builder, &stack, sample->syscall);
 	if (stack.is_spinning)
 		stack.node = end_in_wait(builder, stack.node, WAIT_SPIN_NAME, &builder->spin);
-	if (sample->link.type == COZ_TYPE_CPU)
-		add_count(builder, (struct call_count){ stack.node, (uint32_t)sample->tid, 1,
-							sample->weight_ns });
+	if (sample->link.type != COZ_TYPE_CPU)
+		return stack;
+	add_count(builder, (struct call_count){ stack.node, (uint32_t)sample->tid, 1,
+						sample->weight_ns });
+	if (spaces_of(builder))
+		spaces_count(spaces_of(builder), sample->pid, stack.charged != NO_TARGET);
 	return stack;
 }
 

@@ -127,14 +127,31 @@ static GArray *probes_at(const struct wanted_site *wanted, const GArray *sites)
 	return probes;
 }
 
+static bool check_unmoved(const struct named *named, const GArray *sites, GError **err)
+{
+	for (unsigned int i = 0; i < sites->len; i++) {
+		const struct probe_site *site = &g_array_index(sites, struct probe_site, i);
+
+		if (object_sync_is_moved(named->sync, COZ_PLACE(site->object, site->offset)))
+			return error_set(err, ERROR_FAILED,
+					 "the program has moved this code to anonymous or huge pages, where the kernel can't probe it\n"
+					 "Name syscall:NAME or a function of a library, or start the program so that it leaves its text in place");
+	}
+	return true;
+}
+
 static bool add_sites(struct named *named, struct wanted_site *wanted, const GArray *sites,
 		      GError **err)
 {
-	g_autoptr(GArray) probes = wanted->edge == COZ_PROBE_CALL ?
+	g_autoptr(GArray) probes = NULL;
+	int count;
+
+	if (!check_unmoved(named, sites, err))
+		return blame(wanted, err);
+	probes = wanted->edge == COZ_PROBE_CALL ?
 		call_sites_probes(named->symbolizer, wanted->site, sites, wanted->point, err) :
 		probes_at(wanted, sites);
-	int count = probes ? prober_add_once(named->device, named->symbolizer, probes, err) : -1;
-
+	count = probes ? prober_add_once(named->device, named->symbolizer, probes, err) : -1;
 	wanted->found |= count > 0;
 	return count >= 0 || blame(wanted, err);
 }

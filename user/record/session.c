@@ -2,6 +2,7 @@
 #include "record/session.h"
 
 #include "record/selection.h"
+#include "record/unseen.h"
 #include "symbols/kernel/kernel_symbols.h"
 
 static struct scheduler *make_scheduler(const struct session *session)
@@ -46,6 +47,7 @@ static void make_stages(struct session *session)
 	symbolizer_set_kernel(session->symbolizer, session->kernel);
 	symbolizer_set_granularity(session->symbolizer, settings_granularity(settings));
 	session->sync = object_sync_new(device, session->symbolizer, settings->debug_dirs);
+	object_sync_follow_spaces(session->sync, launch);
 	session->scheduler = make_scheduler(session);
 	session->members = members_new(device);
 	session->linger = linger_new(launch, settings->duration_ns, session->messages);
@@ -159,7 +161,8 @@ void session_relay_notices(struct session *session)
 bool session_follow_files(struct session *session, GError **err)
 {
 	return files_follow(session->files, monitor_status(session->monitor)->lost_events,
-			    monitor_started_at(session->monitor), err);
+			    monitor_started_at(session->monitor), err) &&
+	       unseen_watch(object_sync_spaces(session->sync), session->settings, err);
 }
 
 bool session_begin_experiment(struct session *session, GError **err)

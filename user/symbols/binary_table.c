@@ -14,6 +14,7 @@ struct known_binary {
 
 struct binary_table {
 	GHashTable *known;	/* struct known_binary, by its key */
+	bool by_target;
 	GQueue orphans;		/* those that have no object left, the oldest first */
 };
 
@@ -25,10 +26,11 @@ static void free_known(void *data)
 	g_free(known);
 }
 
-struct binary_table *binary_table_new(void)
+struct binary_table *binary_table_new(bool by_target)
 {
 	struct binary_table *table = g_new0(struct binary_table, 1);
 
+	table->by_target = by_target;
 	table->known = g_hash_table_new_full(target_hash, target_equal, NULL, free_known);
 	return table;
 }
@@ -39,8 +41,10 @@ void binary_table_free(struct binary_table *table)
 	g_free(table);
 }
 
-static struct target key_of(const struct target *target)
+static struct target key_of(const struct binary_table *table, const struct target *target)
 {
+	if (table->by_target)
+		return *target;
 	return (struct target){
 		.object = target->object,
 		.build_id = target->build_id,
@@ -50,7 +54,7 @@ static struct target key_of(const struct target *target)
 
 static struct known_binary *lookup(const struct binary_table *table, const struct target *target)
 {
-	struct target key = key_of(target);
+	struct target key = key_of(table, target);
 
 	return g_hash_table_lookup(table->known, &key);
 }
@@ -66,10 +70,10 @@ const struct binary *binary_table_find(const struct binary_table *table,
 static struct known_binary *add(struct binary_table *table, const struct target *target)
 {
 	struct known_binary *known = g_new0(struct known_binary, 1);
-	struct target key = key_of(target);
+	struct target key = key_of(table, target);
 
 	known->key = target_copy(&key);
-	known->binary.path = known->key->object;
+	known->binary.path = table->by_target ? known->key->name : known->key->object;
 	known->binary.build_id = known->key->build_id;
 	known->binary.checksum = known->key->checksum;
 	known->orphan_link.data = known;

@@ -19,7 +19,8 @@ struct binary {
 	uint64_t arrived_at;	/* when it last grew, on CLOCK_MONOTONIC */
 };
 
-struct binary_table *binary_table_new(void);
+/* Generated code has no files. With @by_target, each function and line counts as a binary. */
+struct binary_table *binary_table_new(bool by_target);
 void binary_table_free(struct binary_table *table);
 
 /* The binary that @target is in, or NULL. */

@@ -128,6 +128,13 @@ int root_open_file(const struct root *root, const char *path, const char **fault
 	return fd;
 }
 
+int root_open_folder(const struct root *root, const char *path)
+{
+	g_autofree char *inside = g_strconcat(path, "/.", NULL);
+
+	return look_up(root, inside);
+}
+
 bool root_has_file(const struct root *root, const char *path, int fd)
 {
 	int handle = look_up(root, path);

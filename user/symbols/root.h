@@ -21,6 +21,9 @@ void root_put(struct root *root);
  */
 int root_open_file(const struct root *root, const char *path, const char **fault);
 
+/* A descriptor of the folder @path, which serves only to name files in it. Or -1. */
+int root_open_folder(const struct root *root, const char *path);
+
 /* Whether @path leads to the file that is open as @fd. */
 bool root_has_file(const struct root *root, const char *path, int fd);
 

@@ -7,8 +7,10 @@
 #include "model/selector.h"
 #include "symbols/binary_table.h"
 #include "symbols/dwarf/line_index.h"
+#include "symbols/runtime.h"
 #include "symbols/scope.h"
 
+struct generated;
 struct kernel_symbols;
 struct symbolizer;
 
@@ -29,7 +31,16 @@ void symbolizer_set_kernel(struct symbolizer *symbolizer, struct kernel_symbols 
 /* Takes over @object, and reads nothing yet. @id must be new. */
 void symbolizer_add(struct symbolizer *symbolizer, uint32_t id, struct object *object);
 
-/* Says that the object added as @id is the main executable of a target. Its frames may change. */
+/* Adds the space @id, which must be new. The result lasts until that is removed. */
+struct generated *symbolizer_add_space(struct symbolizer *symbolizer, uint32_t id);
+
+/* The runtime that the object @id is a file of. */
+enum runtime symbolizer_runtime(struct symbolizer *symbolizer, uint32_t id);
+
+/*
+ * Says that the object added as @id is the main executable of a target. Its frames may change. An
+ * interpreter or a virtual machine comes into scope only if "MAIN" was given in so many words.
+ */
 void symbolizer_mark_main(struct symbolizer *symbolizer, uint32_t id);
 
 /* Whether the object is in scope, and a frame or a target has been given from it. */
@@ -41,7 +52,7 @@ void symbolizer_close(struct symbolizer *symbolizer, uint32_t id);
 /* Frees the object, if there is one. */
 void symbolizer_remove(struct symbolizer *symbolizer, uint32_t id);
 
-/* NULL if nothing was added as @id. */
+/* NULL if no file was added as @id. */
 struct object *symbolizer_object(const struct symbolizer *symbolizer, uint32_t id);
 
 /* The lines of the object @id, which must be there, in scope or not. Or why it has none. */

@@ -71,8 +71,8 @@ static bool frame_is(const struct frame *frame, const struct target *target)
 	}
 }
 
-static bool has_call(const GArray *frames, const struct target *caller,
-		     const struct target *callee)
+bool target_code_has_call(const GArray *frames, const struct target *caller,
+			  const struct target *callee)
 {
 	/* A line lies beneath its own function. */
 	bool may_share = caller->kind == TARGET_FUNCTION && callee->kind == TARGET_LINE;
@@ -100,7 +100,7 @@ void target_code_inlined_calls(struct code_map *map, const struct target *caller
 		while (rest.start < rest.end) {
 			uint64_t end = code_map_frames(map, rest.start, frames);
 
-			if (has_call(frames, caller, callee))
+			if (target_code_has_call(frames, caller, callee))
 				spans_add(found, (struct span){ rest.start, MIN(end, rest.end) });
 			g_array_set_size(frames, 0);
 			rest.start = end;

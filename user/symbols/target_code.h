@@ -12,6 +12,10 @@
 void target_code_spans(struct code_map *map, const struct target *target, bool everywhere,
 		       GArray *spans);
 
+/* Whether @frames, which are of code that both targets have, hold @callee beneath @caller. */
+bool target_code_has_call(const GArray *frames, const struct target *caller,
+			  const struct target *callee);
+
 /* Appends, in order, the parts of @spans whose frames have @callee beneath @caller. */
 void target_code_inlined_calls(struct code_map *map, const struct target *caller,
 			       const struct target *callee, const GArray *spans, GArray *found);

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "model/wait.h"
+#include "symbols/jit/generated.h"
+#include "symbols/sorted.h"
 #include "symbols/syscall.h"
 #include "symbols/target_code.h"
 #include "symbols/target_spec.h"
@@ -19,15 +21,20 @@ struct code {
 
 struct target_compiler {
 	const GPtrArray *maps;
+	const GPtrArray *spaces;
+	struct runtime_table *runtimes;
 	GHashTable *named;	/* a set of struct target */
 	GHashTable *remembered;	/* by object id: tables of struct code, by target */
 };
 
-struct target_compiler *target_compiler_new(const GPtrArray *maps)
+struct target_compiler *target_compiler_new(const GPtrArray *maps, const GPtrArray *spaces,
+					    struct runtime_table *runtimes)
 {
 	struct target_compiler *compiler = g_new0(struct target_compiler, 1);
 
 	compiler->maps = maps;
+	compiler->spaces = spaces;
+	compiler->runtimes = runtimes;
 	compiler->named = g_hash_table_new_full(target_hash, target_equal, g_free, NULL);
 	compiler->remembered = g_hash_table_new_full(NULL, NULL, NULL,
 						     (GDestroyNotify)g_hash_table_unref);
@@ -51,13 +58,13 @@ void target_compiler_forget(struct target_compiler *compiler, uint32_t id)
 	g_hash_table_remove(compiler->remembered, GUINT_TO_POINTER(id));
 }
 
-static void append_ranges(GArray *ranges, const struct code_map *map, const GArray *spans)
+static void append_ranges(GArray *ranges, uint32_t id, const GArray *spans)
 {
 	for (unsigned int i = 0; i < spans->len; i++) {
 		const struct span *span = &g_array_index(spans, struct span, i);
 		struct coz_range range = {
-			COZ_PLACE(code_map_id(map), MIN(span->start, COZ_MAX_OFFSET)),
-			COZ_PLACE(code_map_id(map), MIN(span->end, COZ_MAX_OFFSET)),
+			COZ_PLACE(id, MIN(span->start, COZ_MAX_OFFSET)),
+			COZ_PLACE(id, MIN(span->end, COZ_MAX_OFFSET)),
 		};
 
 		if (range.start < range.end)
@@ -73,12 +80,14 @@ static void select_in_binary(struct target_compiler *compiler, const struct targ
 	const GPtrArray *maps = compiler->maps;
 	g_autoptr(GArray) spans = spans_new();
 
-	for (unsigned int i = 0; i < maps->len; i++)
+	for (unsigned int i = 0; i < maps->len; i++) {
 		target_code_spans(maps->pdata[i], target, everywhere, spans);
+		runtime_table_spans(compiler->runtimes, maps->pdata[i], target, spans);
+	}
 	spans_merge(spans);
 	for (unsigned int i = 0; i < maps->len; i++) {
 		if (code_map_may_have(maps->pdata[i], target))
-			append_ranges(selector->ranges, maps->pdata[i], spans);
+			append_ranges(selector->ranges, code_map_id(maps->pdata[i]), spans);
 	}
 }
 
@@ -92,23 +101,25 @@ static void free_code(void *data)
 	g_free(code);
 }
 
-static void read_spans(struct code_map *map, const struct target *target, GArray *spans)
+static void read_spans(struct target_compiler *compiler, struct code_map *map,
+		       const struct target *target, GArray *spans)
 {
+	runtime_table_spans(compiler->runtimes, map, target, spans);
 	target_code_spans(map, target, true, spans);
 	spans_merge(spans);
 }
 
 /* @outer alone, or else @inner beneath it. */
-static struct code *read_code(struct code_map *map, const struct target *outer,
-			      const struct target *inner)
+static struct code *read_code(struct target_compiler *compiler, struct code_map *map,
+			      const struct target *outer, const struct target *inner)
 {
 	struct code *code = g_new(struct code, 1);
 
 	*code = (struct code){ spans_new(), spans_new(), spans_new() };
-	read_spans(map, outer, inner ? code->callers : code->ranges);
+	read_spans(compiler, map, outer, inner ? code->callers : code->ranges);
 	if (!inner)
 		return code;
-	read_spans(map, inner, code->callees);
+	read_spans(compiler, map, inner, code->callees);
 	if (code->callers->len && code->callees->len && code_map_frame_index(map)) {
 		target_code_inlined_calls(map, outer, inner,
 					  inner->kind == TARGET_BINARIES ? code->callers :
@@ -131,6 +142,47 @@ static GHashTable *remembered_for(struct target_compiler *compiler, const struct
 	return codes;
 }
 
+static void add_inlined_calls(struct generated *space, const struct target *caller,
+			      const struct target *callee, struct code *code)
+{
+	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
+
+	for (unsigned int i = 0; code->callers->len && i < code->callees->len; i++) {
+		struct span span = g_array_index(code->callees, struct span, i);
+
+		g_array_set_size(frames, 0);
+		generated_frames(space, span.start, frames);
+		if (target_code_has_call(frames, caller, callee))
+			spans_add(code->ranges, span);
+	}
+}
+
+static void append_code(struct selector *selector, uint32_t id, const struct code *code)
+{
+	append_ranges(selector->ranges, id, code->ranges);
+	append_ranges(selector->callers, id, code->callers);
+	append_ranges(selector->callees, id, code->callees);
+}
+
+/* Generated code keeps changing, so nothing is remembered. */
+static void select_in_space(struct generated *space, const struct target *outer,
+			    const struct target *inner, struct selector *selector)
+{
+	struct code *code = g_new(struct code, 1);
+
+	*code = (struct code){ spans_new(), spans_new(), spans_new() };
+	generated_spans(space, outer, inner ? code->callers : code->ranges);
+	if (inner) {
+		generated_spans(space, inner, code->callees);
+		add_inlined_calls(space, outer, inner, code);
+	}
+	spans_merge(code->ranges);
+	spans_merge(code->callers);
+	spans_merge(code->callees);
+	append_code(selector, generated_id(space), code);
+	free_code(code);
+}
+
 /* For a @target that several binaries may have: @outer, or else @inner beneath it. */
 static void select_by_name(struct target_compiler *compiler, const struct target *target,
 			   const struct target *outer, const struct target *inner,
@@ -142,13 +194,13 @@ static void select_by_name(struct target_compiler *compiler, const struct target
 		struct code *code = g_hash_table_lookup(codes, target);
 
 		if (!code) {
-			code = read_code(map, outer, inner);
+			code = read_code(compiler, map, outer, inner);
 			g_hash_table_insert(codes, target_copy(target), code);
 		}
-		append_ranges(selector->ranges, map, code->ranges);
-		append_ranges(selector->callers, map, code->callers);
-		append_ranges(selector->callees, map, code->callees);
+		append_code(selector, code_map_id(map), code);
 	}
+	for (unsigned int i = 0; i < compiler->spaces->len; i++)
+		select_in_space(compiler->spaces->pdata[i], outer, inner, selector);
 }
 
 /* libc is beneath every thread, and an event loop beneath all its handlers: those are not theirs. */
@@ -162,7 +214,15 @@ static void select_binaries(struct target_compiler *compiler, const struct targe
 	selector->no_callbacks = true;
 	for (unsigned int i = 0; i < compiler->maps->len; i++) {
 		if (code_map_in_scope(compiler->maps->pdata[i]))
-			append_ranges(selector->callers, compiler->maps->pdata[i], everything);
+			append_ranges(selector->callers, code_map_id(compiler->maps->pdata[i]),
+				      everything);
+	}
+	for (unsigned int i = 0; i < compiler->spaces->len; i++) {
+		g_autoptr(GArray) spans = spans_new();
+
+		generated_spans(compiler->spaces->pdata[i], NULL, spans);
+		spans_merge(spans);
+		append_ranges(selector->callers, generated_id(compiler->spaces->pdata[i]), spans);
 	}
 }
 
@@ -263,6 +323,12 @@ bool target_compiler_select(struct target_compiler *compiler, struct kernel_symb
 			select_in_binary(compiler, target, selector);
 		else
 			select_by_name(compiler, target, target, NULL, selector);
+	}
+	/* The numbers of spaces lie among those of files. */
+	if (compiler->spaces->len) {
+		g_array_sort(selector->ranges, sorted_compare);
+		g_array_sort(selector->callers, sorted_compare);
+		g_array_sort(selector->callees, sorted_compare);
 	}
 	return check_size(target, selector, err);
 }

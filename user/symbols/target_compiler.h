@@ -8,11 +8,13 @@
 #include "model/selector.h"
 #include "model/target.h"
 #include "symbols/kernel/kernel_symbols.h"
+#include "symbols/runtime_table.h"
 
 struct target_compiler;
 
-/* @maps is borrowed. It holds struct code_map, sorted by id. */
-struct target_compiler *target_compiler_new(const GPtrArray *maps);
+/* All are borrowed. @maps holds struct code_map and @spaces struct generated, sorted by id. */
+struct target_compiler *target_compiler_new(const GPtrArray *maps, const GPtrArray *spaces,
+					    struct runtime_table *runtimes);
 void target_compiler_free(struct target_compiler *compiler);
 
 /* The user named @target, so every unit is to be searched for it, sampled or not. */

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "symbols/code_map.h"
 #include "symbols/code_search.h"
+#include "symbols/jit/generated_search.h"
 #include "symbols/nearest.h"
 #include "symbols/scope_check.h"
 #include "symbols/syscall.h"
@@ -70,6 +71,7 @@ static bool check_files(const struct target_search *search, const struct target 
 					   (GPtrArray *)line_index_files(code_map_lines(map, NULL)),
 					   NULL, NULL);
 	}
+	generated_search_sources(search->spaces, paths);
 	return (paths->len || scope_check_lines(search->scope, search->maps, err)) &&
 	       check_paths(paths, target, err);
 }
@@ -114,17 +116,51 @@ static bool check_exists(const struct target_search *search, const struct target
 	}
 }
 
+static struct target *find_line(const struct target_search *search, const char *spec, GError **err)
+{
+	return generated_search(search->spaces, spec, true, err) ?:
+	       *err ? NULL : code_search_line(search->scope, search->maps, spec, err);
+}
+
+/* The user's generated code comes before the runtime's own functions, and libraries' after them. */
+static struct target *find_function(const struct target_search *search, const char *spec,
+				    GError **err)
+{
+	struct target *found = generated_search(search->spaces, spec, true, err);
+	GError *refusal = NULL;
+
+	if (!found && !*err)
+		found = runtime_table_find(search->runtimes, search->maps, spec, err);
+	if (!found && !*err)
+		found = code_search_function(search->maps, spec, err);
+	if (!g_error_matches(*err, error_domain(), ERROR_NOT_FOUND))
+		return found;
+	found = generated_search(search->spaces, spec, false, &refusal);
+	if (found || refusal) {
+		g_error_free(*err);
+		*err = refusal;
+	} else {
+		generated_search_suggest(search->spaces, spec, err);
+	}
+	return found;
+}
+
 static struct target *find_one(const struct target_search *search, const struct target *written,
 			       GError **err)
 {
 	g_autofree char *spec = target_spelling(written);
+	GError *refusal = NULL;
+	struct target *found;
 
 	if (written->kind == TARGET_LINE)
-		return check_by_line(search, err) ?
-		       code_search_line(search->scope, search->maps, spec, err) : NULL;
-	if (written->kind == TARGET_FUNCTION)
-		return code_search_function(search->maps, spec, err);
-	return check_exists(search, written, err) ? target_copy(written) : NULL;
+		found = check_by_line(search, &refusal) ? find_line(search, spec, &refusal) : NULL;
+	else if (written->kind == TARGET_FUNCTION)
+		found = find_function(search, spec, &refusal);
+	else
+		found = check_exists(search, written, &refusal) ? target_copy(written) : NULL;
+	if (refusal)
+		g_propagate_error(err, refusal);
+	return found;
 }
 
 static bool is_spelled_alike(const struct target *a, const struct target *b)

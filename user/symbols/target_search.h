@@ -5,11 +5,14 @@
 
 #include "model/target.h"
 #include "symbols/kernel/kernel_symbols.h"
+#include "symbols/runtime_table.h"
 #include "symbols/scope.h"
 
 struct target_search {
 	struct scope *scope;
 	const GPtrArray *maps;		/* struct code_map */
+	const GPtrArray *spaces;	/* struct generated */
+	struct runtime_table *runtimes;
 	struct kernel_symbols *kernel;	/* may be NULL */
 };
 

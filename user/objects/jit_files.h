@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The perf map and the jitdump of one process, which chooses what lies at their paths. */
+#ifndef OBJECTS_JIT_FILES_H
+#define OBJECTS_JIT_FILES_H
+
+#include "kernel/procfs.h"
+#include "kernel/regions.h"
+
+/* The descriptors are -1 until they are found. */
+struct jit_files {
+	pid_t pid;
+	struct process_status status;
+	int tmp_fd;		/* its /tmp */
+	int map_fd;
+	int dump_fd;
+	int dump_folder_fd;
+	char *dump_name;
+	const char *map_fault;	/* why the file that is there is not taken, or NULL */
+};
+
+/* False if the process is gone. They need closing in any case. */
+bool jit_files_init(struct jit_files *files, pid_t pid);
+void jit_files_close(struct jit_files *files);
+
+/* Opens the map anew. It must be a regular file of the process's user or root, and no older than it. */
+void jit_files_find_map(struct jit_files *files);
+
+/* A runtime announces its dump by mapping it. */
+void jit_files_find_dump(struct jit_files *files, const GArray *regions);
+
+/* Each deletes only the very file that is open. With the dump goes V8's log. */
+void jit_files_delete_map(const struct jit_files *files);
+void jit_files_delete_dump(const struct jit_files *files);
+
+#endif

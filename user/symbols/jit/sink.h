@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a runtime's files say of the code that it generates. */
+#ifndef SYMBOLS_JIT_SINK_H
+#define SYMBOLS_JIT_SINK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Longer names and paths are cut, and larger code is left out. */
+#define JIT_MAX_NAME	1024
+#define JIT_MAX_SIZE	(1U << 30)
+
+/* It holds from @address up to the next one's. */
+struct jit_line {
+	uint64_t address;
+	const char *file;
+	uint32_t line;
+	uint32_t column;
+};
+
+/* It borrows its strings, which are valid UTF-8. */
+struct jit_load {
+	uint64_t address;
+	uint64_t size;
+	const char *name;
+	const struct jit_line *lines;
+	size_t nr_lines;
+};
+
+struct jit_sink {
+	void (*load)(const struct jit_load *load, void *data);
+	void (*move)(uint64_t from, uint64_t to, void *data);
+	void *data;
+};
+
+#endif
