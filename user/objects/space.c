@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "objects/space.h"
 
+#include <gelf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -20,6 +22,18 @@
 #define LONGEST_REST_COSTS	100
 #define USUAL_REST_NS		(10 * NS_PER_SECOND)
 
+#define V8_DUMP_STREAM		"_ZN2v88internal18LinuxPerfJitLogger19perf_output_handle_E"
+#define MAX_UNFLUSHED		(4 << 20)
+
+/* The start of glibc's FILE. */
+struct stream {
+	uint16_t flags, magic;
+	uint64_t reading[3];
+	uint64_t write_base, write_next;
+};
+
+#define STREAM_MAGIC		0xfbad
+
 struct jvm {
 	struct jvm_attach attach;
 	uint64_t asked_at;
@@ -34,10 +48,12 @@ struct space {
 	struct jit_files files;
 	struct perf_map map;
 	struct jitdump dump;
+	uint64_t dump_end;	/* with what was not flushed, at the last look */
 	struct jvm jvm;
 	struct sight_facts facts;
 	struct sight sight;
 	int memory_fd;
+	uint64_t dump_stream_at;	/* the address of V8's pointer to that, or 0 */
 	uint64_t rows_version;	/* of the code, when rows were last made */
 };
 
@@ -73,6 +89,7 @@ void space_free(struct space *space, bool tidies)
 struct library {
 	const struct object *object;
 	uint64_t base;
+	bool is_loaded;
 };
 
 static uint64_t export_of(const char *name, void *data)
@@ -80,24 +97,32 @@ static uint64_t export_of(const char *name, void *data)
 	const struct library *library = data;
 	uint64_t address = runtime_export(library->object, name);
 
-	return address ? library->base + address : 0;
+	return address && library->is_loaded ? library->base + address : 0;
 }
 
-static void find_hotspot(struct space *space, const GArray *regions, const struct object *object)
+static struct library locate(const struct object *object, const GArray *regions)
 {
 	g_autofree char *name = g_path_get_basename(object_path(object));
 	g_autofree char *ending = g_strconcat("/", name, NULL);
-	struct library library = { object, 0 };
-	struct vm_structs *vm;
+	GElf_Ehdr header;
 
-	for (unsigned int i = 0; i < regions->len && !library.base; i++) {
+	if (object_elf(object) && gelf_getehdr(object_elf(object), &header) && header.e_type == ET_EXEC)
+		return (struct library){ object, 0, true };
+	for (unsigned int i = 0; i < regions->len; i++) {
 		const struct region *region = &g_array_index(regions, struct region, i);
 
 		if (!region->offset && g_str_has_suffix(region->path, ending))
-			library.base = region->start;
+			return (struct library){ object, region->start, true };
 	}
+	return (struct library){ object, 0, false };
+}
+
+static void find_hotspot(struct space *space, struct library library)
+{
+	struct vm_structs *vm;
+
 	/* Until it has started, its flags are not yet the user's. */
-	if (!library.base || !runtime_export(object, "gHotSpotVMStructs") ||
+	if (!export_of("gHotSpotVMStructs", &library) ||
 	    !procfs_has_thread(space->files.pid, "Reference Handl"))
 		return;
 	vm = vm_structs_new(space->memory_fd, export_of, &library);
@@ -120,10 +145,13 @@ void space_examine(struct space *space, const GArray *regions, const GPtrArray *
 
 	for (unsigned int i = 0; i < runtimes->len && !space_is_settled(space); i++) {
 		const struct object *object = runtimes->pdata[i];
+		struct library library = locate(object, regions);
 
 		facts->runtime = facts->runtime ?: runtime_of(object);
 		if (facts->runtime == RUNTIME_JAVA && !facts->jvm)
-			find_hotspot(space, regions, object);
+			find_hotspot(space, library);
+		if (facts->runtime == RUNTIME_NODE && !space->dump_stream_at)
+			space->dump_stream_at = export_of(V8_DUMP_STREAM, &library);
 		if (facts->runtime == RUNTIME_PYTHON && !facts->has_trampolines)
 			facts->has_trampolines = runtime_export(object, "PyUnstable_WritePerfMapEntry");
 	}
@@ -149,6 +177,59 @@ static void read_map(struct space *space)
 
 	if (space->files.map_fd >= 0)
 		perf_map_read(&space->map, space->files.map_fd, &sink);
+}
+
+static bool peek(const struct space *space, uint64_t address, void *to, size_t size)
+{
+	return address && pread(space->memory_fd, to, size, (off_t)address) == (ssize_t)size;
+}
+
+/* V8 never flushes its dump, and the code that it compiled last tends to be the hottest. */
+static uint8_t *read_unflushed(const struct space *space, size_t *size)
+{
+	struct stream stream, again;
+	g_autofree uint8_t *bytes = NULL;
+	uint64_t address;
+
+	if (!peek(space, space->dump_stream_at, &address, sizeof(address)) ||
+	    !peek(space, address, &stream, sizeof(stream)) || stream.magic != STREAM_MAGIC ||
+	    stream.write_next - stream.write_base > MAX_UNFLUSHED)
+		return NULL;
+	*size = stream.write_next - stream.write_base;
+	bytes = g_malloc(*size);
+	if (!peek(space, stream.write_base, bytes, *size) ||
+	    !peek(space, address, &again, sizeof(again)) || again.write_next != stream.write_next)
+		return NULL;
+	return g_steal_pointer(&bytes);
+}
+
+static void read_dump(struct space *space)
+{
+	struct jit_sink sink = generated_sink(space->generated, JIT_DUMP);
+	struct jitdump_file file = { .fd = space->files.dump_fd };
+	g_autofree uint8_t *tail = NULL;
+	struct stat status;
+	struct jitdump kept;
+	size_t size = 0;
+
+	if (file.fd < 0 || fstat(file.fd, &status))
+		return;
+	file.size = (uint64_t)status.st_size;
+	jitdump_read(&space->dump, &file, &sink);
+	tail = read_unflushed(space, &size);
+	if (!tail || fstat(file.fd, &status) || (uint64_t)status.st_size != file.size)
+		return;
+	/* It may have been caught between a flush and the reset of its buffer. Then it is at work. */
+	if (file.size + size != space->dump_end) {
+		space->dump_end = file.size + size;
+		return;
+	}
+	file.tail = tail;
+	file.tail_size = size;
+	kept = space->dump;
+	jitdump_read(&space->dump, &file, &sink);
+	if (space->dump.fault)
+		space->dump = kept;
 }
 
 static bool is_due(const struct jvm *jvm, uint64_t now)
@@ -192,13 +273,11 @@ static void ask_jvm(struct space *space)
 
 void space_read(struct space *space, unsigned int misses)
 {
-	struct jit_sink sink = generated_sink(space->generated, JIT_DUMP);
 	const struct hotspot_flags *jvm = space->facts.jvm;
 	uint64_t version = generated_version(space->generated), asked_at = space->jvm.asked_at;
 
 	space->jvm.misses += misses;
-	if (space->files.dump_fd >= 0)
-		jitdump_read(&space->dump, space->files.dump_fd, &sink);
+	read_dump(space);
 	if (space->facts.runtime != RUNTIME_JAVA || (jvm && !(jvm->can_attach && jvm->writes_map)))
 		read_map(space);
 	else if (jvm && is_due(&space->jvm, clock_now()))

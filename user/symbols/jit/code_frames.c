@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/jit/code_frames.h"
 
-/* V8's addresses allow for the ELF header that `perf inject` puts in front of the code. */
-#define V8_LINE_BIAS 64
-
 struct reader {
 	struct jit_code *code;
 	struct jit_functions *functions;
@@ -32,18 +29,18 @@ static void learn_extent(struct jit_function *function, enum jit_tier tier, cons
 void code_frames_take_lines(struct jit_code *code, const struct jit_load *load,
 			    struct jit_functions *functions)
 {
-	uint64_t origin = load->address + (code->tier == TIER_OTHER ? 0 : V8_LINE_BIAS), reached = 0;
+	uint64_t origin = load->address + (code->tier == TIER_OTHER ? 0 : JIT_V8_LINE_BIAS);
+	uint64_t reached = 0;
 	g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct jit_line));
 	const char *file = NULL;
 
 	for (size_t i = 0; i < load->nr_lines; i++) {
 		struct jit_line line = load->lines[i];
 
-		if (!i || line.file != load->lines[i - 1].file) {
-			g_autofree char *path = jit_script_path(line.file);
-
-			file = jit_functions_keep(functions, path);
-		}
+		if (code->tier == TIER_V8_BASELINE)
+			file = code->function->target.object;
+		else if (!i || line.file != load->lines[i - 1].file)
+			file = jit_functions_file(functions, line.file, line.file_length);
 		line.address -= origin;
 		line.file = file;
 		if (line.address < reached || line.address > load->size)

@@ -19,13 +19,14 @@
 #define HAS_LINE_TABLE		1		/* in a ConstMethod's flags */
 
 enum field {
-	BLOB_NAME, BLOB_CODE, BLOB_FRAME_WORDS, BLOB_PROLOGUE, SCOPES, METADATA_AT, PCS_AT, PCS_END_AT,
-	PC_SIZE, PC_OFFSET, PC_SCOPE, METHOD_CONST, CONST_SIZE, CONST_POOL, CONST_NAME,
-	CONST_CODE_SIZE, CONST_FLAGS, POOL_SIZE, POOL_HOLDER, POOL_SOURCE, CLASS_NAME, SYMBOL_LENGTH,
-	SYMBOL_BODY, NR_FIELDS
+	BLOB_SIZE, BLOB_HEADER, BLOB_NAME, BLOB_CODE, BLOB_FRAME_WORDS, BLOB_PROLOGUE, SCOPES,
+	METADATA_AT, PCS_AT, PCS_END_AT, PC_SIZE, PC_OFFSET, PC_SCOPE, METHOD_CONST, CONST_SIZE,
+	CONST_POOL, CONST_NAME, CONST_CODE_SIZE, CONST_FLAGS, POOL_SIZE, POOL_HOLDER, POOL_SOURCE,
+	CLASS_NAME, SYMBOL_LENGTH, SYMBOL_BODY, NR_FIELDS
 };
 
 static const char *const field_names[NR_FIELDS] = {
+	"CodeBlob::_size", "CodeBlob::_header_size",
 	"CodeBlob::_name", "CodeBlob::_code_begin", "CodeBlob::_frame_size",
 	"CodeBlob::_frame_complete_offset", "CompiledMethod::_scopes_data_begin",
 	"nmethod::_metadata_offset", "nmethod::_scopes_pcs_offset", "nmethod::_dependencies_offset",
@@ -127,7 +128,19 @@ const struct hotspot_flags *hotspot_flags(const struct hotspot *hotspot)
 	return &hotspot->flags;
 }
 
-/* The header lies some way before the code, and points to it. So may a later field of it. */
+/* A block of the code heap has two words before its blob. Later fields may point to the code too. */
+static bool is_blob_of(const struct hotspot *hotspot, uint64_t blob, uint64_t code)
+{
+	uint64_t header;
+
+	if (blob % 64 != 2 * (uint64_t)WORD)
+		return false;
+	header = field(hotspot, blob, BLOB_HEADER, 4);
+	return header > hotspot->at[BLOB_CODE] && header <= MIN(code - blob, PAGE) &&
+	       field(hotspot, blob, BLOB_SIZE, 4) > code - blob;
+}
+
+/* The header lies some way before the code, and points to it. */
 static uint64_t find_blob(const struct hotspot *hotspot, uint64_t code)
 {
 	uint64_t words[PAGE / WORD], end = code - code % WORD;
@@ -140,8 +153,7 @@ static uint64_t find_blob(const struct hotspot *hotspot, uint64_t code)
 		for (size_t i = (end - start) / WORD; i--;) {
 			uint64_t blob = start + i * WORD - hotspot->at[BLOB_CODE];
 
-			/* A block of the code heap has two words before its blob. */
-			if (words[i] == code && blob % 64 == 2 * (uint64_t)WORD)
+			if (words[i] == code && is_blob_of(hotspot, blob, code))
 				return blob;
 		}
 		end = start;

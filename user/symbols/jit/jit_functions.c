@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/jit/jit_functions.h"
 
+#include <string.h>
+
 #include "symbols/intern.h"
 
 /* How many functions that ended before a position are passed over, in search of its own. */
 #define MAX_PASSED 256
+
+/* Node 20 frees a script's name before it writes it to the dump, and malloc() reuses this much. */
+#define SPOILT_BYTES 16
 
 struct jit_functions {
 	struct scope *scope;
@@ -12,6 +17,7 @@ struct jit_functions {
 	GPtrArray *all;		/* of struct jit_function */
 	GHashTable *places;	/* the same, as a set: a script may have two of one name */
 	GHashTable *scripts;	/* by kept path: a tree of those that are compiled, by @first */
+	GHashTable *endings;	/* the paths of those scripts by ending_of(), or NULL if several */
 };
 
 static unsigned int hash_function(const void *key)
@@ -39,11 +45,13 @@ struct jit_functions *jit_functions_new(struct scope *scope)
 	functions->all = g_ptr_array_new_with_free_func(g_free);
 	functions->places = g_hash_table_new(hash_function, same_function);
 	functions->scripts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_tree_unref);
+	functions->endings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	return functions;
 }
 
 void jit_functions_free(struct jit_functions *functions)
 {
+	g_hash_table_unref(functions->endings);
 	g_hash_table_unref(functions->scripts);
 	g_hash_table_unref(functions->places);
 	g_ptr_array_unref(functions->all);
@@ -69,12 +77,35 @@ static int compare_positions(const void *a, const void *b)
 	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
+static char *ending_of(const char *name, size_t length)
+{
+	return g_strdup_printf("%zu %s", length, name + MIN(length, SPOILT_BYTES));
+}
+
+const char *jit_functions_file(struct jit_functions *functions, const char *bytes, size_t length)
+{
+	bool is_text = length && g_utf8_validate_len(bytes, length, NULL);
+	g_autofree char *text = NULL;
+
+	for (size_t i = 0; is_text && i < length; i++)
+		is_text = !g_ascii_iscntrl(bytes[i]);
+	text = is_text ? jit_script_path(bytes) : ending_of(bytes, length);
+	return is_text ? jit_functions_keep(functions, text) :
+			 g_hash_table_lookup(functions->endings, text);
+}
+
 /* V8 inlines only what has been busy enough to be compiled. */
-static void note_compiled(struct jit_functions *functions, struct jit_function *function)
+static void note_compiled(struct jit_functions *functions, struct jit_function *function,
+			  const char *spelling)
 {
 	GTree *script = g_hash_table_lookup(functions->scripts, function->target.object);
 
 	if (!script) {
+		char *ending = ending_of(spelling, strlen(spelling));
+
+		g_hash_table_insert(functions->endings, ending,
+				    g_hash_table_contains(functions->endings, ending) ?
+				    NULL : (void *)function->target.object);
 		script = g_tree_new(compare_positions);
 		g_hash_table_insert(functions->scripts, (void *)function->target.object, script);
 	}
@@ -103,7 +134,7 @@ struct jit_function *jit_functions_get(struct jit_functions *functions, const st
 		g_ptr_array_add(functions->all, function);
 	}
 	if (name->tier >= TIER_V8_BASELINE && !function->is_compiled)
-		note_compiled(functions, function);
+		note_compiled(functions, function, name->script);
 	return function;
 }
 

@@ -36,6 +36,9 @@ const GPtrArray *jit_functions_all(const struct jit_functions *functions);
 /* A copy of @text that lasts as long as @functions. Equal texts give one pointer. */
 const char *jit_functions_keep(struct jit_functions *functions, const char *text);
 
+/* The kept path for the @length bytes that a jitdump has as a file's name, or NULL. */
+const char *jit_functions_file(struct jit_functions *functions, const char *bytes, size_t length);
+
 /* The innermost compiled function at @position of the kept path @script, or NULL. */
 struct jit_function *jit_functions_at(struct jit_functions *functions, const char *script,
 				      uint64_t position);

@@ -101,6 +101,7 @@ static bool parse_v8(struct jit_name *name, const char *text)
 		return false;
 	name->position = line ? JIT_POSITION(line, column) : JIT_POSITION(column, 0);
 	*space = '\0';
+	name->script = g_strdup(space + 1);
 	path = jit_script_path(space + 1);
 	nameless = g_strdup_printf("anonymous@%u.%u", (uint32_t)(name->position >> 32),
 				   (uint32_t)name->position);
@@ -151,5 +152,6 @@ void jit_name_clear(struct jit_name *name)
 {
 	g_free(name->label);
 	g_free(name->object);
+	g_free(name->script);
 	g_free(name->source);
 }

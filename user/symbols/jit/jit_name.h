@@ -18,6 +18,7 @@ enum jit_tier {
 struct jit_name {
 	char *label;		/* SCRIPT:NAME, where SCRIPT is a base name; or java:NAME, or jit:NAME */
 	char *object;		/* the script's path, or "[java]" or "[jit]" */
+	char *script;		/* as V8 spells that, or NULL */
 	char *source;		/* the path that scopes are matched against, or NULL */
 	uint64_t position;	/* where it begins in its script, or 0 */
 	enum jit_tier tier;

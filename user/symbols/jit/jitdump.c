@@ -47,105 +47,146 @@ struct line_entry {
 
 #define END_OF(member) (offsetof(struct record, member) + sizeof(((struct record *)NULL)->member))
 
-static bool read_exactly(int fd, void *to, size_t size, uint64_t offset)
+static size_t read_some(const struct jitdump_file *file, void *to, size_t size, uint64_t offset)
 {
-	return pread(fd, to, size, (off_t)offset) == (ssize_t)size;
+	size_t got = offset < file->size ? MIN(size, file->size - offset) : 0, more;
+
+	if (got && pread(file->fd, to, got, (off_t)offset) != (ssize_t)got)
+		return 0;
+	offset += got - file->size;
+	if (got == size || offset >= file->tail_size)
+		return got;
+	more = MIN(size - got, file->tail_size - offset);
+	memcpy((char *)to + got, file->tail + offset, more);
+	return got + more;
 }
 
-static bool is_path(const char *text)
+static bool read_exactly(const struct jitdump_file *file, void *to, size_t size, uint64_t offset)
 {
-	for (const char *c = text; *c; c++) {
-		if (g_ascii_iscntrl(*c))
-			return false;
+	return read_some(file, to, size, offset) == size;
+}
+
+/* Whether an entry for @load begins at @at; or, if none @is_due, only padding. */
+static bool is_boundary(const char *at, const char *end, const struct jit_load *load, bool is_due)
+{
+	static const char zeros[sizeof(struct line_entry)];
+	uint64_t address;
+
+	if (end - at < (ptrdiff_t)sizeof(zeros))
+		return !is_due && !memcmp(at, zeros, (size_t)(end - at));
+	memcpy(&address, at, sizeof(address));
+	return is_due && address - load->address <= load->size + JIT_V8_LINE_BIAS;
+}
+
+/* V8 may write stray memory over the start of a file's name, zeros too. So what follows ends it. */
+static const char *end_of_name(const char *name, const char *end, const struct jit_load *load,
+			       bool is_last, size_t usual_length)
+{
+	const char *zero = name + MIN(usual_length, (size_t)(end - name));
+
+	if (usual_length && zero < end && !*zero && is_boundary(zero + 1, end, load, !is_last))
+		return zero;
+	for (zero = name; zero < end && zero - name < JIT_MAX_NAME; zero++) {
+		if (!*zero && is_boundary(zero + 1, end, load, !is_last))
+			return zero;
 	}
-	return strlen(text) < JIT_MAX_NAME && g_utf8_validate(text, -1, NULL);
+	return NULL;
 }
 
-/* False unless all make sense: V8 at times writes stray memory in place of a file's name. */
-static bool parse_lines(const char *at, const char *end, uint64_t count, GArray *lines)
+static bool parse_lines(const char *at, const char *end, uint64_t count, const struct jit_load *load,
+			GArray *lines)
 {
-	const char *file = NULL;
+	struct jit_line line = { 0 };
 
 	for (; count; count--) {
 		struct line_entry entry;
-		struct jit_line line;
 		const char *name;
+		size_t length;
 
 		if (end - at <= (ptrdiff_t)sizeof(entry))
 			return false;
 		memcpy(&entry, at, sizeof(entry));
 		name = at + sizeof(entry);
-		at = memchr(name, '\0', (size_t)(end - name));
-		if (!at++)
+		at = end_of_name(name, end, load, count == 1, line.file_length);
+		if (!at)
 			return false;
+		length = (size_t)(at++ - name);
 		/* This byte alone stands for the name before. */
-		if (!file || (strcmp(name, "\xff") != 0 && strcmp(name, file) != 0)) {
-			if (!is_path(name))
-				return false;
-			file = name;
+		if (!line.file || (strcmp(name, "\xff") != 0 &&
+				   (length != line.file_length || memcmp(name, line.file, length) != 0))) {
+			line.file = name;
+			line.file_length = length;
 		}
-		line = (struct jit_line){ entry.address, file, entry.line, entry.column };
+		line.address = entry.address;
+		line.line = entry.line;
+		line.column = entry.column;
 		g_array_append_val(lines, line);
 	}
-	return end - at < (ptrdiff_t)sizeof(struct line_entry);
+	return true;
 }
 
 /* Returns the memory that @lines borrow from, or NULL. */
-static char *read_lines(int fd, uint64_t offset, uint64_t address, GArray *lines)
+static char *read_lines(const struct jitdump_file *file, uint64_t offset, const struct jit_load *load,
+			GArray *lines)
 {
 	struct record record;
 	size_t size;
 	char *body;
 
-	if (!read_exactly(fd, &record, END_OF(lines), offset) || record.lines.address != address ||
-	    record.header.size < END_OF(lines) || record.header.size > JITDUMP_MAX_LINES_BYTES)
+	if (!read_exactly(file, &record, END_OF(lines), offset) ||
+	    record.lines.address != load->address || record.header.size < END_OF(lines) ||
+	    record.header.size > JITDUMP_MAX_LINES_BYTES)
 		return NULL;
 	size = record.header.size - END_OF(lines);
 	body = g_malloc(size + 1);
-	if (!read_exactly(fd, body, size, offset + END_OF(lines)) ||
-	    !parse_lines(body, body + size, record.lines.count, lines))
+	if (!read_exactly(file, body, size, offset + END_OF(lines)) ||
+	    !parse_lines(body, body + size, record.lines.count, load, lines))
 		g_array_set_size(lines, 0);
 	return body;
 }
 
 /* The code itself is not waited for, since a runtime may keep the end of it in a buffer. */
-static bool take_load(struct jitdump *dump, int fd, const struct record *record, size_t known,
-		      const struct jit_sink *sink)
+static bool take_load(struct jitdump *dump, const struct jitdump_file *file,
+		      const struct record *record, size_t known, const struct jit_sink *sink)
 {
 	size_t room = known - MIN(known, offsetof(struct record, load.name));
 	size_t length = strnlen(record->load.name, room);
 	g_autofree char *name = NULL, *texts = NULL;
 	g_autoptr(GArray) lines = NULL;
+	struct jit_load load;
 
 	if (length == room && known < MIN(record->header.size, sizeof(*record)))
 		return false;
 	if (!length)
 		return true;
 	lines = g_array_new(false, false, sizeof(struct jit_line));
+	load = (struct jit_load){ .address = record->load.address, .size = record->load.size };
 	if (dump->lines_offset)
-		texts = read_lines(fd, dump->lines_offset, record->load.address, lines);
+		texts = read_lines(file, dump->lines_offset, &load, lines);
 	dump->lines_offset = 0;
 	name = g_utf8_make_valid(record->load.name, (gssize)length);
-	sink->load(&(struct jit_load){ record->load.address, record->load.size, name,
-				       (void *)lines->data, texts ? lines->len : 0 }, sink->data);
+	load.name = name;
+	load.lines = (void *)lines->data;
+	load.nr_lines = texts ? lines->len : 0;
+	sink->load(&load, sink->data);
 	return true;
 }
 
 /* False if there is no further record yet. */
-static bool take_record(struct jitdump *dump, int fd, const struct jit_sink *sink)
+static bool take_record(struct jitdump *dump, const struct jitdump_file *file,
+			const struct jit_sink *sink)
 {
 	struct record record;
-	ssize_t got = pread(fd, &record, sizeof(record), (off_t)dump->offset);
-	size_t known;
+	size_t known = read_some(file, &record, sizeof(record), dump->offset);
 
-	if (got < (ssize_t)sizeof(record.header))
+	if (known < sizeof(record.header))
 		return false;
 	if (record.header.size < sizeof(record.header)) {
 		dump->fault = "a record is damaged";
 		return false;
 	}
-	known = MIN((size_t)got, record.header.size);
-	if (record.header.type == RECORD_LOAD && !take_load(dump, fd, &record, known, sink))
+	known = MIN(known, record.header.size);
+	if (record.header.type == RECORD_LOAD && !take_load(dump, file, &record, known, sink))
 		return false;
 	if (record.header.type == RECORD_MOVE && record.header.size >= END_OF(move)) {
 		if (known < END_OF(move))
@@ -158,18 +199,19 @@ static bool take_record(struct jitdump *dump, int fd, const struct jit_sink *sin
 	return true;
 }
 
-void jitdump_read(struct jitdump *dump, int fd, const struct jit_sink *sink)
+void jitdump_read(struct jitdump *dump, const struct jitdump_file *file,
+		  const struct jit_sink *sink)
 {
 	struct file_header header;
 
 	if (!dump->offset) {
-		if (!read_exactly(fd, &header, sizeof(header), 0))
+		if (!read_exactly(file, &header, sizeof(header), 0))
 			return;
 		if (header.magic != MAGIC || header.size < sizeof(header))
 			dump->fault = "it has no jitdump header";
 		dump->offset = MAX(header.size, sizeof(header));
 	}
-	while (!dump->fault && take_record(dump, fd, sink)) {
+	while (!dump->fault && take_record(dump, file, sink)) {
 		if (++dump->nr_records == JITDUMP_MAX_RECORDS)
 			dump->fault = "it has more than 8,388,608 records";
 	}

@@ -8,6 +8,14 @@
 #define JITDUMP_MAX_RECORDS	(1 << 23)
 #define JITDUMP_MAX_LINES_BYTES	(16 << 20)	/* of one record; a larger one is left out */
 
+/* Its first @size bytes are in @fd. They go on with @tail, which its writer has yet to flush. */
+struct jitdump_file {
+	int fd;
+	uint64_t size;
+	const uint8_t *tail;
+	size_t tail_size;
+};
+
 /* Zero it to read a file from its start. */
 struct jitdump {
 	uint64_t offset;	/* of the next record, which may be past the file's end */
@@ -17,6 +25,7 @@ struct jitdump {
 };
 
 /* Gives @sink what is new. */
-void jitdump_read(struct jitdump *dump, int fd, const struct jit_sink *sink);
+void jitdump_read(struct jitdump *dump, const struct jitdump_file *file,
+		  const struct jit_sink *sink);
 
 #endif
