@@ -2,6 +2,7 @@
 #include "symbols/nearest.h"
 
 #include <glib.h>
+#include <stdint.h>
 #include <string.h>
 
 #define MAX_COMPARED 128
@@ -26,6 +27,16 @@ size_t nearest_distance(const char *a, const char *b)
 		}
 	}
 	return costs[b_length];
+}
+
+size_t nearest_rival(const struct nearest *nearest, const char *a, const char *b)
+{
+	size_t a_length = strnlen(a, MAX_COMPARED), b_length = strnlen(b, MAX_COMPARED);
+	size_t least = MAX(a_length, b_length) - MIN(a_length, b_length);
+
+	if (nearest->count == NEAREST_COUNT && least > nearest->best[NEAREST_COUNT - 1].distance)
+		return SIZE_MAX;
+	return nearest_distance(a, b);
 }
 
 void nearest_offer(struct nearest *nearest, const char *text, size_t distance)

@@ -20,6 +20,9 @@ struct nearest {
 /* The edit distance, ignoring case, between at most the first 128 bytes of each. */
 size_t nearest_distance(const char *a, const char *b);
 
+/* The same, but quick to give SIZE_MAX if they are too far apart to join the best of @nearest. */
+size_t nearest_rival(const struct nearest *nearest, const char *a, const char *b);
+
 /* Ties go to the first in alphabetical order, and repeats are dropped. */
 void nearest_offer(struct nearest *nearest, const char *text, size_t distance);
 

@@ -45,8 +45,8 @@ static bool refuse_function(const GArray *entries, const char *name, GError **er
 
 			if (!function->is_indirect && !function->is_piece)
 				nearest_offer(&nearest, function->shown,
-					      MIN(nearest_distance(name, function->shown),
-						  nearest_distance(name, bare)));
+					      MIN(nearest_rival(&nearest, name, function->shown),
+						  nearest_rival(&nearest, name, bare)));
 		}
 	}
 	list = nearest_finish(&nearest);
@@ -87,7 +87,7 @@ static bool is_signal_return(struct object *object, uint64_t offset)
 
 static bool begins_function(struct object *object, uint64_t offset)
 {
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = function_list_mangled(object);
 	g_autoptr(GArray) extents = unwind_extents(object);
 	int extent = sorted_find(extents, offset);
 

@@ -13,10 +13,13 @@
 #endif
 
 #define ANONYMOUS "(anonymous namespace)::"
+#define IDENTIFIER G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 char *demangle(const char *symbol)
 {
-	char *text = cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+	/* Rust's older scheme is that of C++ with a hash at the end, and trying it is slow. */
+	int style = g_str_has_prefix(symbol, "_Z") && !strstr(symbol, "17h") ? DMGL_GNU_V3 : DMGL_AUTO;
+	char *text = cplus_demangle(symbol, style | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
 
 	return text ?: g_strdup(symbol);
 }
@@ -77,6 +80,18 @@ bool demangled_matches(const char *demangled, const char *name)
 		}
 	}
 	return text && !*name;
+}
+
+char *demangled_word(const char *name)
+{
+	size_t end = strspn(name, IDENTIFIER ":"), start = end;
+
+	/* Operators and much of the standard library are mangled as abbreviations. */
+	if ((name[end] && name[end] != '(') || strstr(name, "operator") || strstr(name, "std::"))
+		return g_strdup("");
+	while (start && name[start - 1] != ':')
+		start--;
+	return g_strndup(name + start, end - start);
 }
 
 bool is_mangled(const char *symbol)

@@ -14,6 +14,9 @@ char *demangle(const char *symbol);
  */
 bool demangled_matches(const char *demangled, const char *name);
 
+/* A new string, perhaps empty, that is part of every symbol that answers to @name. */
+char *demangled_word(const char *name);
+
 /* Whether @symbol, which may be NULL, is written as those of C++ and Rust are. */
 bool is_mangled(const char *symbol);
 

@@ -225,7 +225,7 @@ static bool search_all(struct search *search, bool is_go, GError **err)
 bool exits_find(struct object *object, const GArray *entries, GArray *exits, bool *ends_early,
 		GError **err)
 {
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = function_list_mangled(object);
 	g_autoptr(GArray) extents = unwind_extents(object);
 	g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(struct span));
 	struct search search = {

@@ -44,7 +44,7 @@ static void clear_body(void *body)
 
 struct flow *flow_new(struct object *object)
 {
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = function_list_mangled(object);
 	g_autoptr(GArray) fdes = fde_list(object);
 	struct flow *flow = g_new0(struct flow, 1);
 

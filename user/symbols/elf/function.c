@@ -64,7 +64,6 @@ static void name_function(struct function *function, const char *symbol, bool is
 	stem = stem_length(function->name, &function->is_piece);
 	if (!function->is_piece)
 		function->name[stem] = '\0';
-	function->shown = demangle(function->name);
 }
 
 void function_join_piece(struct function *function)
@@ -133,7 +132,7 @@ static void clear_function(void *data)
 	g_free(function->shown);
 }
 
-GArray *function_list_with(struct object *object, Elf *debug)
+static GArray *read_functions(struct object *object, Elf *debug)
 {
 	GArray *functions = g_array_new(false, false, sizeof(struct function));
 
@@ -143,6 +142,49 @@ GArray *function_list_with(struct object *object, Elf *debug)
 	if (!elf_file_section(debug, ".symtab"))
 		read_debug_data(object, functions);
 	return functions;
+}
+
+/*
+ * Demangling takes ten times as long as reading. So it is done once for each function, whichever
+ * tables have it, and only for symbols that hold @word: for none if that is NULL.
+ */
+static GArray *show_functions(GArray *functions, const char *word)
+{
+	g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+
+	for (unsigned int i = 0; i < functions->len; i++) {
+		struct function *function = &g_array_index(functions, struct function, i);
+		const struct function *same;
+
+		if (function->shown)
+			continue;
+		if (!word || !strstr(function->name, word)) {
+			function->shown = g_strdup(function->name);
+			continue;
+		}
+		same = g_hash_table_lookup(shown, GSIZE_TO_POINTER(function->offset));
+		function->shown = same && !strcmp(same->name, function->name) ?
+				  g_strdup(same->shown) : demangle(function->name);
+		g_hash_table_insert(shown, GSIZE_TO_POINTER(function->offset), function);
+	}
+	return functions;
+}
+
+GArray *function_list_with(struct object *object, Elf *debug)
+{
+	return show_functions(read_functions(object, debug), "");
+}
+
+GArray *function_list_mangled(struct object *object)
+{
+	return show_functions(read_functions(object, object_debug_elf(object)), NULL);
+}
+
+GArray *function_list_for(struct object *object, const char *name)
+{
+	g_autofree char *word = demangled_word(name);
+
+	return show_functions(read_functions(object, object_debug_elf(object)), word);
 }
 
 GArray *function_list(struct object *object)

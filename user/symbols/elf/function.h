@@ -23,6 +23,10 @@ GArray *function_list(struct object *object);
 /* The same with @debug, which may be NULL, for the debug file. */
 GArray *function_list_with(struct object *object, Elf *debug);
 
+/* Far quicker: only those that may answer to @name are demangled, or none at all. */
+GArray *function_list_for(struct object *object, const char *name);
+GArray *function_list_mangled(struct object *object);
+
 /* Gives a piece the names of the function that it belongs to. */
 void function_join_piece(struct function *function);
 

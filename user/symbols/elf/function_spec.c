@@ -104,7 +104,7 @@ static void offer_label(struct nearest *nearest, const struct function_index *in
 {
 	const char *name = name_in(index, label);
 	g_autofree char *bare = g_strndup(name, strcspn(name, "(") ?: strlen(name));
-	size_t distance = nearest_distance(wanted, strchr(wanted, '(') ? name : bare);
+	size_t distance = nearest_rival(nearest, wanted, strchr(wanted, '(') ? name : bare);
 
 	/* A name that lacks only its namespace is nearer than any misspelling. */
 	nearest_offer(nearest, label, g_str_has_suffix(bare, wanted) ? 0 : distance);
