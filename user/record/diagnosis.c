@@ -246,18 +246,21 @@ bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GE
 	const struct settings *settings = diagnosis->settings;
 	/* A point may be visited only once in minutes, so a run that ends by itself waits for it. */
 	bool may_wait_for_visits = settings->duration_ns || run->is_launched ||
-				   settings_have_domain(settings) || run->awaits_program;
+				   settings_have_domain(settings) || run->awaits_program ||
+				   run->is_starting;
 	g_autoptr(GError) reason = NULL;
 
 	watch_distortion(diagnosis, run);
 	watch_missed(diagnosis, run);
 	if (run->plan.never_fits)
 		return explain_misfit(settings, run, err);
-	if (diagnosis->warned_of_silence || run->plan.awake_ns < PATIENCE_NS)
+	if (run->plan.awake_ns < PATIENCE_NS)
 		return true;
-	diagnosis->warned_of_silence = true;
 	if (!settings->end_to_end && !diagnosis_most_visits(run) && !may_wait_for_visits)
 		return explain_no_visits(settings, run, err);
+	if (diagnosis->warned_of_silence)
+		return true;
+	diagnosis->warned_of_silence = true;
 	list_unvisited(diagnosis->messages, run->points, false);
 	if (!settings_fix_code(settings) && !run->samples.in_scope) {
 		explain_no_samples(settings, run, &reason);

@@ -18,6 +18,7 @@ struct symptoms {
 	bool members_exited;
 	bool is_launched;
 	bool awaits_program;	/* a point is in a file that no member had mapped */
+	bool is_starting;
 };
 
 /* Those of the busiest point. */
@@ -31,7 +32,7 @@ void diagnosis_free(struct diagnosis *diagnosis);
 /* Passes on what could not be read of each object, and has not been said yet. */
 void diagnosis_relay_notices(struct diagnosis *diagnosis, struct object_sync *sync);
 
-/* Once, some seconds in: warns of trouble, and fails if a run with no end has had no visit. */
+/* Some seconds in: warns of trouble, and fails if a run with no end has started but had no visit. */
 bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GError **err);
 
 /* Sets *@err to the reason that nothing worth keeping was written. Returns false. */

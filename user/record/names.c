@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/names.h"
 
+#include "record/startup.h"
+#include "symbols/machines.h"
 #include "symbols/spec.h"
-
-/* How long a command may take to reach, through wrappers and libraries, the code that was named. */
-#define GRACE_NS	(5 * NS_PER_SECOND)
 
 struct names {
 	struct names_parts parts;
@@ -14,6 +13,9 @@ struct names {
 	bool awaits_program;
 	bool announced_wait;
 	bool found_no_point;
+	bool has_new_code;	/* since the last tick */
+	bool has_machine;	/* an interpreter or a virtual machine is among the objects */
+	struct startup startup;
 };
 
 struct names *names_new(const struct names_parts *parts)
@@ -119,6 +121,17 @@ static bool add_named_binaries(struct names *names, GError **err)
 	return add_binary_of(names, settings->fixed_function, err);
 }
 
+static void note_new_code(struct names *names, const GArray *ids, unsigned int first)
+{
+	names->has_new_code = true;
+	for (unsigned int i = first; i < ids->len && !names->has_machine; i++) {
+		uint32_t id = g_array_index(ids, uint32_t, i);
+		const struct object *object = symbolizer_object(names->parts.symbolizer, id);
+
+		names->has_machine = object && is_virtual_machine(object_path(object));
+	}
+}
+
 bool names_search(struct names *names, GError **err)
 {
 	const struct names_parts *parts = &names->parts;
@@ -134,6 +147,7 @@ bool names_search(struct names *names, GError **err)
 	first = object_sync_take_new(parts->sync);
 	if (first == ids->len)
 		return true;
+	note_new_code(names, ids, first);
 	return named_search(parts->named, first, err) &&
 	       marked_search(parts->marked, ids, first, err) &&
 	       (names->has_code || find_code(names, &problem) || error_may_pass(problem, err));
@@ -173,8 +187,8 @@ bool names_require(struct names *names, GError **err)
 	       named_require(names->parts.named, err);
 }
 
-/* A domain may yet be joined by a program that has the name. */
-static bool announce_wait(struct names *names, GError **err)
+/* Says once what is missing, which may be a mistake, and then what we are @waiting for. */
+static bool announce_wait(struct names *names, const char *waiting, GError **err)
 {
 	GError *problem = NULL;
 
@@ -186,8 +200,7 @@ static bool announce_wait(struct names *names, GError **err)
 			      "no progress point: waiting for a program with marks\n"
 			      "To name one instead, give: -p FUNCTION");
 	else if (!names_require(names, &problem) && problem->code == ERROR_NOT_FOUND)
-		messages_warn(names->parts.messages, "%s\nWaiting for a program that has it",
-			      problem->message);
+		messages_warn(names->parts.messages, "%s\n%s", problem->message, waiting);
 	return !problem || error_may_pass(problem, err);
 }
 
@@ -206,9 +219,24 @@ bool names_found_no_point(const struct names *names)
 	return names->found_no_point;
 }
 
-bool names_watch(struct names *names, uint64_t elapsed_ns, GError **err)
+bool names_await_start(const struct names *names, uint64_t elapsed_ns)
+{
+	return !startup_is_over(&names->startup, elapsed_ns);
+}
+
+bool names_watch(struct names *names, uint64_t elapsed_ns, uint64_t cpu_ns, GError **err)
 {
 	if (settings_have_domain(names->parts.settings))
-		return announce_wait(names, err);
-	return elapsed_ns < GRACE_NS || names_require(names, err);
+		return announce_wait(names, "Waiting for a program that has it", err);
+	if (names->has_new_code)
+		startup_note_code(&names->startup, elapsed_ns);
+	names->has_new_code = false;
+	/* Any other busy program has most likely started, and the name is mistyped. */
+	startup_note_work(&names->startup, elapsed_ns, cpu_ns,
+			  names->has_machine || (names_pending(names) && names_may_come(names)));
+	if (!names_await_start(names, elapsed_ns))
+		return names_require(names, err);
+	/* One that loaded all its code at once is about to be refused, and needs no warning. */
+	return elapsed_ns < STARTUP_QUIET_NS || names->startup.last_sign_ns < NS_PER_SECOND ||
+	       announce_wait(names, "Waiting, since the program is still starting", err);
 }

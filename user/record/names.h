@@ -30,8 +30,11 @@ void names_free(struct names *names);
 /* Searches the objects that are new since the last call. A name that isn't there stays pending. */
 bool names_search(struct names *names, GError **err);
 
-/* Once a tick: in time, gives up on what is pending. */
-bool names_watch(struct names *names, uint64_t elapsed_ns, GError **err);
+/* Once a tick: gives up on what is pending, once the members, which have used @cpu_ns, have started. */
+bool names_watch(struct names *names, uint64_t elapsed_ns, uint64_t cpu_ns, GError **err);
+
+/* Whether they are still starting. */
+bool names_await_start(const struct names *names, uint64_t elapsed_ns);
 
 bool names_pending(const struct names *names);
 

@@ -67,6 +67,7 @@ static struct symptoms symptoms_of(const struct session *session)
 		.members_exited = session->members_exited,
 		.is_launched = launch,
 		.awaits_program = names_await_program(session->names),
+		.is_starting = names_await_start(session->names, monitor_elapsed_ns(session->monitor)),
 	};
 }
 
@@ -87,7 +88,8 @@ static bool tick(struct session *session, bool window_closed, GError **err)
 	struct recorder_progress progress;
 
 	if (!session_follow_files(session, err) ||
-	    !names_watch(session->names, monitor_elapsed_ns(monitor), err) ||
+	    !names_watch(session->names, monitor_elapsed_ns(monitor),
+			 monitor_status(monitor)->tally.sampled_ns, err) ||
 	    !monitor_read(monitor, err) || !review(session, err) ||
 	    !experiments_follow(session->experiments, session->writer, window_closed, err) ||
 	    !session_begin_experiment(session, err))
