@@ -6,6 +6,7 @@
 #include "discover/survey_stacks.h"
 #include "kernel/procfs.h"
 #include "objects/object_sync.h"
+#include "symbols/machines.h"
 
 #define DRAIN_US	20000
 /* Sampling, rough counts of all candidates, and true counts of the best. */
@@ -18,6 +19,7 @@ struct survey {
 	struct symbolizer *symbolizer;
 	struct object_sync *sync;
 	struct survey_stacks *stacks;
+	GHashTable *hosts;	/* by pid: the survey if it runs a virtual machine, else NULL */
 	int64_t attached_at_us;
 };
 
@@ -31,13 +33,27 @@ static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GEr
 	return object_sync_scan(survey->sync, err) && device_discard_samples(survey->device, err);
 }
 
+static bool is_hosted(struct survey *survey, pid_t pid)
+{
+	void *verdict;
+
+	if (!g_hash_table_lookup_extended(survey->hosts, GINT_TO_POINTER(pid), NULL, &verdict)) {
+		g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+		g_autofree char *program = g_file_read_link(link, NULL);
+
+		verdict = program && is_virtual_machine(program) ? survey : NULL;
+		g_hash_table_insert(survey->hosts, GINT_TO_POINTER(pid), verdict);
+	}
+	return verdict;
+}
+
 static void note_sample(const struct coz_sample *sample, void *data)
 {
 	struct survey *survey = data;
 
 	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
 		object_sync_meet(survey->sync, COZ_PLACE_OBJECT(sample->frames[i]), sample->pid);
-	survey_stacks_note(survey->stacks, sample);
+	survey_stacks_note(survey->stacks, sample, is_hosted(survey, (pid_t)sample->pid));
 }
 
 static void on_forgotten(uint32_t id, G_GNUC_UNUSED void *stacks)
@@ -125,9 +141,11 @@ GPtrArray *survey_run(const pid_t *pids, size_t nr_pids, uint64_t length_ns, GEr
 	survey.symbolizer = symbolizer_new(NULL, NULL);
 	survey.sync = object_sync_new(survey.device, survey.symbolizer, NULL);
 	survey.stacks = survey_stacks_new(survey.symbolizer);
+	survey.hosts = g_hash_table_new(NULL, NULL);
 	found = attach(&survey, pids, nr_pids, err) &&
 		find_candidates(&survey, length_ns / STAGES, candidates, err);
 	device_close(survey.device);
+	g_hash_table_unref(survey.hosts);
 	survey_stacks_free(survey.stacks);
 	object_sync_free(survey.sync);
 	symbolizer_free(survey.symbolizer);

@@ -19,6 +19,8 @@
 #define MIN_COST_NS	(8 * NS_PER_MS)
 #define MAX_COST	0.3
 #define MAX_CORRECTION	20.0
+/* A probe that alone slows its target more than this leaves too poor a guess at its rate. */
+#define MAX_SLOWDOWN	2.0
 
 struct reading {
 	uint64_t at;
@@ -100,7 +102,7 @@ static double slowdown(const struct batch *batch)
 
 /*
  * Removes the probes that hurt. Their candidates keep a guess at their rates, and are next probed
- * alone: one that hurts even then is too frequent to count.
+ * alone: one that halves the speed even then is too frequent to count.
  */
 static bool look(struct batch *batch, GError **err)
 {
@@ -118,7 +120,8 @@ static bool look(struct batch *batch, GError **err)
 			continue;
 		candidate->rate = rate_since(batch, &batch->window, point) * slowdown(batch) *
 				  batch->strides[point];
-		if (candidate->is_costly && candidate->kind != CANDIDATE_MARK)
+		if (candidate->is_costly && candidate->kind != CANDIDATE_MARK &&
+		    slowdown(batch) > MAX_SLOWDOWN)
 			candidate->rate = INFINITY;
 		candidate->is_costly = true;
 		candidate->steadiness = 1;

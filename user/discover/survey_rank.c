@@ -6,6 +6,15 @@
 
 #define IDEAL_RATE	1000.0
 #define LOSS_PER_DECADE	0.03
+#define UNITS_OF_WORK	"transaction|request|query|command"
+
+/* The parts of a function's promise: its share of the stacks, its rate and its name. */
+#define COVER_PART	0.3
+#define AGREEMENT_PART	0.4
+#define NAME_PART	0.3
+/* It puts a function after every system call. */
+#define HOSTED_MERIT	0.3
+#define STEADY_REPLIES	0.75
 
 /* With no promise and with all. At good, steady rates the kinds never overtake each other. */
 static const struct {
@@ -47,6 +56,11 @@ struct point_candidate *point_candidates_add(GPtrArray *candidates, enum candida
 	return candidate;
 }
 
+bool candidate_sounds_like_work(const char *name)
+{
+	return g_regex_match_simple(UNITS_OF_WORK, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 double candidate_steadiness(const uint64_t *hits, size_t nr_spans)
 {
 	uint64_t total = 0;
@@ -67,6 +81,14 @@ static double rate_fitness(double rate)
 	       MAX(1 - LOSS_PER_DECADE * fabs(log10(rate / IDEAL_RATE)), 0);
 }
 
+static double promise_of(const struct point_candidate *candidate)
+{
+	if (candidate->kind != CANDIDATE_FUNCTION)
+		return candidate->promise;
+	return COVER_PART * candidate->promise + AGREEMENT_PART * candidate->agreement +
+	       NAME_PART * candidate->aptness;
+}
+
 static double fitness(const struct point_candidate *candidate)
 {
 	double least = merits[candidate->kind].least, most = merits[candidate->kind].most;
@@ -74,8 +96,30 @@ static double fitness(const struct point_candidate *candidate)
 	double rate = candidate->kind == CANDIDATE_MARK ? MIN(candidate->rate, IDEAL_RATE) :
 							  candidate->rate;
 
-	return (least + (most - least) * candidate->promise) * rate_fitness(rate) *
-	       (1 + 3 * candidate->steadiness) / 4;
+	/* A busy server's unit of work is frequent, and a turn of its event loop is no better for that. */
+	if (candidate->agreement > 0 && rate <= CANDIDATE_MAX_RATE)
+		rate = MIN(rate, CANDIDATE_HIGH_RATE);
+	return (least + (most - least) * promise_of(candidate)) * rate_fitness(rate) *
+	       (1 + 3 * candidate->steadiness) / 4 * (candidate->is_hosted ? HOSTED_MERIT : 1);
+}
+
+/* A server sends about one reply for each unit of work. Half or twice that rate is no agreement. */
+static void compare_with_replies(GPtrArray *candidates)
+{
+	double replies = 0;
+
+	for (unsigned int i = 0; i < candidates->len; i++) {
+		const struct point_candidate *candidate = candidates->pdata[i];
+
+		if (candidate->is_reply && candidate->steadiness >= STEADY_REPLIES)
+			replies = MAX(replies, candidate->rate);
+	}
+	for (unsigned int i = 0; i < candidates->len; i++) {
+		struct point_candidate *candidate = candidates->pdata[i];
+		double ratio = replies >= CANDIDATE_LOW_RATE ? candidate->rate / replies : 0;
+
+		candidate->agreement = ratio > 0 ? MAX(1 - fabs(log2(ratio)), 0) : 0;
+	}
 }
 
 static int fittest_first(const void *a, const void *b)
@@ -94,6 +138,7 @@ void point_candidates_shortlist(GPtrArray *candidates)
 	unsigned int listed[CANDIDATE_KINDS] = { 0 };
 	unsigned int kept = 0;
 
+	compare_with_replies(candidates);
 	g_ptr_array_sort(candidates, fittest_first);
 	for (unsigned int i = 0; i < candidates->len && kept < SHORTLIST_MAX; i++) {
 		struct point_candidate *candidate = candidates->pdata[i];

@@ -31,8 +31,12 @@ struct point_candidate {
 	GArray *sparse_probes;	/* a mark's, which are hit by only some of its visits */
 	double cover;		/* a function's share of the stacks */
 	double promise;		/* 0 to 1: how like a unit of work it looks, among its kind */
+	double aptness;		/* 0 to 1: how like one a function's name sounds */
 	double rate;		/* visits a second */
 	double steadiness;	/* 0 to 1 */
+	double agreement;	/* 0 to 1: how near @rate is to that of the program's replies */
+	bool is_reply;		/* a system call that sends */
+	bool is_hosted;		/* a function that only an interpreter or a virtual machine calls */
 	bool is_costly;		/* its probes were removed early, so @rate is a guess */
 };
 
@@ -42,6 +46,9 @@ GPtrArray *point_candidates_new(void);
 /* Appends one with no probes yet. The strings are copied. */
 struct point_candidate *point_candidates_add(GPtrArray *candidates, enum candidate_kind kind,
 					     const char *name, const char *spec);
+
+/* Whether @name speaks of a request, a transaction or the like. */
+bool candidate_sounds_like_work(const char *name);
 
 /* The share of equal spans of time that had at least half of their mean number of @hits. */
 double candidate_steadiness(const uint64_t *hits, size_t nr_spans);

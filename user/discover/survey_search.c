@@ -5,11 +5,11 @@
 #include "discover/survey_stacks.h"
 #include "symbols/elf/marks.h"
 #include "symbols/elf/usdt.h"
+#include "symbols/machines.h"
 #include "symbols/spec.h"
 
 #define MAX_MARKS	COZ_MAX_POINTS
 #define MAX_USDT	(4 * COZ_MAX_POINTS)
-#define UNITS_OF_WORK	"transaction|request|query|command"
 
 /* A server answers once for each request, but may read or wait any number of times. */
 static const struct {
@@ -75,8 +75,7 @@ static void add_usdt(struct roll *roll, const struct symbolizer_entry *entry)
 		if (!candidate)
 			continue;
 		g_array_append_val(candidate->probes, probe);
-		candidate->promise =
-			g_regex_match_simple(UNITS_OF_WORK, site->spec, G_REGEX_RAW, 0);
+		candidate->promise = candidate_sounds_like_work(site->spec);
 	}
 }
 
@@ -93,6 +92,7 @@ static void add_syscalls(GPtrArray *candidates)
 
 		g_array_append_val(candidate->probes, probe);
 		candidate->promise = syscalls[i].promise;
+		candidate->is_reply = syscalls[i].promise == 1;
 	}
 }
 
@@ -108,7 +108,7 @@ void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates)
 		const struct symbolizer_entry *entry =
 			&g_array_index(entries, struct symbolizer_entry, i);
 
-		if (survey_is_runtime(entry->object))
+		if (survey_is_runtime(entry->object) || is_virtual_machine(object_path(entry->object)))
 			continue;
 		add_marks(&marks, entry);
 		add_usdt(&usdt, entry);

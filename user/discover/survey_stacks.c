@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "discover/survey_stacks.h"
 
-#include "symbols/elf/function.h"
+#include "discover/survey_callees.h"
+#include "symbols/elf/demangle.h"
+#include "symbols/machines.h"
 #include "symbols/probe_sites.h"
 #include "symbols/sorted.h"
 
 #define MAX_FUNCTIONS	40
+/* Of the functions that this share of the stacks pass through, so many callees are tried. */
+#define BUSY_SHARE	0.2
+#define MAX_CALLEES	9
+#define CALLEES_OF_ONE	4
 /*
  * What a stack is worth to a function, against one in which it is the program's own and a caller.
  */
@@ -20,13 +26,16 @@ struct sighting {
 	uint32_t object;
 	uint64_t stacks;
 	uint64_t last_stack;	/* so that recursion counts once */
+	uint64_t busy;		/* the offset of its last sample */
+	unsigned int depth;	/* in that stack */
 	double worth;
+	bool is_native;		/* a program that is no interpreter has run it */
 };
 
 struct table {
 	GArray *functions;
 	GArray *sightings;	/* sorted; one for each function, whatever its aliases */
-	bool is_executable, is_runtime;
+	bool is_executable, is_runtime, is_go;
 };
 
 struct survey_stacks {
@@ -56,12 +65,14 @@ static int by_offset(const void *a, const void *b)
 
 static struct table *read_table(struct object *object, uint32_t id)
 {
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = is_virtual_machine(object_path(object)) ?
+		g_array_new(FALSE, FALSE, sizeof(struct function)) : function_list_mangled(object);
 	struct table *table = g_new0(struct table, 1);
 	const struct function *last = NULL;
 
 	table->is_executable = object_is_executable(object);
 	table->is_runtime = survey_is_runtime(object);
+	table->is_go = elf_file_section(object_elf(object), ".go.buildinfo");
 	table->functions = g_array_ref(functions);
 	table->sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting));
 	g_array_sort(functions, by_offset);
@@ -138,16 +149,30 @@ static struct sighting *sighting_at(const struct table *table, uint64_t offset)
 	return offset - sighting->offset < sighting->function->size ? sighting : NULL;
 }
 
-static double worth_of(const struct table *table, const struct table *caller)
+/* Go links its runtime and its standard library in. Their packages' paths begin with no domain. */
+static double worth_in_go(const char *name)
+{
+	size_t first = strcspn(name, "/");
+
+	if (g_str_has_prefix(name, "runtime.") || g_str_has_prefix(name, "runtime/"))
+		return 0;
+	if (g_str_has_prefix(name, "main.") || (name[first] && memchr(name, '.', first)))
+		return 1;
+	return INNER_WORTH;
+}
+
+static double worth_of(const struct sighting *sighting, const struct table *table,
+		       const struct table *caller)
 {
 	if (table->is_executable)
-		return 1;
+		return table->is_go ? worth_in_go(sighting->function->name) : 1;
 	if (caller && caller->is_executable)
 		return table->is_runtime ? RUNTIME_WORTH : ENTRY_WORTH;
 	return table->is_runtime ? 0 : INNER_WORTH;
 }
 
-void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample)
+void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample,
+			bool is_hosted)
 {
 	const struct table *caller = NULL;
 
@@ -155,12 +180,15 @@ void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *s
 	for (int i = sample->nr_frames - 1; i >= sample->nr_kernel_frames; i--) {
 		const struct table *table = table_at(stacks, sample->frames[i]);
 		struct sighting *sighting = sighting_at(table, COZ_PLACE_OFFSET(sample->frames[i]));
-		double worth = sighting ? worth_of(table, caller) : 0;
+		double worth = sighting ? worth_of(sighting, table, caller) : 0;
 
 		caller = table;
 		if (worth <= 0 || sighting->last_stack == stacks->count)
 			continue;
 		sighting->last_stack = stacks->count;
+		sighting->busy = COZ_PLACE_OFFSET(sample->frames[i]);
+		sighting->depth = (unsigned int)(sample->nr_frames - i);
+		sighting->is_native |= !is_hosted;
 		sighting->worth += i > sample->nr_kernel_frames ? worth : worth * LEAF_WORTH;
 		if (!sighting->stacks++)
 			g_ptr_array_add(stacks->seen, sighting);
@@ -192,27 +220,78 @@ static void add_probe(struct point_candidate *candidate, uint32_t id, uint64_t o
 	g_array_append_val(candidate->probes, probe);
 }
 
+/* NULL if there is a candidate of that name already. */
+static struct point_candidate *propose(struct survey_stacks *stacks, const struct sighting *sighting,
+				       GHashTable *specs, GPtrArray *candidates)
+{
+	g_autofree char *prefix = prefix_of(symbolizer_object(stacks->symbolizer, sighting->object));
+	g_autofree char *shown = demangle(sighting->function->name);
+	g_autofree char *name = g_strconcat(prefix, shown, NULL);
+	g_autofree char *spec = g_strconcat(prefix, sighting->function->name, NULL);
+	struct point_candidate *candidate;
+
+	if (g_hash_table_contains(specs, spec))
+		return NULL;
+	candidate = point_candidates_add(candidates, CANDIDATE_FUNCTION, name, spec);
+	candidate->cover = (double)sighting->stacks / (double)stacks->count;
+	candidate->promise = sighting->worth / (double)stacks->count;
+	candidate->is_hosted = !sighting->is_native;
+	/* The types of its arguments say little. */
+	shown[is_mangled(sighting->function->name) ? strcspn(shown, "(") : strlen(shown)] = '\0';
+	if (sighting->stacks && candidate_sounds_like_work(shown))
+		candidate->aptness = sighting->worth / (double)sighting->stacks;
+	add_probe(candidate, sighting->object, sighting->offset);
+	g_hash_table_add(specs, candidate->spec);
+	return candidate;
+}
+
+/* Returns how many it has added, which is at most @room. */
+static unsigned int propose_callees(struct survey_stacks *stacks, const struct sighting *caller,
+				    unsigned int room, GHashTable *specs, GPtrArray *candidates)
+{
+	const struct table *table = table_at(stacks, COZ_PLACE(caller->object, 0));
+	g_autoptr(GArray) callees = survey_callees(symbolizer_object(stacks->symbolizer,
+								     caller->object),
+						   caller->function, caller->busy);
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < callees->len && count < room; i++) {
+		uint64_t offset = g_array_index(callees, uint64_t, i);
+		struct sighting *callee = sighting_at(table, offset);
+
+		if (!callee || callee->offset != offset || worth_of(callee, table, table) < 1)
+			continue;
+		callee->is_native |= caller->is_native;
+		count += !!propose(stacks, callee, specs, candidates);
+	}
+	return count;
+}
+
+static int innermost_first(const void *a, const void *b)
+{
+	return compare_numbers((*(struct sighting *const *)b)->depth,
+			       (*(struct sighting *const *)a)->depth);
+}
+
 void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates)
 {
 	g_autoptr(GHashTable) specs = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) busy = g_ptr_array_new();
+	unsigned int room = MAX_CALLEES;
 
 	g_ptr_array_sort(stacks->seen, worthiest_first);
 	for (unsigned int i = 0; i < MIN(stacks->seen->len, MAX_FUNCTIONS); i++) {
-		const struct sighting *sighting = stacks->seen->pdata[i];
-		g_autofree char *prefix = prefix_of(symbolizer_object(stacks->symbolizer,
-								      sighting->object));
-		g_autofree char *name = g_strconcat(prefix, sighting->function->shown, NULL);
-		g_autofree char *spec = g_strconcat(prefix, sighting->function->name, NULL);
-		struct point_candidate *candidate;
+		struct point_candidate *candidate =
+			propose(stacks, stacks->seen->pdata[i], specs, candidates);
 
-		if (g_hash_table_contains(specs, spec))
-			continue;
-		candidate = point_candidates_add(candidates, CANDIDATE_FUNCTION, name, spec);
-		candidate->cover = (double)sighting->stacks / (double)stacks->count;
-		candidate->promise = sighting->worth / (double)stacks->count;
-		add_probe(candidate, sighting->object, sighting->offset);
-		g_hash_table_add(specs, candidate->spec);
+		if (candidate && candidate->cover >= BUSY_SHARE)
+			g_ptr_array_add(busy, stacks->seen->pdata[i]);
 	}
+	/* The outer ones mostly call what ran once, at the start. */
+	g_ptr_array_sort(busy, innermost_first);
+	for (unsigned int i = 0; i < busy->len && room; i++)
+		room -= propose_callees(stacks, busy->pdata[i], MIN(room, CALLEES_OF_ONE), specs,
+					candidates);
 }
 
 void survey_stacks_refine(struct survey_stacks *stacks, struct point_candidate *candidate)

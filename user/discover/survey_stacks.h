@@ -13,13 +13,17 @@ struct survey_stacks;
 struct survey_stacks *survey_stacks_new(struct symbolizer *symbolizer);
 void survey_stacks_free(struct survey_stacks *stacks);
 
-/* The sample's objects must be in the symbolizer already. */
-void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample);
+/*
+ * The sample's objects must be in the symbolizer already. @is_hosted says that its program is an
+ * interpreter or a virtual machine.
+ */
+void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *sample,
+			bool is_hosted);
 
 /* The object @id has been deleted, so none of its functions can be a point. */
 void survey_stacks_forget(struct survey_stacks *stacks, uint32_t id);
 
-/* Appends the most promising functions, each with a probe on its entry. */
+/* Appends the most promising functions, and some that those call, each with a probe on its entry. */
 void survey_stacks_propose(struct survey_stacks *stacks, GPtrArray *candidates);
 
 /* Gives one of those all the probes that its spec stands for, on inlined copies too. */
