@@ -36,6 +36,17 @@ check_refused "attach with no point fails, and suggests some" "no progress point
 check_equal "it prints no result" "$stdout" ""
 check "it leaves no profile" test ! -e none.jsonl
 
+start_ticker ticker
+run cozctl points --json -d 1.5 "$target"
+check_between "a function that is too small to be sampled is found" "$(field tick rate)" 370 410
+
+# An interpreter is known by its name.
+cp "$PROGRAMS/ticker" python3
+PROGRAMS=. start_ticker python3
+run cozctl points --json -d 1 "$target"
+check_equal "an interpreter's functions are no points, but its system calls are" \
+	"$(jq -r '.points[].name' <<<"$stdout")" syscall:write
+
 start_ticker ticker-stripped
 run cozctl points -d 1 "$target"
 check_matches "a stripped program has its system calls" "$stdout" "syscall:write"

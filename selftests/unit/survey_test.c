@@ -46,6 +46,20 @@ static void test_cover_and_steadiness(void)
 	check_shortlist(candidates, "serve helper bursty");
 }
 
+/* An event loop holds all the time, at a handier rate, but its turns are no unit of work. */
+static void test_the_rate_of_replies(void)
+{
+	g_autoptr(GPtrArray) candidates = point_candidates_new();
+
+	add(candidates, CANDIDATE_FUNCTION, "turn", 1000, 1);
+	add(candidates, CANDIDATE_FUNCTION, "flush", 50000, 0.5);
+	add(candidates, CANDIDATE_FUNCTION, "command", 50000, 0.1)->aptness = 1;
+	add(candidates, CANDIDATE_FUNCTION, "extension", 50000, 1)->is_hosted = true;
+	add(candidates, CANDIDATE_SYSCALL, "write", 50000, 1)->is_reply = true;
+	add(candidates, CANDIDATE_SYSCALL, "read", 50000, 0);
+	check_shortlist(candidates, "command flush turn write read extension");
+}
+
 static void test_steadiness(void)
 {
 	g_assert_cmpfloat(candidate_steadiness((uint64_t[]){ 9, 11, 10, 8 }, 4), ==, 1);
@@ -88,6 +102,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/survey/rates", test_rates);
 	g_test_add_func("/survey/cover-and-steadiness", test_cover_and_steadiness);
+	g_test_add_func("/survey/replies", test_the_rate_of_replies);
 	g_test_add_func("/survey/steadiness", test_steadiness);
 	g_test_add_func("/survey/kinds", test_kinds_keep_their_order_at_good_rates);
 	return g_test_run();
