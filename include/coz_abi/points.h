@@ -31,8 +31,11 @@
  * probed safely, whether or not a member maps it yet. docs/points.md lists those.
  *
  * COZ_IOC_CLEAR_POINT, given a pointer to a __u32, removes that point's probes and zeroes its
- * latency figures; its count of visits stays. EBUSY: an experiment has not been collected.
+ * latency figures; its count of visits stays. COZ_ALL_POINTS clears them all, in about the time
+ * that one takes. EBUSY: an experiment has not been collected.
  */
+#define COZ_ALL_POINTS		0xffffffffU
+
 struct coz_probe {
 	__u64 place;
 	__u32 point;		/* below COZ_MAX_POINTS */

@@ -59,12 +59,18 @@ static void remove_probes(struct coz_session *session, u32 points)
 
 int coz_point_clear(struct coz_session *session, u32 point)
 {
-	if (point >= COZ_MAX_POINTS)
+	u32 points;
+
+	if (point >= COZ_MAX_POINTS && point != COZ_ALL_POINTS)
 		return -EINVAL;
 	if (rcu_access_pointer(session->experiment))
 		return -EBUSY;
-	remove_probes(session, BIT(point));
-	coz_latencies_reset(&session->latencies, point);
+	points = point == COZ_ALL_POINTS ? U32_MAX : BIT(point);
+	remove_probes(session, points);
+	for (point = 0; point < COZ_MAX_POINTS; point++) {
+		if (points & BIT(point))
+			coz_latencies_reset(&session->latencies, point);
+	}
 	return 0;
 }
 

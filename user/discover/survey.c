@@ -9,7 +9,7 @@
 #include "symbols/machines.h"
 
 #define DRAIN_US	20000
-/* Sampling, rough counts of all candidates, and true counts of the best. */
+/* Samples and system calls, rough counts of all other candidates, and true counts of the best. */
 #define STAGES		3
 /* Of one CPU. */
 #define IDLE_LOAD	0.01
@@ -21,6 +21,7 @@ struct survey {
 	struct survey_stacks *stacks;
 	GHashTable *hosts;	/* by pid: the survey if it runs a virtual machine, else NULL */
 	int64_t attached_at_us;
+	int64_t drained_at_us;
 };
 
 static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GError **err)
@@ -61,19 +62,18 @@ static void on_forgotten(uint32_t id, G_GNUC_UNUSED void *stacks)
 	survey_stacks_forget(stacks, id);
 }
 
-/* The time that it takes to read symbols doesn't count. */
-static bool sample_stacks(struct survey *survey, uint64_t length_ns, GError **err)
+static bool take_samples(void *data, GError **err)
 {
+	struct survey *survey = data;
 	const struct object_sync_observer observer = { on_forgotten, survey->stacks };
 
-	for (uint64_t slept_us = 0; slept_us < length_ns / 1000; slept_us += DRAIN_US) {
-		g_usleep(DRAIN_US);
-		if (!device_check_not_stopped(survey->device, err) ||
-		    !object_sync_list_idle(survey->sync, err) ||
-		    !device_drain(survey->device, note_sample, survey, err))
-			return false;
-		object_sync_forget_gone(survey->sync, &observer);
-	}
+	if (g_get_monotonic_time() < survey->drained_at_us + DRAIN_US)
+		return true;
+	if (!object_sync_list_idle(survey->sync, err) ||
+	    !device_drain(survey->device, note_sample, survey, err))
+		return false;
+	object_sync_forget_gone(survey->sync, &observer);
+	survey->drained_at_us = g_get_monotonic_time();
 	return true;
 }
 
@@ -100,16 +100,36 @@ static bool explain_nothing(struct survey *survey, bool too_frequent, GError **e
 			 "If its work comes in long pieces, watch for longer: cozctl points -d 60 PID");
 }
 
+/* System calls cost little to count, so their first rates are true, and they are not counted again. */
+static bool count_code(struct survey *survey, GPtrArray *candidates, uint64_t stage_ns, GError **err)
+{
+	const struct survey_counting how = {
+		.device = survey->device,
+		.symbolizer = survey->symbolizer,
+		.replies = point_candidates_replies(candidates),
+	};
+	g_autoptr(GPtrArray) code = g_ptr_array_new();
+
+	for (unsigned int i = 0; i < candidates->len; i++)
+		if (((struct point_candidate *)candidates->pdata[i])->kind != CANDIDATE_SYSCALL)
+			g_ptr_array_add(code, candidates->pdata[i]);
+	return survey_count(&how, code, stage_ns, err);
+}
+
 static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray *candidates,
 			    GError **err)
 {
+	const struct survey_counting sampling = {
+		survey->device, survey->symbolizer, NULL, take_samples, survey
+	};
 	bool too_frequent = false;
 
-	if (!sample_stacks(survey, stage_ns, err))
+	survey_list_syscalls(candidates);
+	if (!survey_count(&sampling, candidates, stage_ns, err))
 		return false;
 	survey_stacks_propose(survey->stacks, candidates);
 	survey_search(survey->symbolizer, candidates);
-	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
+	if (!count_code(survey, candidates, stage_ns, err))
 		return false;
 	for (unsigned int i = 0; i < candidates->len; i++)
 		too_frequent |= ((struct point_candidate *)candidates->pdata[i])->is_costly;
@@ -120,7 +140,7 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 		if (candidate->kind == CANDIDATE_FUNCTION)
 			survey_stacks_refine(survey->stacks, candidate);
 	}
-	if (!survey_count(survey->device, survey->symbolizer, candidates, stage_ns, err))
+	if (!count_code(survey, candidates, stage_ns, err))
 		return false;
 	point_candidates_shortlist(candidates);
 	return candidates->len || explain_nothing(survey, too_frequent, err);

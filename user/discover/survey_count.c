@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "plan/pace.h"
 #include "points/prober.h"
 #include "symbols/elf/marks.h"
@@ -11,6 +12,7 @@
 #define MIN_BATCH_NS	(100 * NS_PER_MS)
 #define SPANS		8
 #define BATCH_RATE	10000.0		/* known hits a second, in a batch of more than one */
+#define REPLY_POINT	(COZ_MAX_POINTS - 1)	/* the others are for candidates */
 #define SPARSE_STRIDE	(1 << (SPARSE_MARK_LEVEL * MARK_LEVEL_BITS))
 
 /* Harm is judged over windows: by a flood of hits, or by the time that the probes took. */
@@ -22,18 +24,26 @@
 /* A probe that alone slows its target more than this leaves too poor a guess at its rate. */
 #define MAX_SLOWDOWN	2.0
 
+/*
+ * Hits for each reply give a rate however slow the target has become. A server answers in bursts,
+ * so harm is borne a little longer if that gives enough replies.
+ */
+#define MIN_REPLIES	20
+#define GOOD_REPLIES	200
+#define PATIENCE_NS	(40 * NS_PER_MS)
+
 struct reading {
 	uint64_t at;
 	struct coz_tally tally;
 };
 
 struct batch {
-	struct device *device;
+	const struct survey_counting *how;
 	struct prober *prober;
 	struct point_candidate *probed[COZ_MAX_POINTS];	/* by point; NULL if it is free */
 	unsigned int strides[COZ_MAX_POINTS];
 	struct reading window, latest;
-	bool disturbed;					/* a harmful probe has been removed */
+	bool disturbed;					/* the probes have been removed, for harm */
 };
 
 static bool is_heavy(const struct point_candidate *candidate)
@@ -50,9 +60,9 @@ static bool take_reading(struct batch *batch, GError **err)
 {
 	struct coz_status status;
 
-	if (!device_status(batch->device, &status, err))
+	if (!device_status(batch->how->device, &status, err))
 		return false;
-	batch->latest = (struct reading){ (uint64_t)g_get_monotonic_time() * 1000, status.tally };
+	batch->latest = (struct reading){ clock_now(), status.tally };
 	return true;
 }
 
@@ -69,8 +79,17 @@ static double rate_since(const struct batch *batch, const struct reading *since,
 
 static bool release(struct batch *batch, uint32_t point, GError **err)
 {
-	return !g_steal_pointer(&batch->probed[point]) ||
-	       device_clear_point(batch->device, point, err);
+	batch->probed[point] = NULL;
+	return device_clear_point(batch->how->device, point, err);
+}
+
+static bool awaits_replies(const struct batch *batch)
+{
+	const struct point_candidate *replies = batch->how->replies;
+
+	return replies && replies->rate * PATIENCE_NS >= GOOD_REPLIES * (double)NS_PER_SECOND &&
+	       hits_since(batch, &batch->window, REPLY_POINT) < GOOD_REPLIES &&
+	       batch->latest.at - batch->window.at < PATIENCE_NS;
 }
 
 /* The hits in this window that make a probe one of the harmful; UINT64_MAX if there is no harm. */
@@ -80,6 +99,8 @@ static uint64_t harmful_hits(const struct batch *batch)
 	uint64_t span_ns = batch->latest.at - batch->window.at;
 	uint64_t most = 0;
 
+	if (awaits_replies(batch))
+		return UINT64_MAX;
 	for (uint32_t point = 0; point < COZ_MAX_POINTS; point++)
 		if (batch->probed[point])
 			most = MAX(most, hits_since(batch, &batch->window, point));
@@ -100,9 +121,33 @@ static double slowdown(const struct batch *batch)
 	return all > 0 ? all / MAX(all - cost, all / MAX_CORRECTION) : 1;
 }
 
+/* The rate that the probe on @point would have had in this window, had it done no harm. */
+static double guess_rate(const struct batch *batch, uint32_t point)
+{
+	const struct point_candidate *candidate = batch->probed[point];
+	uint64_t replies = hits_since(batch, &batch->window, REPLY_POINT);
+
+	if (replies >= MIN_REPLIES && batch->how->replies)
+		return (double)hits_since(batch, &batch->window, point) / (double)replies *
+		       batch->how->replies->rate;
+	if (candidate->is_costly && candidate->kind != CANDIDATE_MARK &&
+	    slowdown(batch) > MAX_SLOWDOWN)
+		return INFINITY;
+	return rate_since(batch, &batch->window, point) * slowdown(batch);
+}
+
+static bool start_window(struct batch *batch, GError **err)
+{
+	if ((!batch->how->take_samples && !device_discard_samples(batch->how->device, err)) ||
+	    !take_reading(batch, err))
+		return false;
+	batch->window = batch->latest;
+	return true;
+}
+
 /*
- * Removes the probes that hurt. Their candidates keep a guess at their rates, and are next probed
- * alone: one that halves the speed even then is too frequent to count.
+ * If probes hurt, it removes them all, which is quickest. The candidates that were to blame leave
+ * the batch with a guess at their rates, and are next probed alone.
  */
 static bool look(struct batch *batch, GError **err)
 {
@@ -111,52 +156,63 @@ static bool look(struct batch *batch, GError **err)
 	if (!take_reading(batch, err))
 		return false;
 	limit = harmful_hits(batch);
-	if (limit == UINT64_MAX && batch->latest.at - batch->window.at < WINDOW_NS)
-		return true;
-	for (uint32_t point = 0; point < COZ_MAX_POINTS; point++) {
+	if (limit == UINT64_MAX)
+		return batch->latest.at - batch->window.at < WINDOW_NS || start_window(batch, err);
+	for (uint32_t point = 0; point < REPLY_POINT; point++) {
 		struct point_candidate *candidate = batch->probed[point];
 
 		if (!candidate || hits_since(batch, &batch->window, point) < limit)
 			continue;
-		candidate->rate = rate_since(batch, &batch->window, point) * slowdown(batch) *
-				  batch->strides[point];
-		if (candidate->is_costly && candidate->kind != CANDIDATE_MARK &&
-		    slowdown(batch) > MAX_SLOWDOWN)
-			candidate->rate = INFINITY;
+		candidate->rate = guess_rate(batch, point) * batch->strides[point];
 		candidate->is_costly = true;
 		candidate->steadiness = 1;
-		batch->disturbed = true;
-		if (!release(batch, point, err))
-			return false;
+		batch->probed[point] = NULL;
 	}
-	if (!device_discard_samples(batch->device, err) || !take_reading(batch, err))
-		return false;
-	batch->window = batch->latest;
-	return true;
+	batch->disturbed = true;
+	return device_clear_point(batch->how->device, COZ_ALL_POINTS, err);
+}
+
+static bool add_probes(struct batch *batch, uint32_t point, const GArray *wanted)
+{
+	g_autoptr(GArray) probes = g_array_copy((GArray *)wanted);
+
+	for (unsigned int i = 0; i < probes->len; i++)
+		g_array_index(probes, struct coz_probe, i).point = point;
+	return prober_add(batch->prober, probes, NULL) >= 0;
 }
 
 /* A candidate that the kernel can't probe is just no candidate. */
-static bool place(struct batch *batch, uint32_t point, struct point_candidate *candidate,
-		  GError **err)
+static bool place_all(struct batch *batch, GError **err)
 {
-	unsigned int stride = stride_of(candidate);
-	GArray *probes = stride > 1 ? candidate->sparse_probes : candidate->probes;
+	batch->disturbed = false;
+	if (batch->how->replies)
+		add_probes(batch, REPLY_POINT, batch->how->replies->probes);
+	if (!start_window(batch, err))
+		return false;
+	for (uint32_t point = 0; point < REPLY_POINT && !batch->disturbed; point++) {
+		const struct point_candidate *candidate = batch->probed[point];
 
-	batch->probed[point] = candidate;
-	batch->strides[point] = stride;
-	candidate->rate = 0;
-	for (unsigned int i = 0; i < probes->len; i++)
-		g_array_index(probes, struct coz_probe, i).point = point;
-	if (prober_add(batch->prober, probes, NULL) < 0)
-		return release(batch, point, err);
-	return look(batch, err);
+		if (!candidate)
+			continue;
+		if (!add_probes(batch, point, batch->strides[point] > 1 ? candidate->sparse_probes :
+									  candidate->probes) &&
+		    !release(batch, point, err))
+			return false;
+		if (!look(batch, err))
+			return false;
+	}
+	/* Only from here on do all count side by side. */
+	return batch->disturbed || start_window(batch, err);
 }
 
 static bool watch_until(struct batch *batch, uint64_t moment, GError **err)
 {
+	const struct survey_counting *how = batch->how;
+
 	while (batch->latest.at < moment && !batch->disturbed) {
 		g_usleep(LOOK_US);
-		if (!device_check_not_stopped(batch->device, err) || !look(batch, err))
+		if (!device_check_not_stopped(how->device, err) ||
+		    (how->take_samples && !how->take_samples(how->data, err)) || !look(batch, err))
 			return false;
 	}
 	return true;
@@ -166,16 +222,16 @@ static bool watch_until(struct batch *batch, uint64_t moment, GError **err)
 static bool measure(struct batch *batch, uint64_t length_ns, GError **err)
 {
 	const struct reading start = batch->latest;
-	uint64_t hits[COZ_MAX_POINTS][SPANS];
+	uint64_t rates[COZ_MAX_POINTS][SPANS];
 
-	batch->disturbed = false;
+	/* Reading symbols may stretch a span, so spans are compared by their rates. */
 	for (unsigned int span = 0; span < SPANS; span++) {
 		const struct reading before = batch->latest;
 
 		if (!watch_until(batch, before.at + length_ns / SPANS, err))
 			return false;
 		for (uint32_t point = 0; point < COZ_MAX_POINTS; point++)
-			hits[point][span] = hits_since(batch, &before, point);
+			rates[point][span] = (uint64_t)ceil(rate_since(batch, &before, point));
 	}
 	for (uint32_t point = 0; point < COZ_MAX_POINTS && !batch->disturbed; point++) {
 		struct point_candidate *candidate = batch->probed[point];
@@ -183,30 +239,38 @@ static bool measure(struct batch *batch, uint64_t length_ns, GError **err)
 		if (!candidate)
 			continue;
 		candidate->rate = rate_since(batch, &start, point) * batch->strides[point];
-		candidate->steadiness = candidate_steadiness(hits[point], SPANS);
+		candidate->steadiness = candidate_steadiness(rates[point], SPANS);
 	}
 	return true;
 }
 
-static bool count_batch(struct device *device, struct prober *prober, void *const *candidates,
-			unsigned int count, uint64_t length_ns, GError **err)
+/* Samples are worth waiting for even if no candidate is left. */
+static bool has_work(const struct batch *batch)
 {
-	struct batch batch = { .device = device, .prober = prober };
+	for (uint32_t point = 0; point < COZ_MAX_POINTS; point++)
+		if (batch->probed[point])
+			return true;
+	return batch->how->take_samples;
+}
 
-	if (!take_reading(&batch, err))
-		return false;
-	batch.window = batch.latest;
-	for (uint32_t point = 0; point < count; point++)
-		if (!place(&batch, point, candidates[point], err))
+static bool count_batch(struct batch *batch, void *const *candidates, unsigned int count,
+			uint64_t length_ns, GError **err)
+{
+	uint64_t deadline = clock_now() + length_ns;
+
+	for (uint32_t point = 0; point < count; point++) {
+		batch->probed[point] = candidates[point];
+		batch->strides[point] = stride_of(candidates[point]);
+		batch->probed[point]->rate = 0;
+	}
+	/* Each disturbance removes a candidate, so this ends. */
+	while (has_work(batch)) {
+		if (!place_all(batch, err) || !measure(batch, length_ns, err))
 			return false;
-	/* Each disturbance removes a probe, so this ends. */
-	do {
-		if (!measure(&batch, length_ns, err))
-			return false;
-	} while (batch.disturbed);
-	for (uint32_t point = 0; point < count; point++)
-		if (!release(&batch, point, err))
-			return false;
+		if (!batch->disturbed)
+			return device_clear_point(batch->how->device, COZ_ALL_POINTS, err);
+		length_ns = (uint64_t)MAX((int64_t)(deadline - clock_now()), (int64_t)MIN_BATCH_NS);
+	}
 	return true;
 }
 
@@ -215,7 +279,7 @@ static unsigned int batch_size(const GPtrArray *candidates, unsigned int first)
 	unsigned int size = 0;
 	double rate = 0;
 
-	for (; size < COZ_MAX_POINTS && first + size < candidates->len; size++) {
+	for (; size < REPLY_POINT && first + size < candidates->len; size++) {
 		const struct point_candidate *candidate = candidates->pdata[first + size];
 
 		rate += candidate->is_costly && stride_of(candidate) == 1 ?
@@ -226,10 +290,10 @@ static unsigned int batch_size(const GPtrArray *candidates, unsigned int first)
 	return size;
 }
 
-bool survey_count(struct device *device, struct symbolizer *symbolizer, GPtrArray *candidates,
-		  uint64_t length_ns, GError **err)
+bool survey_count(const struct survey_counting *how, GPtrArray *candidates, uint64_t length_ns,
+		  GError **err)
 {
-	struct prober *prober = prober_new(device, symbolizer);
+	struct prober *prober = prober_new(how->device, how->symbolizer);
 	unsigned int nr_batches = 0, size;
 	bool counted = true;
 
@@ -237,8 +301,10 @@ bool survey_count(struct device *device, struct symbolizer *symbolizer, GPtrArra
 		nr_batches++;
 	length_ns = MAX(length_ns / MAX(nr_batches, 1), MIN_BATCH_NS);
 	for (unsigned int i = 0; counted && i < candidates->len; i += size) {
+		struct batch batch = { .how = how, .prober = prober };
+
 		size = batch_size(candidates, i);
-		counted = count_batch(device, prober, candidates->pdata + i, size, length_ns, err);
+		counted = count_batch(&batch, candidates->pdata + i, size, length_ns, err);
 	}
 	prober_free(prober);
 	return counted;

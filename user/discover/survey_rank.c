@@ -103,20 +103,29 @@ static double fitness(const struct point_candidate *candidate)
 	       (1 + 3 * candidate->steadiness) / 4 * (candidate->is_hosted ? HOSTED_MERIT : 1);
 }
 
-/* A server sends about one reply for each unit of work. Half or twice that rate is no agreement. */
-static void compare_with_replies(GPtrArray *candidates)
+const struct point_candidate *point_candidates_replies(const GPtrArray *candidates)
 {
-	double replies = 0;
+	const struct point_candidate *replies = NULL;
 
 	for (unsigned int i = 0; i < candidates->len; i++) {
 		const struct point_candidate *candidate = candidates->pdata[i];
 
-		if (candidate->is_reply && candidate->steadiness >= STEADY_REPLIES)
-			replies = MAX(replies, candidate->rate);
+		if (candidate->is_reply && candidate->steadiness >= STEADY_REPLIES &&
+		    !candidate->is_costly &&
+		    candidate->rate >= (replies ? replies->rate : CANDIDATE_LOW_RATE))
+			replies = candidate;
 	}
+	return replies;
+}
+
+/* A server sends about one reply for each unit of work. Half or twice that rate is no agreement. */
+static void compare_with_replies(GPtrArray *candidates)
+{
+	const struct point_candidate *replies = point_candidates_replies(candidates);
+
 	for (unsigned int i = 0; i < candidates->len; i++) {
 		struct point_candidate *candidate = candidates->pdata[i];
-		double ratio = replies >= CANDIDATE_LOW_RATE ? candidate->rate / replies : 0;
+		double ratio = replies ? candidate->rate / replies->rate : 0;
 
 		candidate->agreement = ratio > 0 ? MAX(1 - fabs(log2(ratio)), 0) : 0;
 	}

@@ -53,6 +53,9 @@ bool candidate_sounds_like_work(const char *name);
 /* The share of equal spans of time that had at least half of their mean number of @hits. */
 double candidate_steadiness(const uint64_t *hits, size_t nr_spans);
 
+/* The busiest of the steady system calls that send, or NULL if there is none. */
+const struct point_candidate *point_candidates_replies(const GPtrArray *candidates);
+
 /* Sorts @candidates, the fittest first, and removes the useless and all past the limits. */
 void point_candidates_shortlist(GPtrArray *candidates);
 

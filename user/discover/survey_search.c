@@ -79,7 +79,7 @@ static void add_usdt(struct roll *roll, const struct symbolizer_entry *entry)
 	}
 }
 
-static void add_syscalls(GPtrArray *candidates)
+void survey_list_syscalls(GPtrArray *candidates)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(syscalls); i++) {
 		g_autofree char *spec = g_strconcat(SPEC_SYSCALL_PREFIX, syscalls[i].name, NULL);
@@ -113,5 +113,4 @@ void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates)
 		add_marks(&marks, entry);
 		add_usdt(&usdt, entry);
 	}
-	add_syscalls(candidates);
 }

@@ -6,7 +6,8 @@
 #include "discover/survey_rank.h"
 #include "symbols/symbolizer.h"
 
-/* Appends them, with their probes. */
+/* Each appends its candidates, with their probes. */
+void survey_list_syscalls(GPtrArray *candidates);
 void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates);
 
 #endif
