@@ -19,7 +19,7 @@ ROWS=(redis nginx postgres go go-stripped java node python)
 # What the program does once for each request of its load.
 declare -A UNITS=(
 	[redis]='processCommand|processCommandAndResetClient|call|getCommand'
-	[nginx]='ngx_http_(process_request(_line|_headers)?|handler|core_(run_phases|content_phase))'
+	[nginx]='ngx_http_((create|process|free)_request|core_run_phases)'
 	[postgres]='usdt:postgresql:transaction__(start|commit)'
 	[go]='main\.handle'
 	[go-stripped]='main\.handle'
