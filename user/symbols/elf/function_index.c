@@ -21,8 +21,8 @@ static struct function_part *part_at(const GArray *parts, unsigned int i)
 
 const char *function_index_label(const struct function_index *index, const char *name)
 {
-	g_autofree char *base = g_path_get_basename(object_path(index->object));
-	g_autofree char *label = g_strconcat(base, ":", name, NULL);
+	const char *path = object_path(index->object), *slash = strrchr(path, '/');
+	g_autofree char *label = g_strconcat(slash ? slash + 1 : path, ":", name, NULL);
 	const char *copy = intern_get(label);
 
 	g_ptr_array_add(index->labels, (void *)copy);
@@ -40,7 +40,7 @@ static int compare_symbols(const void *left, const void *right)
 	       compare_numbers(strlen(a->shown), strlen(b->shown)) ?: strcmp(a->shown, b->shown);
 }
 
-/* From each name to the plainest alias of that function. Borrows the names. */
+/* From each name that has a plainer alias to the plainest. Borrows the names. */
 static GHashTable *map_aliases(const struct function_index *index)
 {
 	GHashTable *plainest = g_hash_table_new(g_str_hash, g_str_equal);
@@ -51,7 +51,7 @@ static GHashTable *map_aliases(const struct function_index *index)
 
 		if (!first || symbol->offset != first->offset)
 			first = symbol;
-		if (!symbol->is_piece)
+		if (!symbol->is_piece && symbol != first && strcmp(symbol->shown, first->shown))
 			g_hash_table_insert(plainest, symbol->name, first->shown);
 	}
 	return plainest;
