@@ -12,6 +12,8 @@
 #define COVER_PART	0.3
 #define AGREEMENT_PART	0.4
 #define NAME_PART	0.3
+/* A system call's: what it does, beside its rate. */
+#define SENDING_PART	0.4
 /* It puts a function after every system call. */
 #define HOSTED_MERIT	0.3
 #define STEADY_REPLIES	0.75
@@ -83,6 +85,8 @@ static double rate_fitness(double rate)
 
 static double promise_of(const struct point_candidate *candidate)
 {
+	if (candidate->kind == CANDIDATE_SYSCALL)
+		return SENDING_PART * candidate->promise + (1 - SENDING_PART) * candidate->agreement;
 	if (candidate->kind != CANDIDATE_FUNCTION)
 		return candidate->promise;
 	return COVER_PART * candidate->promise + AGREEMENT_PART * candidate->agreement +

@@ -183,7 +183,8 @@ void survey_stacks_note(struct survey_stacks *stacks, const struct coz_sample *s
 		double worth = sighting ? worth_of(sighting, table, caller) : 0;
 
 		caller = table;
-		if (worth <= 0 || sighting->last_stack == stacks->count)
+		if (worth <= 0 || (is_hosted && table->is_runtime) ||
+		    sighting->last_stack == stacks->count)
 			continue;
 		sighting->last_stack = stacks->count;
 		sighting->busy = COZ_PLACE_OFFSET(sample->frames[i]);

@@ -30,7 +30,7 @@ declare -A UNITS=(
 
 # load PROGRAM ARGUMENT...
 load() {
-	taskset -c "$CLIENT_CPU" "${PACKAGED[@]}" "$SERVERS/$1" "${@:2}" &>/dev/null &
+	taskset -c "$CLIENT_CPU" "${PACKAGED[@]}" "$SERVERS/$1" "${@:2}" >/dev/null &
 	started+=($!)
 }
 
