@@ -21,7 +21,7 @@ run cozctl run -p strated -o typo.jsonl -- "$PROGRAMS/laggard" 7 "$LIBRARY" -n 1
 check_refused "another program's mistyped name is refused" "No function is named 'strated'" started
 check_equal "before the program has loaded its library" "$(grep -c 'still starting' <<<"$stderr")" 0
 
-./java 12 "$LIBRARY" -n 800 >/dev/null &
+./java 17 "$LIBRARY" -n 800 >/dev/null &
 target=$!
 wait_until 20 test "/proc/$target/exe" -ef java
 run cozctl attach -p syscall:write -b '%' -o attached.jsonl "$target"

@@ -70,7 +70,7 @@ start_postgres() {
 		setpriv --reuid nobody --regid nogroup --clear-groups \
 		"/run/servers/$tools/postgres" -D data -h 127.0.0.1 -k '' -c jit=off
 	PGSSLMODE=disable PGGSSENCMODE=disable \
-		load "$tools/pgbench" -h 127.0.0.1 -U postgres -n -M prepared -c 4 -T 600
+		load "$tools/pgbench" -h 127.0.0.1 -U postgres -n -M prepared -c 4 -T 600 postgres
 }
 
 run_row() {
