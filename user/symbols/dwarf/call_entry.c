@@ -34,7 +34,7 @@ static bool is_called(const struct function *function, const char *name)
 static bool add_symbols(struct object *object, const struct go_table *go, const char *name,
 			GArray *offsets)
 {
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = function_list_for(object, name);
 
 	for (unsigned int i = 0; i < functions->len; i++) {
 		const struct function *function = &g_array_index(functions, struct function, i);
