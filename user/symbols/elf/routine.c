@@ -69,7 +69,7 @@ static bool is_among(GArray *offsets, uint64_t offset)
 bool *routine_reach(GArray *routine, unsigned int from, GArray *barriers)
 {
 	g_autofree bool *fallen_into = find_fallen_into(routine);
-	g_autofree unsigned int *pending = g_new(unsigned int, routine->len + 1);
+	unsigned int *pending = g_new(unsigned int, routine->len + 1);
 	bool *reached = g_new0(bool, routine->len);
 	unsigned int count = 0;
 
@@ -88,6 +88,7 @@ bool *routine_reach(GArray *routine, unsigned int from, GArray *barriers)
 			pending[count++] = (unsigned int)next[j];
 		}
 	}
+	g_free(pending);
 	return reached;
 }
 
