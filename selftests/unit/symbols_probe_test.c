@@ -139,6 +139,110 @@ static void test_repeated_code(const void *compiler)
 	g_assert_cmpuint(count_visits(trace, fixture_mark("points.c", "rotated")), ==, 4 * PASSES);
 }
 
+#define UNROLLED(mark) fixture_mark("unrolled.c", mark)
+
+static void check_refused(const char *spec, int kind, const char *pattern)
+{
+	struct symbolizer *symbolizer = fixture_symbolizer("program", NULL, NULL);
+	GError *err = NULL;
+
+	g_assert_null(probe_sites_find(symbolizer, spec, &err));
+	fixture_assert_error(&err, kind, pattern);
+	symbolizer_free(symbolizer);
+}
+
+/* What is near an unrolled loop, or has one within it, is still a point. */
+static void check_not_unrolled(const GArray *trace)
+{
+	g_assert_cmpuint(count_visits(trace, UNROLLED("after")), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("looped")), ==, 11 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("caller")), ==, 11 * PASSES);
+	g_assert_cmpuint(count_visits(trace, "has_loops"), ==, 11 * PASSES);
+}
+
+static void check_counted_passes(const GArray *trace)
+{
+	g_assert_cmpuint(count_visits(trace, "add"), ==, 4 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("add")), ==, 4 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("open")), ==, 11 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("partial")), ==, 50 * PASSES);
+}
+
+static void check_vectorised(void)
+{
+	check_refused("fill", ERROR_USAGE, "*vectorised*");
+	check_refused(UNROLLED("vector"), ERROR_USAGE, "*vectorised*");
+}
+
+static void test_not_optimised(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "unrolled.c");
+	trace = trace_program();
+	check_not_unrolled(trace);
+	check_counted_passes(trace);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("macro")), ==, 3 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("fold")), ==, 2 * PASSES);
+	g_assert_cmpuint(count_visits(trace, UNROLLED("vector")), ==, 64 * PASSES);
+}
+
+static void test_unrolled_by_gcc(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "unrolled.c");
+	trace = trace_program();
+	check_not_unrolled(trace);
+	check_counted_passes(trace);
+	check_vectorised();
+	check_refused(UNROLLED("macro"), ERROR_USAGE, "*unrolled or copied*");
+	check_refused(UNROLLED("fold"), ERROR_USAGE, "*merged several*");
+	check_refused("fold", ERROR_USAGE, "*merged several*");
+}
+
+static void test_unrolled_by_clang(const void *compiler)
+{
+	static const char *const marks[] = { "add", "open", "partial", "macro" };
+	g_autofree char *offer = g_strdup_printf("*counted are:\n*%s\n*", UNROLLED("after"));
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "unrolled.c");
+	trace = trace_program();
+	check_not_unrolled(trace);
+	check_vectorised();
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+		check_refused(UNROLLED(marks[i]), ERROR_USAGE, "*unrolled or copied*");
+	check_refused("add", ERROR_USAGE, offer);
+}
+
+static void test_miscount_in_later_object(void)
+{
+	g_autoptr(GArray) sites = NULL;
+	g_autofree char *notice = NULL;
+	struct symbolizer *symbolizer;
+
+	build_points("clang -O2 -g", "unrolled.c");
+	symbolizer = fixture_symbolizer("program", NULL, NULL);
+	sites = probe_sites_in_object(symbolizer, 1, "add");
+	g_assert_cmpuint(sites->len, ==, 0);
+	notice = object_take_notice(symbolizer_object(symbolizer, 1));
+	g_assert_true(g_str_has_prefix(notice, "In program, add can't be counted exactly"));
+	symbolizer_free(symbolizer);
+}
+
+static void test_labels(const void *compiler)
+{
+	g_autoptr(GArray) trace = NULL;
+
+	build_points(compiler, "unrolled.c");
+	trace = trace_program();
+	g_assert_cmpuint(count_visits(trace, "amid"), ==, PASSES);
+	g_assert_cmpuint(count_visits(trace, "program:untyped"), ==, 2 * PASSES);
+	check_refused("constants", ERROR_NOT_FOUND, "*may be data*");
+	check_refused("within", ERROR_NOT_FOUND, "*may be data*");
+}
+
 static void test_cxx(const void *compiler)
 {
 	g_autoptr(GArray) trace = NULL;
@@ -330,6 +434,13 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/probe/pieces/gcc-split", "gcc -O2 -g -gsplit-dwarf", test_pieces);
 	g_test_add_data_func("/probe/pieces/clang", "clang -std=gnu2x -O2 -g", test_pieces);
 	g_test_add_data_func("/probe/repeated", "gcc -O2 -g", test_repeated_code);
+	g_test_add_data_func("/probe/unrolled/none", "clang -O0 -g", test_not_optimised);
+	g_test_add_data_func("/probe/unrolled/gcc", "gcc -O2 -g", test_unrolled_by_gcc);
+	g_test_add_data_func("/probe/unrolled/clang-4", "clang -O2 -gdwarf-4", test_unrolled_by_clang);
+	g_test_add_data_func("/probe/unrolled/clang-5", "clang -O2 -gdwarf-5", test_unrolled_by_clang);
+	g_test_add_func("/probe/unrolled/later", test_miscount_in_later_object);
+	g_test_add_data_func("/probe/labels/gcc", "gcc -O2", test_labels);
+	g_test_add_data_func("/probe/labels/clang", "clang -O2 -g", test_labels);
 	g_test_add_data_func("/probe/c++/gcc", "g++ -O2 -g", test_cxx);
 	g_test_add_data_func("/probe/c++/clang", "clang++ -O2 -g", test_cxx);
 	g_test_add_data_func("/probe/equivalents/gcc", "g++ -O2 -fPIC", test_equivalents);

@@ -5,10 +5,13 @@
 
 #include "base/error.h"
 #include "symbols/dwarf/call_entry.h"
+#include "symbols/dwarf/line_check.h"
 #include "symbols/dwarf/line_spec.h"
 #include "symbols/elf/function.h"
+#include "symbols/elf/label.h"
 #include "symbols/elf/unwind.h"
 #include "symbols/elf/usdt.h"
+#include "symbols/intern.h"
 #include "symbols/nearest.h"
 #include "symbols/sorted.h"
 #include "symbols/spec.h"
@@ -55,9 +58,52 @@ static bool refuse_function(const GArray *entries, const char *name, GError **er
 			 name, list[0] ? " The nearest are:" : "", list);
 }
 
+/* With no @err the point just has no sites in that object, so the user gets a notice instead. */
+static bool refuse_miscount(struct symbolizer *symbolizer, const struct symbolizer_entry *entry,
+			    const char *name, enum miscount miscount, const struct location *where,
+			    GError **err)
+{
+	g_autoptr(GError) problem = NULL;
+
+	line_check_refuse(symbolizer_lines(symbolizer, entry->id, NULL), name, miscount, where,
+			  err ?: &problem);
+	if (problem)
+		object_add_notice(entry->object, g_strdup_printf("In %s, %s", object_path(entry->object),
+								 problem->message));
+	return false;
+}
+
+static bool add_inlined(struct symbolizer *symbolizer, const struct symbolizer_entry *entry,
+			const char *name, GArray *offsets, GError **err)
+{
+	struct location call;
+	enum miscount miscount = call_entry_inlined(entry->object, name, offsets, &call);
+
+	if (miscount)
+		refuse_miscount(symbolizer, entry, name, miscount, &call, err);
+	if (call.file)
+		intern_put((void *)call.file);
+	return !miscount;
+}
+
+static bool find_label(const GArray *entries, const char *name, GArray *sites, GError **err)
+{
+	for (unsigned int i = 0; i < entries->len; i++) {
+		g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
+		struct object *object = entry_at(entries, i)->object;
+
+		if (!label_find(object, name, offsets))
+			return error_set(err, ERROR_NOT_FOUND,
+					 "No code is known to lead to the label '%s' in %s. It may be data, which a probe would corrupt. If it is code, mark it with: .type %s, @function",
+					 name, object_path(object), name);
+		append_distinct(sites, entry_at(entries, i)->id, offsets);
+	}
+	return true;
+}
+
 /* A library's DWARF is read only if it has the symbol, or if @is_chosen says that LIB named it. */
-static bool find_function(const GArray *entries, const char *name, bool is_chosen, GArray *sites,
-			  GError **err)
+static bool find_function(struct symbolizer *symbolizer, const GArray *entries, const char *name,
+			  bool is_chosen, GArray *sites, GError **err)
 {
 	for (unsigned int i = 0; i < entries->len; i++) {
 		g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
@@ -67,10 +113,13 @@ static bool find_function(const GArray *entries, const char *name, bool is_chose
 			return error_set(err, ERROR_NOT_FOUND,
 					 "'%s' in %s is an indirect function (IFUNC): its symbol only chooses the code at load time, so calls can't be counted there. Name one of its callers.",
 					 name, object_path(object));
-		if (is_chosen || offsets->len || object_is_executable(object))
-			call_entry_inlined(object, name, offsets);
+		if ((is_chosen || offsets->len || object_is_executable(object)) &&
+		    !add_inlined(symbolizer, entry_at(entries, i), name, offsets, err))
+			return false;
 		append_distinct(sites, entry_at(entries, i)->id, offsets);
 	}
+	if (!sites->len && !find_label(entries, name, sites, err))
+		return false;
 	/* Suggestions are costly, so make them only for a caller who wants them. */
 	return sites->len || (err && refuse_function(entries, name, err));
 }
@@ -206,7 +255,11 @@ static bool find_line(struct symbolizer *symbolizer, const GArray *entries, cons
 		g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
 		struct line_index *index =
 			symbolizer_lines(symbolizer, entry_at(entries, i)->id, NULL);
+		enum miscount miscount = index ? line_check(index, &location) : MISCOUNT_NONE;
 
+		if (miscount)
+			return refuse_miscount(symbolizer, entry_at(entries, i), spec, miscount,
+					       &location, err);
 		if (index)
 			line_index_entries(index, &location, offsets);
 		append_distinct(sites, entry_at(entries, i)->id, offsets);
@@ -238,7 +291,7 @@ static bool find(struct symbolizer *symbolizer, const GArray *entries, const cha
 	case SPEC_OFFSET:
 		return find_offset(named, rest, sites, err);
 	default:
-		return find_function(named, rest, lib, sites, err);
+		return find_function(symbolizer, named, rest, lib, sites, err);
 	}
 }
 

@@ -11,6 +11,7 @@
 #include "symbols/elf/function.h"
 #include "symbols/go/entry.h"
 #include "symbols/go/lines.h"
+#include "symbols/intern.h"
 #include "symbols/sorted.h"
 
 struct search {
@@ -20,7 +21,18 @@ struct search {
 	const struct unit *unit;
 	const struct inline_tree *tree;
 	GHashTable *verdicts;	/* by declaration: the search itself if it is the one, else NULL */
+	enum miscount miscount;
+	struct location call;	/* of the first copy that has one */
 };
+
+static void note_miscount(struct search *search, enum miscount miscount, const struct instance *copy)
+{
+	if (search->miscount || !miscount)
+		return;
+	search->miscount = miscount;
+	if (copy->call_file)
+		search->call = (struct location){ intern_get(copy->call_file), copy->call_line };
+}
 
 /* A deleting destructor has the name of the one that it calls. */
 static bool is_called(const struct function *function, const char *name)
@@ -166,8 +178,19 @@ static GHashTable *doubtful_functions(struct search *search, const struct instan
 	return doubtful;
 }
 
-/* An inlined call that was then repeated has one entry in DWARF, but a mark for each repeat. */
-static void add_repeats(struct search *search, const struct instance *model)
+/* The copy of @model's function that is or holds @host, or else @model. */
+static const struct instance *copy_near(const struct instance *model, const struct instance *host)
+{
+	while (host && host->caller && !has_same_place(host->die, model->die))
+		host = host->caller;
+	return host && host->caller ? host : model;
+}
+
+/*
+ * An inlined call that was then repeated has one entry in DWARF, but a mark for each repeat. False
+ * if the compiler makes no such marks.
+ */
+static bool add_repeats(struct search *search, const struct instance *model)
 {
 	unsigned int line = (unsigned int)die_number(model->die, DW_AT_decl_line);
 	const char *file = instance_declaring_file(model, search->unit);
@@ -179,22 +202,44 @@ static void add_repeats(struct search *search, const struct instance *model)
 
 		/* A macro defined the function, and all its statements are marked alike. */
 		if (mark->is_compound && mark->column == die_number(model->die, DW_AT_decl_column))
-			return;
+			return true;
 	}
 	for (unsigned int i = 0; i < marks->len; i++) {
 		const struct statement *mark = &g_array_index(marks, struct statement, i);
 		const struct instance *host = inline_tree_at(search->tree, mark->offset);
 
-		if (mark->column == die_number(model->die, DW_AT_decl_column) && host &&
-		    !g_hash_table_contains(doubtful, host->function))
-			g_array_append_vals(search->offsets, &mark->offset, 1);
+		if (mark->column != die_number(model->die, DW_AT_decl_column) || !host ||
+		    g_hash_table_contains(doubtful, host->function))
+			continue;
+		g_array_append_vals(search->offsets, &mark->offset, 1);
+		if (statement_is_merged(marks, mark->offset))
+			note_miscount(search, MISCOUNT_MERGED, copy_near(model, host));
 	}
+	return marks->len;
+}
+
+static void check_copies(struct search *search, const GPtrArray *copies, bool has_marks)
+{
+	struct miscount_finder *finder = miscount_finder_new(search->unit, search->tree);
+
+	g_array_sort(search->offsets, sorted_compare);
+	for (unsigned int i = 0; i < copies->len && !search->miscount; i++) {
+		const struct instance *callee = copies->pdata[i];
+		struct point_copy copy = {
+			.host = callee->caller, .callee = callee, .has_marks = has_marks,
+		};
+
+		note_miscount(search, miscount_find(finder, &copy, search->offsets), callee);
+	}
+	miscount_finder_free(finder);
 }
 
 static void search_unit(struct search *search, const struct unit *unit, const Dwarf_Die *root)
 {
 	g_autoptr(GHashTable) repeated = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) copies = g_ptr_array_new();
 	struct inline_tree *tree = inline_tree_read(unit, root);
+	bool has_marks = false;
 
 	search->unit = unit;
 	search->tree = tree;
@@ -206,13 +251,16 @@ static void search_unit(struct search *search, const struct unit *unit, const Dw
 		    is_rejoined_part(instance))
 			continue;
 		add_entry(search, instance);
+		g_ptr_array_add(copies, (void *)instance);
 		if (g_hash_table_add(repeated, die_origin(instance->die).addr))
-			add_repeats(search, instance);
+			has_marks |= add_repeats(search, instance);
 	}
+	check_copies(search, copies, has_marks);
 	inline_tree_free(tree);
 }
 
-void call_entry_inlined(struct object *object, const char *name, GArray *offsets)
+enum miscount call_entry_inlined(struct object *object, const char *name, GArray *offsets,
+				 struct location *call)
 {
 	g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) symbols = g_array_copy(offsets);
@@ -237,4 +285,6 @@ void call_entry_inlined(struct object *object, const char *name, GArray *offsets
 	if (go)
 		go_entry_inlined(go, name, offsets);
 	go_table_free(go);
+	*call = search.call;
+	return search.miscount;
 }

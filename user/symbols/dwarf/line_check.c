@@ -75,7 +75,7 @@ static enum miscount check(struct line_index *index, const struct location *loca
 	for (unsigned int i = 0; i < line_index_nr_units(index) && !found; i++) {
 		const struct unit *unit = line_index_unit(index, i);
 
-		if (g_ptr_array_find(unit->files, location->file, NULL))
+		if (!unit->go && g_ptr_array_find(unit->files, location->file, NULL))
 			found = check_unit(unit, line_index_tree(index, i), location, has_effect);
 	}
 	return found;
