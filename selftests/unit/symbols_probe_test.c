@@ -204,7 +204,7 @@ static void test_unrolled_by_gcc(const void *compiler)
 static void test_unrolled_by_clang(const void *compiler)
 {
 	static const char *const marks[] = { "add", "open", "partial", "macro" };
-	g_autofree char *offer = g_strdup_printf("*counted are:\n*%s\n*", UNROLLED("after"));
+	g_autofree char *offer = g_strdup_printf("*these lines:\n*%s\n*", UNROLLED("after"));
 	g_autoptr(GArray) trace = NULL;
 
 	build_points(compiler, "unrolled.c");

@@ -127,5 +127,5 @@ bool line_check_refuse(struct line_index *index, const char *name, enum miscount
 	return error_set(err, ERROR_USAGE,
 			 "%s can't be counted exactly:%s the compiler %s. Name a function that isn't inlined, or put COZ_PROGRESS there.%s%s",
 			 name, where, causes[miscount],
-			 list[0] ? " The nearest lines that can be counted are:" : "", list);
+			 list[0] ? " Or try one of these lines:" : "", list);
 }

@@ -246,12 +246,22 @@ static GArray *list_own(struct miscount_finder *finder, const struct point_copy 
 	return own;
 }
 
+static bool is_tail_call(const struct miscount_finder *finder, const struct operation *jump)
+{
+	return jump->kind == OPERATION_JUMP &&
+	       (jump->target < finder->function->entry.start ||
+		jump->target >= finder->function->entry.end);
+}
+
 bool miscount_has_effect(struct miscount_finder *finder, const struct point_copy *copy)
 {
 	g_autoptr(GArray) own = list_own(finder, copy);
 
 	for (unsigned int i = 0; i < own->len; i++) {
-		if (is_effect(routine_at(finder->routine, g_array_index(own, unsigned int, i))))
+		const struct operation *next =
+			routine_at(finder->routine, g_array_index(own, unsigned int, i));
+
+		if (is_effect(next) || is_tail_call(finder, next))
 			return true;
 	}
 	return false;
