@@ -41,8 +41,7 @@ static struct bytes bytes_of(Elf_Scn *section)
 	const Elf_Data *data = elf_getdata(section, NULL);
 	const uint8_t *start = data ? data->d_buf : NULL;
 
-	return start ? (struct bytes){ start, start + data->d_size, false } :
-		       (struct bytes){ .damaged = true };
+	return start ? (struct bytes){ start, start + data->d_size, false } : go_no_bytes();
 }
 
 static struct bytes bytes_at(Elf *elf, uint64_t address)
@@ -55,7 +54,7 @@ static struct bytes bytes_at(Elf *elf, uint64_t address)
 		    address - header.sh_addr < header.sh_size)
 			return go_bytes_from(bytes_of(section), address - header.sh_addr);
 	}
-	return (struct bytes){ .damaged = true };
+	return go_no_bytes();
 }
 
 /* lld leaves the pointers of a position-independent file as zeros. */

@@ -26,11 +26,19 @@ struct go_module {
 /* False unless @elf has the tables of Go 1.18 or later, for x86-64. */
 bool go_module_find(Elf *elf, struct go_module *module);
 
+/* Not NULL, to which even 0 may not be added. */
+static inline struct bytes go_no_bytes(void)
+{
+	static const uint8_t none[1];
+
+	return (struct bytes){ none, none, true };
+}
+
 /* What is left of @bytes past @offset. */
 static inline struct bytes go_bytes_from(struct bytes bytes, uint64_t offset)
 {
 	bytes_take(&bytes, offset);
-	return bytes.damaged ? (struct bytes){ .damaged = true } : bytes;
+	return bytes.damaged ? go_no_bytes() : bytes;
 }
 
 /* The number of @size bytes at @offset, or 0 if that is past the end. */
