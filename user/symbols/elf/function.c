@@ -7,6 +7,7 @@
 #include "symbols/elf/debug_data.h"
 #include "symbols/elf/demangle.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/go/table.h"
 
 /* "::h" and 16 hexadecimal digits. */
 #define RUST_HASH_LENGTH 19
@@ -124,6 +125,31 @@ static void read_debug_data(struct object *object, GArray *functions)
 	debug_data_clear(&data);
 }
 
+/* Go's table takes the place of the symbols for its code, so that stripping changes no name. */
+static void read_go(const struct object *object, GArray *functions)
+{
+	struct go_table *table = go_table_new(object);
+
+	if (!table)
+		return;
+	for (unsigned int i = functions->len; i--;) {
+		if (go_table_at(table, g_array_index(functions, struct function, i).offset))
+			g_array_remove_index_fast(functions, i);
+	}
+	for (unsigned int i = 0; i < table->functions->len; i++) {
+		const struct go_function *own = go_table_function(table, i);
+		struct function function = {
+			.name = go_table_function_name(table, own),
+			.offset = own->span.start,
+			.size = own->span.end - own->span.start,
+		};
+
+		function.shown = g_strdup(function.name);
+		g_array_append_val(functions, function);
+	}
+	go_table_free(table);
+}
+
 static void clear_function(void *data)
 {
 	struct function *function = data;
@@ -141,6 +167,7 @@ static GArray *read_functions(struct object *object, Elf *debug)
 	read_tables(object, debug, functions);
 	if (!elf_file_section(debug, ".symtab"))
 		read_debug_data(object, functions);
+	read_go(object, functions);
 	return functions;
 }
 
@@ -204,9 +231,20 @@ static bool is_named_with_hash(const struct function *function, const char *name
 	       strstr(function->name, hash + 2);
 }
 
+static bool is_named_as_go_symbol(const struct function *function, const char *name)
+{
+	g_autofree char *plain = NULL;
+
+	if (strchr(name, '[') || g_str_has_suffix(name, ".abi0"))
+		plain = go_plain_name(name);
+	return !g_strcmp0(function->name, plain);
+}
+
 bool function_is_named(const struct function *function, const char *name)
 {
 	if (!strcmp(function->name, name) || !strcmp(function->shown, name))
+		return true;
+	if (is_named_as_go_symbol(function, name))
 		return true;
 	return !function->is_piece &&
 	       (demangled_matches(function->shown, name) || is_named_with_hash(function, name));
