@@ -156,10 +156,12 @@ static void test_scope(const void *data)
 
 			has_vendored |= frame->file && g_str_has_suffix(frame->file, "/far.go");
 			if (frame->flags & FRAME_IN_SCOPE)
-				g_hash_table_add(own, strrchr(frame->file, '/') + 1);
+				g_hash_table_add(own, frame->file ? strrchr(frame->file, '/') + 1 :
+							    (char *)frame->function.name);
 		}
 	}
 	g_assert_true(has_vendored);
+	g_assert_true(g_hash_table_remove(own, "go:garbage-collector"));
 	g_assert_true(g_hash_table_remove(own, "main.go"));
 	g_assert_true(g_hash_table_remove(own, "stock.go"));
 	g_assert_true(g_hash_table_remove(own, "use_far.go"));
@@ -187,7 +189,7 @@ static void test_by_function(const void *shape)
 
 	symbolizer_set_granularity(symbolizer, GRANULARITY_FUNCTION);
 	g_assert_true(may_choose(symbolizer, "main.roomy"));
-	g_assert_false(may_choose(symbolizer, "runtime.gcBgMarkWorker"));
+	g_assert_false(may_choose(symbolizer, "runtime.newstack"));
 	g_assert_false(may_choose(symbolizer, "example.org/far.Call"));
 	symbolizer_free(symbolizer);
 }
