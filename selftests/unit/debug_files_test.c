@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "symbols/dwarf/call_entry.h"
 #include "symbols/dwarf/frame_index.h"
 #include "symbols/dwarf/line_index.h"
 #include "symbols/intern.h"
@@ -102,7 +103,7 @@ static const char *describe_place(struct frame_index *index, uint64_t offset, GS
 	return NULL;
 }
 
-/* The frames at each byte of code, and where a line is entered. NULL if it has no lines. */
+/* The frames at each byte of code, and where two points are entered. NULL if it has no lines. */
 static char *describe(struct object *object)
 {
 	g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint64_t));
@@ -110,6 +111,7 @@ static char *describe(struct object *object)
 	struct function_index *functions;
 	struct frame_index *frames;
 	const char *file = NULL;
+	struct location call;
 	GString *text;
 
 	if (!lines)
@@ -120,6 +122,8 @@ static char *describe(struct object *object)
 	for (uint64_t offset = 0; offset < 0x4000; offset++)
 		file = describe_place(frames, offset, text) ?: file;
 	line_index_entries(lines, &(struct location){ file, 13 }, offsets);
+	/* Only this needs the names in the DWARF. */
+	g_assert_cmpint(call_entry_inlined(object, "mix", offsets, &call), ==, MISCOUNT_NONE);
 	g_array_sort(offsets, sorted_compare);
 	append_offsets(text, offsets);
 	frame_index_free(frames);
