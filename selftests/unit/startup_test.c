@@ -48,9 +48,9 @@ static void test_machines(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(machines); i++)
-		g_assert_true(is_virtual_machine(machines[i]));
+		g_assert_true(names_virtual_machine(machines[i]));
 	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-		g_assert_false(is_virtual_machine(others[i]));
+		g_assert_false(names_virtual_machine(others[i]));
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "discover/survey.h"
 
+#include <fcntl.h>
+
 #include "discover/survey_count.h"
 #include "discover/survey_search.h"
 #include "discover/survey_stacks.h"
@@ -34,15 +36,25 @@ static bool attach(struct survey *survey, const pid_t *pids, size_t nr_pids, GEr
 	return object_sync_scan(survey->sync, err) && device_discard_samples(survey->device, err);
 }
 
+static bool runs_virtual_machine(pid_t pid)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+	int fd = open(link, O_RDONLY | O_CLOEXEC);
+	g_autofree char *path = fd < 0 ? NULL : procfs_path_of(fd);
+	g_autofree char *root = procfs_root(pid);
+	struct object *program = fd < 0 ? NULL : object_open(fd, path, root, NULL);
+	bool is_machine = program && is_virtual_machine(program);
+
+	object_free(program);
+	return is_machine;
+}
+
 static bool is_hosted(struct survey *survey, pid_t pid)
 {
 	void *verdict;
 
 	if (!g_hash_table_lookup_extended(survey->hosts, GINT_TO_POINTER(pid), NULL, &verdict)) {
-		g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
-		g_autofree char *program = g_file_read_link(link, NULL);
-
-		verdict = program && is_virtual_machine(program) ? survey : NULL;
+		verdict = runs_virtual_machine(pid) ? survey : NULL;
 		g_hash_table_insert(survey->hosts, GINT_TO_POINTER(pid), verdict);
 	}
 	return verdict;

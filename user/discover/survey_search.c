@@ -108,7 +108,7 @@ void survey_search(struct symbolizer *symbolizer, GPtrArray *candidates)
 		const struct symbolizer_entry *entry =
 			&g_array_index(entries, struct symbolizer_entry, i);
 
-		if (survey_is_runtime(entry->object) || is_virtual_machine(object_path(entry->object)))
+		if (survey_is_runtime(entry->object) || is_virtual_machine(entry->object))
 			continue;
 		add_marks(&marks, entry);
 		add_usdt(&usdt, entry);

@@ -3,6 +3,7 @@
 
 #include "discover/survey_callees.h"
 #include "symbols/elf/demangle.h"
+#include "symbols/go/owner.h"
 #include "symbols/machines.h"
 #include "symbols/probe_sites.h"
 #include "symbols/sorted.h"
@@ -35,7 +36,8 @@ struct sighting {
 struct table {
 	GArray *functions;
 	GArray *sightings;	/* sorted; one for each function, whatever its aliases */
-	bool is_executable, is_runtime, is_go;
+	struct go_owner *go;	/* NULL unless it is a Go program */
+	bool is_executable, is_runtime;
 };
 
 struct survey_stacks {
@@ -65,14 +67,14 @@ static int by_offset(const void *a, const void *b)
 
 static struct table *read_table(struct object *object, uint32_t id)
 {
-	g_autoptr(GArray) functions = is_virtual_machine(object_path(object)) ?
+	g_autoptr(GArray) functions = is_virtual_machine(object) ?
 		g_array_new(FALSE, FALSE, sizeof(struct function)) : function_list_mangled(object);
 	struct table *table = g_new0(struct table, 1);
 	const struct function *last = NULL;
 
 	table->is_executable = object_is_executable(object);
 	table->is_runtime = survey_is_runtime(object);
-	table->is_go = elf_file_section(object_elf(object), ".go.buildinfo");
+	table->go = go_owner_new(object);
 	table->functions = g_array_ref(functions);
 	table->sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting));
 	g_array_sort(functions, by_offset);
@@ -97,6 +99,7 @@ static void free_table(void *data)
 {
 	struct table *table = data;
 
+	go_owner_free(table->go);
 	g_array_unref(table->sightings);
 	g_array_unref(table->functions);
 	g_free(table);
@@ -149,23 +152,19 @@ static struct sighting *sighting_at(const struct table *table, uint64_t offset)
 	return offset - sighting->offset < sighting->function->size ? sighting : NULL;
 }
 
-/* Go links its runtime and its standard library in. Their packages' paths begin with no domain. */
-static double worth_in_go(const char *name)
+/* A Go program has its runtime and its libraries linked in. */
+static double worth_in_go(const struct go_owner *owner, const struct function *function)
 {
-	size_t first = strcspn(name, "/");
-
-	if (g_str_has_prefix(name, "runtime.") || g_str_has_prefix(name, "runtime/"))
+	if (g_str_has_prefix(function->name, "runtime."))
 		return 0;
-	if (g_str_has_prefix(name, "main.") || (name[first] && memchr(name, '.', first)))
-		return 1;
-	return INNER_WORTH;
+	return go_owner_has_function(owner, function->offset) ? 1 : INNER_WORTH;
 }
 
 static double worth_of(const struct sighting *sighting, const struct table *table,
 		       const struct table *caller)
 {
 	if (table->is_executable)
-		return table->is_go ? worth_in_go(sighting->function->name) : 1;
+		return table->go ? worth_in_go(table->go, sighting->function) : 1;
 	if (caller && caller->is_executable)
 		return table->is_runtime ? RUNTIME_WORTH : ENTRY_WORTH;
 	return table->is_runtime ? 0 : INNER_WORTH;

@@ -128,7 +128,7 @@ static void note_new_code(struct names *names, const GArray *ids, unsigned int f
 		uint32_t id = g_array_index(ids, uint32_t, i);
 		const struct object *object = symbolizer_object(names->parts.symbolizer, id);
 
-		names->has_machine = object && is_virtual_machine(object_path(object));
+		names->has_machine = object && is_virtual_machine(object);
 	}
 }
 

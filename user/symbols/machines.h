@@ -3,9 +3,10 @@
 #ifndef SYMBOLS_MACHINES_H
 #define SYMBOLS_MACHINES_H
 
-#include <stdbool.h>
+#include "symbols/elf/object.h"
 
-/* By the base name of @path, which may be a program's or a library's. */
-bool is_virtual_machine(const char *path);
+/* Of a program or a library: a runtime that we know by its symbols, or any by its file's name. */
+bool is_virtual_machine(const struct object *object);
+bool names_virtual_machine(const char *path);
 
 #endif

@@ -55,7 +55,7 @@ static int compare_extents(const void *left, const void *right)
 static GArray *list_extents(struct object *object)
 {
 	GArray *extents = g_array_new(false, false, sizeof(struct span));
-	g_autoptr(GArray) functions = function_list(object);
+	g_autoptr(GArray) functions = function_list_mangled(object);
 	g_autoptr(GArray) fdes = fde_list(object);
 	struct span span;
 	GElf_Ehdr header;
