@@ -17,7 +17,7 @@ per_round() {
 }
 
 start_ticker calls-pie
-time_calls thrower catcher jumper nested tail_caller switcher leaver
+time_calls thrower catcher jumper nested tail_caller switcher leaver embedder
 check_complete "functions are timed with no end named" calls.jsonl
 check_mean "calls that throw are left out" thrower 1
 check_mean "so are those that leave by longjmp" jumper 2
@@ -45,6 +45,8 @@ time_calls melted
 check_refused "a function that is always inlined is refused" "always inlined" BEGIN,END
 time_calls looper
 check_refused "so is one that starts with a loop" "its own first instruction"
+time_calls misleader
+check_refused "one whose instructions are uncertain" "can't be decoded"
 time_calls fail
 check_refused "and one that never returns" "never returns"
 

@@ -8,22 +8,34 @@
 #include "symbols/elf/function.h"
 #include "symbols/elf/image.h"
 #include "symbols/elf/instruction.h"
-#include "symbols/elf/unwind.h"
+#include "symbols/elf/unwind_fde.h"
 #include "symbols/sorted.h"
 
 #define MAX_BODIES		256
-#define MAX_INSTRUCTIONS	(1 << 20)
+#define MAX_EXITS		1024
+#define MAX_INSTRUCTIONS	(1 << 20)	/* in all the bodies */
+#define LOCK_PREFIX		0xf0
 /* A jump through a table of distances comes this soon after the addition. */
 #define SWITCH_REACH		3
+
+struct exit {
+	uint64_t offset;
+	uint64_t run;		/* control falls to it from here, and from nowhere before */
+	bool ends_early;
+};
 
 struct search {
 	struct image image;
 	GArray *functions;
-	GArray *extents;
+	GArray *fdes;
 	const GArray *entries;
 	GArray *bodies;		/* struct span: the code that a call may run in its own frame */
-	GArray *exits;
-	bool ends_early;
+	GArray *exits;		/* struct exit */
+	GArray *starts;		/* the offsets of all instructions */
+	GArray *targets;	/* those that are entered or jumped to */
+	uint64_t run;
+	bool is_go;
+	bool has_hidden_ways;	/* a table, an exception or a panic may lead anywhere in it */
 };
 
 static bool holds(struct span span, uint64_t offset)
@@ -84,10 +96,14 @@ static bool is_stub(const struct search *search, uint64_t offset)
 /* False if nothing tells where the function at @offset ends. */
 static bool add_body(struct search *search, uint64_t offset)
 {
-	int extent = sorted_find(search->extents, offset);
+	int index = sorted_find(search->fdes, offset);
+	const struct fde *fde = index < 0 ? NULL : &g_array_index(search->fdes, struct fde, index);
 
 	if (is_in_bodies(search, offset))
 		return true;
+	if (fde && !holds(fde->code, offset))
+		fde = NULL;
+	search->has_hidden_ways |= fde && fde->exception_table;
 	for (unsigned int i = 0; i < search->functions->len; i++) {
 		const struct function *function =
 			&g_array_index(search->functions, struct function, i);
@@ -99,10 +115,9 @@ static bool add_body(struct search *search, uint64_t offset)
 			return true;
 		}
 	}
-	if (extent < 0 || !holds(g_array_index(search->extents, struct span, extent), offset) ||
-	    is_stub(search, offset))
+	if (!fde || is_stub(search, offset))
 		return false;
-	g_array_append_vals(search->bodies, &g_array_index(search->extents, struct span, extent), 1);
+	g_array_append_vals(search->bodies, &fde->code, 1);
 	return true;
 }
 
@@ -147,96 +162,150 @@ static bool is_switch(const struct search *search, const struct instruction *jum
 	return jumps_by_own_addresses(search, jump);
 }
 
-static bool add_exit(struct search *search, const struct instruction *instruction, GError **err)
+static bool add_exit(struct search *search, uint64_t offset, uint64_t run, bool ends_early,
+		     GError **err)
 {
-	uint64_t offset = image_code_offset(&search->image, instruction->address);
+	struct exit exit = { offset, run, ends_early };
 
 	if (is_entry(search, offset))
 		return error_set(err, ERROR_UNPROBEABLE, "it leaves at its first instruction");
-	g_array_append_val(search->exits, offset);
-	return true;
+	g_array_append_val(search->exits, exit);
+	return search->exits->len <= MAX_EXITS ||
+	       error_set(err, ERROR_UNPROBEABLE, "it has over %d ways out", MAX_EXITS);
 }
 
 static bool follow_jump(struct search *search, const struct instruction *jump,
-			unsigned int nr_before, bool is_go, GError **err)
+			unsigned int nr_before, GError **err)
 {
 	uint64_t target = jump->target ? image_code_offset(&search->image, jump->target) : 0;
 
 	/* Go makes no tail call through a pointer. */
-	if (!jump->target && (jump->kind == INSTRUCTION_BRANCH || is_go ||
-			      is_switch(search, jump, nr_before)))
+	if (!jump->target && (jump->kind == INSTRUCTION_BRANCH || search->is_go ||
+			      is_switch(search, jump, nr_before))) {
+		search->has_hidden_ways = true;
 		return true;
+	}
 	if (target && is_entry(search, target))
 		return error_set(err, ERROR_UNPROBEABLE,
 				 "it jumps to its own first instruction, so a new call can't be told from a loop");
-	if (target && add_body(search, target))
-		return true;
-	search->ends_early = true;
+	if (target && add_body(search, target)) {
+		g_array_append_val(search->targets, target);
+		return search->bodies->len <= MAX_BODIES ||
+		       error_set(err, ERROR_UNPROBEABLE, "its tail calls lead to over %d functions",
+				 MAX_BODIES);
+	}
 	if (jump->kind == INSTRUCTION_JUMP)
-		return add_exit(search, jump, err);
+		return add_exit(search, image_code_offset(&search->image, jump->address),
+				search->run, true, err);
 	/* The branch may not be taken, so the exit is where it leads. */
 	if (!target || !is_stub(search, target))
 		return error_set(err, ERROR_UNPROBEABLE, "it branches to code that has no symbol");
-	g_array_append_val(search->exits, target);
-	return true;
+	return add_exit(search, target, 0, true, err);
 }
 
-static bool search_body(struct search *search, struct span body, bool is_go, GError **err)
+static bool refuse_unknown(uint64_t offset, GError **err)
 {
-	uint64_t address = image_code_address(&search->image, body.start), size = 0;
+	return error_set(err, ERROR_UNPROBEABLE,
+			 "its code at offset 0x%" PRIx64 " can't be decoded, so its returns are not known",
+			 offset);
+}
+
+static bool search_body(struct search *search, struct span body, GError **err)
+{
+	uint64_t address = image_code_address(&search->image, body.start), offset = body.start;
 	struct bytes code = image_at(&search->image, address);
 	g_autoptr(GArray) all = instructions_decode(code.next,
 						    MIN(bytes_left(&code), body.end - body.start),
-						    address, MAX_INSTRUCTIONS);
+						    address, MAX_INSTRUCTIONS - search->starts->len);
 
+	search->run = body.start;
 	for (unsigned int i = 0; i < all->len; i++) {
 		const struct instruction *next = &g_array_index(all, struct instruction, i);
 		bool jumps = next->kind == INSTRUCTION_JUMP || next->kind == INSTRUCTION_BRANCH;
 
-		if ((next->is_return && !add_exit(search, next, err)) ||
-		    (jumps && !follow_jump(search, next, i, is_go, err)))
+		if ((next->is_return && !add_exit(search, offset, search->run, false, err)) ||
+		    (jumps && !follow_jump(search, next, i, err)))
 			return false;
-		size += next->size;
+		g_array_append_val(search->starts, offset);
+		offset += next->size;
+		if (next->kind == INSTRUCTION_JUMP || next->is_return)
+			search->run = offset;
 	}
-	return size == body.end - body.start ||
-	       error_set(err, ERROR_UNPROBEABLE,
-			 "the instruction at offset 0x%" PRIx64 " is unknown, so some returns may be too",
-			 body.start + size);
+	return offset == body.end || refuse_unknown(offset, err);
 }
 
-static bool search_all(struct search *search, bool is_go, GError **err)
+/* Data amid code puts a decoder out of step, and a probe within an instruction would corrupt it. */
+static bool check_targets(const struct search *search, GError **err)
 {
-	unsigned int known = search->exits->len;
+	for (unsigned int i = 0; i < search->targets->len; i++) {
+		uint64_t target = g_array_index(search->targets, uint64_t, i);
+		int before = sorted_find(search->starts, target);
+		uint64_t start = before < 0 ? 0 : g_array_index(search->starts, uint64_t, before);
 
+		/* The C library may jump past a lock prefix. */
+		if (start != target &&
+		    (start + 1 != target || !start || search->image.bytes[start] != LOCK_PREFIX))
+			return refuse_unknown(start, err);
+	}
+	return true;
+}
+
+/* What nothing leads to may be data that only looks like a return. */
+static bool is_reached(const struct search *search, const struct exit *exit)
+{
+	int before = sorted_find(search->targets, exit->offset);
+
+	return search->has_hidden_ways ||
+	       (before < 0 ? 0 : g_array_index(search->targets, uint64_t, before)) >= exit->run;
+}
+
+static bool search_all(struct search *search, GError **err)
+{
 	for (unsigned int i = 0; i < search->entries->len; i++) {
-		if (!add_body(search, g_array_index(search->entries, uint64_t, i)))
+		uint64_t entry = g_array_index(search->entries, uint64_t, i);
+
+		if (!add_body(search, entry))
 			return error_set(err, ERROR_UNPROBEABLE, "nothing tells where its code ends");
+		g_array_append_val(search->targets, entry);
 	}
 	for (unsigned int i = 0; i < search->bodies->len; i++) {
-		if (i == MAX_BODIES)
-			return error_set(err, ERROR_UNPROBEABLE,
-					 "its tail calls lead to over %d functions", MAX_BODIES);
-		if (!search_body(search, g_array_index(search->bodies, struct span, i), is_go, err))
+		if (!search_body(search, g_array_index(search->bodies, struct span, i), err))
 			return false;
 	}
-	return search->exits->len > known || error_set(err, ERROR_UNPROBEABLE, "it never returns");
+	g_array_sort(search->starts, sorted_compare);
+	g_array_sort(search->targets, sorted_compare);
+	return check_targets(search, err);
 }
 
 bool exits_find(struct object *object, const GArray *entries, GArray *exits, bool *ends_early,
 		GError **err)
 {
 	g_autoptr(GArray) functions = function_list_mangled(object);
-	g_autoptr(GArray) extents = unwind_extents(object);
+	g_autoptr(GArray) fdes = fde_list(object);
 	g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(struct span));
+	g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct exit));
+	g_autoptr(GArray) starts = g_array_new(false, false, sizeof(uint64_t));
+	g_autoptr(GArray) targets = g_array_new(false, false, sizeof(uint64_t));
+	bool is_go = elf_file_section(object_elf(object), ".go.buildinfo"), is_known;
 	struct search search = {
-		.functions = functions, .extents = extents, .entries = entries, .bodies = bodies,
-		.exits = exits,
+		.functions = functions, .fdes = fdes, .entries = entries, .bodies = bodies,
+		.exits = found, .starts = starts, .targets = targets, .is_go = is_go,
+		.has_hidden_ways = is_go,
 	};
-	bool found;
+	unsigned int nr_before = exits->len;
 
 	image_read(&search.image, object);
-	found = search_all(&search, elf_file_section(object_elf(object), ".go.buildinfo"), err);
+	is_known = search_all(&search, err);
 	image_clear(&search.image);
-	*ends_early = search.ends_early;
-	return found;
+	*ends_early = false;
+	for (unsigned int i = 0; is_known && i < found->len; i++) {
+		const struct exit *exit = &g_array_index(found, struct exit, i);
+
+		if (!is_reached(&search, exit))
+			continue;
+		g_array_append_vals(exits, &exit->offset, 1);
+		*ends_early |= exit->ends_early;
+	}
+	return is_known &&
+	       (exits->len > nr_before || error_set(err, ERROR_UNPROBEABLE, "it never returns"));
 }
