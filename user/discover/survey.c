@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "base/clock.h"
 #include "discover/survey_count.h"
 #include "discover/survey_search.h"
 #include "discover/survey_stacks.h"
@@ -13,6 +14,8 @@
 #define DRAIN_US	20000
 /* Samples and system calls, rough counts of all other candidates, and true counts of the best. */
 #define STAGES		3
+/* The search for inlined copies gets one part in this many of a stage's time. */
+#define REFINING_PARTS	4
 /* Of one CPU. */
 #define IDLE_LOAD	0.01
 
@@ -128,6 +131,19 @@ static bool count_code(struct survey *survey, GPtrArray *candidates, uint64_t st
 	return survey_count(&how, code, stage_ns, err);
 }
 
+/* Each search for inlined copies reads a whole file, so the fittest come first, while time lasts. */
+static void refine(struct survey *survey, GPtrArray *candidates, uint64_t length_ns)
+{
+	uint64_t deadline = clock_now() + length_ns;
+
+	for (unsigned int i = 0; i < candidates->len && clock_now() < deadline; i++) {
+		struct point_candidate *candidate = candidates->pdata[i];
+
+		if (candidate->kind == CANDIDATE_FUNCTION)
+			survey_stacks_refine(survey->stacks, candidate);
+	}
+}
+
 static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray *candidates,
 			    GError **err)
 {
@@ -146,12 +162,7 @@ static bool find_candidates(struct survey *survey, uint64_t stage_ns, GPtrArray 
 	for (unsigned int i = 0; i < candidates->len; i++)
 		too_frequent |= ((struct point_candidate *)candidates->pdata[i])->is_costly;
 	point_candidates_shortlist(candidates);
-	for (unsigned int i = 0; i < candidates->len; i++) {
-		struct point_candidate *candidate = candidates->pdata[i];
-
-		if (candidate->kind == CANDIDATE_FUNCTION)
-			survey_stacks_refine(survey->stacks, candidate);
-	}
+	refine(survey, candidates, stage_ns / REFINING_PARTS);
 	if (!count_code(survey, candidates, stage_ns, err))
 		return false;
 	point_candidates_shortlist(candidates);
