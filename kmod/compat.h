@@ -10,6 +10,7 @@
 #endif
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/task_work.h>
 #include <linux/uprobes.h>
 #include <linux/version.h>
@@ -43,6 +44,32 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 	vma->vm_flags |= flags;
 }
 #endif
+
+/* The page at @address, with a reference, or NULL. Needs @mm's lock, and never drops it. */
+static inline struct page *coz_get_page(struct mm_struct *mm, unsigned long address,
+					unsigned int flags)
+{
+	struct page *page;
+#ifdef COZ_HAS_GUP_VMAS
+	long count = get_user_pages_remote(mm, address & PAGE_MASK, 1, flags, &page, NULL, NULL);
+#else
+	long count = get_user_pages_remote(mm, address & PAGE_MASK, 1, flags, &page, NULL);
+#endif
+
+	return count == 1 ? page : NULL;
+}
+
+/* Takes one of the current thread's signals that is not in @blocked. Needs its siglock. */
+static inline int coz_dequeue_signal(sigset_t *blocked, kernel_siginfo_t *info)
+{
+	enum pid_type type;
+
+#ifdef COZ_HAS_DEQUEUE_OF_CURRENT
+	return dequeue_signal(blocked, info, &type);
+#else
+	return dequeue_signal(current, blocked, info, &type);
+#endif
+}
 
 #ifndef COZ_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,

@@ -9,6 +9,8 @@ COZ_FEATURES := \
 	$(call coz-has,FILE_USER_PATH,		linux/fs.h,		\<file_user_path\>) \
 	$(call coz-has,INODE_GET_MTIME,		linux/fs.h,		\<inode_get_mtime\>) \
 	$(call coz-has,VM_FLAGS_SET,		linux/mm.h,		\<vm_flags_set\>) \
+	$(call coz-has,GUP_VMAS,		linux/mm.h,		\*\*vmas. int \*locked) \
+	$(call coz-has,DEQUEUE_OF_CURRENT,	linux/sched/signal.h,	dequeue_signal.sigset_t) \
 	$(call coz-has,TWAF_NO_ALLOC,		linux/task_work.h,	\<TWAF_NO_ALLOC\>) \
 	$(call coz-has,UPROBE_HANDLE,		linux/uprobes.h,	\<uprobe_unregister_nosync\>) \
 	$(call coz-has,UPROBE_FILTER_CONTEXT,	linux/uprobes.h,	\<uprobe_filter_ctx\>) \

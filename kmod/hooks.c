@@ -10,6 +10,7 @@
 #include <trace/events/irq.h>
 #include <trace/events/net.h>
 #include <trace/events/sched.h>
+#include <trace/events/signal.h>
 #include <trace/events/sock.h>
 #include <trace/events/syscalls.h>
 #include <trace/events/task.h>
@@ -20,6 +21,7 @@
 #include "hooks.h"
 #include "members/domain.h"
 #include "members/lifecycle.h"
+#include "points/copies.h"
 #include "points/visit.h"
 #include "session/cost.h"
 
@@ -91,6 +93,7 @@ static struct hook lifecycle_hooks[] = {
 	HOOK(sched_process_exec, coz_on_exec),
 	HOOK(task_newtask, timed_fork),
 	HOOK(task_rename, coz_on_rename),
+	HOOK(signal_generate, coz_on_signal),
 #ifdef CONFIG_CGROUPS
 	HOOK(cgroup_attach_task, coz_on_move),
 #endif

@@ -17,6 +17,7 @@
 #define COZ_MEMBER_HASH_BITS 16
 
 struct coz_session;
+struct coz_watch;
 
 /* Whether the wait that a thread has begun is selected; its site has the answer. */
 struct coz_wait_verdict {
@@ -55,6 +56,8 @@ struct coz_member {
 	u64 pause_counted;
 	struct callback_head pause;
 	struct callback_head stack_work;
+	struct callback_head mend_work;
+	struct coz_watch *mending;	/* referenced while that is queued, or else NULL */
 	u64 stack_id;			/* that it will be written with, or 0 */
 	struct coz_wait_verdict verdict;
 	struct coz_wait_guess guess;

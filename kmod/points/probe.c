@@ -12,6 +12,7 @@
 #include "clock/pause.h"
 #include "compat.h"
 #include "members/member.h"
+#include "points/copies.h"
 #include "points/probe.h"
 #include "points/visit.h"
 #include "run_on_worker.h"
@@ -22,6 +23,7 @@ struct probe {
 	struct coz_uprobe reapplier;
 	struct coz_session *session;
 	const struct coz_file *object;
+	struct coz_watch *watch;
 	struct list_head link;
 	struct list_head machine_link;
 	struct coz_probe_action action;
@@ -184,6 +186,7 @@ static bool would_share_stale_uprobe(const struct probe *probe)
 static int register_probe(void *argument)
 {
 	struct probe *probe = argument;
+	LIST_HEAD(ended);
 	int err;
 
 	probe->uprobe.consumer = (struct uprobe_consumer){
@@ -195,26 +198,34 @@ static int register_probe(void *argument)
 	if (!err)
 		list_add(&probe->machine_link, &registered_probes);
 	mutex_unlock(&registered_lock);
+	if (err) {
+		coz_copies_end(probe->watch, &ended);
+		coz_copies_sweep(&ended);
+		return err;
+	}
 	/* A stranger that was just being born has had the benefit of the doubt: take it back. */
-	if (!err && xchg(&probe->session->met_newborn, false)) {
+	if (xchg(&probe->session->met_newborn, false)) {
 		reapply(probe);
 		uprobe_unregister_sync();
 	}
-	return err;
+	return 0;
 }
 
 static int unregister_list(void *argument)
 {
 	struct list_head *probes = argument;
 	struct probe *probe;
+	LIST_HEAD(ended);
 
 	mutex_lock(&registered_lock);
 	list_for_each_entry(probe, probes, link) {
 		coz_uprobe_unregister(&probe->uprobe);
 		list_del(&probe->machine_link);
+		coz_copies_end(probe->watch, &ended);
 	}
 	mutex_unlock(&registered_lock);
 	uprobe_unregister_sync();
+	coz_copies_sweep(&ended);
 	return 0;
 }
 
@@ -270,19 +281,30 @@ static bool is_safe_to_probe(const u8 *code)
 	}
 }
 
-static int check_instruction(struct coz_objects *objects, u32 id, loff_t offset)
+static int check_instruction(struct file *file, loff_t offset)
 {
-	struct file *file = coz_objects_reopen(objects, id);
 	u8 code[COZ_MAX_INSTRUCTION_BYTES] = { 0 };
-	ssize_t size;
+	ssize_t size = kernel_read(file, code, sizeof(code), &offset);
 
-	if (IS_ERR(file))
-		return PTR_ERR(file);
-	size = kernel_read(file, code, sizeof(code), &offset);
-	fput(file);
 	if (size < 0)
 		return size;
 	return is_safe_to_probe(code) ? 0 : -EOPNOTSUPP;
+}
+
+static struct coz_watch *check_and_watch(const struct probe *probe)
+{
+	const struct coz_uprobe *uprobe = &probe->uprobe;
+	struct file *file = coz_objects_reopen(&probe->session->objects, probe->object->id);
+	struct coz_watch *watch;
+	int err;
+
+	if (IS_ERR(file))
+		return ERR_CAST(file);
+	err = check_instruction(file, uprobe->offset);
+	watch = err ? ERR_PTR(err) :
+		      coz_copies_watch(probe->session, file, uprobe->inode, uprobe->offset);
+	fput(file);
+	return watch;
 }
 
 int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
@@ -304,9 +326,6 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 		return -EEXIST;
 	if (session->nr_probes == COZ_MAX_PROBES)
 		return -ENOSPC;
-	err = check_instruction(&session->objects, object->id, offset);
-	if (err)
-		return err;
 
 	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	if (!probe)
@@ -317,7 +336,8 @@ int coz_probe_add(struct coz_session *session, const struct coz_probe *request,
 	probe->session = session;
 	probe->object = object;
 	probe->action = action;
-	err = coz_run_on_worker(register_probe, probe);
+	probe->watch = check_and_watch(probe);
+	err = PTR_ERR_OR_ZERO(probe->watch) ?: coz_run_on_worker(register_probe, probe);
 	if (err) {
 		kfree(probe);
 		return err;
