@@ -54,13 +54,14 @@ static void put_watch(struct coz_watch *watch)
 
 static void drop_trap_signal(void)
 {
+	struct sighand_struct *handlers = unrcu_pointer(current->sighand);
 	kernel_siginfo_t info;
 	sigset_t others;
 
 	siginitsetinv(&others, sigmask(SIGTRAP));
-	spin_lock_irq(&current->sighand->siglock);
+	spin_lock_irq(&handlers->siglock);
 	coz_dequeue_signal(&others, &info);
-	spin_unlock_irq(&current->sighand->siglock);
+	spin_unlock_irq(&handlers->siglock);
 }
 
 /* Task work runs before any signal is taken, or shown to a debugger. */
