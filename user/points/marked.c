@@ -81,6 +81,7 @@ static bool add_mark(struct marked *marked, uint32_t id, const struct mark *mark
 	for (int level = 0; level < MARK_LEVELS; level++)
 		placed.places[level] = COZ_PLACE(id, mark->offsets[level]);
 	g_array_append_val(marked->marks[number], placed);
+	points_note_place(marked->points, (uint32_t)number, placed.places[0]);
 	return probe_mark(marked, (uint32_t)number, &placed, err);
 }
 

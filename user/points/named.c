@@ -19,6 +19,7 @@ struct named {
 	struct device *device;
 	struct symbolizer *symbolizer;
 	struct object_sync *sync;
+	struct points *points;
 	bool in_domain;
 	GArray *wanted;		/* struct wanted_site */
 };
@@ -61,6 +62,7 @@ static void add_wanted(struct named *named, uint32_t point, const char *site, ui
 bool named_add(struct named *named, struct points *points, char **texts, bool is_latency,
 	       GError **err)
 {
+	named->points = points;
 	for (; texts && *texts; texts++) {
 		struct point_spec spec;
 		uint32_t point;
@@ -133,9 +135,7 @@ static bool check_unmoved(const struct named *named, const GArray *sites, GError
 		const struct probe_site *site = &g_array_index(sites, struct probe_site, i);
 
 		if (object_sync_is_moved(named->sync, COZ_PLACE(site->object, site->offset)))
-			return error_set(err, ERROR_FAILED,
-					 "the program has moved this code to anonymous or huge pages, where the kernel can't probe it\n"
-					 "Name syscall:NAME or a function of a library, or start the program so that it leaves its text in place");
+			return error_set(err, ERROR_FAILED, POINTS_MOVED_TEXT);
 	}
 	return true;
 }
@@ -153,6 +153,9 @@ static bool add_sites(struct named *named, struct wanted_site *wanted, const GAr
 		probes_at(wanted, sites);
 	count = probes ? prober_add_once(named->device, named->symbolizer, probes, err) : -1;
 	wanted->found |= count > 0;
+	for (unsigned int i = 0; count > 0 && i < probes->len; i++)
+		points_note_place(named->points, wanted->point,
+				  g_array_index(probes, struct coz_probe, i).place);
 	return count >= 0 || blame(wanted, err);
 }
 

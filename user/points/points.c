@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "points/points.h"
 
+struct point_place {
+	uint64_t place;
+	uint32_t number;
+};
+
 struct points {
 	struct messages *messages;
 	struct point list[COZ_MAX_POINTS];
@@ -8,6 +13,8 @@ struct points {
 	unsigned int nr_latencies;
 	bool overflowed;
 	struct coz_tally tally_at_probing;
+	struct point_place places[COZ_MAX_PROBES];	/* the latest */
+	size_t nr_places;
 };
 
 struct points *points_new(struct messages *messages)
@@ -84,6 +91,24 @@ int points_add_own(struct points *points, const char *name)
 	if (number >= 0)
 		points->list[number].is_marked = false;
 	return number;
+}
+
+void points_note_place(struct points *points, uint32_t number, uint64_t place)
+{
+	points->places[points->nr_places++ % COZ_MAX_PROBES] = (struct point_place){ place, number };
+}
+
+void points_find_moved(struct points *points, const struct object_sync *sync)
+{
+	for (size_t i = 0; i < MIN(points->nr_places, COZ_MAX_PROBES); i++) {
+		struct point *point = &points->list[points->places[i].number];
+
+		if (point->is_moved || !object_sync_is_moved(sync, points->places[i].place))
+			continue;
+		point->is_moved = true;
+		messages_warn_and_keep(points->messages,
+				       "progress point %s goes uncounted: " POINTS_MOVED_TEXT, point->name);
+	}
 }
 
 void points_note_calls(struct points *points, uint32_t number)

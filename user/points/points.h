@@ -7,6 +7,11 @@
 #include <stdint.h>
 
 #include "base/messages.h"
+#include "objects/object_sync.h"
+
+#define POINTS_MOVED_TEXT \
+	"the program has moved this code to anonymous or huge pages, where the kernel can't probe it\n" \
+	"Name syscall:NAME or a function of a library, or start the program so that it leaves its text in place"
 
 /* What others may read of one. */
 struct point {
@@ -15,6 +20,7 @@ struct point {
 	bool times_calls;	/* its requests are the calls of a function */
 	bool is_marked;		/* by a program, and not named by the user */
 	bool has_counters;
+	bool is_moved;		/* some member runs it where no probe works */
 	uint64_t hits;		/* the module's count */
 	uint64_t stride;	/* visits to a hit */
 	uint64_t visits;
@@ -37,6 +43,12 @@ int points_add_marked(struct points *points, const char *name, bool is_latency);
 
 /* The same for a new point that the agent probes by itself. */
 int points_add_own(struct points *points, const char *name);
+
+/* The point has code at @place. */
+void points_note_place(struct points *points, uint32_t number, uint64_t place);
+
+/* Warns, once for each, of the points that turn out to be in moved text. */
+void points_find_moved(struct points *points, const struct object_sync *sync);
 
 void points_note_calls(struct points *points, uint32_t number);
 void points_note_counter(struct points *points, uint32_t number);
