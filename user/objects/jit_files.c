@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/jit/script_calls.h"
 #include "symbols/root.h"
 
 /* Start times are rounded, and the clock may have been set since. */
@@ -107,6 +108,26 @@ void jit_files_find_dump(struct jit_files *files, const GArray *regions)
 		files->dump_folder_fd = open_folder(files->pid, folder, true);
 		files->dump_name = g_strdup(ending + 1);
 	}
+}
+
+char *jit_files_read_script(const char *path, void *data)
+{
+	const struct jit_files *files = data;
+	g_autofree char *directory = procfs_root(files->pid), *text = NULL;
+	struct root *root = path[0] == '/' ? root_get(directory) : NULL;
+	const char *fault;
+	int fd = root ? root_open_file(root, path, &fault) : -1;
+	struct stat status;
+
+	root_put(root);
+	if (fd >= 0 && !fstat(fd, &status) && status.st_size <= SCRIPT_MAX_BYTES &&
+	    status.st_mtime <= files->status.started_at + AGE_SLACK_SECONDS) {
+		text = g_malloc0((size_t)status.st_size + 1);
+		if (read(fd, text, (size_t)status.st_size) != status.st_size)
+			text[0] = '\0';
+	}
+	close_fd(&fd);
+	return g_steal_pointer(&text);
 }
 
 static bool delete_if_open(int folder_fd, const char *name, int fd)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The perf map and the jitdump of one process, which chooses what lies at their paths. */
+/* The perf map, the jitdump and the scripts of one process, which chooses what lies at their paths. */
 #ifndef OBJECTS_JIT_FILES_H
 #define OBJECTS_JIT_FILES_H
 
@@ -27,6 +27,9 @@ void jit_files_find_map(struct jit_files *files);
 
 /* A runtime announces its dump by mapping it. */
 void jit_files_find_dump(struct jit_files *files, const GArray *regions);
+
+/* A script_reader, for @files. It gives no text that has changed since the process began. */
+char *jit_files_read_script(const char *path, void *files);
 
 /* Each deletes only the very file that is open. With the dump goes V8's log. */
 void jit_files_delete_map(const struct jit_files *files);

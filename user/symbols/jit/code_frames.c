@@ -6,6 +6,14 @@ struct reader {
 	struct jit_functions *functions;
 	bool is_exact;		/* a JVM describes all its code */
 	uint32_t reached;
+	struct script_calls *calls;
+	GHashTable *scripts;	/* that its lines are in */
+	GHashTable *chains;	/* struct chain, by the function that was inlined */
+};
+
+struct chain {
+	unsigned int length;
+	struct script_call calls[SCRIPT_MAX_DEPTH];
 };
 
 static void learn_extent(struct jit_function *function, enum jit_tier tier, const GArray *lines)
@@ -76,7 +84,24 @@ static void add_frame(const struct reader *reader, const struct jit_function *fu
 	g_array_append_val(reader->code->frames, frame);
 }
 
-/* V8 gives only the innermost position, so any inlined function between the two is missing. */
+static void add_callers(const struct reader *reader, const struct jit_function *inlined)
+{
+	struct chain *chain = g_hash_table_lookup(reader->chains, inlined);
+
+	if (!chain) {
+		chain = g_new0(struct chain, 1);
+		if (inlined && reader->calls)
+			chain->length = script_calls_between(reader->calls, reader->code->function,
+							     inlined, reader->scripts, chain->calls);
+		g_hash_table_insert(reader->chains, (void *)inlined, chain);
+	}
+	if (!chain->length)
+		add_frame(reader, reader->code->function, NULL, 0, false);
+	for (unsigned int i = 0; i < chain->length; i++)
+		add_frame(reader, chain->calls[i].caller, chain->calls[i].caller->target.object,
+			  chain->calls[i].line, i);
+}
+
 static void add_line(const struct reader *reader, const struct jit_line *line)
 {
 	struct jit_code *code = reader->code;
@@ -87,9 +112,24 @@ static void add_line(const struct reader *reader, const struct jit_line *line)
 					 JIT_POSITION(line->line, line->column));
 	begin_stretch(code, (uint32_t)line->address);
 	if (owner != code->function)
-		add_frame(reader, code->function, NULL, 0, false);
+		add_callers(reader, owner);
 	if (owner)
 		add_frame(reader, owner, line->file, line->line, owner != code->function);
+}
+
+static void add_lines(struct reader *reader, const GArray *lines)
+{
+	g_autoptr(GHashTable) chains = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) scripts = g_hash_table_new(NULL, NULL);
+
+	reader->chains = chains;
+	reader->scripts = scripts;
+	for (unsigned int i = 0; i < lines->len; i++) {
+		if (g_array_index(lines, struct jit_line, i).file)
+			g_hash_table_add(scripts, (void *)g_array_index(lines, struct jit_line, i).file);
+	}
+	for (unsigned int i = 0; i < lines->len; i++)
+		add_line(reader, &g_array_index(lines, struct jit_line, i));
 }
 
 static struct jit_function *java_function(const struct reader *reader, const char *method)
@@ -136,17 +176,20 @@ static void add_bare_stretch(const struct reader *reader, uint32_t start)
 }
 
 void code_frames_read(struct jit_code *code, struct jit_functions *functions,
-		      struct hotspot *hotspot)
+		      struct hotspot *hotspot, struct script_calls *calls)
 {
 	struct reader reader = {
-		code, functions, hotspot && hotspot_flags(hotspot)->describes_all_code, 0
+		.code = code,
+		.functions = functions,
+		.is_exact = hotspot && hotspot_flags(hotspot)->describes_all_code,
+		.calls = calls,
 	};
 
 	code->stretches = g_array_new(false, false, sizeof(struct jit_stretch));
 	code->frames = g_array_new(false, false, sizeof(struct frame));
 	add_bare_stretch(&reader, 0);
-	for (unsigned int i = 0; code->lines && i < code->lines->len; i++)
-		add_line(&reader, &g_array_index(code->lines, struct jit_line, i));
+	if (code->lines)
+		add_lines(&reader, code->lines);
 	if (code->lines || !hotspot)
 		return;
 	hotspot_scopes(hotspot, code->address, add_scope, &reader);

@@ -18,6 +18,7 @@ struct generated {
 	uint32_t id;
 	enum runtime runtime;
 	struct hotspot *hotspot;
+	struct script_calls *calls;
 	struct binary_table *arrivals;
 	struct jit_functions *functions;
 	struct source sources[JIT_DUMP + 1];
@@ -68,6 +69,7 @@ void generated_free(struct generated *generated)
 	for (size_t i = 0; i < G_N_ELEMENTS(generated->sources); i++)
 		code_table_free(generated->sources[i].table);
 	g_hash_table_unref(generated->read);
+	script_calls_free(generated->calls);
 	jit_functions_free(generated->functions);
 	hotspot_free(generated->hotspot);
 	g_free(generated);
@@ -86,6 +88,11 @@ void generated_set_runtime(struct generated *generated, enum runtime runtime)
 void generated_set_hotspot(struct generated *generated, struct hotspot *hotspot)
 {
 	generated->hotspot = hotspot;
+}
+
+void generated_set_script_reader(struct generated *generated, script_reader *read, void *data)
+{
+	generated->calls = script_calls_new(generated->functions, read, data);
 }
 
 struct hotspot *generated_hotspot(const struct generated *generated)
@@ -223,7 +230,7 @@ static void read_code(struct generated *generated, struct jit_code *code)
 	if (!g_hash_table_add(generated->read, code))
 		return;
 	seen = g_hash_table_new_full(target_hash, target_equal, g_free, NULL);
-	code_frames_read(code, generated->functions, generated->hotspot);
+	code_frames_read(code, generated->functions, generated->hotspot, generated->calls);
 	code->arrivals = g_ptr_array_new();
 	for (unsigned int i = 0; i < code->frames->len; i++) {
 		const struct frame *frame = &g_array_index(code->frames, struct frame, i);

@@ -5,6 +5,7 @@
 
 #include "symbols/jit/code_table.h"
 #include "symbols/jit/hotspot.h"
+#include "symbols/jit/script_calls.h"
 
 struct generated;
 
@@ -22,6 +23,7 @@ uint32_t generated_id(const struct generated *generated);
 /* Call these before there is any code. @hotspot is taken over. */
 void generated_set_runtime(struct generated *generated, enum runtime runtime);
 void generated_set_hotspot(struct generated *generated, struct hotspot *hotspot);
+void generated_set_script_reader(struct generated *generated, script_reader *read, void *data);
 
 /* Or NULL. */
 struct hotspot *generated_hotspot(const struct generated *generated);
