@@ -13,7 +13,7 @@ static const char *const exports[] = {
 	"TypeEntrySizeOffset",
 };
 
-static uint64_t export(const char *name, void *unused)
+static uint64_t export(const char *name, void *unused G_GNUC_UNUSED)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
 		if (g_str_equal(name + strlen("gHotSpotVM"), exports[i]))

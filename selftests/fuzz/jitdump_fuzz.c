@@ -6,7 +6,7 @@
 #include "generated.h"
 #include "symbols/jit/jitdump.h"
 
-static char *read_script(const char *path, void *data)
+static char *read_script(const char *path G_GNUC_UNUSED, void *data)
 {
 	const GByteArray *input = data;
 	const uint8_t *zero = memrchr(input->data, 0, input->len);
@@ -19,7 +19,7 @@ static void fill(struct generated *generated, void *data)
 	struct jit_sink sink = generated_sink(generated, JIT_DUMP);
 	const GByteArray *input = data;
 	size_t flushed = input->len - input->len / 4;
-	struct jitdump_file file = { fuzz_file(input->data, flushed), flushed };
+	struct jitdump_file file = { .fd = fuzz_file(input->data, flushed), .size = flushed };
 	struct jitdump dump = { 0 };
 
 	generated_set_script_reader(generated, read_script, data);

@@ -23,7 +23,7 @@ struct fixture {
 	int fd;
 };
 
-static char *read_script(const char *path, void *unused)
+static char *read_script(const char *path, void *unused G_GNUC_UNUSED)
 {
 	g_assert_cmpstr(path, ==, SCRIPT);
 	return g_strdup("function price() { return 1 + 1; }\r\n"
@@ -31,7 +31,7 @@ static char *read_script(const char *path, void *unused)
 			"function handle() { total();     }");
 }
 
-static void set_up(struct fixture *self, const void *unused)
+static void set_up(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	const uint32_t header[10] = { 0x4a695444, 1, sizeof(header) };
 
@@ -42,7 +42,7 @@ static void set_up(struct fixture *self, const void *unused)
 	self->fd = memfd_create("generated", 0);
 }
 
-static void tear_down(struct fixture *self, const void *unused)
+static void tear_down(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	close(self->fd);
 	g_byte_array_unref(self->records);
@@ -97,7 +97,7 @@ static void assert_selects(struct fixture *self, const char *spec, const char *e
 	g_assert_cmpstr(text->str, ==, expected);
 }
 
-static void test_names(struct fixture *self, const void *unused)
+static void test_names(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	static const char *const names[][2] = {
 		{ "long com.shop.Cart$Line.price(int, java.lang.String)", "java:com.shop.Cart$Line.price" },
@@ -123,7 +123,7 @@ static void test_names(struct fixture *self, const void *unused)
 	}
 }
 
-static void test_saved_forms(struct fixture *self, const void *unused)
+static void test_saved_forms(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	g_autofree char *long_name = g_strnfill(200000, 'a');
 
@@ -143,7 +143,7 @@ static void test_saved_forms(struct fixture *self, const void *unused)
 	g_assert_cmpstr(self->map.fault, ==, "it is larger than 256 MiB");
 }
 
-static void test_later_code_wins(struct fixture *self, const void *unused)
+static void test_later_code_wins(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	int owners[256] = { 0 };
@@ -166,7 +166,7 @@ static void test_later_code_wins(struct fixture *self, const void *unused)
 	}
 }
 
-static void test_recompiled(struct fixture *self, const void *unused)
+static void test_recompiled(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	g_autofree struct target *price = NULL;
 	uint64_t arrivals;
@@ -185,7 +185,7 @@ static void test_recompiled(struct fixture *self, const void *unused)
 	assert_selects(self, "file:a.js", "1010-1030 1100-1120 2000-2020 3000-3020");
 }
 
-static void test_refusals(struct fixture *self, const void *unused)
+static void test_refusals(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	g_autoptr(GError) several = NULL, missing = NULL;
 
@@ -245,7 +245,7 @@ static void read_dump(struct fixture *self, size_t size, size_t unflushed)
 	jitdump_read(&self->dump, &file, &sink);
 }
 
-static void test_dump_moves(struct fixture *self, const void *unused)
+static void test_dump_moves(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	add_lines(self, 0x1000, 0, SCRIPT, 4, 5);
 	add_load(self, 0x1000, "price");
@@ -260,7 +260,7 @@ static void test_dump_moves(struct fixture *self, const void *unused)
 	g_assert_cmpstr(self->dump.fault, ==, "a record is damaged");
 }
 
-static void test_inlined_by_v8(struct fixture *self, const void *unused)
+static void test_inlined_by_v8(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	add_lines(self, 0x1000, JIT_V8_LINE_BIAS, SPOILT_SCRIPT, 1, 1);
 	add_load(self, 0x1000, "JS:^price " SCRIPT ":1:15");
