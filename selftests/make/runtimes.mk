@@ -28,6 +28,10 @@ $(BUILD)/services/shop.jar: $(SERVICES)/Service.java | runtimes
 $(BUILD)/services/service.%: $(SERVICES)/service.%
 	$(call quiet,CP) cp $< $@
 
+full-programs: $(BUILD)/programs/Job.class
+$(BUILD)/programs/Job.class: selftests/fixtures/jobs/Job.java | runtimes
+	$(call quiet,JAVAC) $(RUNTIMES)/bin/javac -d $(@D) $<
+
 bench-runtimes: runtimes services servers
 	@mkdir -p $(BUILD)/bench
 	@ln -sfn $(abspath selftests/bench/runtimes/main.sh) $(BUILD)/bench/runtimes

@@ -9,6 +9,7 @@
 #include "record/outcome.h"
 #include "record/run_ending.h"
 #include "record/start.h"
+#include "record/unseen.h"
 
 /* Between wake-ups: while looking for something to begin, and while there is only waiting to do. */
 #define ALERT_NS	(50 * NS_PER_MS)
@@ -183,6 +184,7 @@ static GError **unless_set(GError **first)
 /* Saves what there is, even after the error in *@first. */
 static void finish(struct session *session, GError **first)
 {
+	const struct spaces *spaces = object_sync_spaces(session->sync);
 	enum profile_terminal terminal = PROFILE_COMPLETE;
 	struct symptoms symptoms;
 
@@ -205,11 +207,13 @@ static void finish(struct session *session, GError **first)
 	if (is_kept(session)) {
 		experiments_review(session->experiments);
 		diagnosis_review(session->diagnosis, &symptoms);
+		unseen_review(spaces, session->messages);
 		run_ending_write(&(struct run_ending){ &symptoms, session->sync, session->messages,
 						       session->caveats, session->samples,
 						       terminal },
 				 session->writer, unless_set(first));
-	} else if (!*first) {
+	} else if (!*first && unseen_check(spaces, session->settings, true, first)) {
+		unseen_review(spaces, session->messages);
 		diagnosis_explain_empty(session->settings, &symptoms, first);
 	}
 }

@@ -162,7 +162,7 @@ bool session_follow_files(struct session *session, GError **err)
 {
 	return files_follow(session->files, monitor_status(session->monitor)->lost_events,
 			    monitor_started_at(session->monitor), err) &&
-	       unseen_watch(object_sync_spaces(session->sync), session->settings, err);
+	       unseen_check(object_sync_spaces(session->sync), session->settings, false, err);
 }
 
 bool session_begin_experiment(struct session *session, GError **err)

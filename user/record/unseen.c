@@ -13,14 +13,15 @@ static char *describe(const struct unseen *unseen, uint64_t total)
 			       unseen->name, unseen->pid);
 }
 
-bool unseen_watch(const struct spaces *spaces, const struct settings *settings, GError **err)
+bool unseen_check(const struct spaces *spaces, const struct settings *settings, bool is_final,
+		  GError **err)
 {
 	uint64_t total;
 	g_autoptr(GArray) all = spaces_unseen(spaces, &total);
 	const struct unseen *most = (void *)all->data;
 	g_autofree char *cause = NULL;
 
-	if (!all->len || most->sight.level != SIGHT_NONE || total < MIN_SAMPLES ||
+	if (!all->len || most->sight.level != SIGHT_NONE || (total < MIN_SAMPLES && !is_final) ||
 	    (double)most->samples < HOPELESS_SHARE * (double)total || settings->binary_scope ||
 	    settings_fix_code(settings) || settings_have_domain(settings))
 		return true;

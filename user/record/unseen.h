@@ -8,7 +8,8 @@
 #include "record/settings.h"
 
 /* Fails once nearly all is unseen, unless the user asked about something else. */
-bool unseen_watch(const struct spaces *spaces, const struct settings *settings, GError **err);
+bool unseen_check(const struct spaces *spaces, const struct settings *settings, bool is_final,
+		  GError **err);
 
 /* At the end of a run. The profile keeps these warnings. */
 void unseen_review(const struct spaces *spaces, struct messages *messages);

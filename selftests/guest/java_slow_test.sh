@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A running JVM that keeps no frame pointers: its map, inlined methods, lines and callers.
+
+# shellcheck source=selftests/guest/runtimes.sh
+. "$SRCDIR/selftests/guest/runtimes.sh"
+
+line=$(grep -n 'line: price' "$JOBS/Job.java" | cut -d: -f1)
+
+start_job "$RUNTIMES/java" -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -cp "$PROGRAMS" Job
+run cozctl attach "$target" -p syscall:write -d 4 -o java.jsonl
+check_complete "it is profiled with no restart" java.jsonl
+check_equal "a method that was inlined leads" "$(result java.jsonl "" .name)" java:Job.price
+check_gain java.jsonl java:Job.price 34 50
+check_contains "it has lines" "$(selected java.jsonl)" "Job.java:$line"
+check_between "stacks in the standard library reach its caller" \
+	"$(distinct java.jsonl runtime '100 * .stacks_unreached / .stacks | tostring')" 0 4
+check_equal "the JVM has printed nothing" "$(<output)" working
+check_equal "and no file of ours is left" \
+	"$(find /tmp -maxdepth 1 -name "perf-$target.map" -o -name ".attach_pid$target")" ""
+
+run cozctl attach "$target" -p syscall:write -d 1 --what-if garbage-collector --what-if compiler \
+	-o parts.jsonl
+check_equal "its collector and its compiler are targets" \
+	"$(grep -o 'java:\(garbage-collector\|compiler\)' parts.jsonl | sort -u | xargs)" \
+	"java:compiler java:garbage-collector"
+
+start_job "$RUNTIMES/java" -Xrs -cp "$PROGRAMS" Job
+run cozctl attach "$target" -p syscall:write -d 1 --what-if price -o hidden.jsonl
+check_refused "a method that is inlined out of sight is not said to gain nothing" \
+	'has inlined java:Job.price' '-XX:\+DebugNonSafepoints'
+check "a JVM that takes no signals lives on" kill -0 "$target"
+
+finish
