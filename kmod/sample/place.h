@@ -3,17 +3,11 @@
 #ifndef COZ_PLACE_H
 #define COZ_PLACE_H
 
-#include <linux/types.h>
+#include "sample/mapping.h"
 
 #define COZ_CACHED_MAPPINGS 8
 
 struct coz_objects;
-
-struct coz_mapping {
-	unsigned long start;
-	unsigned long end;
-	u64 place;		/* of start; 0 if no object is behind it */
-};
 
 /*
  * A thread's recent executable mappings. They spare it the process's shared mmap_lock, and answer

@@ -4,7 +4,6 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
-#include "sample/place.h"
 #include "sample/space.h"
 
 /* 0 if the process has none. Its main thread may have exited. */

@@ -3,9 +3,9 @@
 #ifndef COZ_SPACE_H
 #define COZ_SPACE_H
 
+#include "sample/mapping.h"
 #include "sample/object.h"
 
-struct coz_mapping;
 struct pid_namespace;
 
 struct coz_aliases {
