@@ -11,7 +11,7 @@ line=$(grep -n 'line: price' "$JOBS/Job.java" | cut -d: -f1)
 start_job "$RUNTIMES/java" -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -cp "$PROGRAMS" Job
 run cozctl attach "$target" -p syscall:write -d 4 -o java.jsonl
 check_complete "it is profiled with no restart" java.jsonl
-check_equal "a method that was inlined leads" "$(result java.jsonl "" .name)" java:Job.price
+check_equal "a method that was inlined leads" "$(result java.jsonl "" .target)" java:Job.price
 check_gain java.jsonl java:Job.price 34 50
 check_contains "it has lines" "$(selected java.jsonl)" "Job.java:$line"
 check_between "stacks in the standard library reach its caller" \

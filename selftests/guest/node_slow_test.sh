@@ -8,7 +8,7 @@
 
 run cozctl run -p syscall:write -d 8 -o node.jsonl -- timeout 10 "$RUNTIMES/node" "$JOBS/job.js"
 check "it is profiled with no flag of the user's" has_experiments node.jsonl
-check_equal "a function that was inlined leads" "$(result node.jsonl "" .name)" job.js:price
+check_equal "a function that was inlined leads" "$(result node.jsonl "" .target)" job.js:price
 check_gain node.jsonl job.js:price 30 46
 check_equal "nothing of Node's own was tried but its compiler and collector" \
 	"$(distinct node.jsonl experiment '.selected.object | split("/") | last | select(. != "node")')" \

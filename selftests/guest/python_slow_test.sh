@@ -14,7 +14,7 @@ start_job unshare --pid --mount --fork --kill-child sh -c \
 read -r inner <"/proc/$target/task/$target/children"
 run cozctl attach "$inner" -p syscall:write -d 4 -o inner.jsonl
 check_complete "it is profiled in its container" inner.jsonl
-check_equal "its function leads, and not the interpreter" "$(result inner.jsonl "" .name)" \
+check_equal "its function leads, and not the interpreter" "$(result inner.jsonl "" .target)" \
 	'<string>:price'
 check_gain inner.jsonl '<string>:price' 31 46
 

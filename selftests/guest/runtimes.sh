@@ -23,7 +23,7 @@ start_job() {
 # result FILE NAME JQ_FILTER: of the row with that name. Its first row is NAME "".
 result() {
 	cozctl report --json "$1" | jq -r --arg name "$2" \
-		"first(.points[0].results[] | select(\$name == \"\" or .name == \$name)) | $3"
+		"first(.results[] | select(\$name == \"\" or .target == \$name)) | $3"
 }
 
 # check_gain FILE NAME LOW HIGH: in percent.

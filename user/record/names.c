@@ -15,6 +15,7 @@ struct names {
 	bool found_no_point;
 	bool has_new_code;	/* since the last tick */
 	bool has_machine;	/* an interpreter or a virtual machine is among the objects */
+	uint64_t generated;	/* the spaces' version at the last search */
 	struct startup startup;
 };
 
@@ -132,11 +133,20 @@ static void note_new_code(struct names *names, const GArray *ids, unsigned int f
 	}
 }
 
+static bool take_generated_code(struct names *names)
+{
+	uint64_t before = names->generated;
+
+	names->generated = spaces_version(object_sync_spaces(names->parts.sync));
+	return names->generated != before;
+}
+
 bool names_search(struct names *names, GError **err)
 {
 	const struct names_parts *parts = &names->parts;
 	const GArray *ids = object_sync_ids(parts->sync);
 	GError *problem = NULL;
+	bool has_generated;
 	unsigned int first;
 
 	if (!names->begun && !add_named_binaries(names, err))
@@ -145,12 +155,16 @@ bool names_search(struct names *names, GError **err)
 	if (!marked_take_counters(parts->marked, err))
 		return false;
 	first = object_sync_take_new(parts->sync);
-	if (first == ids->len)
+	has_generated = take_generated_code(names);
+	if (first < ids->len) {
+		note_new_code(names, ids, first);
+		if (!named_search(parts->named, first, err) ||
+		    !marked_search(parts->marked, ids, first, err))
+			return false;
+	} else if (!has_generated) {
 		return true;
-	note_new_code(names, ids, first);
-	return named_search(parts->named, first, err) &&
-	       marked_search(parts->marked, ids, first, err) &&
-	       (names->has_code || find_code(names, &problem) || error_may_pass(problem, err));
+	}
+	return names->has_code || find_code(names, &problem) || error_may_pass(problem, err);
 }
 
 static bool lacks_points(const struct names *names)
