@@ -113,6 +113,23 @@ static bool explain_no_visits(const struct settings *settings, const struct symp
 			 elapsed_seconds(run), names->str);
 }
 
+/* Fails if a point is in moved text, and no other has been hit. */
+static bool check_moved(const struct symptoms *run, GError **err)
+{
+	const struct point *moved = NULL;
+
+	for (unsigned int i = 0; i < points_count(run->points); i++) {
+		const struct point *point = points_at(run->points, i);
+
+		if (!point->is_moved && point->visits)
+			return true;
+		if (point->is_moved && (!moved || (moved->is_marked && !point->is_marked)))
+			moved = point;
+	}
+	return !moved ||
+	       error_set(err, ERROR_FAILED, "progress point %s: " POINTS_MOVED_TEXT, moved->name);
+}
+
 static bool explain_no_samples(const struct settings *settings, const struct symptoms *run,
 			       GError **err)
 {
@@ -167,6 +184,8 @@ bool diagnosis_explain_empty(const struct settings *settings, const struct sympt
 {
 	if (run->plan.misfit_ns)
 		return explain_misfit(settings, run, err);
+	if (!settings->end_to_end && !check_moved(run, err))
+		return false;
 	if (!settings->end_to_end && !diagnosis_most_visits(run))
 		return explain_no_visits(settings, run, err);
 	if (settings->no_pause)
@@ -204,7 +223,7 @@ static void list_unvisited(struct messages *messages, const struct points *point
 		const struct point *point = points_at(points, i);
 
 		/* A program may well mark work that it isn't doing today. */
-		if (point->visits || point->is_marked)
+		if (point->visits || point->is_marked || point->is_moved)
 			continue;
 		if (final)
 			messages_warn_and_keep(messages, "progress point %s was never hit",
@@ -257,7 +276,7 @@ bool diagnosis_watch(struct diagnosis *diagnosis, const struct symptoms *run, GE
 	if (run->plan.awake_ns < PATIENCE_NS)
 		return true;
 	if (!settings->end_to_end && !diagnosis_most_visits(run) && !may_wait_for_visits)
-		return explain_no_visits(settings, run, err);
+		return check_moved(run, err) && explain_no_visits(settings, run, err);
 	if (diagnosis->warned_of_silence)
 		return true;
 	diagnosis->warned_of_silence = true;

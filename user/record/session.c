@@ -156,6 +156,7 @@ void session_free(struct session *session)
 void session_relay_notices(struct session *session)
 {
 	diagnosis_relay_notices(session->diagnosis, session->sync);
+	points_find_moved(session->points, session->sync);
 }
 
 bool session_follow_files(struct session *session, GError **err)
