@@ -238,6 +238,18 @@ static void test_a_handler_leaves_the_lead_to_its_main_part(void)
 	check_row("p:handle", 0.4);
 }
 
+static void test_a_handler_may_be_beneath_a_callback_with_all_the_time(void)
+{
+	report((const struct chain[]){
+		{ "_start:1 main:2 _serve:3 received:5 handle:10 price:20", 50, 0 },
+		{ "_start:1 main:2 _serve:3 received:5 handle:11 render:30", 38, 0 },
+		{ "_start:1 main:2 _serve:3 received:6 _write:40", 10, 0 },
+		{ "_start:1 main:2 _serve:4 _read:50", 2, 0 },
+		{}
+	}, NULL);
+	check_headline("/src/a.c:20", 0.25);
+}
+
 static void test_a_handler_with_no_main_part_leads(void)
 {
 	report_on_a_handler(30);
@@ -515,6 +527,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/callers/gatherer", test_a_caller_that_gathers_leads_and_its_lines_follow);
 	g_test_add_func("/callers/handler/one-part", test_a_handler_leaves_the_lead_to_its_main_part);
+	g_test_add_func("/callers/handler/callback", test_a_handler_may_be_beneath_a_callback_with_all_the_time);
 	g_test_add_func("/callers/handler/many-parts", test_a_handler_with_no_main_part_leads);
 	g_test_add_func("/callers/handler/own-loop", test_what_the_programs_own_loop_calls_is_no_handler);
 	g_test_add_func("/callers/handler/many", test_one_of_many_handlers_leads);

@@ -204,10 +204,13 @@ static enum target_kind kind_of(const struct survey *survey, struct stack_entry 
 	return target_table_at(survey->targets, entry.target)->kind;
 }
 
-/* How many of the innermost entries other code has called: a framework, but not as a thread's loop. */
+/*
+ * How many of the innermost entries a framework has called. A thread's start calls its loop too, but
+ * only the outermost code in scope can be that.
+ */
 static uint32_t count_called_back(const struct survey *survey, struct stack stack)
 {
-	bool caller_is_foreign = false;
+	bool caller_is_foreign = false, is_outermost = true;
 
 	for (uint32_t i = stack.count; i--;) {
 		struct stack_entry entry = stack.entries[i];
@@ -215,9 +218,11 @@ static uint32_t count_called_back(const struct survey *survey, struct stack stac
 
 		if (kind != TARGET_FUNCTION && kind != TARGET_BINARIES)
 			continue;
-		if (caller_is_foreign && entry.in_scope && !survey->uses[entry.target].is_loop)
+		if (caller_is_foreign && entry.in_scope &&
+		    !(is_outermost && survey->uses[entry.target].is_loop))
 			return i + 1;
 		caller_is_foreign = !entry.in_scope;
+		is_outermost &= !entry.in_scope;
 	}
 	return 0;
 }
