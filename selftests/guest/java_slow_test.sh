@@ -28,8 +28,10 @@ check_equal "its collector and its compiler are targets" \
 
 start_job "$RUNTIMES/java" -Xrs -cp "$PROGRAMS" Job
 run cozctl attach "$target" -p syscall:write -d 1 --what-if price -o hidden.jsonl
-check_refused "a method that is inlined out of sight is not said to gain nothing" \
-	'has inlined java:Job.price' '-XX:\+DebugNonSafepoints'
+check_equal "a method that is inlined out of sight is not said to gain nothing" \
+	"$(result hidden.jsonl java:Job.price .verdict)" "too little data"
+check_matches "and the report gives the flag" "$(cozctl report hidden.jsonl 2>&1)" \
+	'may hide the time.*-XX:\+DebugNonSafepoints'
 check "a JVM that takes no signals lives on" kill -0 "$target"
 
 finish

@@ -18,6 +18,19 @@ static void test_unseen_callers_are_not_of_no_effect(void)
 	g_assert_cmpint(result_for(2)->verdict, ==, VERDICT_NO_EFFECT);
 }
 
+static void test_partly_seen_code_is_not_of_no_effect(void)
+{
+	begin();
+	try_pairs(1, 20, 0);
+	try_pairs(2, 20, 0.2);
+	try_pairs(3, 20, 0);
+	for (unsigned int i = 0; i < 80; i++)
+		profile_experiment(profile, i)->is_partly_seen = true;
+	g_assert_cmpint(result_for(1)->verdict, ==, VERDICT_TOO_LITTLE_DATA);
+	g_assert_cmpint(result_for(2)->verdict, ==, VERDICT_WORTH_OPTIMISING);
+	g_assert_cmpint(result_for(3)->verdict, ==, VERDICT_NO_EFFECT);
+}
+
 static void test_noise_is_not_worth_optimising(void)
 {
 	const int rounds = 400;
@@ -123,5 +136,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/verdicts/reasons", test_verdicts_have_reasons);
 	g_test_add_func("/verdicts/unsure-loss", test_unsure_loss_is_not_of_no_effect);
 	g_test_add_func("/verdicts/thin-profiles", test_thin_profiles_explain_themselves);
+	g_test_add_func("/verdicts/partly-seen", test_partly_seen_code_is_not_of_no_effect);
 	return g_test_run();
 }

@@ -116,6 +116,15 @@ static double unseen_share(const struct trials *trials, struct index_span span)
 	return deep > 0 ? fmin(deep / expected, 1) : 0;
 }
 
+static bool is_partly_seen(const struct trials *trials, struct index_span span)
+{
+	for (size_t i = span.first; i < span.end; i++) {
+		if (trials_experiment(trials, i)->is_partly_seen)
+			return true;
+	}
+	return false;
+}
+
 static struct disturbance disturbance_of(const struct trials *trials, struct index_span span)
 {
 	double paused = 0, all = 0, queued = 0, selected = 0, sampled = 0;
@@ -226,6 +235,7 @@ bool gain_measure(const struct trials *trials, struct index_span line, const str
 	result->slope = over_run(&gauge, &decisive);
 	evidence->trials = near.span.end - near.span.first;
 	evidence->all_trials = all.span.end - all.span.first;
+	evidence->is_partly_seen = is_partly_seen(trials, all.span);
 	evidence->gain = estimate_scale(over_run(&gauge, &near), ANALYSIS_SHOWN_SPEEDUP);
 	evidence->on_line = estimate_scale(over_run(&gauge, &all), ANALYSIS_SHOWN_SPEEDUP);
 	if (!interim) {

@@ -34,6 +34,7 @@ enum reason {
 	REASON_SURE_GAIN,
 	REASON_UNCHECKED_RATE,	/* a sure gain, unless the load sets the rate */
 	REASON_POSSIBLE_GAIN,
+	REASON_PARTLY_SEEN,	/* no effect, in what could be seen of it */
 	REASON_SLIGHT_GAIN,	/* sure, but not worth the trouble */
 	REASON_CHANCE_GAIN,	/* small, and above 0 only by its plain interval */
 	REASON_NEAR_ZERO,
@@ -48,6 +49,7 @@ struct evidence {
 	struct estimate on_line;	/* the same two, by a straight line through all its trials */
 	unsigned int all_trials;
 	double method_error;
+	bool is_partly_seen;
 };
 
 struct result {

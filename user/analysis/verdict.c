@@ -62,6 +62,7 @@ static void decide(struct result *result, enum reason reason)
 		[REASON_SURE_GAIN] = VERDICT_WORTH_OPTIMISING,
 		[REASON_UNCHECKED_RATE] = VERDICT_TOO_LITTLE_DATA,
 		[REASON_POSSIBLE_GAIN] = VERDICT_TOO_LITTLE_DATA,
+		[REASON_PARTLY_SEEN] = VERDICT_TOO_LITTLE_DATA,
 		[REASON_SLIGHT_GAIN] = VERDICT_NO_EFFECT,
 		[REASON_CHANCE_GAIN] = VERDICT_NO_EFFECT,
 		[REASON_NEAR_ZERO] = VERDICT_NO_EFFECT,
@@ -107,6 +108,8 @@ static void reach_one(struct result *result, struct quantiles z)
 
 	result->sure_gain = sure.low;
 	decide(result, judge(result->gain, sure));
+	if (result->verdict == VERDICT_NO_EFFECT && result->evidence.is_partly_seen)
+		decide(result, REASON_PARTLY_SEEN);
 	if (result->verdict == VERDICT_WORTH_OPTIMISING)
 		result->plateau = plateau_find(result->curve);
 }
@@ -139,6 +142,7 @@ const char *verdict_reason(enum reason reason)
 		[REASON_SURE_GAIN] = "a sure gain of 1% or more",
 		[REASON_UNCHECKED_RATE] = "a rate limit has not been ruled out",
 		[REASON_POSSIBLE_GAIN] = "it may gain 2.5% or more, but that is not sure",
+		[REASON_PARTLY_SEEN] = "its runtime may hide its time, as where it is inlined",
 		[REASON_SLIGHT_GAIN] = "a sure gain, but under the 1% that is worth optimising",
 		[REASON_CHANCE_GAIN] = "under 2.5%, and with so many results it may be chance",
 		[REASON_NEAR_ZERO] = "within 2.5% of 0, and no sure gain or loss of 1%",

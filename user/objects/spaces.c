@@ -331,6 +331,25 @@ uint64_t spaces_version(const struct spaces *spaces)
 	return spaces->version;
 }
 
+bool spaces_may_hide(const struct spaces *spaces, const struct target *target)
+{
+	g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct span));
+	GHashTableIter iterator;
+	void *value;
+
+	g_hash_table_iter_init(&iterator, spaces->by_id);
+	while (!spans->len && g_hash_table_iter_next(&iterator, NULL, &value)) {
+		const struct process *process = value;
+
+		if (space_sight(process->space)->level != SIGHT_PARTIAL)
+			continue;
+		if (target->kind == TARGET_CALL)
+			return true;
+		generated_spans(process->generated, target, spans);
+	}
+	return spans->len;
+}
+
 static int most_first(const void *left, const void *right)
 {
 	const struct unseen *a = left, *b = right;

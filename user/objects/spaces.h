@@ -52,6 +52,9 @@ void spaces_forget_gone(struct spaces *spaces, void (*forgotten)(uint32_t id, vo
 /* Grows whenever any has more code. */
 uint64_t spaces_version(const struct spaces *spaces);
 
+/* Whether @target may be generated code of a process that is only partly seen. */
+bool spaces_may_hide(const struct spaces *spaces, const struct target *target);
+
 /* A new array of struct unseen, the most samples first. *@total is all that were counted. */
 GArray *spaces_unseen(const struct spaces *spaces, uint64_t *total);
 

@@ -68,6 +68,7 @@ bool experiment_events_begin(struct reader *reader, const json_t *record)
 		return false;
 	next->has_pauses = json_is_integer(json_object_get(record, "paused_ns"));
 	next->in_lockstep = json_is_true(json_object_get(record, "lockstep"));
+	next->is_partly_seen = json_is_true(json_object_get(record, "partly_seen"));
 	next->speedup = lround(speedup * PROFILE_SPEEDUP_SCALE);
 	next->duration_ns = (int64_t)duration - (int64_t)overdrawn;
 	return verdict_fields_read(reader, record) && tree_fields_read(reader, record);

@@ -52,6 +52,7 @@ struct experiment {
 	uint64_t spinning_ns;		/* of the time sampled */
 	uint64_t overhead_ns;		/* the part of the duration that watching added */
 	bool in_lockstep;
+	bool is_partly_seen;		/* its runtime may hide some of the target's time */
 	struct index_span visits;		/* never empty */
 	struct index_span latencies;
 	uint32_t spin_verdict;		/* the one that voids it, counted from 1; or 0 */

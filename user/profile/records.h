@@ -110,6 +110,7 @@ struct profile_experiment {
 	uint64_t spinning_ns;		/* of the time sampled */
 	uint64_t overhead_ns;		/* the part of the duration that watching added */
 	bool in_lockstep;
+	bool is_partly_seen;		/* its runtime may hide some of the target's time */
 };
 
 enum profile_loss_counter {

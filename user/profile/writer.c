@@ -222,6 +222,8 @@ static void add_experiment(json_t *batch, const struct profile_experiment *exper
 		syntax_set_count(record, "spinning_ns", experiment->spinning_ns);
 	if (experiment->overhead_ns)
 		syntax_set_count(record, "overhead_ns", experiment->overhead_ns);
+	if (experiment->is_partly_seen)
+		json_object_set_new(record, "partly_seen", json_true());
 	if (experiment->in_lockstep)
 		json_object_set_new(record, "lockstep", json_true());
 	if (experiment->queued_ns)

@@ -135,6 +135,7 @@ static bool write_result(const struct experiments_parts *parts, struct profile_w
 		.spinning_ns = result->tally.spinning_ns,
 		.overhead_ns = result->overhead_ns,
 		.in_lockstep = window_is_in_lockstep(window),
+		.is_partly_seen = spaces_may_hide(parts->spaces, window->choice.target),
 		.points = points,
 		.nr_points = points_count(parts->points),
 		.latencies = latencies_records(parts->latencies),

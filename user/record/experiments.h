@@ -15,6 +15,7 @@
 struct experiments_parts {
 	struct device *device;
 	struct symbolizer *symbolizer;
+	const struct spaces *spaces;
 	struct scheduler *scheduler;
 	struct monitor *monitor;
 	struct samples *samples;

@@ -100,6 +100,7 @@ static void make_loop(struct session *session)
 	session->experiments = experiments_new(&(struct experiments_parts){
 		.device = device,
 		.symbolizer = session->symbolizer,
+		.spaces = object_sync_spaces(session->sync),
 		.scheduler = scheduler,
 		.monitor = session->monitor,
 		.samples = session->samples,

@@ -331,6 +331,10 @@ static void conclude(GPtrArray *sentences, const struct analysis *analysis,
 		recommend_code(sentences, ranking);
 	else if (best->reason == REASON_UNCHECKED_RATE)
 		await_check(sentences, best);
+	else if (best->reason == REASON_PARTLY_SEEN && !rivals)
+		sentences_add(sentences,
+			      "No gain was seen, but the runtime may hide the time of this code. %s",
+			      "The note below says how to show it.");
 	else if (has_gain(ranking) || rivals)
 		sentences_add(sentences, has_gain(ranking) ? TOO_VAGUE : WORDS_TOO_SOON);
 	else
