@@ -32,7 +32,7 @@ check_gain "a command may move all of its text" run.jsonl
 
 # By the time that it moves, these have their breakpoints.
 for how in all part; do
-	run cozctl run -p inside -p usdt:mover:round -o late.jsonl -- "$PROGRAMS/mover" "$how" 300 300
+	run cozctl run -p inside -p usdt:mover:round -o late.jsonl -- "$PROGRAMS/mover" "$how" 300 2000
 	check_contains "a command that copies breakpoints with $how of its text survives" "$stdout" finished
 	check_refused "and the cause is told" "progress point inside: $CAUSE" \
 		"round goes uncounted: $CAUSE" "mark goes uncounted: $CAUSE"
