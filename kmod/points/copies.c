@@ -8,6 +8,7 @@
 #include "members/member.h"
 #include "points/copies.h"
 #include "points/original.h"
+#include "run_on_worker.h"
 #include "session/session.h"
 #include "uapi/events.h"
 #include "unexported.h"
@@ -21,7 +22,7 @@ struct coz_watch {
 	struct rcu_head rcu;
 	refcount_t refs;	/* the list's, and one for each thread that is mending a copy */
 	u32 session_id;
-	bool was_reached;
+	bool was_copied;
 	struct coz_original original;
 };
 
@@ -64,24 +65,68 @@ static void drop_trap_signal(void)
 	spin_unlock_irq(&handlers->siglock);
 }
 
+/* With no @block, any that has the offset of @address in its page. Returns a reference, or NULL. */
+static struct coz_watch *get_watch(u32 session_id, unsigned long address, const u8 *block)
+{
+	struct coz_watch *watch, *found = NULL;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(watch, &watches, link) {
+		if (watch->session_id == session_id &&
+		    offset_in_page(watch->original.offset) == offset_in_page(address) &&
+		    (!block || coz_original_matches(&watch->original, block)) &&
+		    refcount_inc_not_zero(&watch->refs)) {
+			found = watch;
+			break;
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+static bool mend_by(struct coz_watch *watch, unsigned long address)
+{
+	enum coz_copy copy;
+
+	if (!current->mm || mmap_read_lock_killable(current->mm))
+		return false;
+	copy = coz_original_mend_at(&watch->original, current->mm, address);
+	mmap_read_unlock(current->mm);
+	return copy != COZ_COPY_NONE;
+}
+
+/* Where the code could not be read at the trap, the watch was a guess. */
+static bool mend_by_another(u32 session_id, unsigned long address)
+{
+	u8 block[COZ_ORIGINAL_BYTES];
+	struct coz_watch *watch;
+	bool mended;
+
+	if (access_process_vm(current, round_down(address, sizeof(block)), block, sizeof(block),
+			      FOLL_FORCE) != sizeof(block))
+		return false;
+	watch = get_watch(session_id, address, block);
+	if (!watch)
+		return false;
+	mended = mend_by(watch, address);
+	put_watch(watch);
+	return mended;
+}
+
 /* Task work runs before any signal is taken, or shown to a debugger. */
 static void mend_reached(struct callback_head *work)
 {
 	struct coz_member *member = container_of(work, struct coz_member, mend_work);
 	struct pt_regs *regs = task_pt_regs(current);
 	unsigned long address = instruction_pointer(regs) - UPROBE_SWBP_INSN_SIZE;
-	struct mm_struct *mm = current->mm;
-	bool mended = false;
+	struct coz_watch *watch = member->mending;
+	bool mended = mend_by(watch, address) || mend_by_another(watch->session_id, address);
 
-	if (mm && !mmap_read_lock_killable(mm)) {
-		mended = coz_original_mend_at(&member->mending->original, mm, address) != COZ_COPY_NONE;
-		mmap_read_unlock(mm);
-	}
 	if (mended) {
 		drop_trap_signal();
 		instruction_pointer_set(regs, address);
 	}
-	put_watch(member->mending);
+	put_watch(watch);
 	member->mending = NULL;
 	/* The agent will find the moved text, and tell the user. */
 	rcu_read_lock();
@@ -91,26 +136,19 @@ static void mend_reached(struct callback_head *work)
 	coz_member_put(member);
 }
 
-static struct coz_watch *find_watch(const struct coz_session *session, unsigned long address)
+/* The code can't be read here if it is only executable, or if its page is being moved. */
+static struct coz_watch *get_watch_at(u32 session_id, unsigned long address)
 {
 	u8 block[COZ_ORIGINAL_BYTES];
-	struct coz_watch *watch;
+	bool is_read = coz_peek_user(block, round_down(address, sizeof(block)), sizeof(block));
 
-	if (!coz_peek_user(block, round_down(address, sizeof(block)), sizeof(block)))
-		return NULL;
-	list_for_each_entry_rcu(watch, &watches, link) {
-		if (watch->session_id == session->id &&
-		    offset_in_page(watch->original.offset) == offset_in_page(address) &&
-		    coz_original_matches(&watch->original, block))
-			return watch;
-	}
-	return NULL;
+	return get_watch(session_id, address, is_read ? block : NULL);
 }
 
 /* The work is never cancelled, or the thread would die. It is on its way out of the kernel. */
 static void queue_mending(struct coz_member *member, struct coz_watch *watch)
 {
-	WRITE_ONCE(watch->was_reached, true);
+	WRITE_ONCE(watch->was_copied, true);
 	init_task_work(&member->mend_work, mend_reached);
 	if (!coz_task_work_add(current, &member->mend_work)) {
 		put_watch(watch);
@@ -134,8 +172,9 @@ void coz_on_signal(void *unused, int signal, struct kernel_siginfo *info, struct
 	rcu_read_lock();
 	member = coz_member_find(task);
 	if (member && !member->mending)
-		watch = find_watch(member->session, instruction_pointer(regs) - UPROBE_SWBP_INSN_SIZE);
-	if (watch && refcount_inc_not_zero(&watch->refs))
+		watch = get_watch_at(member->session->id,
+				     instruction_pointer(regs) - UPROBE_SWBP_INSN_SIZE);
+	if (watch)
 		queue_mending(member, watch);
 	rcu_read_unlock();
 }
@@ -177,17 +216,21 @@ static bool has_code_outside_files(struct mm_struct *mm)
 
 static bool sweep_mm(struct mm_struct *mm, struct list_head *ended)
 {
+	bool may_have_copies, mended = false;
 	struct coz_watch *watch;
-	bool mended = false;
 
 	mmap_read_lock(mm);
-	if (has_code_outside_files(mm)) {
-		list_for_each_entry(watch, ended, ended_link) {
-			mended |= coz_original_mend(&watch->original, mm);
-			cond_resched();
-		}
-	}
+	may_have_copies = has_code_outside_files(mm);
 	mmap_read_unlock(mm);
+	if (!may_have_copies)
+		return false;
+	/* The process's own changes to its mappings wait for one watch at most. */
+	list_for_each_entry(watch, ended, ended_link) {
+		mmap_read_lock(mm);
+		mended |= coz_original_mend(&watch->original, mm);
+		mmap_read_unlock(mm);
+		cond_resched();
+	}
 	return mended;
 }
 
@@ -215,25 +258,56 @@ static bool sweep_members(struct list_head *ended)
 	}
 }
 
-void coz_copies_sweep(struct list_head *ended)
+static void free_watch(struct coz_watch *watch)
+{
+	list_del(&watch->ended_link);
+	spin_lock(&watches_lock);
+	list_del_rcu(&watch->link);
+	spin_unlock(&watches_lock);
+	put_watch(watch);
+}
+
+void coz_copies_sweep(struct coz_session *session, struct list_head *ended)
 {
 	struct coz_watch *watch, *next;
 	bool has_mended;
+	u32 count = 0;
 
 	if (list_empty(ended))
 		return;
 	has_mended = sweep_members(ended);
-	list_for_each_entry(watch, ended, ended_link)
-		has_mended |= READ_ONCE(watch->was_reached);
+	list_for_each_entry(watch, ended, ended_link) {
+		if (has_mended)
+			WRITE_ONCE(watch->was_copied, true);
+	}
+	list_splice(ended, &session->ended_watches);
+	list_for_each_entry_safe(watch, next, &session->ended_watches, ended_link) {
+		if (++count > COZ_MAX_PROBES)
+			free_watch(watch);
+	}
+}
+
+static int sweep_last(void *ended)
+{
+	struct list_head *list = ended;
+	bool has_mended = sweep_members(list);
+	struct coz_watch *watch, *next;
+
+	list_for_each_entry(watch, list, ended_link)
+		has_mended |= READ_ONCE(watch->was_copied);
 	for (int pass = 1; has_mended && pass < MAX_PASSES; pass++) {
 		/* A thread that trapped just before the mending must still find the watch. */
 		synchronize_rcu_tasks();
-		has_mended = sweep_members(ended);
+		has_mended = sweep_members(list);
 	}
-	spin_lock(&watches_lock);
-	list_for_each_entry_safe(watch, next, ended, ended_link) {
-		list_del_rcu(&watch->link);
-		put_watch(watch);
-	}
-	spin_unlock(&watches_lock);
+	list_for_each_entry_safe(watch, next, list, ended_link)
+		free_watch(watch);
+	return 0;
+}
+
+void coz_copies_close(struct coz_session *session)
+{
+	lockdep_assert_held(&session->lock);
+	if (!list_empty(&session->ended_watches))
+		coz_run_on_worker(sweep_last, &session->ended_watches);
 }

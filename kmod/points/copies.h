@@ -19,8 +19,14 @@ struct coz_watch *coz_copies_watch(struct coz_session *session, struct file *fil
 /* Once the breakpoint has been removed: adds @watch to @ended, for coz_copies_sweep(). */
 void coz_copies_end(struct coz_watch *watch, struct list_head *ended);
 
-/* Mends the copies that are left, and frees @ended, which are of one session. Run it on a worker. */
-void coz_copies_sweep(struct list_head *ended);
+/*
+ * Mends the copies that are left. A copy may yet be put in place, so the session keeps the latest
+ * of @ended. Run it on a worker, for the holder of the session's lock.
+ */
+void coz_copies_sweep(struct coz_session *session, struct list_head *ended);
+
+/* Sweeps for those too, and frees them. Call it once all probes are removed. */
+void coz_copies_close(struct coz_session *session);
 
 void coz_on_signal(void *unused, int signal, struct kernel_siginfo *info, struct task_struct *task,
 		   int group, int result);

@@ -19,10 +19,15 @@ static bool read_whole(struct file *file, void *to, size_t size, loff_t offset)
 static void add_segment(struct coz_original *original, const Elf64_Phdr *segment)
 {
 	u64 base = segment->p_vaddr - segment->p_offset;
+	u64 before = original->offset - segment->p_offset;
+	u64 within = original->offset % COZ_ORIGINAL_BYTES;
 	u32 count = original->nr_bases;
 
-	if (original->offset - segment->p_offset < segment->p_filesz)
+	if (before < segment->p_filesz) {
 		original->address = base + original->offset;
+		original->first = within - min(within, before);
+		original->end = within + min(COZ_ORIGINAL_BYTES - within, segment->p_filesz - before);
+	}
 	if (segment->p_flags & PF_X)
 		original->code_start = min(original->code_start, segment->p_vaddr);
 	if (count < COZ_ORIGINAL_SEGMENTS && (!count || original->bases[count - 1] != base))
@@ -54,6 +59,7 @@ int coz_original_read(struct coz_original *original, struct file *file, const st
 
 	*original = (struct coz_original){
 		.inode = inode, .offset = offset, .address = offset, .code_start = U64_MAX,
+		.end = COZ_ORIGINAL_BYTES,
 	};
 	size = kernel_read(file, original->code, COZ_ORIGINAL_BYTES, &start);
 	if (size < 0)
@@ -68,7 +74,7 @@ bool coz_original_matches(const struct coz_original *original, const u8 *block)
 {
 	unsigned int equal = 0, hidden = 0;
 
-	for (unsigned int i = 0; i < COZ_ORIGINAL_BYTES; i++) {
+	for (unsigned int i = original->first; i < original->end; i++) {
 		/* Linkers and compilers pad with breakpoints, so those prove nothing. */
 		if (block[i] == original->code[i])
 			equal += block[i] != UPROBE_SWBP_INSN;
@@ -97,6 +103,16 @@ static bool is_changed_in_place(struct vm_area_struct *vma)
 	return is_vm_hugetlb_page(vma) || (vma->vm_flags & VM_SHARED);
 }
 
+/* We write nowhere that the process could not have written itself. */
+static bool may_write(struct vm_area_struct *vma, struct page *page)
+{
+	if (folio_test_anon(page_folio(page)))
+		return true;
+	if (vma->vm_flags & VM_SHARED)
+		return vma->vm_flags & VM_MAYWRITE;
+	return is_vm_hugetlb_page(vma) && (vma->vm_file->f_mode & FMODE_WRITE);
+}
+
 static bool maps_file(const struct coz_original *original, const struct vm_area_struct *vma)
 {
 	return vma->vm_file && file_inode(vma->vm_file) == original->inode;
@@ -117,6 +133,8 @@ static enum coz_copy examine(const struct coz_original *original, struct vm_area
 	block = kmap_local_page(page) + offset_in_page(address) - within;
 	if (coz_original_matches(original, block))
 		copy = block[within] == original->code[within] ? COZ_COPY_WHOLE : COZ_COPY_BROKEN;
+	if (writes && copy == COZ_COPY_BROKEN && !may_write(vma, page))
+		copy = COZ_COPY_NONE;
 	writes &= copy == COZ_COPY_BROKEN;
 	if (writes)
 		WRITE_ONCE(block[within], original->code[within]);

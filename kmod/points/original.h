@@ -14,6 +14,7 @@ struct coz_original {
 	const struct inode *inode;	/* only ever compared */
 	loff_t offset;
 	u8 code[COZ_ORIGINAL_BYTES];
+	u16 first, end;			/* the part of that which is in the probe's segment */
 
 	/* These are addresses as the file was linked. */
 	u64 address;

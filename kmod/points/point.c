@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "points/calls.h"
+#include "points/copies.h"
 #include "points/counters.h"
 #include "points/point.h"
 #include "points/probe.h"
@@ -77,4 +78,5 @@ int coz_point_clear(struct coz_session *session, u32 point)
 void coz_points_remove(struct coz_session *session)
 {
 	remove_probes(session, U32_MAX);
+	coz_copies_close(session);
 }

@@ -200,7 +200,7 @@ static int register_probe(void *argument)
 	mutex_unlock(&registered_lock);
 	if (err) {
 		coz_copies_end(probe->watch, &ended);
-		coz_copies_sweep(&ended);
+		coz_copies_sweep(probe->session, &ended);
 		return err;
 	}
 	/* A stranger that was just being born has had the benefit of the doubt: take it back. */
@@ -225,7 +225,7 @@ static int unregister_list(void *argument)
 	}
 	mutex_unlock(&registered_lock);
 	uprobe_unregister_sync();
-	coz_copies_sweep(&ended);
+	coz_copies_sweep(list_first_entry(probes, struct probe, link)->session, &ended);
 	return 0;
 }
 

@@ -46,6 +46,7 @@ struct coz_session *coz_session_open(void)
 	init_waitqueue_head(&session->poll);
 	INIT_LIST_HEAD(&session->members);
 	INIT_LIST_HEAD(&session->probes);
+	INIT_LIST_HEAD(&session->ended_watches);
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	session->owner = get_pid(task_tgid(current));
 

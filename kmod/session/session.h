@@ -85,6 +85,7 @@ struct coz_session {
 	struct mutex lock;		/* for ioctls: covers experiment's writers and these five */
 	struct list_head probes;
 	u32 nr_probes;
+	struct list_head ended_watches;	/* for copies of removed breakpoints, the latest first */
 	u64 nr_experiments;
 	bool has_outcome;
 	struct coz_outcome outcome;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A member that moves its text, and a breakpoint with it, to where the kernel knows no probe. */
+#include <fcntl.h>
 #include <kselftest_harness.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -46,6 +48,23 @@ static long job_count_traps(long address)
 	return traps;
 }
 
+static sigjmp_buf way_out;
+
+static void leave_trap(int signal)
+{
+	siglongjmp(way_out, signal);
+}
+
+/* For a breakpoint that the middle of an instruction follows. */
+static long job_trap_and_leave(long address)
+{
+	signal(SIGTRAP, leave_trap);
+	if (sigsetjmp(way_out, true))
+		return SIGTRAP;
+	job_call(address);
+	return 0;
+}
+
 static long job_peek(long address)
 {
 	return *(volatile unsigned char *)address;
@@ -80,6 +99,40 @@ static long job_move(long how)
 	}
 	REQUIRE(!mprotect(text, PAGE, PROT_READ | PROT_EXEC));
 	return job_peek((long)text);
+}
+
+/* The two halves of a move. */
+static long job_copy(long unused)
+{
+	(void)unused;
+	return (long)copy_of(LABEL(answer), MAP_PRIVATE);
+}
+
+static long job_place(long copy)
+{
+	void *text = (void *)LABEL(answer);
+
+	REQUIRE(mremap((void *)copy, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, text) == text);
+	return job_peek((long)text);
+}
+
+static long job_make_unreadable(long address)
+{
+	return mprotect((void *)address, PAGE, PROT_EXEC);
+}
+
+/* Returns its copy, in a memfd that nobody may write. */
+static long job_seal_copy(long unused)
+{
+	int fd = memfd_create("sealed", MFD_ALLOW_SEALING);
+	void *copy;
+
+	(void)unused;
+	REQUIRE(write(fd, LABEL(answer), PAGE) == PAGE);
+	REQUIRE(!fcntl(fd, F_ADD_SEALS, F_SEAL_FUTURE_WRITE));
+	copy = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0);
+	REQUIRE(copy != MAP_FAILED);
+	return (long)copy;
 }
 
 /* Other code, which has a breakpoint where the probe is in its page. */
@@ -131,6 +184,29 @@ TEST_F(copied, is_mended_when_it_is_reached)
 	EXPECT_EQ(ANSWER, thread->result);
 	EXPECT_EQ(0, worker_call(child, job_count_traps, self->answer));
 	EXPECT_EQ(MOV_TO_EAX, worker_call(child, job_peek, self->answer));
+}
+
+TEST_F(copied, is_mended_though_it_cannot_be_read)
+{
+	ASSERT_EQ(0, worker_call(self->worker, job_make_unreadable, self->answer));
+	EXPECT_EQ(0, worker_call(self->worker, job_count_traps, self->answer));
+}
+
+TEST_F(copied, is_mended_if_it_is_put_in_place_after_its_point_is_cleared)
+{
+	long copy = worker_call(self->worker, job_copy, 0);
+
+	ASSERT_EQ(0, try_clear_point(self->session, 0));
+	ASSERT_EQ(BREAKPOINT, worker_call(self->worker, job_place, copy));
+	EXPECT_EQ(0, worker_call(self->worker, job_count_traps, self->answer));
+}
+
+TEST_F(copied, is_left_alone_in_sealed_memory)
+{
+	long copy = worker_call(self->worker, job_seal_copy, 0);
+
+	EXPECT_EQ(SIGTRAP, worker_call(self->worker, job_trap_and_leave, copy));
+	EXPECT_EQ(BREAKPOINT, worker_call(self->worker, job_peek, copy));
 }
 
 TEST_F(copied, is_mended_when_its_point_is_cleared)
