@@ -359,7 +359,6 @@ void coz_latency_enter_call(struct coz_latencies *latencies, u8 slot, enum coz_d
 	part->calls.unwound += displaced == COZ_DISPLACED_UNWOUND;
 	part->calls.crowded_out += displaced == COZ_DISPLACED_OLDEST;
 	raw_spin_unlock(&part->lock);
-	requests->open |= BIT(slot);
 	requests->begins |= BIT(slot);
 }
 

@@ -51,6 +51,9 @@ static void enter_call(struct coz_member *member, struct coz_probe_action action
 	}
 	coz_latency_enter_call(&session->latencies, action.slot,
 			       coz_calls_put(session->calls, key, &start), passage);
+	/* A goroutine waits without its thread, which goes on to other work or to none. */
+	if (!key->stack)
+		passage->requests->open |= BIT(action.slot);
 }
 
 /* Whether a timed call ends here. */

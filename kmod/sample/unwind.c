@@ -44,7 +44,7 @@ int coz_unwind_set(struct coz_objects *objects, const struct coz_unwind *request
 	old = *slot;
 	if (old && !of_space)
 		return -EEXIST;
-	if (request->nr_rows > COZ_MAX_SESSION_ROWS - objects->nr_unwind_rows)
+	if (request->nr_rows > COZ_MAX_SESSION_ROWS - objects->nr_unwind_rows + (old ? old->nr_rows : 0))
 		return -ENOSPC;
 
 	table = kvmalloc(struct_size(table, rows, request->nr_rows), GFP_KERNEL | __GFP_NOWARN);
