@@ -6,7 +6,7 @@
 # shellcheck source=selftests/guest/runtimes.sh
 . "$SRCDIR/selftests/guest/runtimes.sh"
 
-run cozctl run -p syscall:write -d 12 -o node.jsonl -- timeout 13 "$RUNTIMES/node" "$JOBS/job.js"
+run cozctl run -p syscall:write -d 17 -o node.jsonl -- timeout 18 "$RUNTIMES/node" "$JOBS/job.js"
 check "it is profiled with no flag of the user's" has_experiments node.jsonl
 check_equal "a function that was inlined leads" "$(result node.jsonl "" .target)" job.js:price
 check_gain node.jsonl job.js:price 30 46

@@ -307,8 +307,6 @@ bool object_sync_meet(struct object_sync *sync, uint32_t id, pid_t pid)
 {
 	struct entry *entry = find_entry(sync, id);
 
-	if (sync->spaces && pid > 0 && (!id || (entry && entry->is_runtime)))
-		spaces_suspect(sync->spaces, pid, !id);
 	if (!id || id == COZ_OBJECT_VDSO)
 		return true;
 	if (!entry) {
@@ -319,6 +317,9 @@ bool object_sync_meet(struct object_sync *sync, uint32_t id, pid_t pid)
 		entry = add_to_symbolizer(sync, id, fd, pid);
 	}
 	entry->used_at = ++sync->clock;
+	/* First, since a runtime is slow to read, and meanwhile its generated code has no place. */
+	if (sync->spaces && pid > 0 && entry->is_runtime)
+		spaces_suspect(sync->spaces, pid);
 	put_to_use(sync, entry);
 	return true;
 }

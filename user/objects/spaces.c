@@ -23,6 +23,7 @@ struct process {
 
 	/* Of one that has a space. */
 	uint32_t id;
+	uint64_t given_at;
 	struct space *space;
 	struct generated *generated;
 	uint64_t batch;		/* in which it was last read */
@@ -191,6 +192,7 @@ static void give_space(struct spaces *spaces, struct process *process, uint32_t 
 		return;
 	}
 	process->id = id;
+	process->given_at = clock_now();
 	process->name = procfs_name(process->pid);
 	g_hash_table_insert(spaces->by_id, GUINT_TO_POINTER(id), process);
 }
@@ -254,7 +256,7 @@ void spaces_begin(struct spaces *spaces)
 	spaces->batch++;
 }
 
-void spaces_suspect(struct spaces *spaces, pid_t pid, bool is_placeless)
+static void suspect(struct spaces *spaces, pid_t pid, bool is_placeless)
 {
 	struct process *process = process_of(spaces, pid);
 
@@ -265,6 +267,23 @@ void spaces_suspect(struct spaces *spaces, pid_t pid, bool is_placeless)
 	process = examine(spaces, process, !is_placeless);
 	if (process->space)
 		read_space(spaces, process);
+}
+
+void spaces_suspect(struct spaces *spaces, pid_t pid)
+{
+	suspect(spaces, pid, false);
+}
+
+bool spaces_came_after(struct spaces *spaces, const struct coz_sample *sample)
+{
+	unsigned int i = sample->nr_kernel_frames;
+
+	while (i < sample->nr_frames && COZ_PLACE_OBJECT(sample->frames[i]))
+		i++;
+	if (i == sample->nr_frames || sample->pid <= 0)
+		return false;
+	suspect(spaces, sample->pid, true);
+	return sample->time < process_of(spaces, sample->pid)->given_at;
 }
 
 bool spaces_meet(struct spaces *spaces, uint64_t place)

@@ -36,8 +36,11 @@ void spaces_examine(struct spaces *spaces, pid_t pid, bool has_runtime);
 /* Before each batch of samples. */
 void spaces_begin(struct spaces *spaces);
 
-/* A sample of @pid was in a runtime's file, or at no place. */
-void spaces_suspect(struct spaces *spaces, pid_t pid, bool is_placeless);
+/* A sample of @pid was in a runtime's file. */
+void spaces_suspect(struct spaces *spaces, pid_t pid);
+
+/* Looks into a @sample with frames at no place. True if its process has been given a space since. */
+bool spaces_came_after(struct spaces *spaces, const struct coz_sample *sample);
 
 /* Whether @place is in a space. If so, that is brought up to date. */
 bool spaces_meet(struct spaces *spaces, uint64_t place);

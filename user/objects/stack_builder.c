@@ -278,8 +278,15 @@ static uint32_t end_in_wait(struct stack_builder *builder, uint32_t node, const 
 	return stack.is_whole ? stack.node : call_tree_add_node(tree, CALL_TREE_ROOT, *known - 1);
 }
 
+bool stack_builder_is_early(struct stack_builder *builder, const struct coz_sample *sample)
+{
+	return spaces_of(builder) && spaces_came_after(spaces_of(builder), sample);
+}
+
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample)
 {
+	if (stack_builder_is_early(builder, sample))
+		return;
 	for (unsigned int i = sample->nr_kernel_frames; i < sample->nr_frames; i++)
 		if (meet(builder, sample->frames[i], sample->pid))
 			place_at(builder, sample->frames[i]);

@@ -38,6 +38,9 @@ void stack_builder_free(struct stack_builder *builder);
 /* Before each batch of samples: objects may have come and gone since the last. */
 void stack_builder_begin(struct stack_builder *builder);
 
+/* Call it first. True if @sample ran generated code before the module could say where in it. */
+bool stack_builder_is_early(struct stack_builder *builder, const struct coz_sample *sample);
+
 /* Reads what @sample needs, and counts nothing. */
 void stack_builder_rehearse(struct stack_builder *builder, const struct coz_sample *sample);
 

@@ -151,14 +151,21 @@ static void take(const struct coz_sample *sample, void *data)
 {
 	struct samples *samples = data;
 	bool on_cpu = sample->link.type == COZ_TYPE_CPU;
+	bool has_stack = sample->link.type <= COZ_TYPE_WAIT && !(sample->flags & COZ_SAMPLE_PROBE);
 	struct built_stack stack = { CALL_TREE_ROOT };
 
+	/* To count it as code out of scope would make all gains in that process look smaller. */
+	if (has_stack && stack_builder_is_early(samples->builder, sample) && on_cpu &&
+	    sample->time >= samples->running_at) {
+		samples->totals.early++;
+		return;
+	}
 	samples->totals.read += on_cpu;
 	samples->totals.cut += on_cpu && (sample->flags & COZ_SAMPLE_CUT);
 	quotas_note_sample(samples->quotas, sample);
 	if (sample->time < samples->running_at)
 		return;
-	if (sample->link.type <= COZ_TYPE_WAIT && !(sample->flags & COZ_SAMPLE_PROBE)) {
+	if (has_stack) {
 		stack = stack_builder_add(samples->builder, sample);
 		if (on_cpu)
 			charge(samples, sample, stack);
@@ -262,6 +269,7 @@ bool samples_write_ending(const struct samples *samples, struct profile_writer *
 	ending.tree = samples->parts.tree;
 	ending.stacks = samples->totals.in_scope + samples->totals.unreached;
 	ending.stacks_unreached = samples->totals.unreached;
+	ending.sampling.lost_samples_count += samples->totals.early;
 	ending.sampling.record_count = samples->totals.read;
 	ending.sampling.sample_record_count = samples->totals.read;
 	return sample_counts_write(samples->counts, writer, ending, err);

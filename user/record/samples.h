@@ -11,6 +11,7 @@
 struct sample_totals {
 	uint64_t read;
 	uint64_t cut;		/* of those, COZ_SAMPLE_CUT */
+	uint64_t early;		/* not read, but lost: in generated code that had no place yet */
 	uint64_t in_scope;
 	uint64_t unreached;	/* stacks with no frame in scope */
 	uint64_t unnamed;	/* those, instead, if a frame's file was gone before we could read it */
