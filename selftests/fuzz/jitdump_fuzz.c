@@ -22,7 +22,7 @@ static void fill(struct generated *generated, void *data)
 	struct jitdump_file file = { .fd = fuzz_file(input->data, flushed), .size = flushed };
 	struct jitdump dump = { 0 };
 
-	generated_set_script_reader(generated, read_script, data);
+	generated_set_script_reader(generated, (struct script_reader){ read_script, data });
 	jitdump_read(&dump, &file, &sink);
 	file.tail = input->data + flushed;
 	file.tail_size = input->len - flushed;

@@ -37,7 +37,7 @@ static void set_up(struct fixture *self, const void *unused G_GNUC_UNUSED)
 
 	self->symbolizer = symbolizer_new(NULL, NULL);
 	self->space = symbolizer_add_space(self->symbolizer, SPACE);
-	generated_set_script_reader(self->space, read_script, NULL);
+	generated_set_script_reader(self->space, (struct script_reader){ read_script, NULL });
 	self->records = g_byte_array_append(g_byte_array_new(), (void *)header, sizeof(header));
 	self->fd = memfd_create("generated", 0);
 }
@@ -127,7 +127,8 @@ static void test_saved_forms(struct fixture *self, const void *unused G_GNUC_UNU
 {
 	g_autofree char *long_name = g_strnfill(200000, 'a');
 
-	append_map(self, "\xef\xbb\xbf" "1000 10 one\r\n\r\n\nnonsense\n-1 10 minus\n2000 0 empty\n");
+	append_map(self, "\xef\xbb\xbf");
+	append_map(self, "1000 10 one\r\n\r\n\nnonsense\n-1 10 minus\n2000 0 empty\n");
 	append_map(self, "3000 10 ");
 	append_map(self, long_name);
 	append_map(self, " 5000 10 inside\n4000\t0x10\ttw");
@@ -202,7 +203,7 @@ static void test_refusals(struct fixture *self, const void *unused G_GNUC_UNUSED
 }
 
 #define PUT(bytes, type, ...) \
-	g_byte_array_append(bytes, (void *)(type[]){ __VA_ARGS__ }, sizeof((type[]){ __VA_ARGS__ }))
+	({ type values[] = { __VA_ARGS__ }; g_byte_array_append(bytes, (void *)values, sizeof(values)); })
 
 static void add_record(struct fixture *self, uint32_t type, GByteArray *body)
 {

@@ -28,8 +28,11 @@ void jit_files_find_map(struct jit_files *files);
 /* A runtime announces its dump by mapping it. */
 void jit_files_find_dump(struct jit_files *files, const GArray *regions);
 
-/* A script_reader, for @files. It gives no text that has changed since the process began. */
-char *jit_files_read_script(const char *path, void *files);
+/*
+ * For a script_reader, whose @data is the struct jit_files.
+ * It gives no text that has changed since the process began.
+ */
+char *jit_files_read_script(const char *path, void *data);
 
 /* Each deletes only the very file that is open. With the dump goes V8's log. */
 void jit_files_delete_map(const struct jit_files *files);

@@ -63,7 +63,8 @@ struct space *space_new(pid_t pid, struct generated *generated)
 
 	space->generated = generated;
 	space->facts.files = &space->files;
-	generated_set_script_reader(generated, jit_files_read_script, &space->files);
+	generated_set_script_reader(generated,
+				    (struct script_reader){ jit_files_read_script, &space->files });
 	space->memory_fd = procfs_open_memory(pid);
 	if (jit_files_init(&space->files, pid) && space->memory_fd >= 0)
 		return space;

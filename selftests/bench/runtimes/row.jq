@@ -3,8 +3,8 @@
 # itself or by a line of it.
 
 def is_price: .target | test("\\bprice\\b");
-def leader: "`\(.target // "none")`" + if (.line // 0) > 0 then " in `\(.function)`" else "" end;
-def is_in_price: .function // "" | test("\\bprice\\b");
+def leader: "`\(.target // "none")`" + if (.line // 0) > 0 then " in `\(.in_function)`" else "" end;
+def is_in_price: .in_function // "" | test("\\bprice\\b");
 
 (first(.results[] | select(is_price)) // {}) as $price |
 (($price.gain // 0) - $truth / 100 | percent) as $error |

@@ -90,9 +90,9 @@ void generated_set_hotspot(struct generated *generated, struct hotspot *hotspot)
 	generated->hotspot = hotspot;
 }
 
-void generated_set_script_reader(struct generated *generated, script_reader *read, void *data)
+void generated_set_script_reader(struct generated *generated, struct script_reader reader)
 {
-	generated->calls = script_calls_new(generated->functions, read, data);
+	generated->calls = script_calls_new(generated->functions, reader);
 }
 
 struct hotspot *generated_hotspot(const struct generated *generated)

@@ -23,7 +23,7 @@ uint32_t generated_id(const struct generated *generated);
 /* Call these before there is any code. @hotspot is taken over. */
 void generated_set_runtime(struct generated *generated, enum runtime runtime);
 void generated_set_hotspot(struct generated *generated, struct hotspot *hotspot);
-void generated_set_script_reader(struct generated *generated, script_reader *read, void *data);
+void generated_set_script_reader(struct generated *generated, struct script_reader reader);
 
 /* Or NULL. */
 struct hotspot *generated_hotspot(const struct generated *generated);

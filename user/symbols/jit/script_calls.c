@@ -9,8 +9,7 @@
 
 struct script_calls {
 	struct jit_functions *functions;
-	script_reader *read;
-	void *data;
+	struct script_reader reader;
 	GHashTable *scripts;	/* by kept path: by name, an array of the positions of its brackets */
 	size_t total_bytes;
 };
@@ -26,12 +25,12 @@ struct search {
 	struct script_call trial[SCRIPT_MAX_DEPTH];
 };
 
-struct script_calls *script_calls_new(struct jit_functions *functions, script_reader *read, void *data)
+struct script_calls *script_calls_new(struct jit_functions *functions, struct script_reader reader)
 {
 	struct script_calls *calls = g_new(struct script_calls, 1);
 
 	*calls = (struct script_calls){
-		functions, read, data,
+		functions, reader,
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref), 0
 	};
 	return calls;
@@ -86,7 +85,8 @@ static GHashTable *calls_in(struct script_calls *calls, const char *script)
 		return names;
 	names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
 	g_hash_table_insert(calls->scripts, (void *)script, names);
-	text = calls->total_bytes < MAX_TOTAL_BYTES ? calls->read(script, calls->data) : NULL;
+	text = calls->total_bytes < MAX_TOTAL_BYTES ?
+	       calls->reader.read(script, calls->reader.data) : NULL;
 	if (text) {
 		calls->total_bytes += strlen(text);
 		scan(text, names);

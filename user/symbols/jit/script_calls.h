@@ -16,12 +16,15 @@ struct script_call {
 	unsigned int line;	/* 0 if it has several such calls */
 };
 
-/* The text of the script at @path, for g_free(); or NULL. */
-typedef char *script_reader(const char *path, void *data);
+struct script_reader {
+	/* The text of the script at @path, for g_free(); or NULL. */
+	char *(*read)(const char *path, void *data);
+	void *data;
+};
 
 struct script_calls;
 
-struct script_calls *script_calls_new(struct jit_functions *functions, script_reader *read, void *data);
+struct script_calls *script_calls_new(struct jit_functions *functions, struct script_reader reader);
 void script_calls_free(struct script_calls *calls);
 
 /*
