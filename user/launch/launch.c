@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/runtime_flags.h"
+#include "launch/runtimes.h"
 
 #define STATUS_NOT_EXECUTABLE	126
 #define STATUS_NOT_FOUND	127
@@ -103,24 +103,9 @@ static G_NORETURN void become_command(const struct launch *launch, int gate, cha
 	_exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
 }
 
-static char **put_first(char **environment, const char *variable, const char *flags)
-{
-	g_autofree char *value = g_strjoin(" ", flags, g_environ_getenv(environment, variable), NULL);
-
-	return g_environ_setenv(environment, variable, value, true);
-}
-
-/* Any command may start a runtime. The user's own options come later, so they win. */
-static char **add_runtime_flags(char **environment)
-{
-	environment = put_first(environment, JAVA_VARIABLE, JAVA_FRAMES_FLAG " " JAVA_INLINING_FLAGS);
-	environment = put_first(environment, NODE_VARIABLE, NODE_FLAGS);
-	return g_environ_setenv(environment, PYTHON_VARIABLE, "1", false);
-}
-
 static bool fork_child(struct launch *launch, const struct launch_options *options)
 {
-	g_auto(GStrv) environment = add_runtime_flags(g_get_environ());
+	g_auto(GStrv) environment = runtimes_introduce(launch->command, g_get_environ());
 	int gate[2];
 	pid_t pid;
 
