@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which commands of cozctl run get the runtimes' flags. */
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/stat.h>
 
 #include "launch/runtimes.h"
