@@ -77,14 +77,19 @@ static int is_before(void *id, void *node G_GNUC_UNUSED, void *unused)
 	return *(const uint64_t *)id < *(const uint64_t *)unused;
 }
 
-void late_stacks_review(struct late_stacks *late, uint64_t overdue, uint64_t unused)
+void late_stacks_retry(struct late_stacks *late)
 {
 	g_autoptr(GArray) held = late->held;
 
-	late->overdue = overdue;
 	late->held = g_array_new(FALSE, FALSE, sizeof(struct late_count));
 	for (unsigned int i = 0; i < held->len; i++)
 		late_stacks_count(late, &g_array_index(held, struct late_count, i));
+}
+
+void late_stacks_review(struct late_stacks *late, uint64_t overdue, uint64_t unused)
+{
+	late->overdue = overdue;
+	late_stacks_retry(late);
 	if (g_hash_table_size(late->nodes) <= late->nr_kept + late->nr_kept / 2)
 		return;
 	g_hash_table_foreach_remove(late->nodes, is_before, &unused);

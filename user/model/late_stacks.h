@@ -50,6 +50,9 @@ void late_stacks_add(struct late_stacks *late, uint64_t id, uint32_t node);
 /* Passes @count on to the sink, now or later. */
 void late_stacks_count(struct late_stacks *late, const struct late_count *count);
 
+/* Passes on the counts whose stacks have come. */
+void late_stacks_retry(struct late_stacks *late);
+
 /* Stops waiting for stacks from before the id @overdue, and forgets those from before @unused. */
 void late_stacks_review(struct late_stacks *late, uint64_t overdue, uint64_t unused);
 

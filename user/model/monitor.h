@@ -2,6 +2,7 @@
 /*
  * Go's runtime has a thread, sysmon, that sleeps by a timer and looks whether the others need help.
  * When it wakes one, that is to go on with another's work, which never waited for that timer.
+ * A JVM has several such threads.
  */
 #ifndef MODEL_MONITOR_H
 #define MODEL_MONITOR_H

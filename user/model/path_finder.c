@@ -164,6 +164,8 @@ static void read_steps(struct path_finder *finder, uint64_t until)
 {
 	uint32_t end = steps_from(&finder->steps, until);
 
+	/* The sink knows a monitor by the stacks of its waits. */
+	late_stacks_retry(finder->late);
 	for (uint32_t i = steps_from(&finder->steps, finder->read); i < end; i++) {
 		const struct path_step *step = steps_at(&finder->steps, i);
 

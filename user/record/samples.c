@@ -10,6 +10,8 @@
 
 /* What is kept of files that are gone is let go of once they are this many. */
 #define MAX_FORGOTTEN 128
+/* A busy server has too many shorter ones to look into. */
+#define LONG_IDLE_NS (10 * NS_PER_MS)
 
 struct samples {
 	struct device *device;
@@ -53,7 +55,8 @@ static void count_wait(uint32_t node, enum coz_wait wait, uint32_t thread, uint6
 
 	if (wait_is_in_call(wait))
 		scheduler_note_wait(samples->scheduler, node, count);
-	if (wait == COZ_WAIT_TIMER && monitor_sleeps_at(samples->parts.tree, node))
+	if ((wait == COZ_WAIT_TIMER || (wait == COZ_WAIT_IDLE && ns >= LONG_IDLE_NS)) &&
+	    monitor_sleeps_at(samples->parts.tree, node))
 		path_finder_note_monitor(samples->finder, (int32_t)thread);
 }
 

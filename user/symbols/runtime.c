@@ -22,7 +22,7 @@ static const struct {
 	{ "Py_BytesMain", false, RUNTIME_PYTHON },
 };
 
-/* Patterns for mangled names. Each of the runtime's threads that does such work is under one. */
+/* Patterns for mangled names. All such work is beneath one of them, and no idle sleep is. */
 static const struct {
 	enum runtime runtime;
 	const char *label;
@@ -36,7 +36,10 @@ static const struct {
 		NULL } },
 	{ RUNTIME_JAVA, "java" COLLECTOR, (const char *const[]){
 		"_ZN10GangWorker3runEv", "_ZN10GangWorker4loopEv", "_ZN12WorkerThread3runEv",
-		"_ZN18ConcurrentGCThread3runEv", "_ZN*VM_*Collect*4doitEv", "_ZN*VM_G1Pause*4doitEv",
+		"_ZN22G1ConcurrentMarkThread11run_serviceEv", "_ZN15G1ServiceThread8run_taskE*",
+		"_ZN24G1ConcurrentRefineThread11run_serviceEv", "_ZN7ZDriver11run_serviceEv",
+		"_ZN23ShenandoahControlThread*service_*cycleE*",
+		"_ZN*VM_*Collect*4doitEv", "_ZN*VM_G1Pause*4doitEv",
 		"_ZN*VM_ParallelGC*4doitEv", "_ZN*VM_Shenandoah*4doitEv", "_ZN*VM_ZOperation4doitEv",
 		NULL } },
 	{ RUNTIME_JAVA, "java" COMPILER, (const char *const[]){
