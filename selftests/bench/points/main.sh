@@ -91,6 +91,8 @@ run_row() {
 		($first | map("`\(.name)` \(.rate | round)") | join(", ")) + " | " +
 		if $took <= $most and any($first[]; .name | test($unit)) then "met |" else "missed |" end
 		' "points-$1.json"
+	# Or it would start other workers.
+	kill -STOP "$server"
 	pkill -KILL -P "$server" || true
 	stop_all
 }
