@@ -8,6 +8,7 @@
 #ifdef COZ_HAS_HRTIMER_BASES_H
 #include <linux/hrtimer_bases.h>
 #endif
+#include <linux/hugetlb.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/sched/signal.h>
@@ -57,6 +58,15 @@ static inline struct page *coz_get_page(struct mm_struct *mm, unsigned long addr
 #endif
 
 	return count == 1 ? page : NULL;
+}
+
+static inline bool coz_hugetlb_is_sealed(struct inode *inode)
+{
+#ifdef CONFIG_HUGETLBFS
+	return READ_ONCE(HUGETLBFS_I(inode)->seals) & (F_SEAL_WRITE | F_SEAL_FUTURE_WRITE);
+#else
+	return false;
+#endif
 }
 
 /* Takes one of the current thread's signals that is not in @blocked. Needs its siglock. */

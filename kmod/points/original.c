@@ -8,12 +8,22 @@
 #include "points/original.h"
 
 #define MAX_HEADERS		64
+#define MIN_COMPARED		16
 /* A match needs this many equal bytes for each that a breakpoint hides. */
 #define EQUAL_PER_HIDDEN	4
 
 static bool read_whole(struct file *file, void *to, size_t size, loff_t offset)
 {
 	return offset >= 0 && kernel_read(file, to, size, &offset) == size;
+}
+
+/* A copy may lack the neighbours of its segment. But a few bytes alone could be any code's. */
+static void narrow(struct coz_original *original, u16 first, u16 end)
+{
+	if (end - first < MIN_COMPARED)
+		return;
+	original->first = first;
+	original->end = end;
 }
 
 static void add_segment(struct coz_original *original, const Elf64_Phdr *segment)
@@ -25,8 +35,8 @@ static void add_segment(struct coz_original *original, const Elf64_Phdr *segment
 
 	if (before < segment->p_filesz) {
 		original->address = base + original->offset;
-		original->first = within - min(within, before);
-		original->end = within + min(COZ_ORIGINAL_BYTES - within, segment->p_filesz - before);
+		narrow(original, within - min(within, before),
+		       within + min(COZ_ORIGINAL_BYTES - within, segment->p_filesz - before));
 	}
 	if (segment->p_flags & PF_X)
 		original->code_start = min(original->code_start, segment->p_vaddr);
@@ -110,7 +120,8 @@ static bool may_write(struct vm_area_struct *vma, struct page *page)
 		return true;
 	if (vma->vm_flags & VM_SHARED)
 		return vma->vm_flags & VM_MAYWRITE;
-	return is_vm_hugetlb_page(vma) && (vma->vm_file->f_mode & FMODE_WRITE);
+	return is_vm_hugetlb_page(vma) && (vma->vm_file->f_mode & FMODE_WRITE) &&
+	       !coz_hugetlb_is_sealed(file_inode(vma->vm_file));
 }
 
 static bool maps_file(const struct coz_original *original, const struct vm_area_struct *vma)
