@@ -26,6 +26,13 @@ check_equal "its collector and its compiler are targets" \
 	"$(grep -o 'java:\(garbage-collector\|compiler\)' parts.jsonl | sort -u | xargs)" \
 	"java:compiler java:garbage-collector"
 
+echo precious >victim
+ln -s "$PWD/victim" "/tmp/perf-$target.map"
+run cozctl attach "$target" -p syscall:write -d 1 -o link.jsonl
+check_refused "a link in the map's place is refused" "it is not a regular file"
+check_equal "and the JVM is not made to write through it" "$(<victim)" precious
+rm "/tmp/perf-$target.map"
+
 start_job "$RUNTIMES/java" -Xrs -cp "$PROGRAMS" Job
 run cozctl attach "$target" -p syscall:write -d 1 --what-if price -o hidden.jsonl
 check_equal "a method that is inlined out of sight is not said to gain nothing" \

@@ -82,15 +82,15 @@ static char *after_label(char *text, const char *label)
 	return found ? found + strlen(label) : "";
 }
 
-static int64_t start_time(const char *stat)
+static void read_start(const char *stat, struct process_status *status)
 {
 	g_auto(GStrv) fields = g_strsplit(strrchr(stat, ')') ?: "", " ", START_TIME_FIELD + 3);
 	g_autofree char *machine = read_text(g_strdup("/proc/stat"), NULL);
 
-	if (g_strv_length(fields) <= START_TIME_FIELD + 1)
-		return 0;
-	return g_ascii_strtoll(after_label(machine, "\nbtime "), NULL, 10) +
-	       g_ascii_strtoll(fields[START_TIME_FIELD + 1], NULL, 10) / sysconf(_SC_CLK_TCK);
+	status->start_ticks = g_strv_length(fields) > START_TIME_FIELD + 1 ?
+			      g_ascii_strtoull(fields[START_TIME_FIELD + 1], NULL, 10) : 0;
+	status->started_at = g_ascii_strtoll(after_label(machine, "\nbtime "), NULL, 10) +
+			     (int64_t)status->start_ticks / sysconf(_SC_CLK_TCK);
 }
 
 bool procfs_status(pid_t pid, struct process_status *status)
@@ -106,8 +106,9 @@ bool procfs_status(pid_t pid, struct process_status *status)
 		status->inner_pid = (pid_t)g_ascii_strtoll(next, &next, 10);
 	status->first_uid = (uid_t)g_ascii_strtoull(after_label(text, "\nUid:"), &next, 10);
 	status->uid = (uid_t)g_ascii_strtoull(next, NULL, 10);
+	status->gid = (gid_t)g_ascii_strtoull(after_label(text, "\nGid:"), NULL, 10);
 	status->caught_signals = g_ascii_strtoull(after_label(text, "\nSigCgt:"), NULL, 16);
-	status->started_at = start_time(stat);
+	read_start(stat, status);
 	return true;
 }
 

@@ -23,7 +23,9 @@ struct process_status {
 	pid_t inner_pid;	/* in its own namespace */
 	uid_t uid;		/* the effective one */
 	uid_t first_uid;	/* the real one */
+	gid_t gid;		/* the real one */
 	uint64_t caught_signals;
+	uint64_t start_ticks;	/* tells it from another that gets its pid */
 	int64_t started_at;	/* in seconds since 1970 */
 };
 

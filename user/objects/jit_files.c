@@ -6,11 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/jit/script_calls.h"
 #include "symbols/root.h"
 
 /* Start times are rounded, and the clock may have been set since. */
-#define AGE_SLACK_SECONDS 2
+#define AGE_SLACK_SECONDS	2
+#define MAX_SCRIPT_BYTES	(16 << 20)
+#define MAX_ALL_SCRIPT_BYTES	(128 << 20)
 
 static void close_fd(int *fd)
 {
@@ -51,16 +52,34 @@ static char *map_name(const struct jit_files *files)
 	return g_strdup_printf("perf-%d.map", files->status.inner_pid);
 }
 
-static const char *judge_map(const struct jit_files *files, const struct stat *status)
+bool jit_files_follow_process(struct jit_files *files)
+{
+	struct process_status status;
+
+	if (!procfs_status(files->pid, &status) || status.start_ticks != files->status.start_ticks)
+		return false;
+	files->status = status;
+	return true;
+}
+
+static bool is_own(const struct jit_files *files, const struct stat *status)
+{
+	return status->st_uid == files->status.uid || status->st_uid == files->status.first_uid;
+}
+
+static bool is_stale(const struct jit_files *files, const struct stat *status)
+{
+	return status->st_mtime + AGE_SLACK_SECONDS < files->status.started_at;
+}
+
+static const char *judge_map(struct jit_files *files, const struct stat *status)
 {
 	if (!S_ISREG(status->st_mode))
 		return "it is not a regular file";
-	if (status->st_uid && status->st_uid != files->status.uid &&
-	    status->st_uid != files->status.first_uid)
+	if (status->st_uid && !is_own(files, status))
 		return "it belongs to another user";
-	if (status->st_mtime + AGE_SLACK_SECONDS < files->status.started_at)
-		return "it is older than the process";
-	return NULL;
+	files->map_is_stale = is_stale(files, status);
+	return files->map_is_stale ? "it is older than the process" : NULL;
 }
 
 void jit_files_find_map(struct jit_files *files)
@@ -71,9 +90,9 @@ void jit_files_find_map(struct jit_files *files)
 
 	close_fd(&files->map_fd);
 	files->map_fault = NULL;
+	files->map_is_stale = false;
 	/* A server may have given up its privileges, or entered its container, since it was met. */
-	procfs_status(files->pid, &files->status);
-	handle = open_folder(files->pid, "/tmp", false);
+	handle = jit_files_follow_process(files) ? open_folder(files->pid, "/tmp", false) : -1;
 	if (handle >= 0) {
 		close_fd(&files->tmp_fd);
 		files->tmp_fd = handle;
@@ -112,7 +131,7 @@ void jit_files_find_dump(struct jit_files *files, const GArray *regions)
 
 char *jit_files_read_script(const char *path, void *data)
 {
-	const struct jit_files *files = data;
+	struct jit_files *files = data;
 	g_autofree char *directory = procfs_root(files->pid), *text = NULL;
 	struct root *root = path[0] == '/' ? root_get(directory) : NULL;
 	const char *fault;
@@ -120,8 +139,10 @@ char *jit_files_read_script(const char *path, void *data)
 	struct stat status;
 
 	root_put(root);
-	if (fd >= 0 && !fstat(fd, &status) && status.st_size <= SCRIPT_MAX_BYTES &&
+	if (fd >= 0 && !fstat(fd, &status) && status.st_size <= MAX_SCRIPT_BYTES &&
+	    files->script_bytes < MAX_ALL_SCRIPT_BYTES &&
 	    status.st_mtime <= files->status.started_at + AGE_SLACK_SECONDS) {
+		files->script_bytes += (size_t)status.st_size;
 		text = g_malloc0((size_t)status.st_size + 1);
 		if (read(fd, text, (size_t)status.st_size) != status.st_size)
 			text[0] = '\0';
@@ -130,30 +151,30 @@ char *jit_files_read_script(const char *path, void *data)
 	return g_steal_pointer(&text);
 }
 
-static bool delete_if_open(int folder_fd, const char *name, int fd)
+static bool delete_if_open(const struct jit_files *files, int folder_fd, const char *name, int fd)
 {
 	struct stat named, open;
 
 	return fd >= 0 && !fstatat(folder_fd, name, &named, AT_SYMLINK_NOFOLLOW) &&
 	       !fstat(fd, &open) && named.st_dev == open.st_dev && named.st_ino == open.st_ino &&
-	       !unlinkat(folder_fd, name, 0);
+	       is_own(files, &open) && !unlinkat(folder_fd, name, 0);
 }
 
 void jit_files_delete_map(const struct jit_files *files)
 {
 	g_autofree char *name = map_name(files);
 
-	delete_if_open(files->tmp_fd, name, files->map_fd);
+	delete_if_open(files, files->tmp_fd, name, files->map_fd);
 }
 
-void jit_files_delete_dump(const struct jit_files *files)
+void jit_files_delete_dump(const struct jit_files *files, bool with_log)
 {
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", files->dump_folder_fd);
 	g_autofree char *log = g_strdup_printf("isolate-0x*-%d-v8.log", files->status.inner_pid);
 	g_autoptr(GDir) folder = NULL;
 	const char *name;
 
-	if (!delete_if_open(files->dump_folder_fd, files->dump_name, files->dump_fd))
+	if (!delete_if_open(files, files->dump_folder_fd, files->dump_name, files->dump_fd) || !with_log)
 		return;
 	folder = g_dir_open(path, 0, NULL);
 	while (folder && (name = g_dir_read_name(folder))) {
@@ -161,7 +182,7 @@ void jit_files_delete_dump(const struct jit_files *files)
 
 		if (!fnmatch(log, name, 0) &&
 		    !fstatat(files->dump_folder_fd, name, &status, AT_SYMLINK_NOFOLLOW) &&
-		    status.st_uid == files->status.uid)
+		    is_own(files, &status) && !is_stale(files, &status))
 			unlinkat(files->dump_folder_fd, name, 0);
 	}
 }

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -54,14 +56,35 @@ static bool takes_signal(const struct jit_files *files)
 {
 	struct process_status status;
 
-	return procfs_status(files->pid, &status) && status.started_at == files->status.started_at &&
+	return procfs_status(files->pid, &status) && status.start_ticks == files->status.start_ticks &&
 	       (status.caught_signals >> (SIGQUIT - 1) & 1) &&
 	       procfs_has_thread(files->pid, "Signal Dispatch");
 }
 
+bool jvm_attach_is_listening(const struct jit_files *files)
+{
+	return procfs_has_thread(files->pid, "Attach Listener");
+}
+
 bool jvm_attach_is_possible(const struct jit_files *files)
 {
-	return takes_signal(files) || procfs_has_thread(files->pid, "Attach Listener");
+	return takes_signal(files) || jvm_attach_is_listening(files);
+}
+
+/* As its user, since it chooses what its /tmp is. This changes only our own thread's ids. */
+static int make_trigger(const struct jit_files *files, const char *name)
+{
+	int is_dumpable = prctl(PR_GET_DUMPABLE);
+	gid_t own_gid = (gid_t)setfsgid(files->status.gid);
+	uid_t own_uid = (uid_t)setfsuid(files->status.uid);
+	int fd = openat(files->tmp_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	int cause = errno;
+
+	setfsuid(own_uid);
+	setfsgid(own_gid);
+	prctl(PR_SET_DUMPABLE, is_dumpable);
+	errno = cause;
+	return fd;
 }
 
 /* With no trigger file, or one of another user's, it would print its threads instead. */
@@ -72,10 +95,9 @@ static bool start_listener(struct jvm_attach *attach, const struct jit_files *fi
 	bool is_ready = process >= 0 && takes_signal(files);
 
 	if (is_ready)
-		fd = openat(files->tmp_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+		fd = make_trigger(files, name);
 	attach->has_trigger = fd >= 0;
-	attach->has_signalled = fd >= 0 && !fchown(fd, files->status.uid, (gid_t)-1) &&
-				!syscall(SYS_pidfd_send_signal, process, SIGQUIT, NULL, 0);
+	attach->has_signalled = fd >= 0 && !syscall(SYS_pidfd_send_signal, process, SIGQUIT, NULL, 0);
 	if (!is_ready)
 		error_set(err, ERROR_FAILED, "it does not listen for tools, and takes no signal to");
 	else if (!attach->has_signalled)

@@ -11,6 +11,8 @@ struct jvm_attach {
 	bool has_trigger;	/* the file that tells the JVM what the signal is for */
 };
 
+bool jvm_attach_is_listening(const struct jit_files *files);
+
 /* Whether it has started, so that it listens or can be told to. The map must have been sought. */
 bool jvm_attach_is_possible(const struct jit_files *files);
 

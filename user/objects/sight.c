@@ -24,6 +24,8 @@ static void judge_java(struct sight *sight, const struct sight_facts *facts)
 		set(sight, SIGHT_NONE, unseen, "This JVM writes no perf map. Run it on OpenJDK 17");
 	else if (!has_files(facts) && !jvm->can_attach)
 		set(sight, SIGHT_NONE, unseen, "Start java without: -XX:+DisableAttachMechanism");
+	else if (!has_files(facts) && facts->is_deaf)
+		set(sight, SIGHT_NONE, unseen, "Start its JVM with: -XX:+StartAttachListener");
 	else if (!jvm->is_understood && !jvm->keeps_frame_pointers)
 		set(sight, SIGHT_PARTIAL, "Java code whose callers can't be seen",
 		    "Start java with: " JAVA_FRAMES_FLAG);

@@ -24,6 +24,7 @@ struct sight_facts {
 	const struct jit_files *files;
 	const char *fault;			/* why a map or a dump is not read whole, or NULL */
 	const struct hotspot_flags *jvm;	/* NULL until it has started */
+	bool is_deaf;				/* a JVM that doesn't listen, and can't be told to */
 	bool has_trampolines;			/* a Python that could write a map */
 	bool has_interpreted_frames;		/* a Node that was given the flag for them */
 };

@@ -52,6 +52,7 @@ struct space {
 	struct jvm jvm;
 	struct sight_facts facts;
 	struct sight sight;
+	bool wants_log;		/* the user asked V8 for one */
 	int memory_fd;
 	uint64_t dump_stream_at;	/* the address of V8's pointer to that, or 0 */
 	uint64_t rows_version;	/* of the code, when rows were last made */
@@ -78,7 +79,7 @@ void space_free(struct space *space, bool tidies)
 	if (tidies || space->jvm.made_map)
 		jit_files_delete_map(&space->files);
 	if (tidies && space->facts.runtime == RUNTIME_NODE)
-		jit_files_delete_dump(&space->files);
+		jit_files_delete_dump(&space->files, !space->wants_log);
 	jvm_attach_clear(&space->jvm.attach, &space->files);
 	jit_files_close(&space->files);
 	if (space->memory_fd >= 0)
@@ -134,6 +135,15 @@ static void find_hotspot(struct space *space, struct library library)
 	space->facts.jvm = hotspot_flags(generated_hotspot(space->generated));
 }
 
+static bool has_java_launcher(const GArray *regions)
+{
+	for (unsigned int i = 0; i < regions->len; i++) {
+		if (strstr(g_array_index(regions, struct region, i).path, "/libjli.so"))
+			return true;
+	}
+	return false;
+}
+
 static void judge(struct space *space)
 {
 	space->facts.fault = generated_is_full(space->generated) ? "it lists too much code" :
@@ -144,6 +154,7 @@ static void judge(struct space *space)
 void space_examine(struct space *space, const GArray *regions, const GPtrArray *runtimes)
 {
 	struct sight_facts *facts = &space->facts;
+	pid_t pid = space->files.pid;
 
 	for (unsigned int i = 0; i < runtimes->len && !space_is_settled(space); i++) {
 		const struct object *object = runtimes->pdata[i];
@@ -158,8 +169,13 @@ void space_examine(struct space *space, const GArray *regions, const GPtrArray *
 			facts->has_trampolines = runtime_export(object, "PyUnstable_WritePerfMapEntry");
 	}
 	generated_set_runtime(space->generated, facts->runtime);
-	if (facts->runtime == RUNTIME_NODE && !facts->has_interpreted_frames)
-		facts->has_interpreted_frames = procfs_was_given(space->files.pid, NODE_FRAMES_FLAG);
+	if (facts->runtime == RUNTIME_NODE && !facts->has_interpreted_frames) {
+		facts->has_interpreted_frames = procfs_was_given(pid, NODE_FRAMES_FLAG);
+		space->wants_log = procfs_was_given(pid, "--prof") || procfs_was_given(pid, "--log");
+	}
+	/* A program that embeds a JVM may have a use of its own for the signal. */
+	if (facts->jvm)
+		facts->is_deaf = !has_java_launcher(regions) && !jvm_attach_is_listening(&space->files);
 	if (space->files.map_fd < 0)
 		jit_files_find_map(&space->files);
 	jit_files_find_dump(&space->files, regions);
@@ -250,12 +266,21 @@ static void ask_jvm(struct space *space)
 	struct jvm *jvm = &space->jvm;
 	g_autoptr(GError) problem = NULL;
 	uint64_t began = clock_now();
-	bool had_map = space->files.map_fd >= 0;
+	bool had_map;
 
-	/* It is still starting. */
-	if (!jvm->asked_at && !jvm_attach_is_possible(&space->files))
+	/* It has exited, or is still starting. */
+	if (!jit_files_follow_process(&space->files) ||
+	    (!jvm->asked_at && !jvm_attach_is_possible(&space->files)))
 		return;
 	g_clear_pointer(&jvm->fault, g_free);
+	jit_files_find_map(&space->files);
+	had_map = space->files.map_fd >= 0 || space->files.map_is_stale;
+	/* It would write through a link, or hang on a FIFO. */
+	if (!had_map && space->files.map_fault) {
+		jvm->fault = g_strdup(space->files.map_fault);
+		jvm->asked_at = began;
+		return;
+	}
 	if (jvm_attach_write_map(&jvm->attach, &space->files, &problem))
 		jit_files_find_map(&space->files);
 	if (problem)
@@ -280,7 +305,8 @@ void space_read(struct space *space, unsigned int misses)
 
 	space->jvm.misses += misses;
 	read_dump(space);
-	if (space->facts.runtime != RUNTIME_JAVA || (jvm && !(jvm->can_attach && jvm->writes_map)))
+	if (space->facts.runtime != RUNTIME_JAVA || space->facts.is_deaf ||
+	    (jvm && !(jvm->can_attach && jvm->writes_map)))
 		read_map(space);
 	else if (jvm && is_due(&space->jvm, clock_now()))
 		ask_jvm(space);

@@ -193,8 +193,10 @@ static bool take_record(struct jitdump *dump, const struct jitdump_file *file,
 			return false;
 		sink->move(record.move.from, record.move.to, sink->data);
 	}
-	if (record.header.type == RECORD_LINES)
+	if (record.header.type == RECORD_LINES) {
 		dump->lines_offset = dump->offset;
+		dump->lines_bytes += record.header.size;
+	}
 	dump->offset += record.header.size;
 	return true;
 }
@@ -214,5 +216,7 @@ void jitdump_read(struct jitdump *dump, const struct jitdump_file *file,
 	while (!dump->fault && take_record(dump, file, sink)) {
 		if (++dump->nr_records == JITDUMP_MAX_RECORDS)
 			dump->fault = "it has more than 8,388,608 records";
+		else if (dump->lines_bytes > JITDUMP_MAX_ALL_LINES)
+			dump->fault = "it has more than 1 GiB of lines";
 	}
 }

@@ -7,6 +7,7 @@
 
 #define JITDUMP_MAX_RECORDS	(1 << 23)
 #define JITDUMP_MAX_LINES_BYTES	(16 << 20)	/* of one record; a larger one is left out */
+#define JITDUMP_MAX_ALL_LINES	(1ULL << 30)	/* in bytes too */
 
 /* Its first @size bytes are in @fd. They go on with @tail, which its writer has yet to flush. */
 struct jitdump_file {
@@ -20,6 +21,7 @@ struct jitdump_file {
 struct jitdump {
 	uint64_t offset;	/* of the next record, which may be past the file's end */
 	uint64_t lines_offset;	/* of a record of lines that awaits its code, or 0 */
+	uint64_t lines_bytes;
 	uint32_t nr_records;
 	const char *fault;	/* why the rest is not read, or NULL */
 };

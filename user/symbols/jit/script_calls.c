@@ -3,15 +3,13 @@
 
 #include <string.h>
 
-/* Of all scripts together, and of the calls that one search looks at. */
-#define MAX_TOTAL_BYTES	(128 << 20)
-#define MAX_STEPS	2048
+/* The calls that one search looks at. */
+#define MAX_STEPS 2048
 
 struct script_calls {
 	struct jit_functions *functions;
 	struct script_reader reader;
 	GHashTable *scripts;	/* by kept path: by name, an array of the positions of its brackets */
-	size_t total_bytes;
 };
 
 struct search {
@@ -31,7 +29,7 @@ struct script_calls *script_calls_new(struct jit_functions *functions, struct sc
 
 	*calls = (struct script_calls){
 		functions, reader,
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref), 0
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)
 	};
 	return calls;
 }
@@ -85,12 +83,9 @@ static GHashTable *calls_in(struct script_calls *calls, const char *script)
 		return names;
 	names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
 	g_hash_table_insert(calls->scripts, (void *)script, names);
-	text = calls->total_bytes < MAX_TOTAL_BYTES ?
-	       calls->reader.read(script, calls->reader.data) : NULL;
-	if (text) {
-		calls->total_bytes += strlen(text);
+	text = calls->reader.read(script, calls->reader.data);
+	if (text)
 		scan(text, names);
-	}
 	return names;
 }
 

@@ -8,8 +8,7 @@
 
 #include "symbols/jit/jit_functions.h"
 
-#define SCRIPT_MAX_BYTES	(16 << 20)
-#define SCRIPT_MAX_DEPTH	6
+#define SCRIPT_MAX_DEPTH 6
 
 struct script_call {
 	const struct jit_function *caller;
