@@ -19,7 +19,7 @@ SHAPES=(turns pipeline pipeline-other mutex outside-mutex fan-out)
 GOROUTINE_ROWS=("${SHAPES[@]}" "${SHAPES[@]/%/-fine}")
 MAX_ERROR=3
 seconds=20
-rounds=3
+rounds=10
 options=()
 
 usage() {
