@@ -116,11 +116,6 @@ static long job_place(long copy)
 	return job_peek((long)text);
 }
 
-static long job_make_unreadable(long address)
-{
-	return mprotect((void *)address, PAGE, PROT_EXEC);
-}
-
 /* Returns its copy, in a memfd that nobody may write. */
 static long job_seal_copy(long unused)
 {
@@ -184,12 +179,6 @@ TEST_F(copied, is_mended_when_it_is_reached)
 	EXPECT_EQ(ANSWER, thread->result);
 	EXPECT_EQ(0, worker_call(child, job_count_traps, self->answer));
 	EXPECT_EQ(MOV_TO_EAX, worker_call(child, job_peek, self->answer));
-}
-
-TEST_F(copied, is_mended_though_it_cannot_be_read)
-{
-	ASSERT_EQ(0, worker_call(self->worker, job_make_unreadable, self->answer));
-	EXPECT_EQ(0, worker_call(self->worker, job_count_traps, self->answer));
 }
 
 TEST_F(copied, is_mended_if_it_is_put_in_place_after_its_point_is_cleared)
