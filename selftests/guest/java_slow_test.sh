@@ -6,14 +6,16 @@
 # shellcheck source=selftests/guest/runtimes.sh
 . "$SRCDIR/selftests/guest/runtimes.sh"
 
+# The compiler gives the loop to either of its two lines.
 line=$(grep -n 'line: price' "$JOBS/Job.java" | cut -d: -f1)
 
 start_job "$RUNTIMES/java" -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -cp "$PROGRAMS" Job
 run cozctl attach "$target" -p syscall:write -d 4 -o java.jsonl
 check_complete "it is profiled with no restart" java.jsonl
-check_equal "a method that was inlined leads" "$(result java.jsonl "" .target)" java:Job.price
+check_equal "a method that was inlined leads, or a line of it" \
+	"$(result java.jsonl "" '.in_function // .target')" java:Job.price
 check_gain java.jsonl java:Job.price 34 50
-check_contains "it has lines" "$(selected java.jsonl)" "Job.java:$line"
+check_matches "it has lines" "$(selected java.jsonl)" "Job.java:($((line - 1))|$line)"
 check_between "stacks in the standard library reach its caller" \
 	"$(distinct java.jsonl runtime '100 * .stacks_unreached / .stacks | tostring')" 0 4
 check_equal "the JVM has printed nothing" "$(<output)" working
@@ -33,12 +35,19 @@ check_refused "a link in the map's place is refused" "it is not a regular file"
 check_equal "and the JVM is not made to write through it" "$(<victim)" precious
 rm "/tmp/perf-$target.map"
 
+start_job "$RUNTIMES/java" -XX:+UseG1GC -XX:-TieredCompilation -XX:CompileThreshold=500 \
+	-cp "$PROGRAMS" Job long
+run cozctl attach "$target" -p syscall:write -d 4 -o loop.jsonl
+check_equal "with no flags, an inlined loop is known by its poll" "$(result loop.jsonl "" .target)" \
+	java:Job.count
+check_gain loop.jsonl java:Job.count 34 50
+
 start_job "$RUNTIMES/java" -Xrs -cp "$PROGRAMS" Job
 run cozctl attach "$target" -p syscall:write -d 1 --what-if price -o hidden.jsonl
 check_equal "a method that is inlined out of sight is not said to gain nothing" \
 	"$(result hidden.jsonl java:Job.price .verdict)" "too little data"
-check_matches "and the report gives the flag" "$(cozctl report hidden.jsonl 2>&1)" \
-	'may hide the time.*-XX:\+DebugNonSafepoints'
+check_equal "however long it is tried" "$(distinct hidden.jsonl experiment '.partly_seen | tostring')" true
+check_contains "and the report gives the flag" "$(cozctl report hidden.jsonl 2>&1)" -XX:+DebugNonSafepoints
 check "a JVM that takes no signals lives on" kill -0 "$target"
 
 finish

@@ -33,7 +33,7 @@ static void judge_java(struct sight *sight, const struct sight_facts *facts)
 		set(sight, SIGHT_PARTIAL, "Java code where an inlined method counts as its caller",
 		    "Inlining and lines are read only from OpenJDK 17");
 	else if (!jvm->describes_all_code)
-		set(sight, SIGHT_PARTIAL, "Java code where an inlined method counts as its caller",
+		set(sight, SIGHT_PARTIAL, "Java code where an inlined method may count as its caller",
 		    "For those methods and for lines, start java with: " JAVA_INLINING_FLAGS);
 }
 

@@ -14,7 +14,7 @@ BUILD=$(realpath "$(dirname "$0")/..")
 # shellcheck source=selftests/bench/runtimes/services.sh
 . "$HERE/services.sh"
 
-SERVICE_ROWS=(go go-stripped java node python mixed)
+SERVICE_ROWS=(go go-stripped java java-plain node python mixed)
 SHAPES=(turns pipeline pipeline-other mutex outside-mutex fan-out)
 GOROUTINE_ROWS=("${SHAPES[@]}" "${SHAPES[@]/%/-fine}")
 MAX_ERROR=3
@@ -30,7 +30,8 @@ usage() {
 	The program has all CPUs but the last.
 
 	  ${SERVICE_ROWS[*]}
-	      HTTP services under wrk. mixed is nginx, the Node service and redis, in one cgroup.
+	      HTTP services under wrk. java-plain has no flags.
+	      mixed is nginx, the Node service and redis, in one cgroup.
 	  ${SHAPES[*]}
 	      goroutines that hand work over by channels, a mutex and a wait group, every 0.1 to 1 ms.
 	      With -fine after the name they do so ten times as often.

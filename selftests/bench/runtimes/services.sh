@@ -90,6 +90,10 @@ start_service() {
 		launch listening "${JAVA[@]}" -jar "$SERVICES/shop.jar" "$PORT"
 		warm_seconds=40
 		;;
+	java-plain)
+		launch listening "${JAVA[0]}" -jar "$SERVICES/shop.jar" "$PORT"
+		warm_seconds=40
+		;;
 	node)
 		launch listening "${NODE[@]}" "$SERVICES/service.js" "$PORT"
 		point=syscall:writev warm_seconds=12

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/jit/code_frames.h"
 
+#include "symbols/jit/java_frames.h"
+
 struct reader {
 	struct jit_code *code;
 	struct jit_functions *functions;
-	bool is_exact;		/* a JVM describes all its code */
-	uint32_t reached;
 	struct script_calls *calls;
 	GHashTable *scripts;	/* that its lines are in */
 	GHashTable *chains;	/* struct chain, by the function that was inlined */
@@ -132,69 +132,27 @@ static void add_lines(struct reader *reader, const GArray *lines)
 		add_line(reader, &g_array_index(lines, struct jit_line, i));
 }
 
-static struct jit_function *java_function(const struct reader *reader, const char *method)
+static void add_java_stretch(uint32_t start, const struct frame *frames, unsigned int count, void *data)
 {
-	struct jit_function *function;
-	struct jit_name name;
+	struct jit_code *code = data;
 
-	jit_name_parse(&name, method, RUNTIME_JAVA);
-	function = jit_functions_get(reader->functions, &name);
-	jit_name_clear(&name);
-	return function;
-}
-
-static void add_scope(uint32_t end, const GArray *frames, void *data)
-{
-	struct reader *reader = data;
-	struct jit_code *code = reader->code;
-
-	/* Other code may have taken its place since the map was written. */
-	if (end <= reader->reached || end > code->span.end - code->span.start ||
-	    java_function(reader, g_array_index(frames, struct hotspot_frame, 0).method) !=
-		    code->function)
-		return;
-	if (reader->is_exact)
-		begin_stretch(code, reader->reached);
-	for (unsigned int i = 0; i < frames->len; i++) {
-		const struct hotspot_frame *frame = &g_array_index(frames, struct hotspot_frame, i);
-		struct jit_function *function = i ? java_function(reader, frame->method) :
-						    code->function;
-
-		if (function && reader->is_exact)
-			add_frame(reader, function, jit_functions_keep(reader->functions, frame->file),
-				  frame->line, i);
-		else if (function && function != code->function)
-			function->is_hidden = true;
-	}
-	reader->reached = end;
-}
-
-static void add_bare_stretch(const struct reader *reader, uint32_t start)
-{
-	begin_stretch(reader->code, start);
-	add_frame(reader, reader->code->function, NULL, 0, false);
+	begin_stretch(code, start);
+	g_array_append_vals(code->frames, frames, count);
 }
 
 void code_frames_read(struct jit_code *code, struct jit_functions *functions,
 		      struct hotspot *hotspot, struct script_calls *calls)
 {
-	struct reader reader = {
-		.code = code,
-		.functions = functions,
-		.is_exact = hotspot && hotspot_flags(hotspot)->describes_all_code,
-		.calls = calls,
-	};
+	struct reader reader = { .code = code, .functions = functions, .calls = calls };
 
 	code->stretches = g_array_new(false, false, sizeof(struct jit_stretch));
 	code->frames = g_array_new(false, false, sizeof(struct frame));
-	add_bare_stretch(&reader, 0);
+	begin_stretch(code, 0);
+	add_frame(&reader, code->function, NULL, 0, false);
 	if (code->lines)
 		add_lines(&reader, code->lines);
-	if (code->lines || !hotspot)
-		return;
-	hotspot_scopes(hotspot, code->address, add_scope, &reader);
-	if (reader.is_exact)
-		add_bare_stretch(&reader, reader.reached);
+	else if (hotspot)
+		java_frames_read(code, functions, hotspot, add_java_stretch, code);
 }
 
 struct span code_frames_stretch(const struct jit_code *code, unsigned int index,

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "model/runtime_flags.h"
 #include "symbols/nearest.h"
 #include "symbols/spec.h"
 
@@ -37,8 +36,8 @@ static bool is_named(const struct jit_function *function, const char *spec)
 	       !strncmp(spec, function->target.name, strlen(script) + 1);
 }
 
-static bool find_functions(struct generated *generated, const char *spec, bool in_scope,
-			   GHashTable *matches, GError **err)
+static void find_functions(struct generated *generated, const char *spec, bool in_scope,
+			   GHashTable *matches)
 {
 	const GPtrArray *all = jit_functions_all(generated_functions(generated));
 
@@ -47,14 +46,9 @@ static bool find_functions(struct generated *generated, const char *spec, bool i
 
 		if (!is_named(function, spec) || (in_scope && !is_in_scope(generated, function)))
 			continue;
-		if (function->is_hidden)
-			return error_set(err, ERROR_USAGE,
-					 "The JVM has inlined %s, and doesn't say where. Name its caller, or start java with: %s",
-					 function->target.name, JAVA_INLINING_FLAGS);
 		generated_read_all(generated, function);
 		g_hash_table_add(matches, target_copy(&function->target));
 	}
-	return true;
 }
 
 static void find_lines(struct generated *generated, const char *spec, GHashTable *matches)
@@ -106,8 +100,8 @@ struct target *generated_search(const GPtrArray *spaces, const char *spec, bool 
 		generated_read_all(spaces->pdata[i], NULL);
 		if (spec_form(spec) == SPEC_LINE)
 			find_lines(spaces->pdata[i], spec, matches);
-		else if (!find_functions(spaces->pdata[i], spec, in_scope, matches, err))
-			return NULL;
+		else
+			find_functions(spaces->pdata[i], spec, in_scope, matches);
 	}
 	all = g_hash_table_get_keys(matches);
 	if (all && all->next)

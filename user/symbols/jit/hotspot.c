@@ -288,11 +288,16 @@ static const struct method *method_at(struct hotspot *hotspot, uint64_t metadata
 	return method;
 }
 
-/* A scope has its caller's offset, its method's index, and one more than its bytecode's index. */
+/*
+ * A scope has its caller's offset, its method's index, one more than its bytecode's index, and the
+ * offset of its locals, which only a safepoint has.
+ */
 static bool read_frames(struct hotspot *hotspot, uint64_t metadata, struct stream scopes,
-			GArray *frames)
+			struct hotspot_scope *scope)
 {
-	g_array_set_size(frames, 0);
+	GArray *frames = g_array_set_size(scope->frames, 0);
+
+	scope->is_safepoint = !hotspot->flags.describes_all_code;
 	while (scopes.next && frames->len < MAX_INLINING) {
 		uint32_t caller = next_number(&scopes);
 		const struct method *method = method_at(hotspot, metadata, next_number(&scopes));
@@ -304,6 +309,7 @@ static bool read_frames(struct hotspot *hotspot, uint64_t metadata, struct strea
 		if (!method->name)
 			return false;
 		g_array_prepend_val(frames, frame);
+		scope->is_safepoint |= next_number(&scopes) != 0;
 		scopes.next = caller;
 	}
 	return frames->len && !scopes.next;
@@ -318,7 +324,7 @@ static uint32_t word_in(const uint8_t *bytes, uint64_t offset)
 }
 
 void hotspot_scopes(struct hotspot *hotspot, uint64_t address,
-		    void (*visit)(uint32_t end, const GArray *frames, void *data), void *data)
+		    void (*visit)(const struct hotspot_scope *scope, void *data), void *data)
 {
 	uint64_t blob = find_blob(hotspot, address), start = field(hotspot, blob, SCOPES, WORD);
 	uint64_t metadata = blob + field(hotspot, blob, METADATA_AT, 4);
@@ -338,8 +344,15 @@ void hotspot_scopes(struct hotspot *hotspot, uint64_t address,
 	g_hash_table_remove_all(hotspot->methods);
 	for (uint64_t at = pcs; at + stride <= size; at += stride) {
 		struct stream scopes = { bytes, pcs, word_in(bytes, at + hotspot->at[PC_SCOPE]) };
+		struct hotspot_scope scope = { word_in(bytes, at + hotspot->at[PC_OFFSET]), false, frames };
 
-		if (read_frames(hotspot, metadata, scopes, frames))
-			visit(word_in(bytes, at + hotspot->at[PC_OFFSET]), frames, data);
+		if (read_frames(hotspot, metadata, scopes, &scope))
+			visit(&scope, data);
 	}
+}
+
+struct span hotspot_loop_around(const struct hotspot *hotspot, uint64_t address, uint64_t at,
+				struct span bounds)
+{
+	return java_loop_around(hotspot->vm, address, at, bounds);
 }

@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-#include "symbols/jit/vm_structs.h"
+#include "symbols/jit/java_loops.h"
 
 struct hotspot;
 
@@ -27,6 +27,12 @@ struct hotspot_frame {
 	unsigned int line;
 };
 
+struct hotspot_scope {
+	uint32_t at;		/* the start of a poll, or else the end of what it describes */
+	bool is_safepoint;
+	GArray *frames;		/* outermost first */
+};
+
 /* Takes over @vm. */
 struct hotspot *hotspot_new(struct vm_structs *vm);
 void hotspot_free(struct hotspot *hotspot);
@@ -37,8 +43,12 @@ const struct hotspot_flags *hotspot_flags(const struct hotspot *hotspot);
 bool hotspot_frame_size(struct hotspot *hotspot, uint64_t address, uint32_t *frame_bytes,
 			uint32_t *prologue_bytes);
 
-/* Calls @visit for each part of that code in turn, with where it ends and its frames, outermost first. */
+/* Calls @visit for each place of that code that the JVM describes, in turn. */
 void hotspot_scopes(struct hotspot *hotspot, uint64_t address,
-		    void (*visit)(uint32_t end, const GArray *frames, void *data), void *data);
+		    void (*visit)(const struct hotspot_scope *scope, void *data), void *data);
+
+/* As java_loop_around(). */
+struct span hotspot_loop_around(const struct hotspot *hotspot, uint64_t address, uint64_t at,
+				struct span bounds);
 
 #endif

@@ -13,7 +13,6 @@ struct jit_function {
 	struct target target;
 	const char *source;	/* or NULL */
 	bool is_users;
-	bool is_hidden;		/* it is inlined somewhere, and we can't tell where */
 
 	/* V8's: its extent in its script, as far as that is known. */
 	uint64_t first;
