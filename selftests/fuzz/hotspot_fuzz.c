@@ -4,27 +4,12 @@
 
 #include "fuzz.h"
 #include "generated.h"
+#include "hotspot_image.h"
 #include "symbols/jit/jit_rows.h"
-
-static const char *const exports[] = {
-	"Structs", "StructEntryArrayStride", "StructEntryTypeNameOffset",
-	"StructEntryFieldNameOffset", "StructEntryIsStaticOffset", "StructEntryOffsetOffset",
-	"StructEntryAddressOffset", "Types", "TypeEntryArrayStride", "TypeEntryTypeNameOffset",
-	"TypeEntrySizeOffset",
-};
-
-static uint64_t export(const char *name, void *unused G_GNUC_UNUSED)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
-		if (g_str_equal(name + strlen("gHotSpotVM"), exports[i]))
-			return (i + 1) * sizeof(uint64_t);
-	}
-	return 0;
-}
 
 static void fill(struct generated *generated, void *fd)
 {
-	struct vm_structs *vm = vm_structs_new(*(int *)fd, export, NULL);
+	struct vm_structs *vm = vm_structs_new(*(int *)fd, image_export, NULL);
 	struct jit_sink sink = generated_sink(generated, JIT_PERF_MAP);
 	g_autoptr(GArray) rows = NULL;
 	struct jit_load load = { .size = 64, .name = "int Cart.handle(int)" };

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Generated code: perf maps, jitdumps, the runtimes' names, and the targets that come of them. */
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../fuzz/hotspot_image.h"
 #include "base/error.h"
 #include "symbols/jit/generated.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/jit/perf_map.h"
 #include "symbols/symbolizer.h"
+#include "symbols_fixture.h"
 
 #define SPACE		7
 #define SCRIPT		"/srv/shop/lib/cart.js"
@@ -21,6 +24,7 @@ struct fixture {
 	struct jitdump dump;
 	GByteArray *records;
 	int fd;
+	int memory_fd;
 };
 
 static char *read_script(const char *path, void *unused G_GNUC_UNUSED)
@@ -45,6 +49,8 @@ static void set_up(struct fixture *self, const void *unused G_GNUC_UNUSED)
 static void tear_down(struct fixture *self, const void *unused G_GNUC_UNUSED)
 {
 	close(self->fd);
+	if (self->memory_fd)
+		close(self->memory_fd);
 	g_byte_array_unref(self->records);
 	symbolizer_free(self->symbolizer);
 }
@@ -277,6 +283,45 @@ static void test_inlined_by_v8(struct fixture *self, const void *unused G_GNUC_U
 	assert_selects(self, "handle>price", "1210-1220");
 }
 
+/* Its loop is from 8 to 37, with a poll at 32. It has calls that end at 48, in price, and at 56. */
+static uint64_t load_jvm(struct fixture *self, const char *flags)
+{
+	g_autofree char *line = NULL;
+	uint64_t code;
+
+	g_free(fixture_run("gcc %s -nostdlib -static -o jvm \"$SRCDIR/selftests/fuzz/seeds/hotspot.S\" %s",
+			   flags, "-Wl,-e0,-Ttext=0,--oformat=binary,--build-id=none"));
+	self->memory_fd = open("jvm", O_RDONLY);
+	g_assert_cmpint(read(self->memory_fd, &code, sizeof(code)), ==, sizeof(code));
+	generated_set_runtime(self->space, RUNTIME_JAVA);
+	generated_set_hotspot(self->space, hotspot_new(vm_structs_new(self->memory_fd, image_export, NULL)));
+	line = g_strdup_printf("%lx 40 int Cart.handle(int)\n", code);
+	append_map(self, line);
+	return code;
+}
+
+static void test_a_java_loop_goes_by_its_poll(struct fixture *self, const void *unused G_GNUC_UNUSED)
+{
+	uint64_t code = load_jvm(self, "");
+
+	assert_frames(self, code + 7, "java:Cart.handle@2");
+	assert_frames(self, code + 8, "java:Cart.handle@2 java:Cart.price@134");
+	assert_frames(self, code + 29, "java:Cart.handle@2 java:Cart.price@134");
+	assert_frames(self, code + 48, "java:Cart.handle@2");
+	assert_frames(self, code + 56, "java:Cart.handle");
+}
+
+static void test_java_by_safepoints_alone(struct fixture *self, const void *unused G_GNUC_UNUSED)
+{
+	uint64_t code = load_jvm(self, "-DPLAIN");
+
+	assert_frames(self, code + 7, "java:Cart.handle");
+	assert_frames(self, code + 8, "java:Cart.handle java:Cart.price");
+	assert_frames(self, code + 40, "java:Cart.handle java:Cart.price");
+	assert_frames(self, code + 47, "java:Cart.handle java:Cart.price");
+	assert_frames(self, code + 48, "java:Cart.handle");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -288,5 +333,7 @@ int main(int argc, char **argv)
 	ADD(refusals);
 	ADD(dump_moves);
 	ADD(inlined_by_v8);
+	ADD(a_java_loop_goes_by_its_poll);
+	ADD(java_by_safepoints_alone);
 	return g_test_run();
 }

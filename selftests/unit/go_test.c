@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Both formats of Go's tables, in a program that was written by hand. No Go is needed. */
+/* Both formats of Go's tables, in a program of assembly. No Go is needed. */
 #include "symbols/elf/unwind.h"
 #include "symbols/go/table.h"
 #include "symbols/probe_sites.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The memory of a JVM with one compiled method, Cart.handle, that has Cart.price inlined. */
+/* The memory of a JVM with one compiled method, Cart.handle, that has Cart.price inlined. PLAIN has no flags. */
 .macro string text
 	.quad 9f
 	.pushsection .text, 1
@@ -63,7 +63,11 @@ types:	type PcDesc, 8
 	.zero 16
 flags:	.quad . + 8
 	string DebugNonSafepoints
+#ifdef PLAIN
+	.quad one + 1
+#else
 	.quad one
+#endif
 one:	.quad 1
 version:
 	.quad 17
@@ -84,9 +88,17 @@ blob:	.long end - blob, 64
 	.quad scopes
 	.long metadata - blob, pcs - blob, end - blob
 	.org blob + 64
-code:	.zero 64
+code:	.fill 8, 1, 0x90
+1:	.fill 24, 1, 0x90
+	test %eax, (%r10)
+	jl 1b
+	.org code + 64, 0x90
 metadata:
 	.quad handle, price
-scopes:	.byte 0, 0, 1, 2, 1, 2, 6
-pcs:	.long 16, 1, 48, 4
+scopes:	.byte 0, 0, 1, 2, 0, 0, 1, 2, 1, 5, 2, 6, 1
+pcs:
+#ifndef PLAIN
+	.long 30, 1	/* this gives the loop of price to its caller, as C2 may */
+#endif
+	.long 32, 9, 48, 9, 56, 5
 end:
