@@ -37,7 +37,7 @@ SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/qu
 	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,hooks.c machine.c program.c))
 $(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
 $(addprefix $(BUILD)/unit/,simulation_test simulated_paths_test simulated_quota_test \
-	simulated_steps_test): $(SIMULATION)
+	simulated_hand_over_test simulated_steps_test): $(SIMULATION)
 
 # More of the module, built to call simulation/cache.c at each load and store.
 WATCHED := $(patsubst %,$(BUILD)/obj/watched/%.o,clock/clock clock/meter clock/virtual_cpus points/counters \

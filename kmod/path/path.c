@@ -8,6 +8,11 @@
 #define SITE_HABIT_PARTS	32
 #define QUEUE_HABIT_PARTS	8
 
+/* Soon after a long sleep, only a wait that is worth a part of it follows the sleeper. */
+#define LONG_SLEEP_NS		20000000
+#define SOON_PARTS		4
+#define SLEEP_WAIT_PARTS	32
+
 /* With this many samples in a row, a thread uses what CPU it gets, and waits for nobody. */
 #define LONE_SAMPLES		64
 
@@ -168,10 +173,17 @@ bool coz_path_wake(struct coz_path *waker, struct coz_path *wakee, struct coz_cp
 	return true;
 }
 
+/* A periodic thread may hold a lock or a CPU for a moment, but nobody has waited for its timer. */
+static bool is_passing(const struct coz_path *path, const struct coz_head *other, u64 began, u64 ended)
+{
+	return other->woke != path->head.woke && ended < other->woke + other->slept_ns / SOON_PARTS &&
+	       ended - began < other->slept_ns / SLEEP_WAIT_PARTS;
+}
+
 static void end_wait_for_member(struct coz_path *path, struct coz_cpu_path *cpu, u64 ready)
 {
 	const struct coz_path_wake *wake = &path->wake;
-	bool follows = is_habit(path, 0);
+	bool follows = is_habit(path, 0) && !is_passing(path, &wake->head, path->left, ready);
 	struct coz_bare_sample *sample;
 
 	if (follows) {
@@ -223,6 +235,10 @@ static void end_other_wait(struct coz_path *path, struct coz_cpu_path *cpu,
 		add_own_time(path, ready - absence->began);
 	}
 	site->length_ns = add_capped(0, ready - absence->began);
+	if (wake->wait == COZ_WAIT_TIMER && site->length_ns >= LONG_SLEEP_NS) {
+		path->head.woke = ready;
+		path->head.slept_ns = site->length_ns;
+	}
 	absence->ended -= min_t(u64, wake->slack_ns, ready - absence->began);
 	add_wait(path, cpu, wake->wait, absence->began, absence->ended, true);
 	/* A shorter sleep would have just as much slack. */
@@ -261,7 +277,7 @@ static __always_inline u64 follow_cpu(struct coz_path *path, struct coz_cpu_path
 
 	path->queued_ns = add_capped(path->queued_ns, cpu->left - ready);
 	if (path->queued_ns < path->own_ns / QUEUE_HABIT_PARTS || cpu->was_lone ||
-	    path->lone_samples == LONE_SAMPLES)
+	    path->lone_samples == LONE_SAMPLES || is_passing(path, &cpu->head, ready, cpu->left))
 		return ready;
 	path->head = cpu->head;
 	weight_ns = thin_hand_over(&cpu->hand_overs, began, cpu->left);

@@ -20,6 +20,8 @@
 struct coz_head {
 	u64 id;
 	u64 began;		/* the latest request on that path */
+	u64 woke;		/* from its latest long sleep by a timer, */
+	u32 slept_ns;		/* which lasted this long */
 };
 
 /* A place in its program at which a thread blocks. */
