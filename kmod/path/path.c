@@ -176,7 +176,10 @@ bool coz_path_wake(struct coz_path *waker, struct coz_path *wakee, struct coz_cp
 /* A periodic thread may hold a lock or a CPU for a moment, but nobody has waited for its timer. */
 static bool is_passing(const struct coz_path *path, const struct coz_head *other, u64 began, u64 ended)
 {
-	return other->woke != path->head.woke && ended < other->woke + other->slept_ns / SOON_PARTS &&
+	u32 awake = (u32)(ended >> COZ_WOKE_SHIFT) - other->woke;
+
+	return other->woke != path->head.woke &&
+	       awake < (other->slept_ns >> COZ_WOKE_SHIFT) / SOON_PARTS &&
 	       ended - began < other->slept_ns / SLEEP_WAIT_PARTS;
 }
 
@@ -236,7 +239,7 @@ static void end_other_wait(struct coz_path *path, struct coz_cpu_path *cpu,
 	}
 	site->length_ns = add_capped(0, ready - absence->began);
 	if (wake->wait == COZ_WAIT_TIMER && site->length_ns >= LONG_SLEEP_NS) {
-		path->head.woke = ready;
+		path->head.woke = ready >> COZ_WOKE_SHIFT;
 		path->head.slept_ns = site->length_ns;
 	}
 	absence->ended -= min_t(u64, wake->slack_ns, ready - absence->began);

@@ -16,12 +16,13 @@
 
 #define COZ_PATH_SITES		8
 #define COZ_PATH_PEER_BITS	10
+#define COZ_WOKE_SHIFT		16
 
 struct coz_head {
 	u64 id;
 	u64 began;		/* the latest request on that path */
-	u64 woke;		/* from its latest long sleep by a timer, */
-	u32 slept_ns;		/* which lasted this long */
+	u32 slept_ns;		/* in its latest long sleep by a timer */
+	u32 woke;		/* from that, in units of 1 << COZ_WOKE_SHIFT ns; it wraps */
 };
 
 /* A place in its program at which a thread blocks. */

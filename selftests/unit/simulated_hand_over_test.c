@@ -33,7 +33,7 @@ static bool follows(uint64_t left, bool is_lock)
 		coz_path_wake(&sleeper, &worker, &cpu, SLEEP_NS + MS);
 	coz_path_leave_cpu(&sleeper, &cpu, &peers, SLEEP_NS + MS, SITE);
 	take_cpu(&worker, SLEEP_NS + MS);
-	return worker.head.woke == SLEEP_NS;
+	return worker.head.slept_ns == SLEEP_NS;
 }
 
 static void test_only_a_long_wait_follows_a_long_sleep(const void *is_lock)
