@@ -8,8 +8,7 @@
 
 run cozctl run -p syscall:write -d 17 -o node.jsonl -- timeout 18 "$RUNTIMES/node" "$JOBS/job.js"
 check "it is profiled with no flag of the user's" has_experiments node.jsonl
-# Node's start takes about 5% of the run, which is where handle stops counting as the thread's loop.
-check_matches "the script's own function leads" "$(result node.jsonl "" .target)" '^job.js:(price|handle)$'
+check_equal "a function that was inlined leads" "$(result node.jsonl "" .target)" job.js:price
 check_gain node.jsonl job.js:price 30 46
 check_equal "nothing of Node's own was tried but its compiler and collector" \
 	"$(distinct node.jsonl experiment '.selected.object | split("/") | last | select(. != "node")')" \

@@ -250,6 +250,18 @@ static void test_a_handler_may_be_beneath_a_callback_with_all_the_time(void)
 	check_headline("/src/a.c:20", 0.25);
 }
 
+static void test_a_handler_with_all_the_time_is_no_threads_loop(void)
+{
+	report((const struct chain[]){
+		{ "_start:1 _run:2 _poll:3 _read:4 _emit:5 received:6 handle:10 price:20", 50, 0 },
+		{ "_start:1 _run:2 _poll:3 _read:4 _emit:5 received:6 handle:11 render:30", 38, 0 },
+		{ "_start:1 _run:2 _poll:3 _read:4 _emit:5 received:7 _write:40", 10, 0 },
+		{ "_start:1 _run:2 _poll:3 _read:4", 2, 0 },
+		{}
+	}, NULL);
+	check_headline("/src/a.c:20", 0.25);
+}
+
 static void test_a_handler_with_no_main_part_leads(void)
 {
 	report_on_a_handler(30);
@@ -528,6 +540,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/callers/gatherer", test_a_caller_that_gathers_leads_and_its_lines_follow);
 	g_test_add_func("/callers/handler/one-part", test_a_handler_leaves_the_lead_to_its_main_part);
 	g_test_add_func("/callers/handler/callback", test_a_handler_may_be_beneath_a_callback_with_all_the_time);
+	g_test_add_func("/callers/handler/deep", test_a_handler_with_all_the_time_is_no_threads_loop);
 	g_test_add_func("/callers/handler/many-parts", test_a_handler_with_no_main_part_leads);
 	g_test_add_func("/callers/handler/own-loop", test_what_the_programs_own_loop_calls_is_no_handler);
 	g_test_add_func("/callers/handler/many", test_one_of_many_handlers_leads);

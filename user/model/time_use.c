@@ -20,6 +20,9 @@
 #define MAX_POLLED		512
 
 /* Finds the candidate that has most of the weight, if any has (Boyer and Moore's vote). */
+/* From the start of a thread to its loop. */
+#define MAX_START_FRAMES 4
+
 struct vote {
 	uint32_t candidate;
 	double lead;
@@ -206,11 +209,12 @@ static enum target_kind kind_of(const struct survey *survey, struct stack_entry 
 
 /*
  * How many of the innermost entries a framework has called. A thread's start calls its loop too, but
- * only the outermost code in scope can be that.
+ * that is the outermost code in scope, with only a few frames above it.
  */
 static uint32_t count_called_back(const struct survey *survey, struct stack stack)
 {
 	bool caller_is_foreign = false, is_outermost = true;
+	unsigned int depth = 0;
 
 	for (uint32_t i = stack.count; i--;) {
 		struct stack_entry entry = stack.entries[i];
@@ -222,7 +226,7 @@ static uint32_t count_called_back(const struct survey *survey, struct stack stac
 		    !(is_outermost && survey->uses[entry.target].is_loop))
 			return i + 1;
 		caller_is_foreign = !entry.in_scope;
-		is_outermost &= !entry.in_scope;
+		is_outermost &= !entry.in_scope && ++depth <= MAX_START_FRAMES;
 	}
 	return 0;
 }
