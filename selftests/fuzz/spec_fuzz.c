@@ -61,7 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		if (!point_spec_parse(text, is_latency, &spec, NULL))
 			continue;
-		g_assert_true(*spec.name && spec.sites[0] && !spec.begin == !is_latency);
+		g_assert_true(*spec.name && !spec.begin == !is_latency);
+		g_assert_true(spec.sites[0] || (is_latency && spec_form(spec.begin) == SPEC_FUNCTION));
 		look_for(spec.begin ?: spec.sites[0]);
 		point_spec_clear(&spec);
 	}
