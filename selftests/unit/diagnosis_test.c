@@ -10,10 +10,12 @@ static void expect_advice(unsigned int repeat, uint64_t visits, uint64_t samples
 {
 	struct settings settings = { .repeat = repeat, .count_runs = repeat > 0 };
 	struct coz_status status = { .tally = { .visits = { visits }, .samples = samples } };
-	struct symptoms run = { .status = &status };
+	struct points *points = points_new(NULL);
+	struct symptoms run = { .status = &status, .points = points };
 	g_autoptr(GError) error = NULL;
 
 	g_assert_false(diagnosis_explain_empty(&settings, &run, &error));
+	points_free(points);
 	if (!strstr(error->message, advice))
 		g_error("expected '%s' in: %s", advice, error->message);
 }
