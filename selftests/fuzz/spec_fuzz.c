@@ -51,6 +51,12 @@ static void try_target(const char *spec)
 	selector_clear(&selector);
 }
 
+/* Only a function, given by its name or by its offset, is a latency with no end. */
+static bool may_be_function(const char *site)
+{
+	return spec_form(site) == SPEC_FUNCTION || spec_form(site) == SPEC_OFFSET;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree char *text = g_strndup((const char *)data, size);
@@ -62,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (!point_spec_parse(text, is_latency, &spec, NULL))
 			continue;
 		g_assert_true(*spec.name && !spec.begin == !is_latency);
-		g_assert_true(spec.sites[0] || (is_latency && spec_form(spec.begin) == SPEC_FUNCTION));
+		g_assert_true(spec.sites[0] || (is_latency && may_be_function(spec.begin)));
 		look_for(spec.begin ?: spec.sites[0]);
 		point_spec_clear(&spec);
 	}
