@@ -43,7 +43,7 @@ check_equal "with no flags, an inlined loop is known by its poll" "$(result loop
 check_gain loop.jsonl java:Job.count 34 50
 
 start_job "$RUNTIMES/java" -Xrs -cp "$PROGRAMS" Job
-run cozctl attach "$target" -p syscall:write -d 1 --what-if price -o hidden.jsonl
+run cozctl attach "$target" -p syscall:write -d 3 --what-if price -o hidden.jsonl
 check_equal "a method that is inlined out of sight is not said to gain nothing" \
 	"$(result hidden.jsonl java:Job.price .verdict)" "too little data"
 check_equal "however long it is tried" "$(distinct hidden.jsonl experiment '.partly_seen | tostring')" true
