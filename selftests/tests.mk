@@ -34,7 +34,8 @@ $(BUILD)/unit/recorder_test: TEST_LDFLAGS := -Wl,--wrap=poll,--wrap=clock_gettim
 # The module's own rules of clocks and paths, compiled for user space.
 SIMULATION := $(call objects,kmod/clock/clock.c kmod/clock/meter.c kmod/clock/quota.c \
 	kmod/clock/virtual_cpus.c \
-	kmod/path/path.c kmod/path/thinning.c $(addprefix selftests/simulation/,hooks.c machine.c program.c))
+	kmod/path/path.c kmod/path/thinning.c \
+	$(addprefix selftests/simulation/,alarms.c hooks.c machine.c program.c))
 $(SIMULATION) $(call objects,$(wildcard selftests/unit/simul*_test.c)): TEST_CFLAGS := -Iselftests -Ikmod
 $(addprefix $(BUILD)/unit/,simulation_test simulated_paths_test simulated_quota_test \
 	simulated_hand_over_test simulated_steps_test): $(SIMULATION)

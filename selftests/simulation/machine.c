@@ -14,27 +14,13 @@
 static void run(struct machine *machine, void *thread);
 static void tick(struct machine *machine, void *cpu);
 
-static int compare_alarms(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-	const struct alarm *first = a, *second = b;
-
-	if (first->at != second->at)
-		return first->at < second->at ? -1 : 1;
-	return (first->order > second->order) - (first->order < second->order);
-}
-
-static void cancel_alarm(struct alarm *alarm)
-{
-	g_clear_pointer(&alarm->entry, g_sequence_remove);
-}
-
 static void set_alarm(struct machine *machine, struct alarm *alarm, uint64_t delay_ns,
 		      void (*ring)(struct machine *machine, void *owner))
 {
 	alarm->at = machine->now + delay_ns;
 	alarm->order = machine->nr_alarms++;
 	alarm->ring = ring;
-	alarm->entry = g_sequence_insert_sorted(machine->alarms, alarm, compare_alarms, NULL);
+	alarms_add(machine->alarms, alarm);
 }
 
 static uint64_t vary(struct machine *machine, double ns, double jitter)
@@ -47,7 +33,7 @@ static void hold_sampler(struct machine *machine, struct cpu *cpu)
 	if (cpu->held_rest_ns)
 		return;
 	cpu->held_rest_ns = cpu->tick.at - machine->now + 1;
-	cancel_alarm(&cpu->tick);
+	alarms_remove(machine->alarms, &cpu->tick);
 }
 
 static void resume_sampler(struct machine *machine, struct cpu *cpu)
@@ -295,7 +281,7 @@ static void run(struct machine *machine, void *owner)
 
 static void interrupt(struct machine *machine, struct thread *thread, uint32_t weight_ns)
 {
-	cancel_alarm(&thread->alarm);
+	alarms_remove(machine->alarms, &thread->alarm);
 	thread->working = false;
 	thread->work_left = MAX(thread->work_left - (machine->now - thread->work_began), 1);
 
@@ -339,7 +325,7 @@ struct machine *machine_new(const struct program *program, double hot_scale, uin
 	machine->program = program;
 	machine->hot_scale = hot_scale;
 	machine->random = g_rand_new_with_seed(seed);
-	machine->alarms = g_sequence_new(NULL);
+	machine->alarms = g_ptr_array_new();
 	machine->cpus = g_new0(struct cpu, program->nr_cpus);
 	machine->threads = g_new0(struct thread, program->scripts->len);
 	machine->gates = g_new0(struct gate, program->gates->len);
@@ -372,7 +358,7 @@ void machine_free(struct machine *machine)
 	for (unsigned int i = 0; i < machine->program->gates->len; i++)
 		g_queue_clear(&machine->gates[i].waiters);
 	g_queue_clear(&machine->runnable);
-	g_sequence_free(machine->alarms);
+	g_ptr_array_unref(machine->alarms);
 	g_rand_free(machine->random);
 	g_free(machine->gates);
 	g_free(machine->threads);
@@ -420,11 +406,11 @@ void machine_experiment(struct machine *machine, double speedup, uint64_t warmup
 	machine->length_ns = length_ns;
 
 	while (machine->state != COZ_WINDOW_CLOSED) {
-		struct alarm *alarm = g_sequence_get(g_sequence_get_begin_iter(machine->alarms));
+		struct alarm *alarm = alarms_first(machine->alarms);
 
 		g_assert_cmpuint(alarm->at, <, deadline);
 		machine->now = alarm->at;
-		cancel_alarm(alarm);
+		alarms_remove(machine->alarms, alarm);
 		alarm->ring(machine, alarm->owner);
 	}
 	sum->virtual_ns += machine->window.virtual_ns;

@@ -5,15 +5,8 @@
 
 #include "../../kmod/clock/quota.h"
 #include "../../kmod/path/path.h"
+#include "simulation/alarms.h"
 #include "simulation/machine.h"
-
-struct alarm {
-	uint64_t at;
-	uint64_t order;
-	GSequenceIter *entry;
-	void (*ring)(struct machine *machine, void *owner);
-	void *owner;
-};
 
 struct cpu {
 	struct thread *thread;
@@ -58,7 +51,7 @@ struct machine {
 	const struct program *program;
 	double hot_scale;
 	GRand *random;
-	GSequence *alarms;
+	GPtrArray *alarms;
 	uint64_t now;
 	uint64_t nr_alarms;
 	struct cpu *cpus;
