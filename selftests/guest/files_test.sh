@@ -10,27 +10,28 @@ BRIEF=brief.c:$(line_number brief.c 'line: brief')
 BUILDER=("$PROGRAMS/builder" "$PROGRAMS/brief-bare" small)
 ON_BRIEF="select((.selected | $SHORT_LOCATION) == \"$BRIEF\")"
 
-# build_in FOLDER: profiles 200 distinct programs, each of which is sure to be sampled.
+# build_in FOLDER COUNT: profiles that many distinct programs, each of which is sure to be sampled.
 build_in() {
 	run cozctl run -p tested -o "$1.jsonl" -- \
-		"$PROGRAMS/builder" "$PROGRAMS/sampled-bare" "$1" 200 distinct
+		"$PROGRAMS/builder" "$PROGRAMS/sampled-bare" "$1" "$2" distinct
 }
 
-# unnamed FOLDER FIRST: the numbers of those, from FIRST on, that its profile doesn't name.
+# unnamed FOLDER FIRST END: the numbers of those in that range that its profile doesn't name.
 unnamed() {
-	jq -rs --argjson first "$2" '[range($first; 200)] - [.[] | select(.event == "sample") |
-		.location | select(.file | endswith("/sampled.c")) | .object |
+	jq -rs --argjson first "$2" --argjson past "$3" '[range($first; $past)] - [.[] |
+		select(.event == "sample") | .location | select(.file | endswith("/sampled.c")) | .object |
 		capture("/test-(?<number>[0-9]+)").number | tonumber] | join(" ")' "$1.jsonl" 2>&1
 }
 
 mkdir small roomy
 mount -t tmpfs -o size=8m small small
-build_in small
-check_complete "200 programs of 64 kB come and go on a disk of 8 MB" small.jsonl
+build_in small 300
+check_complete "300 programs of 64 kB come and go on a disk of 8 MB" small.jsonl
 # While the agent first reads the C library, so tight a disk has no room for all that wait for it.
-check_equal "the last hundred are all named" "$(unnamed small 100)" ""
-build_in roomy
-check_equal "with room to spare, so are the first" "$(unnamed roomy 0)" ""
+# That takes it 0.7 s, in which up to 140 of them run.
+check_equal "the last hundred are all named" "$(unnamed small 200 300)" ""
+build_in roomy 200
+check_equal "with room to spare, so are the first" "$(unnamed roomy 0 200)" ""
 
 # Copies are found out only when an experiment is lost to them, which may be the fifth or later.
 run cozctl run -p tested --speedups 50 -o same.jsonl -- "${BUILDER[@]}" 1600 same
