@@ -15,7 +15,7 @@ $(BUILD)/programs/marked-lookup $(BUILD)/programs/marked-upstream: selftests/pro
 		$(filter %.c,$^) -ldl
 
 $(BUILD)/programs/marked-rust: selftests/fixtures/marks/crate.rs | languages
-	$(call quiet,RUSTC) rustc -O -g --crate-name marked -o $@ $<
+	$(call quiet,RUSTC) MAKEFLAGS= rustc -O -g --crate-name marked -o $@ $<
 
 # One program, in the shapes that are particular about what is preloaded.
 STARTERS := $(addprefix $(BUILD)/programs/starter-,asan tsan static)
