@@ -45,20 +45,17 @@ check_time() {
 	check_between "$kernel: $1" "$(figure "$2")" "$3" $(($3 + 400))
 }
 
-kernels=(6.12)
-[ -z "${FULL:-}" ] || kernels+=(6.1 7.3)
-for kernel in "${kernels[@]}"; do
-	run "$SRCDIR/scripts/vm" --kernel "$kernel" --clock counted --timeout 120 --no-build \
-		--no-module -- bash measure "$DEVICE"
-	check_status "$kernel: the devices are added and removed" 0
-	check_equal "$kernel: a guest boots without their drivers" "$(figure drivers_at_boot)" 0
-	check_time "a disk has its latency" slow 8000
-	check_time "a second disk has its own" fast 4000
-	check_time "the network has its round trip" long 8000
-	check_time "the round trip can be changed" short 4000
-	check_equal "$kernel: a command runs at the far end" "$(figure far)" 192.0.2.2/24
-	check_equal "$kernel: nothing is left" "$(figure left)" 0
-done
+kernel=${KERNEL:-6.12}
+run "$SRCDIR/scripts/vm" --kernel "$kernel" --clock counted --timeout 120 --no-build \
+	--no-module -- bash measure "$DEVICE"
+check_status "$kernel: the devices are added and removed" 0
+check_equal "$kernel: a guest boots without their drivers" "$(figure drivers_at_boot)" 0
+check_time "a disk has its latency" slow 8000
+check_time "a second disk has its own" fast 4000
+check_time "the network has its round trip" long 8000
+check_time "the round trip can be changed" short 4000
+check_equal "$kernel: a command runs at the far end" "$(figure far)" 192.0.2.2/24
+check_equal "$kernel: nothing is left" "$(figure left)" 0
 check_contains "a time with a unit is refused" "$(<refusal)" "microseconds from 0 to 999999, not '2ms'"
 
 finish
