@@ -19,10 +19,10 @@
 #define REACH			64
 #define MAX_POLLED		512
 
-/* Finds the candidate that has most of the weight, if any has (Boyer and Moore's vote). */
 /* From the start of a thread to its loop. */
 #define MAX_START_FRAMES 4
 
+/* Finds the candidate that has most of the weight, if any has (Boyer and Moore's vote). */
 struct vote {
 	uint32_t candidate;
 	double lead;
