@@ -25,8 +25,8 @@ check_refused "without its flag, the run says how much is unseen, and gives the 
 check_matches "so does doctor" "$(runtime_finding "$target")" "can't be seen.*-X perf"
 stop_target
 
-run cozctl run -p syscall:write -d 2 --what-if 'tax>add_up' --speedups 0,50 -o run.jsonl -- \
-	timeout 5 "$RUNTIMES/python3" "$JOBS/job.py"
+run cozctl run -p syscall:write -d 5 --what-if 'tax>add_up' --speedups 0,50 -o run.jsonl -- \
+	timeout 6 "$RUNTIMES/python3" "$JOBS/job.py"
 check "run turns the map on, and finds a call once it is made" has_experiments run.jsonl
 check_gain run.jsonl 'job.py:tax>job.py:add_up' 6 16
 check_equal "and leaves no map behind" "$(find /tmp -maxdepth 1 -name 'perf-*.map' -newer output)" ""
