@@ -22,7 +22,7 @@ check_equal "the JVM has printed nothing" "$(<output)" working
 check_equal "and no file of ours is left" \
 	"$(find /tmp -maxdepth 1 -name "perf-$target.map" -o -name ".attach_pid$target")" ""
 
-run cozctl attach "$target" -p syscall:write -d 1 --what-if garbage-collector --what-if compiler \
+run cozctl attach "$target" -p syscall:write -d 2 --what-if garbage-collector --what-if compiler \
 	-o parts.jsonl
 check_equal "its collector and its compiler are targets" \
 	"$(grep -o 'java:\(garbage-collector\|compiler\)' parts.jsonl | sort -u | xargs)" \
