@@ -6,11 +6,12 @@
 # shellcheck source=selftests/guest/runtimes.sh
 . "$SRCDIR/selftests/guest/runtimes.sh"
 
-# It has a /tmp of its own, and is pid 1 there.
+# It has a /tmp of its own, and is pid 1 there. Python is at /mnt, since the cache may be in /tmp.
+python=$(realpath "$RUNTIMES/python3")
 # shellcheck disable=SC2016
 start_job unshare --pid --mount --fork --kill-child sh -c \
-	'mount -t tmpfs none /tmp && exec "$0" -X perf -c "$1"' "$(realpath "$RUNTIMES/python3")" \
-	"$(<"$JOBS/job.py")"
+	'mount --bind "$0" /mnt && mount -t tmpfs none /tmp && exec /mnt/bin/python3 -X perf -c "$1"' \
+	"${python%/bin/*}" "$(<"$JOBS/job.py")"
 read -r inner <"/proc/$target/task/$target/children"
 run cozctl attach "$inner" -p syscall:write -d 4 -o inner.jsonl
 check_complete "it is profiled in its container" inner.jsonl
