@@ -17,7 +17,7 @@ FIXTURE_SETUP(running)
 {
 	self->worker = worker_new();
 	worker_pin(self->worker, 1);
-	worker_pin(&(struct worker){ .tid = gettid() }, 0);
+	pin_self(0);
 	self->session = session_open_on(self->worker);
 }
 

@@ -356,7 +356,7 @@ TEST_F(domain, a_real_time_thread_is_never_paused)
 
 	ASSERT_TRUE(worker_is_held(urgent, hot));
 	/* Left on the real-time spinner's CPU, the test itself would starve. */
-	worker_pin(&(struct worker){ .tid = gettid() }, 0);
+	pin_self(0);
 	ASSERT_EQ(0, sched_setscheduler(urgent->tid, SCHED_FIFO, &priority));
 	/* Under sanitizers, samples alone can take nearly all of a CPU. */
 	if (kernel_slowness() == 1)

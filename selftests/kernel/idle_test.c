@@ -158,7 +158,7 @@ TEST(a_thread_that_joins_a_domain_as_it_runs_is_sampled)
 	worker_pin(spinner, 0);
 	worker_start(spinner, job_spin, 0);
 	/* Left on that CPU, the test itself would starve. */
-	worker_pin(&(struct worker){ .tid = gettid() }, 1);
+	pin_self(1);
 	REQUIRE(!sched_setscheduler(spinner->tid, SCHED_FIFO, &priority));
 	nap(30 * MS);
 	worker_rename(leader, "newcomer");

@@ -144,7 +144,7 @@ FIXTURE_SETUP(pair)
 	self->second = worker_new();
 	worker_pin(self->first, 0);
 	worker_pin(self->second, 1);
-	worker_pin(&(struct worker){ .tid = gettid() }, 0);
+	pin_self(0);
 	self->session = session_open_on(self->first);
 	session_add_target(self->session, self->second);
 }
@@ -405,7 +405,7 @@ FIXTURE_SETUP(stepping)
 	struct worker *worker = worker_new();
 
 	worker_pin(worker, 1);
-	worker_pin(&(struct worker){ .tid = gettid() }, 0);
+	pin_self(0);
 	self->session = session_open_on(worker);
 	worker_start(worker, job_spin, 100);
 	/* There are at least 1,000 steps a second. */

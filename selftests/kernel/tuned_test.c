@@ -79,7 +79,7 @@ TEST(a_request_that_a_napi_thread_delivers_follows_the_last_reply)
 	ASSERT_EQ(0, system("grep -qs ^backlog_napi/ /proc/[0-9]*/comm"));
 	/* Only a packet that is steered to another CPU goes to its thread. */
 	write_text("/sys/class/net/lo/queues/rx-0/rps_cpus", "1");
-	worker_pin(&(struct worker){ .tid = gettid() }, 1);
+	pin_self(1);
 	worker_start(receiver, job_receive_and_work, 5 * MS);
 	nap(5 * MS);
 	session_begin_unpaced(session, 100);

@@ -120,13 +120,23 @@ long worker_call(struct worker *worker, long (*job)(long), long argument)
 	return worker->result;
 }
 
-void worker_pin(struct worker *worker, int cpu)
+static void pin(pid_t tid, int cpu)
 {
 	cpu_set_t cpus;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(cpu, &cpus);
-	REQUIRE(sched_setaffinity(worker->tid, sizeof(cpus), &cpus) == 0);
+	REQUIRE(sched_setaffinity(tid, sizeof(cpus), &cpus) == 0);
+}
+
+void worker_pin(struct worker *worker, int cpu)
+{
+	pin(worker->tid, cpu);
+}
+
+void pin_self(int cpu)
+{
+	pin(0, cpu);
 }
 
 /* Kills the worker's whole process, and waits for that if it is the caller's child. */

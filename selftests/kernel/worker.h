@@ -31,6 +31,7 @@ void worker_start(struct worker *worker, long (*job)(long), long argument);
 void worker_wait(struct worker *worker);
 long worker_call(struct worker *worker, long (*job)(long), long argument);
 void worker_pin(struct worker *worker, int cpu);
+void pin_self(int cpu);
 void worker_kill(struct worker *worker);
 
 /* On a counted clock, both compare a spinning worker's speed with that of an unhindered one. */
